@@ -1,0 +1,48 @@
+"""The VLN-CE measures that habitat-lab lacks, written once for both worlds."""
+
+from __future__ import annotations
+
+import math
+from typing import Sequence
+
+from fastdtw import fastdtw
+
+from bridges.worlds.body import SUCCESS_M
+
+
+class Trail:
+    """The positions of one walk, from its start."""
+
+    def __init__(self, start: Sequence[float], distance_to_goal: float, truth: list[list[float]] | None) -> None:
+        self._truth = truth
+        self._points = [tuple(start)]
+        self._nearest = distance_to_goal
+        self._length = 0.0
+        self._steps = 0
+
+    def add(self, position: Sequence[float], distance_to_goal: float) -> None:
+        """Count one action, STOP included."""
+        self._steps += 1
+        self._nearest = min(self._nearest, distance_to_goal)
+        if tuple(position) != self._points[-1]:
+            self._length += math.dist(position, self._points[-1])
+            self._points.append(tuple(position))
+
+    def path_length(self) -> float:
+        return self._length
+
+    def oracle_success(self) -> float:
+        return float(self._nearest < SUCCESS_M)
+
+    def steps_taken(self) -> float:
+        return float(self._steps)
+
+    def ndtw(self) -> float | None:
+        """FastDTW of radius 1, as the published values have it; None without ground truth."""
+        if not self._truth:
+            return None
+        cost = fastdtw(self._points, self._truth, radius=1, dist=math.dist)[0]
+        return math.exp(-cost / (SUCCESS_M * len(self._truth)))
+
+
+TRAIL_MEASURES = ("ndtw", "path_length", "oracle_success", "steps_taken")
