@@ -1,0 +1,10 @@
+"""The demo world: generated houses that need no GPU, download or licence. Light to import."""
+
+from pathlib import Path
+
+from bridges.splits import Split
+
+_DATA = Path(__file__).parent / "episodes"
+
+DEMO100 = Split("demo100", "demo", _DATA / "demo100.json.gz")
+PRACTICE = Split("practice", "demo", _DATA / "practice.json.gz")

@@ -1,0 +1,127 @@
+"""Where the agent can go: free space, wall sliding and shortest paths. Points are (x, z) in metres."""
+
+from __future__ import annotations
+
+import math
+from typing import Iterator, Sequence, Tuple
+
+import numpy as np
+import shapely
+
+from bridges.worlds.body import FORWARD, FORWARD_M, HEIGHT_M, LEFT, RADIUS_M, RIGHT, STEP_BUDGET, STOP, TURN_DEG
+from bridges.worlds.demo.house import Room
+
+Point = Tuple[float, float]
+TURN = math.radians(TURN_DEG)
+_CELL_CM = 5  # habitat's navmesh rounds obstacles out to cells of this size
+
+
+def ahead(point: Point, yaw: float) -> Point:
+    return point[0] - FORWARD_M * math.sin(yaw), point[1] - FORWARD_M * math.cos(yaw)
+
+
+def bearing(point: Point, yaw: float, target: Point) -> float:
+    """How far to turn left to face the target, from -pi to pi."""
+    return math.remainder(math.atan2(point[0] - target[0], point[1] - target[1]) - yaw, math.tau)
+
+
+class Floor:
+    """The floor less the obstacles grown by the agent's radius, and which of its corners see each other."""
+
+    def __init__(self, house: list[Room]) -> None:
+        pieces = [piece for room in house for piece in room.fabric + room.furniture]
+        rects = np.array(
+            [piece.cover(p) for piece in pieces for p in piece.parts if p.y1 > 1 and p.y0 < 100 * HEIGHT_M]
+        )
+        low, high = np.floor(rects[:, :2] / _CELL_CM) * _CELL_CM, np.ceil(rects[:, 2:] / _CELL_CM) * _CELL_CM
+        blocked = shapely.union_all(shapely.box(*(low - 100 * RADIUS_M).T, *(high + 100 * RADIUS_M).T))
+        free = shapely.union_all([shapely.box(*room.rect) for room in house]).difference(blocked).simplify(0)
+        self.free = shapely.orient_polygons(shapely.transform(free, lambda cm: cm / 100))
+        self._loose = self.free.buffer(1e-6, join_style="mitre")  # so that a line along a wall counts as free
+        shapely.prepare(self._loose)
+
+        self.corners = np.concatenate([_jutting(ring) for ring in shapely.get_rings(shapely.get_parts(self.free))])
+        a, b = np.triu_indices(len(self.corners), 1)
+        self.hops = np.full((len(self.corners),) * 2, np.inf)
+        self.hops[a, b] = self.hops[b, a] = self.straight(self.corners[a], self.corners[b])
+
+    def straight(self, starts: np.ndarray | Point, ends: np.ndarray) -> np.ndarray:
+        """The length of each straight line; infinite where something is in the way."""
+        lines = np.stack(np.broadcast_arrays(starts, ends), axis=1)
+        clear = shapely.covers(self._loose, shapely.linestrings(lines))
+        return np.where(clear, np.linalg.norm(lines[:, 1] - lines[:, 0], axis=1), np.inf)
+
+    def sees(self, start: Point, end: Point) -> bool:
+        return self._loose.covers(shapely.LineString([start, end]))
+
+    def slide(self, start: Point, target: Point) -> Point:
+        """A blocked step ends at the reachable point nearest its target."""
+        if self.sees(start, target):
+            return target
+        here = shapely.Point(start)
+        nearby = shapely.get_parts(self.free.intersection(here.buffer(1.05 * FORWARD_M)))
+        end = (
+            shapely.shortest_line(min(nearby, key=here.distance), shapely.Point(target)).coords[0]
+            if len(nearby)
+            else start
+        )
+        return end if math.dist(start, end) > 1e-6 else start
+
+    def triangles(self) -> list[list[Point]]:
+        return [list(t.exterior.coords[:3]) for t in shapely.constrained_delaunay_triangles(self.free).geoms]
+
+
+def _jutting(ring: shapely.LinearRing) -> np.ndarray:
+    """The corners that point into free space: the only places where a shortest path bends."""
+    points = np.array(ring.coords[:-1])
+    before, after = points - np.roll(points, 1, axis=0), np.roll(points, -1, axis=0) - points
+    return points[before[:, 0] * after[:, 1] < before[:, 1] * after[:, 0]]
+
+
+class Routes:
+    """The shortest paths from anywhere on a floor to the nearest of some goals."""
+
+    def __init__(self, floor: Floor, goals: Sequence[Point]) -> None:
+        self._floor = floor
+        self._nodes = np.concatenate([goals, floor.corners])
+        hops = np.column_stack([*(floor.straight(goal, floor.corners) for goal in goals), floor.hops])
+        self._left = np.concatenate([np.zeros(len(goals)), np.full(len(hops), np.inf)])
+        while ((better := (hops + self._left).min(axis=1)) < self._left[len(goals) :]).any():
+            self._left[len(goals) :] = better
+        self._next = np.concatenate([np.full(len(goals), -1), (hops + self._left).argmin(axis=1)])
+
+    def distance(self, point: Point) -> float:
+        return self._first_hop(point)[1]
+
+    def path(self, point: Point) -> Iterator[Point]:
+        """The bends on the way, then the goal. Empty when there is no way."""
+        node = self._first_hop(point)[0]
+        while node >= 0:
+            yield tuple(self._nodes[node].tolist())
+            node = self._next[node]
+
+    def actions(self, point: Point, yaw: float) -> list[int]:
+        """Follow the path to within a step of the goal, touching nothing, and stop."""
+        actions: list[int] = []
+        while len(actions) < STEP_BUDGET and FORWARD_M < self.distance(point) < math.inf:
+            path = list(self.path(point))
+            aim = next((bend for bend in path if math.dist(point, bend) > FORWARD_M / 2), path[-1])
+            wanted = bearing(point, yaw, aim) / TURN
+            # Going straight on is worth a small error: it saves turning to and fro.
+            options = sorted(range(-12, 13), key=lambda turns: abs(turns - wanted) - 0.5 * (turns == 0))
+            turns = next((n for n in options if self._floor.sees(point, ahead(point, yaw + n * TURN))), 0)
+            actions += [LEFT if turns > 0 else RIGHT] * abs(turns) + [FORWARD]
+            yaw += turns * TURN
+            point = ahead(point, yaw)
+        return [*actions, STOP]
+
+    def _first_hop(self, point: Point) -> tuple[int, float]:
+        """Try the nodes in the order of the route's length through them: the first in sight is the best."""
+        totals = np.linalg.norm(self._nodes - point, axis=1) + self._left
+        order = np.argsort(totals, kind="stable")[: np.isfinite(totals).sum()]
+        for start in range(0, len(order), 24):
+            batch = order[start : start + 24]
+            seen = batch[np.isfinite(self._floor.straight(point, self._nodes[batch]))]
+            if len(seen):
+                return int(seen[0]), float(totals[seen[0]])
+        return -1, math.inf

@@ -1,0 +1,110 @@
+"""A z-buffer rasteriser with mipmaps, for a level, square camera."""
+
+from __future__ import annotations
+
+import math
+from functools import lru_cache
+from typing import Sequence
+
+import numpy as np
+from numba import njit
+
+from bridges.worlds.body import DEPTH_RANGE_M, FOV_DEG
+from bridges.worlds.demo.mesh import Mesh
+from bridges.worlds.demo.patterns import patterns
+
+
+def render(mesh: Mesh, eye: Sequence[float], yaw: float, resolution: int) -> tuple[np.ndarray, np.ndarray]:
+    """The colour image, and the depth along the camera's axis from 0 to 1."""
+    sin, cos = math.sin(yaw), math.cos(yaw)
+    focal, middle = resolution / 2 / math.tan(math.radians(FOV_DEG) / 2), (resolution - 1) / 2
+    right, down, ahead = np.array([(cos, 0, -sin), (0, -1, 0), (-sin, 0, -cos)])
+    camera = np.stack([focal * right + middle * ahead, focal * down + middle * ahead, ahead], axis=1)
+    corners = ((mesh.corners.reshape(-1, 3) - eye) @ camera).reshape(-1, 3, 3)
+    rgb, nearness = _rasterise(corners, mesh.uv, mesh.pattern, mesh.tint, _mipmaps(), resolution)
+    return rgb, 1 / np.maximum(nearness * DEPTH_RANGE_M, 1)
+
+
+@lru_cache(maxsize=None)
+def _mipmaps() -> np.ndarray:
+    """Pattern x row x column x colour. A level `n` texels wide fills rows `n` to `2n`."""
+    level = np.stack(list(patterns().values()))
+    count, size = level.shape[:2]
+    stack = np.zeros((count, 2 * size, size, 3), np.uint8)
+    while True:
+        stack[:, size : 2 * size, :size] = level
+        if size == 1:
+            return stack
+        size //= 2
+        level = (level.reshape(count, size, 2, size, 2, 3).sum(axis=(2, 4), dtype=np.uint16) + 2) // 4
+
+
+@njit(cache=True, error_model="numpy")
+def _rasterise(
+    corners: np.ndarray, uv: np.ndarray, pattern: np.ndarray, tint: np.ndarray, mipmaps: np.ndarray, resolution: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Corners are homogeneous (x z, y z, z), so a triangle that passes behind the camera needs no clipping."""
+    nearness = np.zeros((resolution, resolution), np.float32)  # 1 / z
+    owner = np.full((resolution, resolution), -1, np.int32)
+    planes = np.zeros((len(corners), 3, 3))  # u / z, v / z and 1 / z, each as a x + b y + c
+    edges = np.empty((3, 3))
+    for t in range(len(corners)):
+        p = corners[t]
+        if max(p[0, 2], p[1, 2], p[2, 2]) <= 0:
+            continue
+        for i in range(3):
+            for j in range(3):
+                m, n, k, q = (i + 1) % 3, (i + 2) % 3, (j + 1) % 3, (j + 2) % 3
+                edges[i, j] = p[n, k] * p[m, q] - p[n, q] * p[m, k]
+        volume = edges[0, 0] * p[0, 0] + edges[0, 1] * p[0, 1] + edges[0, 2] * p[0, 2]
+        if volume <= 1e-9:  # seen from behind
+            continue
+        for i in range(3):
+            for j in range(3):
+                planes[t, 0, j] += edges[i, j] / volume * uv[t, i, 0]
+                planes[t, 1, j] += edges[i, j] / volume * uv[t, i, 1]
+                planes[t, 2, j] += edges[i, j] / volume
+        first, last = 0.0, resolution - 1.0
+        if min(p[0, 2], p[1, 2], p[2, 2]) > 1e-6:
+            rows = p[0, 1] / p[0, 2], p[1, 1] / p[1, 2], p[2, 1] / p[2, 2]
+            first, last = max(first, min(rows)), min(last, max(rows))
+        for y in range(int(first), int(last) + 1):
+            left, right = 0.0, resolution - 1.0
+            for i in range(3):
+                slope, rest = edges[i, 0], edges[i, 1] * y + edges[i, 2]
+                if slope > 0:
+                    left = max(left, -rest / slope - 1e-6)
+                elif slope < 0:
+                    right = min(right, -rest / slope + 1e-6)
+                elif rest < 0:
+                    right = -1.0
+            if left <= right:
+                slope, rest = planes[t, 2, 0], planes[t, 2, 1] * y + planes[t, 2, 2]
+                for x in range(math.ceil(left), int(right) + 1):
+                    if slope * x + rest > nearness[y, x]:
+                        nearness[y, x], owner[y, x] = slope * x + rest, t
+
+    rgb = np.zeros((resolution, resolution, 3), np.uint8)
+    for y in range(resolution):
+        for x in range(resolution):
+            t = owner[y, x]
+            if t < 0:
+                continue
+            z = 1.0 / nearness[y, x]
+            u = (planes[t, 0, 0] * x + planes[t, 0, 1] * y + planes[t, 0, 2]) * z
+            v = (planes[t, 1, 0] * x + planes[t, 1, 1] * y + planes[t, 1, 2]) * z
+            across = (planes[t, 0, 0] - u * planes[t, 2, 0]) ** 2 + (planes[t, 1, 0] - v * planes[t, 2, 0]) ** 2
+            down = (planes[t, 0, 1] - u * planes[t, 2, 1]) ** 2 + (planes[t, 1, 1] - v * planes[t, 2, 1]) ** 2
+            spread, size = max(across, down) * z * z, mipmaps.shape[2]
+            while size > 1 and spread * size * size > 3:  # the level with about one texel to a pixel
+                size >>= 1
+            u, v = u * size - 0.5, v * size - 0.5
+            i, j = math.floor(u), math.floor(v)
+            u, v, wrap = u - i, v - j, size - 1
+            i0, i1, j0, j1 = i & wrap, (i + 1) & wrap, size + (j & wrap), size + ((j + 1) & wrap)
+            k = pattern[t]
+            for c in range(3):
+                upper = mipmaps[k, j0, i0, c] * (1 - u) + mipmaps[k, j0, i1, c] * u
+                lower = mipmaps[k, j1, i0, c] * (1 - u) + mipmaps[k, j1, i1, c] * u
+                rgb[y, x, c] = (upper * (1 - v) + lower * v) * tint[t, c] + 0.5
+    return rgb, nearness
