@@ -34,6 +34,14 @@ class Split:
     path: Path  # {split}.json.gz
     scenes: Path | None = None  # the folder that scene ids start from; the demo world builds its own
 
+    def to_json(self) -> list[str | None]:
+        return [self.name, self.world, str(self.path), self.scenes and str(self.scenes)]
+
+    @classmethod
+    def from_json(cls, fields: list[Any]) -> Split:
+        name, world, path, scenes = fields
+        return cls(name, world, Path(path), scenes and Path(scenes))
+
     @property
     def truth_path(self) -> Path:
         return self.path.with_name(self.path.name.replace(".json.gz", "_gt.json.gz"))

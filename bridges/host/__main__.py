@@ -1,0 +1,102 @@
+"""The env host's process: `Service` over HTTP, on a loopback socket that the parent made."""
+
+from __future__ import annotations
+
+import json
+import os
+import secrets
+import socket
+import sys
+import traceback
+from concurrent.futures import ThreadPoolExecutor
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import Any
+
+from bridges import lifeline
+from bridges.errors import Conflict, Problem
+from bridges.splits import Split
+from bridges.worlds.body import STEP_BUDGET
+
+ROUTES = ("place", "call", "collect", "act", "evaluate", "plan", "walkable")
+
+
+class Host(ThreadingHTTPServer):
+    def __init__(self, orders: dict[str, Any]) -> None:
+        super().__init__(("127.0.0.1", 0), Handler, bind_and_activate=False)
+        self.socket.close()
+        self.socket = socket.socket(fileno=orders["socket"])
+        self._secret = orders["secret"]
+        # One thread does all the world's work: that orders the calls, and a GL context belongs to its thread.
+        self._world_thread = ThreadPoolExecutor(1)
+        self._service = self._world_thread.submit(self._open, orders).result()
+
+    @staticmethod
+    def _open(orders: dict[str, Any]) -> Any:
+        """Ready means that a frame was rendered."""
+        from bridges.host.service import Service
+
+        service = Service(Split.from_json(orders["split"]), orders["resolution"])
+        service.place(orders["first_episode"], orders["resolution"], STEP_BUDGET, "bare", 1)
+        service.act([], frame=True)
+        return service
+
+    def answer(self, route: str, secret: str, lease: str, body: bytes) -> tuple[int, Any]:
+        if route not in ROUTES or not (
+            route == "call" or secrets.compare_digest(secret.encode(), self._secret.encode())
+        ):
+            return 403, "Not allowed."
+        try:
+            return 200, self._world_thread.submit(self._serve, route, lease, body).result()
+        except Conflict as conflict:
+            return 409, str(conflict)
+        except Exception as error:
+            traceback.print_exc()
+            return 500, _cause(error)
+
+    def _serve(self, route: str, lease: str, body: bytes) -> Any:
+        if route != "place" and lease != self._service.lease:
+            raise Conflict("The lease is not that of the present episode.")
+        return getattr(self._service, route)(**json.loads(body))
+
+
+class Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+    server: Host
+
+    def do_POST(self) -> None:
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        status, value = self.server.answer(
+            self.path[1:], self.headers.get("Secret", ""), self.headers.get("Lease", ""), body
+        )
+        reply = json.dumps(value).encode()
+        self.send_response(status)
+        self.send_header("Content-Length", str(len(reply)))
+        self.end_headers()
+        self.wfile.write(reply)
+
+    def log_message(self, format: str, *args: Any) -> None:
+        """A line for each request would bury the errors in driver.log."""
+
+
+def _cause(error: Exception) -> str:
+    return str(error) if isinstance(error, Problem) else f"{type(error).__name__}: {error}"
+
+
+def main() -> None:
+    orders = lifeline.attach(lambda: os._exit(0))
+    # The parent reads one line from stdout. Whatever a simulator prints goes to the log.
+    with os.fdopen(os.dup(1), "w") as parent:
+        os.dup2(2, 1)
+        try:
+            host = Host(orders)
+        except Exception as error:
+            traceback.print_exc()
+            parent.write(_cause(error))
+            sys.exit(1)
+        parent.write("ready")
+    host.serve_forever()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,116 @@
+"""Start, restart and stop an env host: for a run, a person's seat and a cluster worker alike."""
+
+from __future__ import annotations
+
+import os
+import secrets
+import select
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+from pathlib import Path
+from typing import BinaryIO
+
+from bridges import boot, lifeline
+from bridges.errors import Problem
+from bridges.host.client import TIMEOUT_SEC, HostClient, HostLost
+from bridges.splits import Split
+from bridges.worlds.body import RESOLUTION
+
+
+def command(module: str, python: Path | None) -> list[str]:
+    """Run a module of `bridges` in this interpreter, or, isolated from this one's packages, in another."""
+    return [str(python), "-I", boot.__file__, module] if python else [sys.executable, "-P", boot.__file__, module]
+
+
+class HostProcess:
+    """The listening socket belongs to this object, so a restarted host has the same address and secret."""
+
+    def __init__(
+        self,
+        split: Split,
+        habitat_python: Path | None = None,
+        resolution: int = RESOLUTION,
+        first_episode: int = 0,
+        log: Path | None = None,
+    ) -> None:
+        if split.world == "habitat" and not habitat_python:
+            raise Problem(f"Split {split.name} needs habitat: set VLNMON_HABITAT_PYTHON to an interpreter that has it.")
+        self.split = split
+        self._command = command("bridges.host", habitat_python if split.world == "habitat" else None)
+        self._log: BinaryIO = log.open("a+b") if log else tempfile.TemporaryFile("a+b")  # noqa: SIM115
+        self._socket = socket.create_server(("127.0.0.1", 0))
+        self.client = HostClient(f"http://127.0.0.1:{self._socket.getsockname()[1]}", secrets.token_urlsafe(24))
+        self._orders = {
+            "socket": self._socket.fileno(),
+            "secret": self.client.secret,
+            "split": split.to_json(),
+            "resolution": resolution,
+            "first_episode": first_episode,
+        }
+        self._child: subprocess.Popen | None = None
+        self._lock = threading.Lock()
+
+    def __enter__(self) -> HostProcess:
+        self.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    @property
+    def pid(self) -> int | None:
+        """None unless the host is alive."""
+        return self._child.pid if self._child and self._child.poll() is None else None
+
+    def start(self) -> None:
+        """Start the host, or start it again, and return once it has rendered a frame. A failure is final."""
+        with self._lock:
+            if self._log.closed:
+                raise HostLost("The env host was stopped.")
+            if self.pid:
+                return
+            self._end_child()
+            logged = os.fstat(self._log.fileno()).st_size
+            try:
+                child = self._child = lifeline.spawn(
+                    self._command,
+                    self._orders,
+                    stdout=subprocess.PIPE,
+                    stderr=self._log,
+                    pass_fds=[self._socket.fileno()],
+                )
+            except OSError as error:
+                self._close()
+                raise HostLost(f"The env host could not start: {self._command[0]}: {error.strerror}.") from error
+        assert child.stdout
+        with child.stdout:
+            answered = select.select([child.stdout], [], [], TIMEOUT_SEC)[0]
+            cause = child.stdout.read().decode(errors="replace") if answered else f"no frame in {TIMEOUT_SEC} s"
+        if cause != "ready":
+            cause = cause or self._output_since(logged) or "it ended without a word"
+            self.stop()
+            raise HostLost(f"The env host could not start: {cause}")
+
+    def stop(self) -> None:
+        with self._lock:
+            self._close()
+
+    def _close(self) -> None:
+        self._end_child()
+        self._socket.close()
+        self._log.close()
+
+    def _end_child(self) -> None:
+        if self._child and self._child.stdin:
+            self._child.kill()
+            self._child.stdin.close()
+            self._child.wait()
+
+    def _output_since(self, offset: int) -> str:
+        """A simulator that aborts says why only on its own output."""
+        with self._lock:
+            output = b"" if self._log.closed else os.pread(self._log.fileno(), 1 << 20, offset)
+        return " | ".join(output.decode(errors="replace").strip().splitlines()[-4:])

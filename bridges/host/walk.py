@@ -1,0 +1,62 @@
+"""One episode under way, the same for an agent and a person: the step budget, the poses, the frames."""
+
+from __future__ import annotations
+
+import base64
+import io
+import math
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from bridges.errors import Conflict
+from bridges.splits import Episode
+from bridges.worlds import Pose, World
+from bridges.worlds.body import ACTIONS, STOP, SUCCESS_M
+
+
+def encode_png(rgb: np.ndarray) -> bytes:
+    buffer = io.BytesIO()
+    Image.fromarray(rgb).save(buffer, "PNG", compress_level=1)  # the default level costs more than the rendering
+    return buffer.getvalue()
+
+
+class Walk:
+    def __init__(self, world: World, episode: Episode, step_budget: int) -> None:
+        self.world, self.step_budget = world, step_budget
+        self.end_reason: str | None = None
+        self.poses: list[dict[str, Any]] = []
+        """The start, then one for each action."""
+        self._record(None, world.reset(episode))
+
+    @property
+    def steps(self) -> int:
+        return len(self.poses) - 1
+
+    @property
+    def over(self) -> bool:
+        return self.end_reason is not None
+
+    @property
+    def flags(self) -> list[str]:
+        """What makes the episode's score meaningless whatever is done in it."""
+        distance = self.poses[0]["distance_to_goal"]
+        return ["unreachable_goal"] if not math.isfinite(distance) else ["starts_at_goal"] * (distance < SUCCESS_M)
+
+    def act(self, action: int) -> dict[str, Any]:
+        if self.over or action not in ACTIONS:
+            raise Conflict("The episode is over." if self.over else f"Unknown action {action!r}.")
+        self._record(action, self.world.step(action))
+        if action == STOP:
+            self.end_reason = "stop_called"
+        elif self.steps >= self.step_budget:
+            self.end_reason = "step_budget_exhausted"
+        return self.poses[-1]
+
+    def png(self) -> str:
+        """The present view, in base64."""
+        return base64.b64encode(encode_png(self.world.rgb())).decode()
+
+    def _record(self, action: int | None, pose: Pose) -> None:
+        self.poses.append({"step": len(self.poses), "action": action, **vars(pose)})

@@ -1,0 +1,48 @@
+"""Children die with their parent, even one that was killed outright, by waiting for the end of a pipe.
+
+PDEATHSIG would not do: it fires when the spawning thread ends, misses grandchildren, and exists on Linux only.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import subprocess
+import sys
+import threading
+from typing import Any, Callable
+
+
+def spawn(command: list[str], orders: dict[str, Any], **options: Any) -> subprocess.Popen:
+    """Start a child in a process group of its own. Its orders go down the pipe, where no `ps` shows a secret."""
+    child = subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True, bufsize=0, **options)
+    assert child.stdin
+    try:
+        child.stdin.write(json.dumps(orders).encode() + b"\n")
+    except BrokenPipeError:
+        child.wait()  # it died at once; the caller finds that out as it would a later death
+    return child
+
+
+def attach(on_parent_death: Callable[[], object]) -> dict[str, Any]:
+    """In the child: return the orders, and call back from another thread when the parent is gone."""
+    pipe = os.fdopen(os.dup(sys.stdin.fileno()), "rb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), sys.stdin.fileno())
+    orders = json.loads(pipe.readline())
+
+    def watch() -> None:
+        pipe.read()
+        on_parent_death()
+
+    threading.Thread(target=watch, daemon=True).start()
+    return orders
+
+
+def take_group_along() -> subprocess.Popen:
+    """Kill this process's group when this process ends. A harness watches no pipe, and goes on spending as an orphan.
+
+    Keep the returned watchdog for as long as the process lives.
+    """
+    return subprocess.Popen(
+        ["/bin/sh", "-c", "trap '' TERM INT HUP USR1; read _; kill -s KILL 0"], stdin=subprocess.PIPE
+    )

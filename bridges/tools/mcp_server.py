@@ -1,0 +1,45 @@
+"""The bridge: a stdio MCP server that relays each call to the env host. It keeps no state and writes nothing."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+import anyio
+import mcp.types as types
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+
+from bridges.host.client import HostLost, Lease
+from bridges.tools import SERVER_NAME, schemas
+
+
+async def serve(lease: Lease, condition: str) -> None:
+    async def list_tools(context: Any, params: Any) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[types.Tool(**tool) for tool in schemas(condition)])
+
+    async def call_tool(context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
+        """Blocks on purpose, so that calls run in the order they came. Only an outage is an MCP error."""
+        meta = context.meta or {}
+        try:
+            parts = lease.call(
+                params.name, params.arguments or {}, meta.get("claudecode/toolUseId") or meta.get("callId")
+            )
+        except HostLost:
+            return types.CallToolResult(content=[types.TextContent(text="The robot is offline.")], is_error=True)
+        return types.CallToolResult(
+            content=[
+                types.ImageContent(data=part["png"], mime_type="image/png")
+                if "png" in part
+                else types.TextContent(text=part["text"])
+                for part in parts
+            ]
+        )
+
+    server = Server(SERVER_NAME, on_list_tools=list_tools, on_call_tool=call_tool)
+    async with stdio_server() as (reader, writer):
+        await server.run(reader, writer, server.create_initialization_options())
+
+
+if __name__ == "__main__":
+    anyio.run(serve, Lease(os.environ["BRIDGE_URL"], os.environ["BRIDGE_LEASE"]), os.environ["BRIDGE_CONDITION"])

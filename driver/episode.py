@@ -1,0 +1,143 @@
+"""Play one episode on one env host, and return its record."""
+
+import contextlib
+import sys
+import threading
+from concurrent.futures import Future, wait
+from dataclasses import replace
+
+from bridges.host.client import HostClient, HostLost, Placement
+from bridges.tools import schemas
+from driver.clock import Clock
+from driver.harnesses import Bridge, Harness, Outcome, Session, load_harness
+from driver.recorder import Recorder
+from driver.scrub import scrub
+from vlnmon.artifacts.endings import OWN, Ending
+from vlnmon.artifacts.files import Json, dumps, loads
+from vlnmon.artifacts.layout import RunFolder
+from vlnmon.runs import briefing
+from vlnmon.runs.spec import RunSpec
+
+HALT_GRACE_SEC = 20
+BY_END_REASON = {"stop_called": Ending.STOP, "step_budget_exhausted": Ending.STEP_BUDGET}
+
+
+def play_episode(host: HostClient, folder: RunFolder, spec: RunSpec, index: int, attempt: int) -> Json:
+    """Raises HostLost only if the episode could not be placed, and then has written nothing."""
+    harness, clock = load_harness(spec.harness), Clock(spec.episode_timeout)
+    placement = host.place(index, spec.rgb_resolution, spec.step_budget, spec.condition, spec.max_turns)
+    about = {key: getattr(placement.episode, key) for key in ("index", "episode_id", "scene_id", "instruction")}
+    with Recorder(folder, placement, clock) as recorder:
+        session = _session(folder, spec, placement, recorder)
+        recorder.event("episode_meta", **about, attempt=attempt)
+        recorder.event("session_inputs", **_inputs(session), **harness.inputs(session))
+        outcome, verdict = Outcome(), {"metrics": {}, "steps": 0, "end_reason": None}
+        try:
+            recorder.collect()
+            outcome = _supervise(harness, session, placement, clock)
+            verdict = placement.evaluate()
+            recorder.answer_the_rest()
+        except HostLost as lost:
+            if not verdict["metrics"]:
+                outcome = replace(outcome, ending=Ending.ENV_LOST, detail=str(lost))
+        record = about | {"attempt": attempt, "flags": placement.flags} | _judge(outcome, verdict, recorder)
+        _close_log(recorder, outcome, record)
+    return loads(dumps(scrub(record)))  # exactly as the log has it
+
+
+def _session(folder: RunFolder, spec: RunSpec, placement: Placement, recorder: Recorder) -> Session:
+    episode, lease = placement.episode, placement.lease
+    template = spec.briefing or briefing.BUILT_IN
+    bridge_env = {"BRIDGE_URL": lease.url, "BRIDGE_LEASE": lease.token, "BRIDGE_CONDITION": spec.condition}
+    return Session(
+        spec=spec,
+        index=episode.index,
+        briefing=briefing.render(template, episode.instruction, spec.condition, spec.step_budget, spec.max_turns),
+        first_prompt=briefing.FIRST_PROMPT,
+        tools=schemas(spec.condition),
+        bridge=Bridge(sys.executable, ["-P", "-m", "bridges.tools.mcp_server"], bridge_env),
+        workdir=folder.workdir(episode.index),
+        sink=recorder,
+        halt=threading.Event(),
+        lease=lease,
+        plan=placement.plan,
+    )
+
+
+def _inputs(session: Session) -> Json:
+    names = {"cell": session.spec.name, "harness": session.spec.harness, "model": session.spec.model or ""}
+    return names | {
+        "system_prompt": session.briefing,
+        "first_prompt": session.first_prompt,
+        "tool_schemas": session.tools,
+    }
+
+
+def _supervise(harness: Harness, session: Session, placement: Placement, clock: Clock) -> Outcome:
+    """Run the harness on a thread that can be left behind, so that the time limit holds whatever it does."""
+    played: Future[Outcome] = Future()
+
+    def play() -> None:
+        try:
+            played.set_result(harness.play(session))
+        except BaseException as error:
+            played.set_exception(error)
+
+    threading.Thread(target=play, daemon=True).start()
+    while not clock.expired:
+        if wait([played], 0.1).done:
+            return played.result()
+    ending, detail = _out_of_time(clock)
+    with contextlib.suppress(HostLost):
+        placement.evaluate()  # nothing that the agent does from now on counts
+    session.halt.set()
+    wait([played], HALT_GRACE_SEC)
+    outcome = played.result() if played.done() and not played.exception() else Outcome()
+    return replace(outcome, ending=ending, detail=detail)
+
+
+def _out_of_time(clock: Clock) -> tuple[Ending, str]:
+    """Running out of time is the agent's own ending only if it was the agent who used the time."""
+    if not clock.started:
+        return Ending.HARNESS_LOST, "The harness did not start."
+    if clock.paused or not clock.answered:
+        return Ending.STREAM_CUT, "The model did not answer."
+    return Ending.TIMEOUT, "The episode's time limit was reached."
+
+
+def _judge(outcome: Outcome, verdict: Json, recorder: Recorder) -> Json:
+    """An episode that the env saw to its end counts, whatever befell the harness afterwards."""
+    ending = BY_END_REASON.get(verdict["end_reason"], outcome.ending)
+    if ending is Ending.GAVE_UP and not recorder.tool_calls:
+        ending = Ending.NO_TOOL_CALL
+    record = {
+        "ending": ending.value,
+        "metrics": verdict["metrics"] if ending in OWN else {},
+        "wall_sec": recorder.elapsed,
+        "agent": {
+            "model": outcome.model,
+            "tool_calls": dict(recorder.tool_calls),
+            "env_steps": verdict["steps"],
+            "end_reason": verdict["end_reason"],
+            "called_stop": ending is Ending.STOP,
+            "num_turns": outcome.turns,
+            "usage": outcome.usage,
+            "total_cost_usd": outcome.cost_usd,
+            **outcome.extras,
+        },
+    }
+    if ending not in OWN:
+        record |= {"error": ending.value, "detail": outcome.detail, "retry_at": outcome.retry_at}
+    return record
+
+
+def _close_log(recorder: Recorder, outcome: Outcome, record: Json) -> None:
+    if "error" in record:
+        recorder.event("driver_error", error=f"{record['error']}: {outcome.detail}")
+    elif outcome.detail:
+        recorder.event("notice", text=outcome.detail)
+    spent = {"usage": outcome.usage, "cost_usd": outcome.cost_usd, "turns": outcome.turns}
+    recorder.event(
+        "result", result={**spent, "error": record.get("error"), "ending": record["ending"], **outcome.extras}
+    )
+    recorder.event("episode_metrics", metrics=record["metrics"], record=record)

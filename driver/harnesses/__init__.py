@@ -1,0 +1,87 @@
+"""The Harness seam. An adapter turns its harness's stream into events and returns a typed ending.
+
+It knows nothing of files, retries or scores.
+"""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from importlib import import_module
+from pathlib import Path
+from typing import Any, Protocol
+
+from bridges.host.client import Lease
+from vlnmon.artifacts.endings import Ending
+from vlnmon.artifacts.files import Json
+from vlnmon.runs.harnesses import harness_info
+from vlnmon.runs.spec import RunSpec
+
+
+class Sink(Protocol):
+    """Where an adapter reports. It may be called from any thread."""
+
+    def event(self, kind: str, **fields: Any) -> None:
+        """One event of the log. `system_init` starts the episode's clock."""
+
+    def raw(self, message: Any) -> None:
+        """A message as the harness gave it."""
+
+    def waiting(self, seconds: float, why: str) -> None:
+        """The harness retries a failed model call after a wait, which is not the agent's time."""
+
+
+@dataclass(frozen=True)
+class Bridge:
+    """How to start the stdio MCP server of this episode."""
+
+    command: str
+    args: list[str]
+    env: dict[str, str] = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Session:
+    spec: RunSpec
+    index: int
+    briefing: str
+    first_prompt: str
+    tools: list[Json]
+    bridge: Bridge
+    workdir: Path
+    sink: Sink
+    halt: threading.Event
+    """Once it is set, the adapter ends its harness and returns what it knows of the cost."""
+    lease: Lease
+    """The bridge's own way to the tools, for the baseline."""
+    plan: Callable[[], list[int]]
+    """The way to the goal, for `shortest-path` alone."""
+
+
+@dataclass
+class Outcome:
+    ending: Ending = Ending.GAVE_UP
+    """How the session ended. If the env says that the episode was over by then, the env's word holds."""
+    detail: str | None = None
+    model: str | None = None
+    """The model that answered."""
+    turns: int | None = None
+    usage: Json | None = None
+    cost_usd: float | None = None
+    retry_at: float | None = None
+    """When a subscription's limit resets, in seconds since the epoch."""
+    extras: Json = field(default_factory=dict)
+
+
+class Harness(Protocol):
+    """A module of this package."""
+
+    def inputs(self, session: Session) -> Json:
+        """What the harness is given beyond the prompts and the tools, for the log. No secrets."""
+
+    def play(self, session: Session) -> Outcome:
+        """Run one fresh session to its end."""
+
+
+def load_harness(name: str) -> Harness:
+    """Imported only when chosen: each is large, and some are optional."""
+    return import_module(f"driver.harnesses.{harness_info(name).module}")

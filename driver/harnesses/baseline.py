@@ -1,0 +1,52 @@
+"""Two agents with no model, which use the same tools: an upper and a lower bound."""
+
+import json
+import random
+from collections.abc import Callable
+
+from bridges.tools import IMAGE_MARKER
+from bridges.worlds.body import FORWARD, LEFT, RIGHT, STOP
+from driver.harnesses import Outcome, Session
+from vlnmon.artifacts.endings import Ending
+from vlnmon.artifacts.files import Json
+
+ACTIONS_PER_MOVE = 8
+RANDOM_WEIGHTS = {STOP: 2, FORWARD: 68, LEFT: 15, RIGHT: 15}
+
+
+def inputs(session: Session) -> Json:
+    return {"options": {"actions_per_move": ACTIONS_PER_MOVE, **session.spec.extra}}
+
+
+def play(session: Session) -> Outcome:
+    outcome = Outcome(Ending.TURN_CAP, model=session.spec.model, cost_usd=0.0)
+    next_move = _policy(session)
+    session.sink.event("system_init", model=outcome.model, tools=[tool["name"] for tool in session.tools])
+    status: Json = {}
+    for turn in range(1, session.spec.max_turns + 1):
+        if session.halt.is_set() or status.get("episode_over"):
+            break
+        outcome.turns = turn
+        if status.get("stop_withheld"):
+            status = _call(session, turn, "step", {"actions": [STOP]})
+        elif not status or "executed" in status:
+            status = _call(session, turn, "observe", {}) | {"observed": True}
+        else:
+            status = _call(session, turn, "step", {"actions": next_move()})
+    return outcome
+
+
+def _policy(session: Session) -> Callable[[], list[int]]:
+    if session.spec.model == "shortest-path":
+        return lambda: session.plan()[:ACTIONS_PER_MOVE]
+    dice = random.Random(f"{session.spec.extra.get('seed', 0)}/{session.index}")
+    return lambda: dice.choices(list(RANDOM_WEIGHTS), list(RANDOM_WEIGHTS.values()), k=ACTIONS_PER_MOVE)
+
+
+def _call(session: Session, turn: int, name: str, arguments: Json) -> Json:
+    call_id = f"call_{turn}"
+    session.sink.event("tool_use", id=call_id, name=name, input=arguments)
+    parts = session.lease.call(name, arguments, call_id)
+    session.sink.raw({"id": call_id, "name": name, "input": arguments, "reply": parts})
+    session.sink.event("tool_result", tool_use_id=call_id, texts=[part.get("text", IMAGE_MARKER) for part in parts])
+    return json.loads(parts[-1].get("text", "{}"))

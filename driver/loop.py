@@ -1,0 +1,107 @@
+"""The episode loop: hand episodes to workers, and keep the summary and the progress true."""
+
+import time
+from collections.abc import Callable
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+
+from bridges.host.client import HostLost
+from driver.queue import EpisodeQueue
+from vlnmon.artifacts import scoring
+from vlnmon.artifacts.attempts import set_aside
+from vlnmon.artifacts.endings import FATAL, Ending
+from vlnmon.artifacts.files import Json
+from vlnmon.artifacts.layout import RunFolder
+from vlnmon.artifacts.liveness import Progress
+from vlnmon.artifacts.summary import SummaryWriter
+from vlnmon.runs.manifest import Manifest
+
+TICK_SEC = 0.2
+
+Worker = Callable[[int, int], Json]
+"""Plays an episode, given its index and the attempt's number, and returns its record."""
+
+
+class Loop:
+    """Only the thread that calls `run` writes the summary."""
+
+    def __init__(self, folder: RunFolder, manifest: Manifest, queue: EpisodeQueue, workers: list[Worker]) -> None:
+        self._folder, self._queue, self._workers = folder, queue, workers
+        self._summary = SummaryWriter(folder, manifest.summary_header())
+        self._pool = ThreadPoolExecutor(len(workers))
+        self._playing: dict[Future[Json], tuple[Worker, int]] = {}
+        self._written: Progress | None = None
+        self._waiting_for: str | None = None
+
+    def run(self, stop_asked: Callable[[], bool]) -> Progress:
+        """Returns how the run ended. Episodes may then be under way still: the process's exit ends them."""
+        self._summary.write()
+        while self._playing or self._queue.pending:
+            self._hand_out()
+            self._report()
+            done = wait(self._playing, TICK_SEC, FIRST_COMPLETED).done if self._playing else time.sleep(TICK_SEC)
+            if stop_asked():  # before the results: Stop's signal also reaches the harnesses
+                return Progress(state="stopped")
+            for future in done or ():
+                record = self._settle(future)
+                if record["ending"] in FATAL:
+                    return Progress(state="error", message=f"Episode {record['index']}: {_describe(record)}")
+        return Progress(state="finished")
+
+    def _hand_out(self) -> None:
+        busy = [worker for worker, _ in self._playing.values()]
+        for worker in self._workers:
+            if worker not in busy and (index := self._queue.take()) is not None:
+                self._playing[self._pool.submit(worker, index, self._clear_the_way(index))] = (worker, index)
+
+    def _clear_the_way(self, index: int) -> int:
+        """Set an earlier attempt aside, and return the next one's number."""
+        if self._summary.records.pop(index, None):
+            self._summary.write()  # first: if we die in between, the log still has the record
+        discarded = self._summary.stats["discarded"]
+        if entry := set_aside(self._folder, index):
+            discarded.append(entry)
+            self._summary.write()
+        return 1 + sum(entry["index"] == index for entry in discarded)
+
+    def _settle(self, future: Future[Json]) -> Json:
+        _, index = self._playing.pop(future)
+        try:
+            record = future.result()
+        except HostLost as lost:
+            ending = Ending.ENV_LOST.value
+            agent = {"env_steps": 0, "called_stop": False, "tool_calls": {}, "total_cost_usd": 0.0}
+            record = {
+                "index": index,
+                "ending": ending,
+                "error": ending,
+                "detail": str(lost),
+                "metrics": {},
+                "agent": agent,
+            }
+        self._summary.records[index] = record
+        self._summary.write()
+        print(f"episode {index}: {_describe(record)}")
+        if self._queue.retry(record):
+            self._waiting_for = f"Episode {index} will be tried again: {_describe(record)}"
+        return record
+
+    def _report(self) -> None:
+        waiting = self._queue.not_before > time.time()
+        progress = Progress(
+            state="running",
+            message=self._waiting_for if waiting else None,
+            active=sorted(index for _, index in self._playing.values()),
+            queued=len(self._queue.pending),
+            workers=len(self._workers),
+            waiting_until=self._queue.not_before if waiting else None,
+        )
+        if progress != self._written:
+            progress.write(self._folder)
+            self._written = progress
+
+
+def _describe(record: Json) -> str:
+    ending = record["ending"].replace("_", " ")
+    if scoring.is_scored(record):
+        return f"{'pass' if scoring.passed(record) else 'fail'} ({ending})"
+    return f"{ending}. {record.get('detail') or ''}".strip()

@@ -1,0 +1,38 @@
+"""Which episode comes next, and when: the order, the retries and their waits."""
+
+import time
+from collections import Counter, deque
+
+from bridges.splits import Split
+from vlnmon.artifacts.endings import PASSING, PROVIDER_FAULTS
+from vlnmon.artifacts.files import Json
+
+LOCAL_RETRY_SEC = 1
+"""A dead bridge, harness or env host is replaced at once; only a provider needs time to recover."""
+
+
+class EpisodeQueue:
+    def __init__(self, split: Split, indices: list[int], waits: list[float]) -> None:
+        scenes = {index: split.episodes[index].scene_id for index in indices}
+        first_use = {scene: index for index, scene in reversed(scenes.items())}
+        # A scene's episodes stay together, since loading one is slow.
+        self.pending = deque(sorted(indices, key=lambda index: (first_use[scenes[index]], index)))
+        self.not_before = 0.0
+        """No episode starts before this time: a provider's limit holds for every worker."""
+        self._waits = waits
+        self._failures: Counter[int] = Counter()
+
+    def take(self) -> int | None:
+        return self.pending.popleft() if self.pending and time.time() >= self.not_before else None
+
+    def retry(self, record: Json) -> bool:
+        """Put an episode back if its ending was a passing one and it has attempts left."""
+        index, ending = record["index"], record["ending"]
+        if ending not in PASSING or self._failures[index] >= len(self._waits):
+            return False
+        wait = self._waits[self._failures[index]]
+        wait = wait if ending in PROVIDER_FAULTS else min(wait, LOCAL_RETRY_SEC)
+        self._failures[index] += 1
+        self.not_before = max(self.not_before, time.time() + wait, record.get("retry_at") or 0)
+        self.pending.appendleft(index)
+        return True

@@ -1,0 +1,102 @@
+"""Write one attempt at an episode: its log, frames, poses and raw stream."""
+
+import base64
+import contextlib
+import os
+import threading
+import time
+from collections import Counter
+from typing import Any, BinaryIO
+
+from bridges.host.client import Placement
+from bridges.tools import IMAGE_MARKER
+from driver.clock import Clock
+from driver.scrub import scrub
+from vlnmon.artifacts.files import Json, append_line, dumps
+from vlnmon.artifacts.layout import RunFolder
+
+MODEL_EVENTS = ("thinking", "assistant_text", "tool_use")
+
+
+class Recorder(contextlib.ExitStack):
+    """Everything is opened once, at the start. A writer that outlives its attempt follows it into `attempts/`."""
+
+    def __init__(self, folder: RunFolder, placement: Placement, clock: Clock) -> None:
+        super().__init__()
+        index = placement.episode.index
+        self._placement, self._clock = placement, clock
+        self._began, self._lock, self._closed = time.monotonic(), threading.RLock(), False
+        self._unanswered: dict[str | None, Json] = {}
+        self.tool_calls: Counter[str] = Counter()
+        for path in (folder.live(index), folder.workdir(index), folder.raw):
+            path.mkdir(exist_ok=True)
+        self._live = os.open(folder.live(index), os.O_RDONLY)
+        self.callback(os.close, self._live)
+        self._log = self.enter_context(folder.log(index).open("xb"))
+        self._raw = self.enter_context((folder.raw / folder.log(index).name).open("xb"))
+        self._poses = self.enter_context(self._open(folder.poses(index).name))
+        self._actions = self.enter_context(self._open("actions.log"))
+        self.callback(self._shut)
+
+    @property
+    def elapsed(self) -> float:
+        return round(time.monotonic() - self._began, 2)
+
+    def event(self, kind: str, **fields: Any) -> None:
+        with self._lock:
+            if self._closed:
+                return
+            if kind == "system_init":
+                self._clock.start()
+            elif kind in MODEL_EVENTS:
+                self._clock.answer()
+            elif kind == "tool_result":
+                self.collect()
+                call = self._unanswered.pop(fields["tool_use_id"], {"frames": []})
+                fields["frames"] = call["frames"]
+            append_line(self._log, {"t": self.elapsed, "kind": kind, **scrub(fields)})
+
+    def raw(self, message: Any) -> None:
+        with self._lock:
+            if not self._closed:
+                append_line(self._raw, {"t": self.elapsed, "message": scrub(message)})
+
+    def waiting(self, seconds: float, why: str) -> None:
+        self._clock.pause()
+        self.event("notice", text=f"The model call failed: {why}. It is tried again in {seconds:.0f} s.")
+
+    def collect(self) -> None:
+        """Write down what the env did since the last time. It, not the harness, knows which frame went where."""
+        with self._lock:
+            news = self._placement.collect()
+            for call in news["calls"]:
+                self.tool_calls[call["name"]] += 1
+                self._unanswered[call["id"]] = call | {"frames": [self._save(frame) for frame in call["frames"]]}
+                append_line(
+                    self._actions, {"t": self.elapsed, "tool": call["name"], "input": call["input"], **call["status"]}
+                )
+            for pose in news["poses"]:
+                append_line(self._poses, {"t": self.elapsed, **pose})
+
+    def answer_the_rest(self) -> None:
+        """A harness that is cut off may have run a call and never reported its result."""
+        with self._lock:
+            self.collect()
+            for call_id, call in list(self._unanswered.items()):
+                texts = [IMAGE_MARKER] * len(call["frames"]) + [dumps(call["status"])] * bool(call["status"])
+                self.event("tool_result", tool_use_id=call_id, texts=texts, unseen=True)
+
+    def _save(self, frame: Json) -> str:
+        png = base64.b64decode(frame["png"])
+        for name in (frame["frame"], "latest.png"):
+            with self._open(".frame.tmp") as file:
+                file.write(png)
+            os.replace(".frame.tmp", name, src_dir_fd=self._live, dst_dir_fd=self._live)
+        return frame["frame"]
+
+    def _open(self, name: str) -> BinaryIO:
+        return open(name, "wb", opener=lambda path, flags: os.open(path, flags, 0o666, dir_fd=self._live))
+
+    def _shut(self) -> None:
+        with self._lock:
+            self._closed = True

@@ -1,0 +1,144 @@
+"""A scripted model on loopback: the only part of a run that the tests fake."""
+
+import json
+import threading
+import time
+import uuid
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+@dataclass
+class Say:
+    """One reply of the model."""
+
+    text: str = ""
+    calls: list = field(default_factory=list)
+    """(tool, input) pairs."""
+    thinking: str = ""
+    stop_reason: str | None = None
+    delay: float = 0
+    gate: threading.Event | None = None
+    """The reply is held until this is set."""
+
+
+@dataclass
+class Fail:
+    status: int
+    kind: str = "api_error"
+    message: str = "scripted failure"
+    headers: dict = field(default_factory=dict)
+
+
+class Cut:
+    """The connection ends in the middle of the reply."""
+
+
+def observe(**options):
+    return Say(calls=[("observe", {})], **options)
+
+
+def step(*actions, **options):
+    return Say(calls=[("step", {"actions": list(actions)})], **options)
+
+
+class ScriptedModel(ThreadingHTTPServer):
+    """Answers the nth turn of any conversation with `script[n]`, or what that returns if it is a function."""
+
+    def __init__(self, script=()):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.script = list(script)
+        self.requests = []
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.socket.close()
+
+    def handle_error(self, request, client_address):
+        """A harness that is killed hangs up."""
+
+    def reply(self, turn):
+        reply = self.script[turn] if turn < len(self.script) else Say("I am done.")
+        return reply() if callable(reply) else reply
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.requests.append(request)
+        dialect = next(each for each in DIALECTS if each.path in self.path)
+        reply = self.server.reply(dialect.turn(request))
+        if isinstance(reply, Fail):
+            return self._send(reply.status, "application/json", json.dumps(dialect.error(reply)), reply.headers)
+        if isinstance(reply, Cut):
+            return self._send(200, "text/event-stream", "event: ", {"Content-Length": "9999"})
+        if reply.gate:
+            reply.gate.wait(300)
+        time.sleep(reply.delay)
+        if not request.get("stream"):
+            return self._send(200, "application/json", json.dumps(dialect.whole(request, reply)))
+        events = "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in dialect.stream(request, reply))
+        return self._send(200, "text/event-stream", events)
+
+    def _send(self, status, content_type, body, headers=None):
+        self.send_response(status)
+        for name, value in {"Content-Type": content_type, "Content-Length": len(body), **(headers or {})}.items():
+            self.send_header(name, str(value))
+        self.end_headers()
+        self.wfile.write(body.encode())
+
+    def log_message(self, *_):
+        pass
+
+
+def new_id(prefix):
+    return f"{prefix}_{uuid.uuid4().hex[:20]}"
+
+
+class Anthropic:
+    path = "/messages"
+
+    @staticmethod
+    def turn(request):
+        return sum(message["role"] == "assistant" for message in request["messages"])
+
+    @staticmethod
+    def error(fail):
+        return {"type": "error", "error": {"type": fail.kind, "message": fail.message}}
+
+    @staticmethod
+    def whole(request, say):
+        blocks = [{"type": "thinking", "thinking": say.thinking, "signature": "c2ln"}] * bool(say.thinking)
+        blocks += [{"type": "text", "text": say.text}] * bool(say.text)
+        for name, arguments in say.calls:
+            blocks.append({"type": "tool_use", "id": new_id("toolu"), "name": f"mcp__env__{name}", "input": arguments})
+        return {
+            "id": new_id("msg"),
+            "type": "message",
+            "role": "assistant",
+            "model": request["model"],
+            "content": blocks,
+            "stop_reason": say.stop_reason or ("tool_use" if say.calls else "end_turn"),
+            "usage": {"input_tokens": 1000, "output_tokens": 100},
+        }
+
+    @classmethod
+    def stream(cls, request, say):
+        message = cls.whole(request, say)
+        yield {"type": "message_start", "message": message | {"content": [], "stop_reason": None}}
+        for index, block in enumerate(message["content"]):
+            if block["type"] == "tool_use":
+                empty, delta = {"input": {}}, {"type": "input_json_delta", "partial_json": json.dumps(block["input"])}
+            else:
+                key = block["type"]
+                empty, delta = {key: ""}, {"type": f"{key}_delta", key: block[key]}
+            yield {"type": "content_block_start", "index": index, "content_block": block | empty}
+            yield {"type": "content_block_delta", "index": index, "delta": delta}
+            yield {"type": "content_block_stop", "index": index}
+        yield {"type": "message_delta", "delta": {"stop_reason": message["stop_reason"]}, "usage": message["usage"]}
+        yield {"type": "message_stop"}
+
+
+DIALECTS = [Anthropic]

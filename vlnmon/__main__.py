@@ -1,0 +1,3 @@
+from vlnmon.cli import main
+
+main()

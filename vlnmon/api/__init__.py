@@ -1,0 +1,17 @@
+"""The REST API, a thin face over the same code as the pages and the command."""
+
+from fastapi import FastAPI
+from fastapi.exceptions import RequestValidationError
+
+from bridges.errors import Problem
+from vlnmon.api import control, runs
+from vlnmon.api.replies import StrictJson, on_invalid, on_problem
+
+
+def create_api() -> FastAPI:
+    api = FastAPI(title="vlnmon", default_response_class=StrictJson, redoc_url=None)
+    api.add_exception_handler(Problem, on_problem)
+    api.add_exception_handler(RequestValidationError, on_invalid)
+    api.include_router(control.router, prefix="/coding-agent", tags=["coding-agent"])
+    api.include_router(runs.router, prefix="/coding-agent", tags=["coding-agent"])
+    return api

@@ -1,0 +1,43 @@
+"""Start, stop and ask about this dashboard's own run."""
+
+from fastapi import APIRouter
+
+from vlnmon.api import shapes
+from vlnmon.api.replies import JsonRoute
+from vlnmon.artifacts.files import Json
+from vlnmon.artifacts.run import Run
+from vlnmon.runs.runner import RUNNER
+from vlnmon.runs.spec import RunSpec
+
+router = APIRouter(route_class=JsonRoute)
+
+
+@router.post("/start")
+def start(spec: RunSpec) -> Json:
+    """Start a run. 400 for a wrong setting; 409 when one is live, or this machine cannot run it."""
+    return {"run_name": RUNNER.start(spec).name}
+
+
+@router.post("/stop")
+def stop() -> Json:
+    """Send SIGTERM to the run's processes, and SIGKILL after 10 s."""
+    RUNNER.stop()
+    return {"ok": True}
+
+
+@router.get("/status")
+def status() -> Json:
+    """The last run that this dashboard started. It is idle after a restart; `/runs` has every run."""
+    state, current = RUNNER.state, RUNNER.current
+    run = Run(current.job.folder) if current else None
+    unfinished = [index for index in run.started if index not in run.records] if run else []
+    return {
+        "state": state,
+        "run_name": run.name if run else None,
+        "error": RUNNER.error if state == "error" else None,
+        "config": current.job.spec.model_dump() if current else {},
+        "active_episode": min(unfinished, default=None) if state == "running" else None,
+        "started_episodes": run.started if run else [],
+        "aggregate": shapes.aggregate(run) if run else {"episode_count": 0},
+        "episodes": shapes.rows(run) if run else [],
+    }

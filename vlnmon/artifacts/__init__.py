@@ -1,0 +1,1 @@
+"""The files under `outputs/`: where they are, how they are read and written, and how they are scored."""

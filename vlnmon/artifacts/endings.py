@@ -1,0 +1,37 @@
+"""The ways an episode can end. Each is the agent's own, passing, or fatal."""
+
+from enum import StrEnum
+
+
+class Ending(StrEnum):
+    # The agent's own: evaluated where it stands, and counted.
+    STOP = "stop"
+    GAVE_UP = "gave_up"
+    TURN_CAP = "turn_cap"
+    STEP_BUDGET = "step_budget"
+    TIMEOUT = "timeout"
+    COST_CAP = "cost_cap"
+    REFUSAL = "refusal"
+    CONTEXT_FULL = "context_full"
+    NO_TOOL_CALL = "no_tool_call"
+    # Passing: retried from the start, and never counted.
+    RATE_LIMITED = "rate_limited"
+    OVERLOADED = "overloaded"
+    STREAM_CUT = "stream_cut"
+    BRIDGE_LOST = "bridge_lost"
+    ENV_LOST = "env_lost"
+    HARNESS_LOST = "harness_lost"
+    # Fatal: the run halts, and can be resumed.
+    BAD_KEY = "bad_key"
+    NO_CREDIT = "no_credit"
+    UNKNOWN_MODEL = "unknown_model"
+    TOOLS_UNAVAILABLE = "tools_unavailable"
+    REQUEST_REJECTED = "request_rejected"
+
+
+PROVIDER_FAULTS = frozenset({Ending.RATE_LIMITED, Ending.OVERLOADED, Ending.STREAM_CUT})
+PASSING = PROVIDER_FAULTS | {Ending.BRIDGE_LOST, Ending.ENV_LOST, Ending.HARNESS_LOST}
+FATAL = frozenset(
+    {Ending.BAD_KEY, Ending.NO_CREDIT, Ending.UNKNOWN_MODEL, Ending.TOOLS_UNAVAILABLE, Ending.REQUEST_REJECTED}
+)
+OWN = frozenset(Ending) - PASSING - FATAL

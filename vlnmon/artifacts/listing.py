@@ -1,0 +1,74 @@
+"""List the runs under a root. A folder that has not changed costs two `stat` calls."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from bridges.errors import Problem
+from vlnmon.artifacts import scoring
+from vlnmon.artifacts.files import Json
+from vlnmon.artifacts.layout import ROOTS, RunFolder, inside, is_name, logged_indices, root
+from vlnmon.artifacts.summary import parse_summary
+
+
+@dataclass(frozen=True)
+class Listed:
+    source: str
+    folder: RunFolder
+    mtime: float
+    row: Json
+    """As `/runs` gives it: `name`, `mtime`, `episodes`, then the summary's headline or `broken`."""
+
+
+_seen: dict[Path, dict[str, tuple[tuple, Listed | None]]] = {}
+
+
+def list_source(source: str) -> list[Listed]:
+    """Newest first."""
+    folder = root(source)
+    before, now = _seen.get(folder, {}), {}
+    try:
+        with os.scandir(folder) as scan:
+            entries = list(scan)
+    except OSError:
+        return []
+    for entry in entries:
+        try:
+            key = (entry.stat().st_mtime_ns, _summary_key(entry.path))
+        except OSError:
+            continue
+        known = before.get(entry.name)
+        now[entry.name] = known if known and known[0] == key else (key, _describe(source, Path(entry.path), key[0]))
+    _seen[folder] = now
+    return sorted((listed for _, listed in now.values() if listed), key=lambda listed: listed.mtime, reverse=True)
+
+
+def list_all() -> list[Listed]:
+    return sorted((each for source in ROOTS for each in list_source(source)), key=lambda each: -each.mtime)
+
+
+def _summary_key(folder: str) -> tuple[int, int] | None:
+    """Older writers change a summary in place, which leaves the folder's own time as it was."""
+    try:
+        status = os.lstat(folder + "/summary.json")
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size
+
+
+def _describe(source: str, path: Path, mtime_ns: int) -> Listed | None:
+    try:
+        folder = RunFolder(inside(path))
+    except Problem:
+        return None
+    row: Json = {"name": path.name, "mtime": mtime_ns / 1e9, "episodes": logged_indices(path)}
+    if not is_name(path.name) or not (row["episodes"] or os.path.lexists(folder.summary)):
+        return None
+    try:
+        if summary := parse_summary(folder.summary):
+            totals, config = scoring.aggregate(summary["episodes"]), summary["config"]
+            row |= {"success": totals.get("success"), "episode_count": totals["episode_count"]}
+            row |= {"model": config.get("model"), "skill": config.get("skill")}
+    except Problem as problem:
+        row["broken"] = str(problem)
+    return Listed(source, folder, row["mtime"], row)

@@ -1,0 +1,73 @@
+"""Whether a run is live, and how far it is, as any process can tell from its folder."""
+
+import fcntl
+import time
+from typing import BinaryIO, Literal
+
+from pydantic import BaseModel, ValidationError
+
+from bridges.errors import Conflict, Problem
+from vlnmon.artifacts.files import open_plain, read_json, write_json
+from vlnmon.artifacts.layout import RunFolder
+
+LIVE_STATES = ("starting", "running", "draining")
+
+
+class Progress(BaseModel):
+    """`progress.json`. A live state in it holds only while the lock is held."""
+
+    state: Literal["starting", "running", "draining", "finished", "drained", "stopped", "error", "interrupted"]
+    message: str | None = None
+    """Why the run ended or waits."""
+    active: list[int] = []
+    queued: int = 0
+    workers: int = 1
+    waiting_until: float | None = None
+    """In seconds since the epoch."""
+
+    def write(self, folder: RunFolder) -> None:
+        write_json(folder.progress, self.model_dump())
+
+
+def written_progress(folder: RunFolder) -> Progress | None:
+    try:
+        written = read_json(folder.progress)
+        return None if written is None else Progress.model_validate(written)
+    except (Problem, ValidationError):
+        return None
+
+
+def read_progress(folder: RunFolder) -> Progress | None:
+    """None for a run that another program wrote."""
+    held = is_live(folder)  # asked first: a run that ends meanwhile has written its last state by then
+    progress = written_progress(folder)
+    if progress and progress.state in LIVE_STATES and not held and not is_live(folder):
+        return Progress(state="interrupted", message="The run's processes ended before it was done.")
+    return progress
+
+
+def take_lock(folder: RunFolder) -> BinaryIO:
+    """Held until the last process that has this file open ends, however it ends."""
+    file = folder.lock.open("ab")
+    for _ in range(20):  # a reader's probe holds it for an instant
+        if _try_lock(file, fcntl.LOCK_EX):
+            return file
+        time.sleep(0.02)
+    file.close()
+    raise Conflict(f"Run {folder.name} is live. Stop it first.")
+
+
+def is_live(folder: RunFolder) -> bool:
+    try:
+        with open_plain(folder.lock) as file:
+            return not _try_lock(file, fcntl.LOCK_SH)
+    except OSError:
+        return False
+
+
+def _try_lock(file: BinaryIO, mode: int) -> bool:
+    try:
+        fcntl.flock(file, mode | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True

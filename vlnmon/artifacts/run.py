@@ -1,0 +1,130 @@
+"""A run as its files show it at one moment. Reading changes nothing."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from bridges.errors import Problem
+from vlnmon.artifacts import frames, scoring
+from vlnmon.artifacts.events import read_log
+from vlnmon.artifacts.files import Json, read_json
+from vlnmon.artifacts.layout import RunFolder, logged_indices
+from vlnmon.artifacts.liveness import LIVE_STATES, Progress, read_progress
+from vlnmon.artifacts.summary import read_summary
+
+Badge = Literal["pending", "running", "pass", "fail", "error", "not scored"]
+
+
+@dataclass(frozen=True)
+class Spend:
+    known_usd: float
+    known: int
+    """Attempts that reported a cost. With none, the cost is unknown, not 0."""
+    unknown: int
+
+    def __str__(self) -> str:
+        if not self.known:
+            return "unknown"
+        return f"{'at least ' if self.unknown else ''}${self.known_usd:,.2f}"
+
+
+def spend(records: list[Json], discarded: list[Json], cut_short: int = 0) -> Spend:
+    costs = [*map(scoring.cost, records), *(scoring.number(entry.get("cost_usd")) for entry in discarded)]
+    known = [cost for cost in costs if cost is not None]
+    return Spend(sum(known), len(known), len(costs) - len(known) + cut_short)
+
+
+class Run:
+    def __init__(self, folder: RunFolder) -> None:
+        self.folder = folder
+        self.name = folder.name
+        self.progress: Progress | None = read_progress(folder)  # before the summary, which is then never older
+        self.summary: Json | None = None
+        self.manifest: Json | None = None
+        """`run.json`; None for a run that another program wrote."""
+        self.broken: str | None = None
+        """What is wrong with the folder, if anything."""
+        try:
+            self.summary = read_summary(folder.summary)
+        except Problem as problem:
+            self.broken = str(problem)
+        try:
+            self.manifest = read_json(folder.manifest)
+        except Problem as problem:
+            self.broken = str(problem)
+
+    def __repr__(self) -> str:
+        return f"<Run {self.name}: {self.state}, {self.aggregate['episode_count']} scored>"
+
+    @cached_property
+    def records(self) -> dict[int, Json]:
+        return {record["index"]: record for record in (self.summary or {}).get("episodes", [])}
+
+    @cached_property
+    def started(self) -> list[int]:
+        return logged_indices(self.folder.path)
+
+    @cached_property
+    def indices(self) -> list[int]:
+        """Every episode that was asked for or has left a trace."""
+        asked = (self.manifest or {}).get("episodes")
+        asked = [index for index in asked if type(index) is int] if isinstance(asked, list) else []
+        return sorted({*asked, *self.started, *self.records})
+
+    @cached_property
+    def aggregate(self) -> Json:
+        """Always computed from the records, never taken from the file."""
+        return scoring.aggregate(self.records.values())
+
+    @property
+    def config(self) -> Json:
+        return (self.summary or {}).get("config", {})
+
+    @property
+    def live(self) -> bool:
+        return self.progress is not None and self.progress.state in LIVE_STATES
+
+    @property
+    def active(self) -> list[int]:
+        return self.progress.active if self.progress and self.live else []
+
+    @property
+    def state(self) -> str:
+        """A state of `Progress`, or `broken`. Another program's run is `finished` or `incomplete`."""
+        if self.broken and not self.live:
+            return "broken"
+        if self.progress:
+            return self.progress.state
+        return "finished" if self.records.keys() >= set(self.started) else "incomplete"
+
+    @property
+    def discarded(self) -> list[Json]:
+        entries = (self.summary or {}).get("run_stats", {}).get("discarded")
+        return [entry for entry in entries if isinstance(entry, dict)] if isinstance(entries, list) else []
+
+    @property
+    def spend(self) -> Spend:
+        """The cost so far, discarded attempts included."""
+        cut_short = set(self.started) - self.records.keys() - set(self.active)
+        return spend(list(self.records.values()), self.discarded, len(cut_short))
+
+    def badges(self) -> dict[int, Badge]:
+        started, active = set(self.started), set(self.active)
+
+        def badge(index: int) -> Badge:
+            record = self.records.get(index)
+            if record is None:
+                return "running" if index in active else "not scored" if index in started else "pending"
+            if scoring.is_scored(record):
+                return "pass" if scoring.passed(record) else "fail"
+            return "error" if record.get("error") else "not scored"
+
+        return {index: badge(index) for index in self.indices}
+
+    def events(self, index: int) -> list[Json]:
+        """An episode's whole log, each tool result with the names of its frames."""
+        return frames.paired(read_log(self.folder.log(index)).events, frames.frame_names(self.folder, index))
+
+    def poses(self, index: int) -> list[Json]:
+        """The start and each step of an episode; empty when none were recorded."""
+        return read_log(self.folder.poses(index)).events

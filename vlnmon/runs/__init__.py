@@ -1,0 +1,1 @@
+"""Ask for a run, check it, and own its processes."""

@@ -1,0 +1,55 @@
+"""What an agent is told before an episode."""
+
+import re
+from pathlib import Path
+
+from bridges.errors import Problem
+from bridges.tools import schemas
+
+PLACEHOLDERS = ("instruction", "tools", "step_budget", "max_turns")
+MAX_CHARS = 50_000
+_PLACEHOLDER = re.compile(r"\{([A-Za-z_]\w*)\}")
+
+BUILT_IN = """\
+You control a robot inside a building. These tools are your only way to see and to move:
+
+{tools}
+
+Follow this route description:
+
+{instruction}
+
+- You succeed if you issue STOP (action 0) within 3 metres of where the route ends. STOP cannot be undone, and an \
+episode without STOP fails wherever the robot is.
+- You have {step_budget} steps, turns included, and at most {max_turns} replies.
+- Moving shows you nothing, so observe again after each move. Walls and furniture block the robot silently.
+- Turning on the spot is a way to look around.
+- You are on your own: nobody will answer a question. Keep using the tools until you have issued STOP.
+"""
+FIRST_PROMPT = "The robot is at the start of the route. Observe first, then follow it."
+
+
+def check_briefing(template: str) -> None:
+    found = set(_PLACEHOLDER.findall(template))
+    if unknown := sorted(found - set(PLACEHOLDERS)):
+        raise Problem(f"The briefing has an unknown placeholder {{{unknown[0]}}}: use {', '.join(PLACEHOLDERS)}.")
+    if "instruction" not in found:
+        raise Problem("The briefing must contain {instruction}, or the agent is never told its route.")
+    if len(template) > MAX_CHARS or "\0" in template:
+        raise Problem(f"The briefing must be plain text of at most {MAX_CHARS:,} characters.")
+
+
+def read_briefing(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise Problem(f"Cannot read the briefing {path}: {error.strerror}.") from error
+    except UnicodeDecodeError as error:
+        raise Problem(f"The briefing {path} is not UTF-8 text: save it as UTF-8.") from error
+
+
+def render(template: str, instruction: str, condition: str, step_budget: int, max_turns: int) -> str:
+    """One pass, so that braces in an instruction stay as they are."""
+    tools = "\n".join(f"- {tool['name']}: {tool['description']}" for tool in schemas(condition))
+    values = dict(zip(PLACEHOLDERS, (instruction, tools, step_budget, max_turns), strict=True))
+    return _PLACEHOLDER.sub(lambda match: str(values[match[1]]), template)

@@ -1,0 +1,147 @@
+"""The processes of one job: its env hosts and its driver. This owns them and nothing else."""
+
+import contextlib
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+import traceback
+from concurrent.futures import ThreadPoolExecutor
+
+from bridges import lifeline
+from bridges.errors import Problem
+from bridges.host.process import HostProcess
+from vlnmon.artifacts.liveness import LIVE_STATES, Progress, written_progress
+from vlnmon.runs.job import Job
+from vlnmon.settings import settings
+
+KILL_AFTER_SEC = 10
+_TICK_SEC = 0.1
+
+
+class JobProcesses:
+    """Runs a job on a thread of its own. When `done` is set, no process of it is left."""
+
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self.done = threading.Event()
+        self.outcome: Progress | None = None
+        self._hosts: list[HostProcess] = []
+        self._driver: subprocess.Popen | None = None
+        self._stop_asked: float | None = None
+        self._lock = threading.Lock()
+        threading.Thread(target=self._run, name=f"run {job.folder.name}", daemon=True).start()
+
+    @property
+    def state(self) -> str:
+        """One of starting, running, stopping, stopped, finished and error."""
+        if self.done.is_set() and self.outcome:
+            return "stopped" if self.outcome.state == "drained" else self.outcome.state
+        return "stopping" if self._stop_asked else "running" if self._driver else "starting"
+
+    def stop(self) -> None:
+        with self._lock:
+            self._stop_asked = self._stop_asked or time.monotonic()
+            if self._driver:
+                self._signal_driver(signal.SIGTERM)
+            else:
+                for host in self._hosts:
+                    host.stop()
+
+    def _run(self) -> None:
+        failure = None
+        try:
+            self._start_hosts()
+            self._start_driver()
+            self._watch()
+        except (Problem, OSError) as error:
+            failure = str(error)
+        except Exception as error:
+            traceback.print_exc()
+            failure = f"The runner failed: {error!r}"
+        self._clear_away()
+        self.outcome = self._last_word(failure)
+        self.job.lock.close()
+        self.done.set()
+
+    def _start_hosts(self) -> None:
+        job = self.job
+        with self._lock:
+            if self._stop_asked:
+                return
+            self._hosts = [
+                HostProcess(
+                    job.split,
+                    settings().habitat_python,
+                    job.spec.rgb_resolution,
+                    job.episodes[0],
+                    job.folder.driver_log,
+                )
+            ]
+        with ThreadPoolExecutor(len(self._hosts)) as pool:
+            list(pool.map(HostProcess.start, self._hosts))
+
+    def _start_driver(self) -> None:
+        orders = {
+            "folder": str(self.job.folder.path),
+            "split": self.job.split.to_json(),
+            "episodes": self.job.episodes,
+            "hosts": [[host.client.url, host.client.secret] for host in self._hosts],
+        }
+        environment = {key: value for key, value in os.environ.items() if key != "VLNMON_TOKEN"}
+        with self._lock, self.job.folder.driver_log.open("ab") as log:
+            if not self._stop_asked:
+                self._driver = lifeline.spawn(
+                    [sys.executable, "-P", "-u", "-m", "driver"],  # -P, or a user's own driver.py would shadow ours
+                    orders,
+                    stdout=log,
+                    stderr=log,
+                    env=environment,
+                    pass_fds=[self.job.lock.fileno()],
+                )
+
+    def _watch(self) -> None:
+        while self._driver and self._driver.poll() is None:
+            if self._stop_asked and time.monotonic() - self._stop_asked > KILL_AFTER_SEC:
+                return
+            for host in self._hosts:
+                if not self._stop_asked:
+                    host.start()  # again, if it died
+            time.sleep(_TICK_SEC)
+
+    def _clear_away(self) -> None:
+        for host in self._hosts:
+            host.stop()
+        if self._driver and self._driver.stdin:
+            self._signal_driver(signal.SIGKILL)
+            self._driver.wait()
+            self._driver.stdin.close()
+
+    def _signal_driver(self, number: int) -> None:
+        """Its whole group: the harnesses and their bridges too."""
+        if self._driver and not self.done.is_set():
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._driver.pid, number)
+
+    def _last_word(self, failure: str | None) -> Progress:
+        """The driver says how the run ended. When it could not, say it in its place."""
+        outcome = written_progress(self.job.folder)
+        if outcome and outcome.state not in LIVE_STATES:
+            return outcome
+        code = self._driver.returncode if self._driver else 0
+        if self._stop_asked:
+            outcome = Progress(state="stopped")
+        elif failure:
+            outcome = Progress(state="error", message=failure)
+        elif code == os.EX_IOERR:
+            outcome = Progress(
+                state="error", message=f"Cannot write to {self.job.folder.path}: the disk is full or read-only."
+            )
+        else:
+            how = f"was killed by {signal.Signals(-code).name}" if code < 0 else f"exited with status {code}"
+            outcome = Progress(state="error", message=f"The driver {how}.")
+        with contextlib.suppress(OSError):
+            outcome.write(self.job.folder)
+        return outcome

@@ -1,0 +1,45 @@
+"""Settings, from the environment or from `.env` in the working folder."""
+
+from functools import cache
+from pathlib import Path
+from typing import Annotated
+
+from dotenv import load_dotenv
+from pydantic import AfterValidator, NonNegativeFloat, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from bridges.errors import Problem
+
+# Not resolved: a virtual environment's interpreter is a symlink that must be called by its own name.
+FullPath = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="VLNMON_", env_ignore_empty=True)
+
+    outputs: FullPath = Path("outputs")
+    """Where runs and human records are kept."""
+    data: FullPath = Path("data")
+    """R2R-CE's datasets and scenes, laid out as VLN-CE has them."""
+    habitat_python: FullPath | None = None
+    """The interpreter that has habitat-sim and habitat-lab."""
+    token: SecretStr | None = None
+    """When set, the owner needs it too."""
+    retry_waits: list[NonNegativeFloat] = [30, 60, 120, 240, 300]
+    """Seconds before each retry of an episode that the provider interrupted."""
+
+
+@cache
+def settings() -> Settings:
+    """`.env` goes into the environment, so that the harnesses find their own variables there too."""
+    try:
+        load_dotenv(".env", encoding="utf-8-sig")
+    except ValueError as error:
+        raise Problem(f"Cannot read {Path('.env').absolute()}: save it as UTF-8 text ({error}).") from error
+    try:
+        return Settings()
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise Problem(f"VLNMON_{str(first['loc'][0]).upper()}: {first['msg']}.") from error
+    except ValueError as error:
+        raise Problem(f"A VLNMON_ setting is malformed: {error}.") from error
