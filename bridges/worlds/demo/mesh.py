@@ -14,7 +14,8 @@ from bridges.worlds.demo.house import CEILING, Room
 from bridges.worlds.demo.patterns import REPEAT_CM, TINTED, patterns
 
 _SIDES = 12
-_PROFILES = {  # (radius, height) from the bottom up, as fractions of the part's box
+# (radius, height) from the bottom up, as fractions of the part's box
+_PROFILES: dict[str, list[tuple[float, float]]] = {
     "drum": [(1, 0), (1, 1)],
     "shade": [(1, 0), (0.55, 1)],
     "pot": [(0.7, 0), (1, 1)],

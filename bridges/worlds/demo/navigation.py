@@ -13,7 +13,7 @@ from bridges.worlds.demo.house import Room
 
 Point = Tuple[float, float]
 TURN = math.radians(TURN_DEG)
-_CELL_CM = 5  # habitat's navmesh rounds obstacles out to cells of this size
+_CELL_CM = 5  # habitat's navmesh rounds obstacles out to cells of this size, and bevels their corners
 
 
 def ahead(point: Point, yaw: float) -> Point:
@@ -34,7 +34,7 @@ class Floor:
             [piece.cover(p) for piece in pieces for p in piece.parts if p.y1 > 1 and p.y0 < 100 * HEIGHT_M]
         )
         low, high = np.floor(rects[:, :2] / _CELL_CM) * _CELL_CM, np.ceil(rects[:, 2:] / _CELL_CM) * _CELL_CM
-        blocked = shapely.union_all(shapely.box(*(low - 100 * RADIUS_M).T, *(high + 100 * RADIUS_M).T))
+        blocked = shapely.union_all(shapely.box(*low.T, *high.T)).buffer(100 * RADIUS_M, join_style="bevel")
         free = shapely.union_all([shapely.box(*room.rect) for room in house]).difference(blocked).simplify(0)
         self.free = shapely.orient_polygons(shapely.transform(free, lambda cm: cm / 100))
         self._loose = self.free.buffer(1e-6, join_style="mitre")  # so that a line along a wall counts as free
@@ -55,16 +55,12 @@ class Floor:
         return self._loose.covers(shapely.LineString([start, end]))
 
     def slide(self, start: Point, target: Point) -> Point:
-        """A blocked step ends at the reachable point nearest its target."""
+        """A blocked step ends at the point nearest its target that, as in habitat, the circle on the step reaches."""
         if self.sees(start, target):
             return target
-        here = shapely.Point(start)
-        nearby = shapely.get_parts(self.free.intersection(here.buffer(1.05 * FORWARD_M)))
-        end = (
-            shapely.shortest_line(min(nearby, key=here.distance), shapely.Point(target)).coords[0]
-            if len(nearby)
-            else start
-        )
+        circle = shapely.LineString([start, target]).centroid.buffer(FORWARD_M / 2 + 0.001)
+        reach = min(shapely.get_parts(self.free.intersection(circle)), key=shapely.Point(start).distance, default=None)
+        end = shapely.shortest_line(reach, shapely.Point(target)).coords[0] if reach else start
         return end if math.dist(start, end) > 1e-6 else start
 
     def triangles(self) -> list[list[Point]]:

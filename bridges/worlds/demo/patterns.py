@@ -8,7 +8,7 @@ from functools import lru_cache
 import numpy as np
 from PIL import Image, ImageDraw
 
-SIZE = 128
+SIZE = 256
 REPEAT_CM = {"planks": 120, "carpet": 60, "tiles": 60, "checks": 80, "wallpaper": 50}
 TINTED = ("plain", "doors", "drawers", *REPEAT_CM)  # these take their part's colour; the others bring their own
 

@@ -29,7 +29,9 @@ def outcome(stopped: bool, distance: float, start_distance: float, path_length: 
 class DemoWorld:
     def __init__(self, resolution: int) -> None:
         self._resolution = resolution
-        self.close()
+        self._scene_id: str | None = None
+        self._mesh: Mesh | None = None
+        self._view: tuple[np.ndarray, np.ndarray] | None = None
 
     def reset(self, episode: Episode) -> Pose:
         if episode.scene_id != self._scene_id:
@@ -51,9 +53,7 @@ class DemoWorld:
             collided = math.dist(self._point, end) ** 2 + 1e-5 < FORWARD_M**2
             self._point, self._distance = end, self._routes.distance(end)
         self._yaw += {LEFT: TURN, RIGHT: -TURN}.get(action, 0)
-        self._stopped = action == STOP
-        if not self._stopped:
-            self._view = None
+        self._stopped, self._view = action == STOP, None
         pose = self._pose(collided)
         self._trail.add(pose.position, self._distance)
         return pose
@@ -76,9 +76,7 @@ class DemoWorld:
         return [[[x, self._height, z] for x, z in triangle] for triangle in self._floor.triangles()]
 
     def close(self) -> None:
-        self._scene_id: str | None = None
-        self._mesh: Mesh | None = None
-        self._view: tuple[np.ndarray, np.ndarray] | None = None
+        self._mesh = self._view = None
 
     def _pose(self, collided: bool = False) -> Pose:
         rotation = [0.0, math.sin(self._yaw / 2), 0.0, math.cos(self._yaw / 2)]

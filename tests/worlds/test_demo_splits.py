@@ -1,0 +1,87 @@
+import random
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from bridges.splits import Split
+from bridges.worlds import open_world
+from bridges.worlds.body import FORWARD, LEFT, RIGHT, STOP
+from bridges.worlds.demo import DEMO100, PRACTICE
+from bridges.worlds.demo.generate import write_split
+from bridges.worlds.demo.house import FACINGS, SCENES, Door, Piece, Rect, Room, build_house
+from bridges.worlds.demo.instructions import describe
+
+BY_SCENE = sorted(DEMO100.episodes, key=lambda episode: episode.scene_id)
+
+
+def test_the_splits_never_change():
+    """Stored runs name their episodes by index."""
+    assert DEMO100.hashes == {
+        "split": "06bb423ca216a72a329a4e5985d8299dc597e4d199aeeeddb5502057a29a8098",
+        "ground_truth": "1246baacedbd80e73dd4021acb0095920f3611e2bc92c69548c4510784af1822",
+    }
+    assert PRACTICE.hashes == {
+        "split": "9c96055a4877bc880dddaed1517d22ca8380060455951c3c4b6b550e6281cad0",
+        "ground_truth": "b8c556c3c814098fd1a063ed81842f16e1e0dc694db3d0a77cd3cb245b46e5e0",
+    }
+
+
+def test_the_generator_makes_the_shipped_episodes(tmp_path):
+    again = Split("practice", "demo", tmp_path / "practice.json.gz")
+    write_split(again, SCENES[10:], 5)
+    assert again.episodes == PRACTICE.episodes
+
+
+def test_naming_the_splits_loads_no_heavy_library():
+    code = "import sys, bridges.worlds.demo; sys.exit(bool({'numpy', 'numba', 'shapely'} & set(sys.modules)))"
+    subprocess.run([sys.executable, "-c", code], check=True, cwd=Path(__file__).parents[2])
+
+
+def test_practice_has_a_house_of_its_own():
+    assert Counter(episode.scene_id for episode in DEMO100.episodes) == dict.fromkeys(SCENES[:10], 10)
+    assert [episode.scene_id for episode in PRACTICE.episodes] == [SCENES[10]] * 5
+
+
+def test_each_instruction_ends_on_the_piece_by_its_goal():
+    houses = {scene: build_house(scene) for scene in SCENES}
+    for episode in DEMO100.episodes + PRACTICE.episodes:
+        x, _, z = (100 * metres for metres in episode.goals[0])
+        room = next(room for room in houses[episode.scene_id] if room.rect.gap(Rect(x, z, x, z)) < 0)
+        *_, entering, stopping, _ = episode.instruction.split(".")
+        assert entering.endswith(f"{room.paint} {room.name}")
+        assert any(p.name in stopping and p.cover().gap(Rect(x, z, x, z)) < 51 for p in room.furniture)
+        assert 25 <= len(episode.instruction.split()) <= 50
+
+
+@pytest.mark.parametrize(("way", "words"), [((-1, 0), "left"), ((1, 0), "right")])
+def test_left_and_right_are_the_walkers(way, words):
+    """Facing -Z, the walker has -X on the left."""
+    bed = Piece("bed", build_house(SCENES[0])[0].furniture[0].parts, 5000, 5000, FACINGS[0])
+    doors = [Door(0, -200, (0, -1), "b"), Door(200 * way[0], -400, way, "c")]
+    rooms = [Room(name, "red", Rect(0, 0, 0, 0), doors[i : i + 1], [bed]) for i, name in enumerate("abc")]
+    first, second, *_ = describe((0, 0), 1.57 * way[0], rooms, doors, bed, random.Random(0)).split(". ")
+    assert first.startswith(f"Turn {words}")
+    assert words in second
+
+
+def test_the_shortest_path_solves_every_episode():
+    world = open_world(DEMO100, 64)
+    for episode in BY_SCENE + PRACTICE.episodes:
+        assert 6 <= world.reset(episode).distance_to_goal <= 15
+        assert not any(world.step(action).collided for action in world.plan())
+        metrics = world.metrics()
+        assert metrics["success"] == 1 and metrics["spl"] > 0.9 and metrics["ndtw"] > 0.98, episode.index
+        assert metrics["steps_taken"] <= 110
+
+
+def test_a_random_walker_seldom_succeeds():
+    world, rng, successes = open_world(DEMO100, 64), random.Random(0), 0
+    for episode in BY_SCENE:
+        world.reset(episode)
+        for action in [*rng.choices((FORWARD, FORWARD, LEFT, RIGHT), k=rng.randrange(120)), STOP]:
+            assert world.step(action).distance_to_goal < 60
+        successes += world.metrics()["success"]
+    assert successes < 15

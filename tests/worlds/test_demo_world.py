@@ -1,0 +1,112 @@
+import gzip
+import json
+import math
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+import shapely
+
+from bridges.worlds import open_world
+from bridges.worlds.body import FORWARD, LEFT, RIGHT, STOP
+from bridges.worlds.demo import DEMO100
+from bridges.worlds.demo.furniture import Part
+from bridges.worlds.demo.house import FACINGS, Piece, Rect, Room
+from bridges.worlds.demo.mesh import build_mesh
+from bridges.worlds.demo.navigation import Floor, Routes, ahead
+from bridges.worlds.demo.render import render
+
+GOLDEN = Path(__file__).parents[3] / "shared/data/habitat-golden"
+EPISODE = DEMO100.episodes[0]
+
+
+def hall(*parts, rect=(-500, -500, 500, 500)):
+    return [Room("hall", "white", Rect(*rect), fabric=[Piece("wall", list(parts), 0, 0, FACINGS[0])])]
+
+
+WALLED = hall(Part(-100, 100, 0, 250, -210, -200, "red"))
+
+
+@pytest.fixture(scope="module")
+def world():
+    return open_world(DEMO100, 64)
+
+
+def test_a_blocked_step_slides_along_the_wall_and_never_through_it():
+    floor = Floor(WALLED)
+    assert floor.slide((0, -1.9), (0, -2.15)) == (0, -1.9)
+    assert floor.slide((0, -1.9), (0.15, -2.1)) == pytest.approx((0.15, -1.9))
+
+
+def test_distance_goes_round_the_wall_to_the_nearest_goal():
+    floor = Floor(WALLED)
+    assert Routes(floor, [(0, -4.1)]).distance((0, 0)) == pytest.approx(2 * math.hypot(1.1, 2) + 0.1)
+    assert Routes(floor, [(0, -4.1), (3, 0)]).distance((0, 0)) == pytest.approx(3)
+
+
+def test_the_camera_sees_90_degrees_and_the_nearest_thing():
+    mesh = build_mesh(hall(Part(-100, 0, 0, 200, -210, -200, "red"), Part(-900, 900, -900, 900, -510, -500, "blue")))
+    rgb, depth = render(mesh, (0, 1, 0), 0, 64)
+    expected = np.full((64, 64), 0.5)
+    expected[16:48, 16:32] = 0.2
+    assert depth == pytest.approx(expected, abs=1e-5)
+    assert np.array_equal(rgb.argmax(axis=2), np.where(expected < 0.3, 0, 2))
+
+
+def test_every_view_is_whole_and_follows_the_agent(world):
+    world.reset(EPISODE)
+    for action in world.plan()[:-1]:
+        before = world.rgb()
+        world.step(action)
+        assert world.rgb().shape == (64, 64, 3) and world.rgb().dtype == np.uint8
+        assert not np.array_equal(world.rgb(), before)
+        assert world.depth().min() > 0 and world.depth().max() <= 1
+        assert world.rgb().any(axis=2)[world.depth() == 1].all()  # a crack would be black and far
+
+
+def test_the_body_moves_as_r2r_ce_says(world):
+    start = world.reset(replace(EPISODE, start_rotation=[0, 0, 0, -1]))
+    x, y, z = start.position
+    assert world.step(FORWARD).position == pytest.approx([x, y, z - 0.25])
+    for action in [LEFT] * 7 + [RIGHT]:
+        world.step(action)
+    assert world.step(FORWARD).position == pytest.approx([x - 0.25, 0.2, z - 0.25])
+    assert [world.step(FORWARD).collided for _ in range(70)][-1]
+
+
+def test_an_unreachable_goal_and_a_start_on_the_goal_give_no_nan(world):
+    world.reset(replace(EPISODE, goals=[[-5, 0.2, -5]], locations=None))
+    assert world.plan() == [STOP]
+    world.step(STOP)
+    zeros = dict.fromkeys(("success", "spl", "path_length", "oracle_success"), 0)
+    assert world.metrics() == {"distance_to_goal": math.inf, "steps_taken": 1, **zeros}
+    world.reset(replace(EPISODE, goals=[EPISODE.start_position]))
+    world.step(STOP)
+    assert world.metrics()["spl"] == world.metrics()["success"] == 1
+
+
+def test_the_walkable_surface_holds_the_walk(world):
+    world.reset(EPISODE)
+    triangles = np.array(world.walkable())
+    surface = shapely.union_all(shapely.polygons(triangles[:, :, ::2]))
+    assert (triangles[:, :, 1] == 0.2).all()
+    assert surface.buffer(1e-3).covers(shapely.LineString(np.array(EPISODE.locations)[:, ::2]))
+    assert not surface.covers(shapely.LineString([EPISODE.start_position[::2], EPISODE.goals[0][::2]]))
+
+
+@pytest.mark.skipif(not GOLDEN.exists(), reason="../shared/data/habitat-golden is absent")
+def test_collisions_end_where_habitats_do():
+    floors, gaps = {}, []
+    for path in GOLDEN.glob("scene_datasets/gen/*/*.plan.json"):
+        boxes = [100 * np.array([b["min"], b["max"]]) for b in json.loads(path.read_text())["boxes"]]
+        parts = [Part(*box.T.ravel().round(3), "white") for box in boxes]
+        floors[path.parent.name] = Floor(hall(*parts, rect=(-5000, -5000, 5000, 5000)))
+    for trace in json.loads(gzip.decompress((GOLDEN / "traces.json.gz").read_bytes()))["traces"]:
+        floor, point = floors[Path(trace["scene_id"]).stem], tuple(trace["steps"][0]["position"][::2])
+        for step in trace["steps"]:
+            if step["action"] == FORWARD:
+                point = floor.slide(point, ahead(point, 2 * math.atan2(step["rotation"][1], step["rotation"][3])))
+        if any(step["collided"] for step in trace["steps"]):
+            gaps.append(math.dist(point, trace["steps"][-1]["position"][::2]))
+    assert len(gaps) == 10 and max(gaps) < 0.03
