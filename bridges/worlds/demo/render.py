@@ -80,7 +80,7 @@ def _rasterise(
                     right = -1.0
             if left <= right:
                 slope, rest = planes[t, 2, 0], planes[t, 2, 1] * y + planes[t, 2, 2]
-                for x in range(math.ceil(left), int(right) + 1):
+                for x in range(np.uint64(math.ceil(left)), np.uint64(right + 1)):
                     if slope * x + rest > nearness[y, x]:
                         nearness[y, x], owner[y, x] = slope * x + rest, t
 
@@ -98,13 +98,12 @@ def _rasterise(
             spread, size = max(across, down) * z * z, mipmaps.shape[2]
             while size > 1 and spread * size * size > 3:  # the level with about one texel to a pixel
                 size >>= 1
-            u, v = u * size - 0.5, v * size - 0.5
-            i, j = math.floor(u), math.floor(v)
-            u, v, wrap = u - i, v - j, size - 1
-            i0, i1, j0, j1 = i & wrap, (i + 1) & wrap, size + (j & wrap), size + ((j + 1) & wrap)
-            k = pattern[t]
+            su, sv = int((u + 1024) * size * 256) - 128, int((v + 1024) * size * 256) - 128  # in 256ths of a texel
+            i, j, fu, fv, wrap = su >> 8, sv >> 8, su & 255, sv & 255, size - 1
+            i0, i1 = np.uint64(i & wrap), np.uint64((i + 1) & wrap)  # unsigned indices are not checked for sign
+            j0, j1, k = np.uint64(size + (j & wrap)), np.uint64(size + ((j + 1) & wrap)), np.uint64(pattern[t])
             for c in range(3):
-                upper = mipmaps[k, j0, i0, c] * (1 - u) + mipmaps[k, j0, i1, c] * u
-                lower = mipmaps[k, j1, i0, c] * (1 - u) + mipmaps[k, j1, i1, c] * u
-                rgb[y, x, c] = (upper * (1 - v) + lower * v) * tint[t, c] + 0.5
+                upper = mipmaps[k, j0, i0, c] * (256 - fu) + mipmaps[k, j0, i1, c] * fu
+                lower = mipmaps[k, j1, i0, c] * (256 - fu) + mipmaps[k, j1, i1, c] * fu
+                rgb[y, x, c] = (upper * (256 - fv) + lower * fv) * tint[t, c] / 65536 + 0.5
     return rgb, nearness
