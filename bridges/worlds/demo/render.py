@@ -101,9 +101,9 @@ def _rasterise(
             su, sv = int((u + 1024) * size * 256) - 128, int((v + 1024) * size * 256) - 128  # in 256ths of a texel
             i, j, fu, fv, wrap = su >> 8, sv >> 8, su & 255, sv & 255, size - 1
             i0, i1 = np.uint64(i & wrap), np.uint64((i + 1) & wrap)  # unsigned indices are not checked for sign
-            j0, j1, k = np.uint64(size + (j & wrap)), np.uint64(size + ((j + 1) & wrap)), np.uint64(pattern[t])
+            j0, j1, image = np.uint64(size + (j & wrap)), np.uint64(size + ((j + 1) & wrap)), np.uint64(pattern[t])
             for c in range(3):
-                upper = mipmaps[k, j0, i0, c] * (256 - fu) + mipmaps[k, j0, i1, c] * fu
-                lower = mipmaps[k, j1, i0, c] * (256 - fu) + mipmaps[k, j1, i1, c] * fu
+                upper = mipmaps[image, j0, i0, c] * (256 - fu) + mipmaps[image, j0, i1, c] * fu
+                lower = mipmaps[image, j1, i0, c] * (256 - fu) + mipmaps[image, j1, i1, c] * fu
                 rgb[y, x, c] = (upper * (256 - fv) + lower * fv) * tint[t, c] / 65536 + 0.5
     return rgb, nearness
