@@ -35,7 +35,7 @@ class Split:
     scenes: Path | None = None  # the folder that scene ids start from; the demo world builds its own
 
     def to_json(self) -> list[str | None]:
-        return [self.name, self.world, str(self.path), self.scenes and str(self.scenes)]
+        return [self.name, self.world, str(self.path), str(self.scenes) if self.scenes else None]
 
     @classmethod
     def from_json(cls, fields: list[Any]) -> Split:

@@ -38,10 +38,12 @@ class Loop:
         while self._playing or self._queue.pending:
             self._hand_out()
             self._report()
-            done = wait(self._playing, TICK_SEC, FIRST_COMPLETED).done if self._playing else time.sleep(TICK_SEC)
+            if not self._playing:
+                time.sleep(TICK_SEC)
+            done = wait(self._playing, TICK_SEC, FIRST_COMPLETED).done
             if stop_asked():  # before the results: Stop's signal also reaches the harnesses
                 return Progress(state="stopped")
-            for future in done or ():
+            for future in done:
                 record = self._settle(future)
                 if record["ending"] in FATAL:
                     return Progress(state="error", message=f"Episode {record['index']}: {_describe(record)}")

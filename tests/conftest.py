@@ -1,8 +1,10 @@
 import pytest
+from fastapi.testclient import TestClient
 
 from tests.support.browser import LAPTOP, chromium
 from tests.support.lab import REPO, Lab
 from tests.support.model import ScriptedModel
+from vlnmon.api import create_api
 from vlnmon.settings import settings
 
 
@@ -51,3 +53,10 @@ def page(browser):
     with browser.new_context(viewport=LAPTOP) as context:
         context.set_default_timeout(60_000)
         yield context.new_page()
+
+
+@pytest.fixture
+def api(outputs):
+    """The REST API in this process, without the server around it."""
+    with TestClient(create_api()) as client:
+        yield client

@@ -9,6 +9,7 @@ from vlnmon.api import shapes
 from vlnmon.api.replies import StrictJson
 from vlnmon.artifacts import frames
 from vlnmon.artifacts.events import read_log
+from vlnmon.artifacts.files import Json
 from vlnmon.artifacts.layout import RunFolder, run_folder
 from vlnmon.artifacts.listing import list_source
 from vlnmon.artifacts.run import Run
@@ -35,7 +36,13 @@ def list_runs(source: str = "claude-sdk") -> Response:
 def summary(folder: Folder) -> Response:
     """The records and their means. A broken run also has `broken`, with the cause."""
     run = Run(folder)
-    reply = {"run_name": run.name, "started_episodes": run.started, "episodes": [], "aggregate": None, "config": {}}
+    reply: Json = {
+        "run_name": run.name,
+        "started_episodes": run.started,
+        "episodes": [],
+        "aggregate": None,
+        "config": {},
+    }
     if run.summary is not None:
         config = {key: run.config.get(key) for key in ("split", "model", "skill", "max_turns", "episodes")}
         reply |= {"episodes": shapes.rows(run), "aggregate": shapes.aggregate(run), "config": config}

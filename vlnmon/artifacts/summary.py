@@ -57,7 +57,11 @@ class SummaryWriter:
         for index in logged_indices(folder.path):
             if record := closing_record(folder.log(index)):
                 self.records[index] = record
-        self.stats = {"vram_peak_mib": None, **earlier.get("run_stats", {}), "discarded": discarded_attempts(folder)}
+        self.stats: Json = {
+            "vram_peak_mib": None,
+            **earlier.get("run_stats", {}),
+            "discarded": discarded_attempts(folder),
+        }
 
     def write(self) -> None:
         records = [self.records[index] for index in sorted(self.records)]

@@ -43,7 +43,7 @@ def run(
         "briefing": briefing and read_briefing(briefing),
         "extra": dict(map(_key_value, extra)) if extra else None,
     }
-    spec = RunSpec(**{key: value for key, value in given.items() if value is not None})
+    spec = RunSpec.model_validate({key: value for key, value in given.items() if value is not None})
     follow(lambda: RUNNER.start(spec, prefix="cli"))
 
 

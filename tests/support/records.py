@@ -1,0 +1,18 @@
+"""Small runs written by hand, as another program would leave them."""
+
+import json
+
+
+def record(index, success=1.0, **fields):
+    metrics = {"success": success, "spl": success / 2, "distance_to_goal": 1.0 if success else 6.0}
+    agent = {"env_steps": 10, "called_stop": True, "total_cost_usd": 0.5}
+    return {"index": index, "episode_id": str(100 + index), "metrics": metrics, "agent": agent, "wall_sec": 9} | fields
+
+
+def write_run(outputs, name, records, root="beta-coding-agent", **config):
+    folder = outputs / root / name
+    folder.mkdir(parents=True)
+    (folder / "summary.json").write_text(json.dumps({"run_name": name, "config": config, "episodes": records}))
+    for each in records:
+        (folder / f"episode_{each['index']}.jsonl").write_text('{"t": 0, "kind": "episode_meta"}\n')
+    return folder
