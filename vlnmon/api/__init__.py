@@ -4,7 +4,7 @@ from fastapi import FastAPI
 from fastapi.exceptions import RequestValidationError
 
 from bridges.errors import Problem
-from vlnmon.api import control, runs
+from vlnmon.api import control, feed, runs
 from vlnmon.api.replies import StrictJson, on_invalid, on_problem
 
 
@@ -14,4 +14,5 @@ def create_api() -> FastAPI:
     api.add_exception_handler(RequestValidationError, on_invalid)
     api.include_router(control.router, prefix="/coding-agent", tags=["coding-agent"])
     api.include_router(runs.router, prefix="/coding-agent", tags=["coding-agent"])
+    api.include_router(feed.router, prefix="/monitor", tags=["monitor"])
     return api

@@ -1,0 +1,34 @@
+"""Start a run, and read any run, live or not. Everything shown is reread from the files on each rerun."""
+
+import streamlit as st
+
+from bridges.errors import Problem
+from vlnmon.artifacts.listing import list_all
+from vlnmon.artifacts.run import Run
+from vlnmon.ui import episodes, overview, refresh, run_panel, selection, text
+from vlnmon.ui.charts import metric_charts
+
+with st.sidebar:
+    busy = run_panel.draw()
+
+run: Run | None = None
+try:
+    listed = list_all()
+    run = selection.chosen_run(listed)
+    if run is None:
+        overview.welcome()
+    else:
+        overview.heading(listed, run)
+        overview.totals(run)
+        index = selection.chosen_episode(run)
+        left, right = st.columns([5, 3], gap="medium")
+        with left:
+            episodes.log(run, index)
+        with right:
+            episodes.badges(run, index)
+            metric_charts(run, index)
+except Problem as problem:
+    text.message("error", "This cannot be shown", str(problem))
+    st.button("Show the latest run", on_click=selection.show_latest)
+
+refresh.keep_fresh(fast=busy or (run is not None and run.live))

@@ -1,0 +1,75 @@
+"""Plotly charts of the per-episode metrics. A click on a point opens its episode."""
+
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+import streamlit as st
+
+from vlnmon.artifacts import scoring
+from vlnmon.artifacts.files import Json
+from vlnmon.artifacts.run import Run
+from vlnmon.ui import selection
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+CHARTED = ("spl", "ndtw", "distance_to_goal")
+MARKERS = {"pass": {"color": "#1f9d61", "symbol": "circle"}, "fail": {"color": "#e0524d", "symbol": "x"}}
+Point = tuple[int, str, tuple[float | None, ...]]
+"""An episode, its badge, and its charted metrics."""
+
+
+def metric_charts(run: Run, shown: int | None) -> None:
+    points = tuple(
+        (index, "pass" if scoring.passed(record) else "fail", tuple(scoring.metric(record, key) for key in CHARTED))
+        for index, record in run.records.items()
+        if scoring.is_scored(record)
+    )
+    if not points:
+        st.caption("The charts appear with the first scored episode.")
+        return
+
+    def open_clicked() -> None:
+        for point in st.session_state["charts"].selection.points[:1]:
+            selection.show(run.folder, int(point["x"]))
+
+    figure, config = _figure(points, shown), {"displayModeBar": False}
+    st.plotly_chart(figure, key="charts", on_select=open_clicked, selection_mode="points", config=config, height=360)
+
+
+@lru_cache(maxsize=32)
+def _figure(points: tuple[Point, ...], shown: int | None) -> "Figure":
+    """One panel for each metric, over one axis of episodes, with a band at the one that is shown."""
+    from plotly.graph_objects import Figure
+
+    traces: list[Json] = []
+    layout: Json = {"annotations": [], "showlegend": False, "margin": {"l": 0, "r": 0, "t": 4, "b": 0}}
+    for row, key in enumerate(CHARTED):
+        label, top = scoring.METRIC_LABELS[key], 1 - row / len(CHARTED) - 0.06
+        scale = {"rangemode": "tozero"} if key == "distance_to_goal" else {"range": [-0.12, 1.12], "dtick": 0.5}
+        layout[f"yaxis{row + 1}"] = {"domain": [max(0, top - 0.27), top], "fixedrange": True, **scale}
+        place = {"xref": "paper", "yref": "paper", "x": 0, "y": top, "xanchor": "left", "yanchor": "bottom"}
+        layout["annotations"].append({"text": label, "showarrow": False, **place})
+        traces += [_trace([point for point in points if point[1] == badge], row, badge) for badge in MARKERS]
+    first, last = points[0][0], points[-1][0]
+    layout["xaxis"] = {"anchor": f"y{len(CHARTED)}", "title": {"text": "Episode", "standoff": 10}, "fixedrange": True}
+    layout["xaxis"] |= {"zeroline": False, "tickformat": "d", "dtick": 1 if last - first < 12 else None}
+    margin = 0.5 + (last - first) / 50
+    layout["xaxis"]["range"] = [first - margin, last + margin]
+    if shown is not None:
+        band = {"x0": shown - 0.4, "x1": shown + 0.4, "y0": 0, "y1": 0.95, "yref": "paper", "layer": "below"}
+        layout["shapes"] = [{"type": "rect", "fillcolor": "rgba(91,118,240,0.2)", "line": {"width": 0}, **band}]
+    return Figure(traces, layout)
+
+
+def _trace(points: list[Point], row: int, badge: str) -> Json:
+    return {
+        "x": [point[0] for point in points],
+        "y": [point[2][row] for point in points],
+        "yaxis": f"y{row + 1}",
+        "mode": "markers",
+        "marker": {"size": 8, **MARKERS[badge]},
+        "unselected": {"marker": {"opacity": 1}},
+        "cliponaxis": False,
+        "hovertemplate": f"Episode %{{x}}, {badge}: %{{y:.2f}}<extra></extra>",
+    }

@@ -1,0 +1,33 @@
+"""Our components, each a `.js` and a `.css` file in this folder."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+
+@cache
+def _component(name: str) -> Callable[..., Any]:
+    js, css = (Path(__file__).with_name(name + suffix).read_text(encoding="utf-8") for suffix in (".js", ".css"))
+    return st.components.v2.component(f"vlnmon_{name}", js=js, css=css)
+
+
+def grid(badges: Mapping[int, str], selected: int | None, on_pick: Callable[[int], None], key: str) -> None:
+    """A button for each episode, coloured by its badge."""
+    by_badge = defaultdict(list)
+    for index, badge in badges.items():
+        by_badge[badge].append(index)
+
+    def picked() -> None:
+        if isinstance(index := st.session_state[key].get("pick"), int):
+            on_pick(index)
+
+    _component("grid")(key=key, data={"badges": by_badge, "selected": selected}, on_pick_change=picked)
+
+
+def log(feed: str, frame: str, growing: bool) -> None:
+    """An episode's log, which polls `feed` by itself. `frame` is the URL of a frame, with `{name}` in it."""
+    _component("log")(key="log", data={"feed": feed, "frame": frame, "growing": growing})

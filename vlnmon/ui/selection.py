@@ -1,0 +1,53 @@
+"""Which run and episode the page shows. The URL is the only record: `/?source=S&run=R&episode=I`."""
+
+import streamlit as st
+
+from bridges.errors import NotFound
+from vlnmon.artifacts.layout import RunFolder, root, run_folder
+from vlnmon.artifacts.listing import Listed
+from vlnmon.artifacts.liveness import is_live
+from vlnmon.artifacts.run import Run
+
+NEWEST_PROBED = 10
+
+
+def chosen_run(listed: list[Listed]) -> Run | None:
+    """With no run in the URL, a live one, else the newest; None when there are no runs."""
+    source, name = st.query_params.get("source"), st.query_params.get("run")
+    if name is not None:
+        sources = [each.source for each in listed if each.folder.name == name]
+        return Run(run_folder(source or next(iter(sources), "claude-sdk"), name))
+    if source is not None:
+        root(source)
+        if not (listed := [each for each in listed if each.source == source]):
+            raise NotFound(f"There are no {source} runs.")
+    live = [each.folder for each in listed[:NEWEST_PROBED] if is_live(each.folder)]
+    # By name, since two live runs take turns at being the newest.
+    return Run(max(live, key=lambda folder: folder.name, default=listed[0].folder)) if listed else None
+
+
+def chosen_episode(run: Run) -> int | None:
+    """The pinned one, else the one being played, else the last that was; None for a run with no episodes."""
+    if not pinned():
+        return next(iter(run.active or run.started[-1:] or run.indices), None)
+    asked = st.query_params["episode"]
+    if asked not in map(str, run.indices):
+        raise NotFound(f"Run {run.name} has no episode {asked[:40]!r}.")
+    return int(asked)
+
+
+def pinned() -> bool:
+    return "episode" in st.query_params
+
+
+def show(folder: RunFolder, episode: int | None = None) -> None:
+    """With no episode, follow the active one."""
+    if episode is None:
+        st.query_params.pop("episode", None)
+    pin = {} if episode is None else {"episode": str(episode)}
+    st.query_params.update({"source": str(folder.source), "run": folder.name, **pin})
+
+
+def show_latest() -> None:
+    for key in ("source", "run", "episode"):
+        st.query_params.pop(key, None)
