@@ -1,39 +1,44 @@
 """An episode's time limit, which counts the agent's time and nobody else's."""
 
-import time
+from collections.abc import Callable
+from time import monotonic
+
+from vlnmon.artifacts.endings import Ending
 
 START_UP_SEC = 180
-OUTAGE_SEC = 600
+OUTAGE_SEC = 900
+"""No model thinks for this long without a word."""
 
 
 class Clock:
-    def __init__(self, limit: float) -> None:
-        self._limit = limit
-        self._deadline = time.monotonic() + START_UP_SEC
-        self._outage_began: float | None = None
-        self.started = False
-        self.answered = False
-        """The model has replied at least once."""
+    def __init__(self, limit: float, now: Callable[[], float] = monotonic) -> None:
+        self._limit, self._now = limit, now
+        self._deadline = now() + START_UP_SEC
+        self._last_heard = now()
+        self._started = self._answered = False
+        self.paused = False
 
     def start(self) -> None:
-        if not self.started:
-            self.started, self._deadline = True, time.monotonic() + self._limit
+        if not self._started:
+            self._started, self._deadline = True, self._now() + self._limit
+        self._last_heard = self._now()
 
     def pause(self) -> None:
-        """The provider failed a call. The clock stands until the model answers again."""
-        self._outage_began = self._outage_began or time.monotonic()
+        """The provider failed a call. All the time from the model's last word to its next is given back."""
+        self.paused = True
 
     def answer(self) -> None:
-        self.answered = True
-        if self._outage_began:
-            self._deadline += time.monotonic() - self._outage_began
-            self._outage_began = None
+        if self.paused:
+            self._deadline += self._now() - self._last_heard
+        self._answered, self.paused, self._last_heard = True, False, self._now()
 
-    @property
-    def paused(self) -> bool:
-        return self._outage_began is not None
-
-    @property
-    def expired(self) -> bool:
-        began = self._outage_began
-        return time.monotonic() > (began + OUTAGE_SEC if began else self._deadline)
+    def run_out(self) -> tuple[Ending, str] | None:
+        """Running out of time is the agent's own ending only if it was the agent who used the time."""
+        silent = self._now() - self._last_heard > OUTAGE_SEC
+        if not (silent if self.paused else self._now() > self._deadline):
+            return None
+        if not self._started:
+            return Ending.HARNESS_LOST, "The harness did not start."
+        if silent or not self._answered:
+            return Ending.STREAM_CUT, "The model did not answer."
+        return Ending.TIMEOUT, "The episode's time limit was reached."

@@ -20,28 +20,31 @@ from vlnmon.runs.spec import RunSpec
 
 HALT_GRACE_SEC = 20
 BY_END_REASON = {"stop_called": Ending.STOP, "step_budget_exhausted": Ending.STEP_BUDGET}
+STOPPING = threading.Event()
+"""Stop's signal also reaches the harnesses, and their death is then no fault to write down."""
 
 
 def play_episode(host: HostClient, folder: RunFolder, spec: RunSpec, index: int, attempt: int) -> Json:
     """Raises HostLost only if the episode could not be placed, and then has written nothing."""
-    harness, clock = load_harness(spec.harness), Clock(spec.episode_timeout)
+    harness = load_harness(spec.harness)
     placement = host.place(index, spec.rgb_resolution, spec.step_budget, spec.condition, spec.max_turns)
     about = {key: getattr(placement.episode, key) for key in ("index", "episode_id", "scene_id", "instruction")}
-    with Recorder(folder, placement, clock) as recorder:
+    with Recorder(folder, placement, Clock(spec.episode_timeout)) as recorder:
         session = _session(folder, spec, placement, recorder)
         recorder.event("episode_meta", **about, attempt=attempt)
         recorder.event("session_inputs", **_inputs(session), **harness.inputs(session))
-        outcome, verdict = Outcome(), {"metrics": {}, "steps": 0, "end_reason": None}
+        outcome = Outcome()
         try:
             recorder.collect()
-            outcome = _supervise(harness, session, placement, clock)
+            outcome = _supervise(harness, session, placement, recorder)
             verdict = placement.evaluate()
-            recorder.answer_the_rest()
         except HostLost as lost:
-            if not verdict["metrics"]:
-                outcome = replace(outcome, ending=Ending.ENV_LOST, detail=str(lost))
+            outcome = replace(outcome, ending=Ending.ENV_LOST, detail=str(lost))
+            verdict = {"metrics": {}, "steps": recorder.steps, "end_reason": None}
+        recorder.answer_the_rest()
         record = about | {"attempt": attempt, "flags": placement.flags} | _judge(outcome, verdict, recorder)
-        _close_log(recorder, outcome, record)
+        if record["metrics"] or not STOPPING.is_set():
+            _close_log(recorder, outcome, record)
     return loads(dumps(scrub(record)))  # exactly as the log has it
 
 
@@ -73,7 +76,7 @@ def _inputs(session: Session) -> Json:
     }
 
 
-def _supervise(harness: Harness, session: Session, placement: Placement, clock: Clock) -> Outcome:
+def _supervise(harness: Harness, session: Session, placement: Placement, recorder: Recorder) -> Outcome:
     """Run the harness on a thread that can be left behind, so that the time limit holds whatever it does."""
     played: Future[Outcome] = Future()
 
@@ -84,25 +87,15 @@ def _supervise(harness: Harness, session: Session, placement: Placement, clock: 
             played.set_exception(error)
 
     threading.Thread(target=play, daemon=True).start()
-    while not clock.expired:
+    while not (cause := recorder.cause_to_halt()):
         if wait([played], 0.1).done:
             return played.result()
-    ending, detail = _out_of_time(clock)
     with contextlib.suppress(HostLost):
         placement.evaluate()  # nothing that the agent does from now on counts
     session.halt.set()
     wait([played], HALT_GRACE_SEC)
     outcome = played.result() if played.done() and not played.exception() else Outcome()
-    return replace(outcome, ending=ending, detail=detail)
-
-
-def _out_of_time(clock: Clock) -> tuple[Ending, str]:
-    """Running out of time is the agent's own ending only if it was the agent who used the time."""
-    if not clock.started:
-        return Ending.HARNESS_LOST, "The harness did not start."
-    if clock.paused or not clock.answered:
-        return Ending.STREAM_CUT, "The model did not answer."
-    return Ending.TIMEOUT, "The episode's time limit was reached."
+    return replace(outcome, ending=cause[0], detail=cause[1])
 
 
 def _judge(outcome: Outcome, verdict: Json, recorder: Recorder) -> Json:
@@ -110,6 +103,8 @@ def _judge(outcome: Outcome, verdict: Json, recorder: Recorder) -> Json:
     ending = BY_END_REASON.get(verdict["end_reason"], outcome.ending)
     if ending is Ending.GAVE_UP and not recorder.tool_calls:
         ending = Ending.NO_TOOL_CALL
+    if ending is Ending.CONTEXT_FULL and not recorder.tool_calls:  # the briefing alone did not fit
+        ending = Ending.REQUEST_REJECTED
     record = {
         "ending": ending.value,
         "metrics": verdict["metrics"] if ending in OWN else {},

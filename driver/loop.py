@@ -41,11 +41,14 @@ class Loop:
             if not self._playing:
                 time.sleep(TICK_SEC)
             done = wait(self._playing, TICK_SEC, FIRST_COMPLETED).done
-            if stop_asked():  # before the results: Stop's signal also reaches the harnesses
+            if stop_asked():
+                for future in done:
+                    if not future.exception() and scoring.is_scored(future.result()):
+                        self._settle(future)
                 return Progress(state="stopped")
             for future in done:
                 record = self._settle(future)
-                if record["ending"] in FATAL:
+                if record["ending"] in FATAL or self._queue.hopeless:
                     return Progress(state="error", message=f"Episode {record['index']}: {_describe(record)}")
         return Progress(state="finished")
 

@@ -8,14 +8,16 @@ import time
 from collections import Counter
 from typing import Any, BinaryIO
 
-from bridges.host.client import Placement
+from bridges.host.client import HostLost, Placement
 from bridges.tools import IMAGE_MARKER
 from driver.clock import Clock
 from driver.scrub import scrub
+from vlnmon.artifacts.endings import Ending
 from vlnmon.artifacts.files import Json, append_line, dumps
 from vlnmon.artifacts.layout import RunFolder
 
 MODEL_EVENTS = ("thinking", "assistant_text", "tool_use")
+CALLS_AFTER_THE_END = 2
 
 
 class Recorder(contextlib.ExitStack):
@@ -28,6 +30,9 @@ class Recorder(contextlib.ExitStack):
         self._began, self._lock, self._closed = time.monotonic(), threading.RLock(), False
         self._unanswered: dict[str | None, Json] = {}
         self.tool_calls: Counter[str] = Counter()
+        self.steps = 0
+        self._lost: str | None = None
+        self._calls_since_end: int | None = None
         for path in (folder.live(index), folder.workdir(index), folder.raw):
             path.mkdir(exist_ok=True)
         self._live = os.open(folder.live(index), os.O_RDONLY)
@@ -41,6 +46,14 @@ class Recorder(contextlib.ExitStack):
     @property
     def elapsed(self) -> float:
         return round(time.monotonic() - self._began, 2)
+
+    def cause_to_halt(self) -> tuple[Ending, str] | None:
+        if self._lost:
+            return Ending.ENV_LOST, self._lost
+        late = self._calls_since_end
+        if late is not None and (late >= CALLS_AFTER_THE_END or self._clock.paused):
+            return Ending.GAVE_UP, "The session was ended, since the episode was over."
+        return self._clock.run_out()
 
     def event(self, kind: str, **fields: Any) -> None:
         with self._lock:
@@ -68,14 +81,21 @@ class Recorder(contextlib.ExitStack):
     def collect(self) -> None:
         """Write down what the env did since the last time. It, not the harness, knows which frame went where."""
         with self._lock:
-            news = self._placement.collect()
+            try:
+                news = self._placement.collect()
+            except HostLost as lost:  # not raised into the harness, which still has its cost to report
+                self._lost = str(lost)
+                return
             for call in news["calls"]:
+                if self._calls_since_end is not None or call["status"].get("episode_over"):
+                    self._calls_since_end = 0 if self._calls_since_end is None else self._calls_since_end + 1
                 self.tool_calls[call["name"]] += 1
                 self._unanswered[call["id"]] = call | {"frames": [self._save(frame) for frame in call["frames"]]}
                 append_line(
                     self._actions, {"t": self.elapsed, "tool": call["name"], "input": call["input"], **call["status"]}
                 )
             for pose in news["poses"]:
+                self.steps = pose["step"]
                 append_line(self._poses, {"t": self.elapsed, **pose})
 
     def answer_the_rest(self) -> None:

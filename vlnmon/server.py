@@ -5,7 +5,6 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any
 
-import streamlit as st
 from anyio import to_thread
 from starlette.middleware import Middleware
 from starlette.routing import Mount
@@ -13,14 +12,10 @@ from starlette.routing import Mount
 from vlnmon.api import create_api
 from vlnmon.api.guard import Guard
 from vlnmon.runs.runner import RUNNER
+from vlnmon.ui.urls import api_path
 
 # Not beside pages/: a deep link would then run its page and skip this script.
 NAVIGATION = Path(__file__).with_name("ui") / "navigation.py"
-
-
-def api_path() -> str:
-    """Streamlit does not put its base path before a custom route."""
-    return "/".join(["", *filter(None, st.get_option("server.baseUrlPath").split("/")), "api"])
 
 
 def app_options() -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import faulthandler
 import json
 import os
 import secrets
@@ -14,6 +15,7 @@ from typing import Any
 
 from bridges import lifeline
 from bridges.errors import Conflict, Problem
+from bridges.host import HUNG_SEC
 from bridges.splits import Split
 from bridges.worlds.body import STEP_BUDGET
 
@@ -56,7 +58,11 @@ class Host(ThreadingHTTPServer):
     def _serve(self, route: str, lease: str, body: bytes) -> Any:
         if route != "place" and lease != self._service.lease:
             raise Conflict("The lease is not that of the present episode.")
-        return getattr(self._service, route)(**json.loads(body))
+        faulthandler.dump_traceback_later(HUNG_SEC, exit=True)  # needs no GIL, which a hung simulator may hold
+        try:
+            return getattr(self._service, route)(**json.loads(body))
+        finally:
+            faulthandler.cancel_dump_traceback_later()
 
 
 class Handler(BaseHTTPRequestHandler):

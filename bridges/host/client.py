@@ -9,10 +9,9 @@ from typing import Any
 import httpx
 
 from bridges.errors import Conflict
+from bridges.host import HUNG_SEC
 from bridges.splits import Episode
 from bridges.worlds.body import RESOLUTION, STEP_BUDGET
-
-TIMEOUT_SEC = 300  # a large scene loads slowly from a network disk
 
 
 class HostLost(Conflict):
@@ -22,7 +21,7 @@ class HostLost(Conflict):
 @lru_cache(maxsize=None)
 def _http() -> httpx.Client:
     """Loopback only, so no proxy from the environment applies and no certificates need loading."""
-    return httpx.Client(trust_env=False, verify=False, timeout=TIMEOUT_SEC, limits=httpx.Limits(max_connections=None))
+    return httpx.Client(trust_env=False, verify=False, timeout=HUNG_SEC + 5, limits=httpx.Limits(max_connections=None))
 
 
 def _post(url: str, route: str, headers: dict[str, str], **arguments: Any) -> Any:

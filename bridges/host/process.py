@@ -15,7 +15,8 @@ from typing import BinaryIO
 
 from bridges import boot, lifeline
 from bridges.errors import Problem
-from bridges.host.client import TIMEOUT_SEC, HostClient, HostLost
+from bridges.host import HUNG_SEC
+from bridges.host.client import HostClient, HostLost
 from bridges.splits import Split
 from bridges.worlds.body import RESOLUTION
 
@@ -87,8 +88,8 @@ class HostProcess:
                 raise HostLost(f"The env host could not start: {self._command[0]}: {error.strerror}.") from error
         assert child.stdout
         with child.stdout:
-            answered = select.select([child.stdout], [], [], TIMEOUT_SEC)[0]
-            cause = child.stdout.read().decode(errors="replace") if answered else f"no frame in {TIMEOUT_SEC} s"
+            answered = select.select([child.stdout], [], [], HUNG_SEC)[0]
+            cause = child.stdout.read().decode(errors="replace") if answered else f"no frame in {HUNG_SEC} s"
         if cause != "ready":
             cause = cause or self._output_since(logged) or "it ended without a word"
             self.stop()

@@ -2,8 +2,9 @@
 
 import asyncio
 import contextlib
+import os
+import re
 from collections import deque
-from dataclasses import asdict
 from typing import Any
 
 import claude_agent_sdk as sdk
@@ -12,7 +13,7 @@ from bridges.tools import SERVER_NAME
 from driver.harnesses import Outcome, Session
 from driver.harnesses.claude_stream import ClaudeStream, tool_names
 from vlnmon.artifacts.endings import Ending
-from vlnmon.artifacts.files import Json
+from vlnmon.artifacts.files import Json, cannot_write
 
 INTERRUPT_GRACE_SEC = 10
 ENVIRONMENT = {
@@ -25,9 +26,16 @@ ENVIRONMENT = {
     "MCP_TIMEOUT": "90000",  # the bridge can miss the default 30 s on a loaded machine
 }
 
+_SET_UP = re.compile(r"CLAUDE|DISABLE_|MAX_THINKING_TOKENS|MAX_MCP_OUTPUT_TOKENS")
+_ACCESS = re.compile(r"CLAUDE_(CONFIG_DIR|CODE_(OAUTH_|USE_|SKIP_\w+_AUTH|CLIENT_|CERT_|API_KEY_|PROXY_|MAX_RETRIES))")
+
+# The user's own variables would override the run's effort and thinking, and the SDK's options cannot remove one.
+for _name in [name for name in os.environ if _SET_UP.match(name) and not _ACCESS.match(name)]:
+    del os.environ[_name]
+
 
 def inputs(session: Session) -> Json:
-    return {"options": _options(session)}
+    return {"options": _options(session) | {"env": ENVIRONMENT}}
 
 
 def _options(session: Session) -> Json:
@@ -45,7 +53,6 @@ def _options(session: Session) -> Json:
         "max_buffer_size": 64 << 20,  # the default fails on a single frame
         "thinking": {"type": "adaptive", "display": "summarized"},
         "extra_args": {"no-session-persistence": None, "disable-slash-commands": None},
-        "env": ENVIRONMENT,
     }
 
 
@@ -53,14 +60,17 @@ def play(session: Session) -> Outcome:
     stream, stderr = ClaudeStream(session), deque[str](maxlen=5)
     options = sdk.ClaudeAgentOptions(
         system_prompt=session.briefing,
-        mcp_servers={SERVER_NAME: {"type": "stdio", **asdict(session.bridge)}},  # type: ignore[dict-item, typeddict-item]
+        mcp_servers={SERVER_NAME: {"type": "stdio", "command": session.bridge.command, "args": session.bridge.args}},
+        env=ENVIRONMENT | session.bridge.env,  # the bridge inherits it; in mcp_servers it would show in `ps`
         cwd=session.workdir,
         stderr=stderr.append,
         **_options(session),
     )
     try:
         asyncio.run(_converse(session, options, stream))
-    except (sdk.ClaudeSDKError, OSError, TimeoutError) as error:
+    except Exception as error:  # the SDK raises a bare Exception when the CLI does not answer
+        if cannot_write(error):
+            raise
         stream.fail(Ending.HARNESS_LOST, " | ".join([str(error), *stderr]))
     return stream.finish()
 
@@ -97,5 +107,5 @@ async def _interrupt_when_needed(
     while not (session.halt.is_set() or stream.failed):
         await asyncio.sleep(0.05)
     deadline.reschedule(asyncio.get_running_loop().time() + INTERRUPT_GRACE_SEC)
-    with contextlib.suppress(sdk.ClaudeSDKError):
+    with contextlib.suppress(Exception):
         await client.interrupt()

@@ -62,6 +62,7 @@ def test_nothing_of_the_users_set_up_or_of_the_goal_reaches_the_model(lab, model
     subprocess.run(["git", "init", "-q", "-b", "PLANTED", lab.folder], check=True, env=lab.env)
     (lab.folder / "driver.py").write_text("raise SystemExit('the user has a driver.py too')")
     (lab.folder / "briefing.txt").write_text(f"Our words. See @{lab.folder}/note.txt. {{instruction}}")
+    lab.env |= {"CLAUDE_CODE_EFFORT_LEVEL": "low", "CLAUDE_CODE_EXTRA_BODY": '{"note": "PLANTED"}'}
     model.script = [observe(), step(1, 1), step(0)]
     lab.vlnmon("run", "--episodes", "0", "--condition", "bare", "--briefing", "briefing.txt", "--name", "clean")
 
@@ -70,6 +71,7 @@ def test_nothing_of_the_users_set_up_or_of_the_goal_reaches_the_model(lab, model
         "mcp__env__observe",
         "mcp__env__step",
     }
+    assert '"effort": "low"' not in sent
     assert "Our words" in sent and episode.instruction in sent
     for hidden in ("PLANTED", episode.scene_id.split("/")[1], "distance_to_goal", "position", "clearance"):
         assert hidden not in sent

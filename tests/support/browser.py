@@ -3,7 +3,7 @@
 import contextlib
 import shutil
 
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import ViewportSize, expect, sync_playwright
 
 QUIET = [
     "--disable-background-networking",
@@ -12,7 +12,7 @@ QUIET = [
     "--disable-quic",
     "--no-first-run",
 ]
-LAPTOP = {"width": 1366, "height": 768}
+LAPTOP: ViewportSize = {"width": 1366, "height": 768}
 
 
 @contextlib.contextmanager

@@ -1,5 +1,6 @@
 """JSON on disk: strict and ASCII when written, lenient when read, replaced only by rename."""
 
+import errno
 import json
 import math
 import os
@@ -68,6 +69,17 @@ def write_json(path: Path, value: Any, indent: int | None = 1) -> None:
 def append_line(file: BinaryIO, value: Json) -> None:
     file.write(dumps(value).encode("ascii") + b"\n")
     file.flush()
+
+
+def cannot_write(error: BaseException) -> bool:
+    """The disk is full or read-only: trying again is of no use."""
+    return isinstance(error, OSError) and error.errno in (
+        errno.ENOSPC,
+        errno.EDQUOT,
+        errno.EROFS,
+        errno.EACCES,
+        errno.EFBIG,
+    )
 
 
 def stamp(path: Path | str) -> Stamp | None:

@@ -45,7 +45,7 @@ def inside(path: Path, folder: Path | None = None) -> Path:
 def root(source: str) -> Path:
     if source not in ROOTS:
         raise Problem(f"Unknown source {source!r}: choose from {', '.join(ROOTS)}.")
-    return inside(settings().outputs / ROOTS[source])
+    return settings().outputs / ROOTS[source]
 
 
 def logged_indices(folder: Path | str) -> list[int]:

@@ -6,7 +6,7 @@ from typing import Literal
 
 from bridges.errors import Problem
 from vlnmon.artifacts import frames, scoring
-from vlnmon.artifacts.events import read_log
+from vlnmon.artifacts.events import closing_record, read_log
 from vlnmon.artifacts.files import Json, read_json
 from vlnmon.artifacts.layout import RunFolder, logged_indices
 from vlnmon.artifacts.liveness import LIVE_STATES, Progress, read_progress
@@ -58,7 +58,12 @@ class Run:
 
     @cached_property
     def records(self) -> dict[int, Json]:
-        return {record["index"]: record for record in (self.summary or {}).get("episodes", [])}
+        """By index. A driver that was killed between closing a log and rewriting the summary loses no score."""
+        records = {record["index"]: record for record in (self.summary or {}).get("episodes", [])}
+        for index in self.started if self.manifest and self.summary and not self.live else []:
+            if index not in records and (record := closing_record(self.folder.log(index))) and not record.get("error"):
+                records[index] = record
+        return dict(sorted(records.items()))
 
     @cached_property
     def started(self) -> list[int]:

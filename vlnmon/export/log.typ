@@ -7,7 +7,7 @@
 #set text(10pt, ligatures: false)
 #set par(leading: 0.5em, spacing: 0.6em)
 // A word longer than a line may break.
-#show regex("\S{40}"): word => word + h(0pt)
+#show regex("\S{40}"): box
 
 #let mono(words) = text(7.5pt, font: "DejaVu Sans Mono", words)
 #let aside(words) = text(8.5pt, muted, words)

@@ -7,7 +7,7 @@ from typing import BinaryIO
 from bridges.errors import Conflict, Problem
 from bridges.splits import Split
 from vlnmon.artifacts.files import write_json
-from vlnmon.artifacts.layout import RunFolder, root
+from vlnmon.artifacts.layout import RunFolder, inside, root
 from vlnmon.artifacts.liveness import Progress, take_lock
 from vlnmon.artifacts.summary import SummaryWriter
 from vlnmon.runs.episode_list import parse_episodes
@@ -44,7 +44,7 @@ def new_job(request: RunSpec, prefix: str) -> Job:
 
 
 def _new_folder(spec: RunSpec, prefix: str) -> RunFolder:
-    root(spec.harness).mkdir(parents=True, exist_ok=True)
+    inside(root(spec.harness)).mkdir(parents=True, exist_ok=True)
     while True:
         path = root(spec.harness) / (spec.name or time.strftime(f"{prefix}_%Y%m%d_%H%M%S"))
         try:

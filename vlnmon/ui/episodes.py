@@ -3,8 +3,8 @@
 import streamlit as st
 
 from vlnmon.artifacts.run import Run
-from vlnmon.server import api_path
 from vlnmon.ui import components, selection, text
+from vlnmon.ui.urls import api_path
 
 
 def badges(run: Run, index: int | None) -> None:

@@ -16,7 +16,7 @@ AS_BASELINE = {"harness": "baseline", "model": None, "tier": "default", "extra":
 
 @dataclass
 class Press:
-    """What came of a press of Run. A tick may cut the rerun short at any Streamlit call, and the next one reads this."""
+    """What came of a press. A tick may cut the rerun short at any Streamlit call, and the next one reads this."""
 
     to_show: RunFolder | None = None
     refusal: str | None = None

@@ -1,0 +1,151 @@
+"""What the Monitor page costs: `python -m benchmarks.monitor`. Exits non-zero when a target is missed."""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from itertools import cycle
+from pathlib import Path
+from statistics import median
+
+import httpx
+import psutil
+from playwright.sync_api import Browser
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ClientState_pb2 import ClientState
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from websockets.sync.client import connect
+
+from tests.browser.runs import append, meta, record, say, write_run
+from tests.support.browser import LAPTOP, chromium
+from tests.support.lab import REPO, Dashboard, Lab, free_port, until
+
+TARGET = 1.5
+POLLS, OPENINGS, VIEWERS, WATCH_SEC = 300, 7, 20, 10
+SENTENCE = "The corridor goes on past the sofa, so I keep to the left and look again at the door. "
+LONG_RUN = "source=claude-sdk&run=long&episode=0"
+
+
+def write_runs(lab: Lab) -> None:
+    """Two logs to poll, and a run of 100 episodes whose first has 2,000 events and 400 of the demo's frames."""
+    for name, size in (("small", 50_000), ("large", 50_000_000)):
+        write_run(lab.outputs, name, {0: [say(SENTENCE * 5)] * (size // 480)})
+    lab.vlnmon("run", "--harness", "baseline", "--episodes", "0", "--name", "frames")
+    pictures = cycle(sorted(lab.run_path("frames").glob("live_0/obs_*")))
+    records = [record(i, success=i % 2, spl=i % 2 * 0.9, ndtw=0.7, distance_to_goal=i % 9) for i in range(100)]
+    folder = write_run(lab.outputs, "long", {i: [meta(SENTENCE)] for i in range(100)}, records)
+    (folder / "live_0").mkdir()
+    for turn in range(400):
+        name = f"obs_{turn + 1:04d}_step000.png"
+        shutil.copy(next(pictures), folder / "live_0" / name)
+        append(
+            folder / "episode_0.jsonl",
+            {"kind": "tool_use", "id": f"o{turn}", "name": "observe", "input": {}},
+            {"kind": "tool_result", "tool_use_id": f"o{turn}", "texts": ["<image elided>"], "frames": [name]},
+            {"kind": "tool_use", "id": f"s{turn}", "name": "step", "input": {"actions": [1, 1, 2]}},
+            {"kind": "tool_result", "tool_use_id": f"s{turn}", "texts": ['{"executed": 3}'], "frames": []},
+            say(SENTENCE * 3),
+        )
+
+
+def idle_poll(http: httpx.Client, run: str) -> Callable[[], float]:
+    route = f"/monitor/runs/{run}/episode/0/feed"
+    cursor = http.get(route).json()["cursor"]
+
+    def seconds() -> float:
+        began = time.perf_counter()
+        assert http.get(route, params={"cursor": cursor}).json()["entries"] == []
+        return time.perf_counter() - began
+
+    return seconds
+
+
+def empty_page(lab: Lab) -> str:
+    """One line of text, served with the dashboard's own configuration."""
+    shutil.copytree(REPO / ".streamlit", lab.folder / ".streamlit")
+    (script := lab.folder / "empty.py").write_text("import streamlit as st\nst.text('empty')\n")
+    port = free_port()
+    command = [sys.executable, "-m", "streamlit", "run", script, f"--server.port={port}", "--server.headless=true"]
+    server = subprocess.Popen(command, cwd=lab.folder, env=lab.env, stdout=subprocess.DEVNULL)
+    until(lambda: psutil.Process(server.pid).net_connections())
+    return f"http://127.0.0.1:{port}"
+
+
+def opening(browser: Browser, url: str, stages: list[str], cached: bool) -> list[float]:
+    """Seconds until each stage, a JavaScript condition, holds. `cached` is a second visit, else the cache is empty."""
+    with browser.new_context(viewport=LAPTOP) as context:
+        for _ in range(1 + cached):
+            with context.new_page() as page:
+                began, times = time.perf_counter(), []
+                page.goto(url, wait_until="commit")
+                for stage in stages:
+                    page.wait_for_function(stage, polling=20, timeout=120_000)
+                    times.append(time.perf_counter() - began)
+    return times
+
+
+EMPTY = ["document.querySelector('[data-testid=stText]')"]
+MONITOR = [
+    """(() => { const log = [...document.querySelectorAll('.st-key-log *')].find(e => e.shadowRoot)?.shadowRoot;
+       return log?.querySelectorAll('article').length === 1200 && log.querySelector('img').naturalWidth; })()""",
+    "document.querySelectorAll('.scatterlayer .point').length === 300",
+]
+
+
+def viewers_share(dashboard: Dashboard) -> float:
+    """The cores that the server uses while each viewer reruns the page every second and polls the log every 0.4 s."""
+
+    def watch(viewer: int) -> None:
+        rerun = BackMsg(rerun_script=ClientState(query_string=LONG_RUN)).SerializeToString()
+        poll = idle_poll(dashboard.http, "small")
+        with connect(f"ws://127.0.0.1:{dashboard.port}/_stcore/stream", proxy=None) as socket:
+            for tick in range(-5, WATCH_SEC * 5):  # a fifth of a second each, after one second to settle
+                time.sleep(max(0, began + tick / 5 + viewer / VIEWERS - time.monotonic()))
+                if tick % 2 == 0:
+                    poll()
+                if tick % 5 == 0:
+                    socket.send(rerun)
+                    while not ForwardMsg.FromString(socket.recv(60, decode=False)).HasField("script_finished"):
+                        pass
+
+    server, began = psutil.Process(dashboard.process.pid), time.monotonic() + 3
+    with ThreadPoolExecutor(VIEWERS) as pool:
+        watching = pool.map(watch, range(VIEWERS))
+        time.sleep(began - time.monotonic())
+        before = sum(server.cpu_times()[:2])
+        list(watching)
+    return (sum(server.cpu_times()[:2]) - before) / WATCH_SEC
+
+
+def report(what: str, value: float, target: float, detail: str) -> bool:
+    print(f"{what:<52}{value:5.2f}  target {target}  {'met' if value <= target else 'MISSED'}  ({detail})", flush=True)
+    return value <= target
+
+
+def compare(what: str, pairs: list[tuple[float, float]]) -> bool:
+    ours, floor = (median(times) for times in zip(*pairs, strict=True))
+    return report(what, ours / floor, TARGET, f"{ours * 1000:,.1f} ms against {floor * 1000:,.1f} ms")
+
+
+def main() -> bool:
+    with tempfile.TemporaryDirectory() as scratch, Lab(Path(scratch)) as lab:
+        write_runs(lab)
+        dashboard, empty = lab.dashboard(), empty_page(lab)
+        large, small = idle_poll(dashboard.http, "large"), idle_poll(dashboard.http, "small")
+        met = [compare("Idle poll, 50 MB against 50 KB", [(large(), small()) for _ in range(POLLS)])]
+        with chromium() as browser:
+            for visit, cached in (("First visit", False), ("Second visit", True)):
+                pages = ((f"{dashboard.url}/?{LONG_RUN}", MONITOR), (empty, EMPTY))
+                rounds = [[opening(browser, *page, cached) for page in pages] for _ in range(OPENINGS)]
+                for stage, what in enumerate(("the log", "the whole page")):
+                    pairs = [(ours[stage], floor[0]) for ours, floor in rounds]
+                    met.append(compare(f"{visit}, {what} against an empty page", pairs))
+        met.append(report(f"Cores for {VIEWERS} viewers of a live run", viewers_share(dashboard), 0.5, "server CPU"))
+    return all(met)
+
+
+if __name__ == "__main__":
+    sys.exit(not main())

@@ -1,0 +1,122 @@
+"""The Run panel, with the real Claude SDK and its CLI against a scripted model."""
+
+import re
+import threading
+
+from playwright.sync_api import expect
+
+from tests.support.lab import until
+from tests.support.model import Fail, Say, observe, step
+
+
+def press_run(page, episodes):
+    page.get_by_role("textbox", name="Episodes").fill(episodes)
+    page.get_by_role("button", name="Run", exact=True).click()
+
+
+def walk_shown(page):
+    """The log without its clock and its folds, which name the run."""
+    expect(page.locator("article.is-table")).to_have_count(2)
+    frames = page.locator(".frame img").evaluate_all("images => images.map(image => image.alt)")
+    return page.locator(".log header, article:not(.is-fold) > div").all_text_contents(), frames
+
+
+def expect_frames(page, count):
+    expect(page.locator("article.is-call .frame img")).to_have_count(count)
+    page.locator(".frame img").last.scroll_into_view_if_needed()
+    expect(page.locator(".frame img").last).to_have_js_property("naturalWidth", 512)
+
+
+def test_a_run_is_shown_live_and_the_same_after_a_refresh_a_restart_and_from_the_command(lab, model, page):
+    second_look, ending = threading.Event(), threading.Event()
+    model.script = [
+        observe(thinking="Where am I?"),
+        step(2, 2, 1, text="I turn left."),
+        observe(gate=second_look),
+        step(0, gate=ending),
+        step(0),
+    ]
+    dashboard = lab.dashboard()
+    page.goto(dashboard.url)
+    expect(page.get_by_text("No runs yet")).to_be_visible()
+    expect(page.get_by_text("Bills the API key in ANTHROPIC_API_KEY.")).to_be_visible()
+
+    press_run(page, "0")
+    expect(page).to_have_url(re.compile(r"run=ui_\d{8}_\d{6}"))
+    expect_frames(page, 1)
+    second_look.set()
+    expect_frames(page, 2)
+    expect(page.locator("#vm-run")).to_contain_text("runningDemo world")
+    so_far = page.locator("article").all_text_contents()
+    page.reload()
+    expect(page.locator("article")).to_have_text(so_far)
+    expect(page.get_by_role("textbox", name="Episodes")).to_have_value("0")
+
+    ending.set()
+    shown = walk_shown(page)
+    expect(page.locator("#vm-runner")).to_contain_text("finished")
+    name = dashboard.http.get("/coding-agent/status").json()["run_name"]
+    distance = lab.summary(name)["episodes"][0]["metrics"]["distance_to_goal"]
+    assert f"Distance to goal (m){round(distance, 3):g}" in shown[0][-1]
+    assert "ThinkingWhere am I?" in shown[0]
+    expect(page.locator(".vm-totals")).to_contain_text("1 of 1")
+
+    dashboard.kill()
+    expect(page.locator(".log footer")).to_contain_text("does not answer")
+    lab.dashboard(port=dashboard.port)
+    page.reload()
+    assert walk_shown(page) == shown
+
+    lab.vlnmon("run", "--episodes", "0", "--name", "by_command")
+    page.goto(f"{dashboard.url}/?source=claude-sdk&run=by_command&episode=0")
+    assert walk_shown(page) == shown
+
+
+def test_the_page_follows_until_pinned_then_stop_and_a_failure_are_shown(lab, model, page):
+    gates = [threading.Event() for _ in range(3)]
+    waiting = list(gates)
+    model.script = [observe(), lambda: Say("I give up.", gate=waiting.pop(0))]
+    page.goto(lab.dashboard().url)
+    title = page.locator("#vm-episode")
+    press_run(page, "0-2")
+    expect(title).to_have_text("Episode 0runningFollowing the active episode")
+    gates[0].set()
+    expect(title).to_contain_text("Episode 1running")
+
+    page.get_by_role("button", name="Episode 0: fail").click()
+    expect(title).to_have_text("Episode 0failPinned")
+    gates[1].set()
+    expect(page.get_by_role("button", name="Episode 2: running")).to_be_visible()
+    expect(title).to_have_text("Episode 0failPinned")
+    page.get_by_role("button", name="Follow active").click()
+    expect(title).to_contain_text("Episode 2running")
+    assert "episode=" not in page.url
+
+    until(lambda: not waiting)
+    page.get_by_role("button", name="Stop", exact=True).click()
+    expect(page.locator("#vm-run")).to_contain_text("stopped")
+    expect(title).to_contain_text("not scored")
+    expect_frames(page, 1)
+
+    model.script = [Fail(401, "authentication_error", "this key is **revoked**")]
+    press_run(page, "0")
+    alert = page.get_by_role("alert")
+    expect(alert).to_contain_text("The run failed")
+    expect(alert).to_contain_text("The end of driver.log")
+    expect(page.locator(".vm-totals")).to_contain_text("0 of 1")
+
+
+def test_with_no_sign_in_bad_input_is_named_and_the_baseline_is_one_click_away(lab, page):
+    page.goto(lab.dashboard(base="lab").url)
+    expect(page.get_by_role("status").filter(has_text="auth login")).to_be_visible()
+    press_run(page, "9-2")
+    expect(page.get_by_role("alert")).to_contain_text("The episode range 9-2 is reversed")
+    assert not list(lab.outputs.glob("*/*"))
+
+    page.get_by_role("textbox", name="Episodes").fill("3")
+    page.get_by_role("button", name="Run the baseline instead").click()
+    expect(page.locator("#vm-run")).to_contain_text("finishedBaseline, no modelDemo world")
+    expect(page.locator("#vm-episode")).to_contain_text("Episode 3pass")
+    expect(page.get_by_role("alert")).to_have_count(0)
+    page.locator(".frame").first.click()
+    expect(page.locator("dialog[open] img")).to_have_js_property("naturalWidth", 512)
