@@ -26,6 +26,7 @@ try:
             episodes.log(run, index)
         with right:
             episodes.badges(run, index)
+            refresh.let_the_rest_paint_first()
             metric_charts(run, index)
 except Problem as problem:
     text.message("error", "This cannot be shown", str(problem))
