@@ -9,7 +9,6 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import cycle
 from pathlib import Path
-from statistics import median
 
 import httpx
 import psutil
@@ -19,6 +18,7 @@ from streamlit.proto.ClientState_pb2 import ClientState
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.sync.client import connect
 
+from benchmarks.report import compare, report
 from tests.browser.runs import append, meta, record, say, write_run
 from tests.support.browser import LAPTOP, chromium
 from tests.support.lab import REPO, Dashboard, Lab, free_port, until
@@ -120,29 +120,19 @@ def viewers_share(dashboard: Dashboard) -> float:
     return (sum(server.cpu_times()[:2]) - before) / WATCH_SEC
 
 
-def report(what: str, value: float, target: float, detail: str) -> bool:
-    print(f"{what:<52}{value:5.2f}  target {target}  {'met' if value <= target else 'MISSED'}  ({detail})", flush=True)
-    return value <= target
-
-
-def compare(what: str, pairs: list[tuple[float, float]]) -> bool:
-    ours, floor = (median(times) for times in zip(*pairs, strict=True))
-    return report(what, ours / floor, TARGET, f"{ours * 1000:,.1f} ms against {floor * 1000:,.1f} ms")
-
-
 def main() -> bool:
     with tempfile.TemporaryDirectory() as scratch, Lab(Path(scratch)) as lab:
         write_runs(lab)
         dashboard, empty = lab.dashboard(), empty_page(lab)
         large, small = idle_poll(dashboard.http, "large"), idle_poll(dashboard.http, "small")
-        met = [compare("Idle poll, 50 MB against 50 KB", [(large(), small()) for _ in range(POLLS)])]
+        met = [compare("Idle poll, 50 MB against 50 KB", [(large(), small()) for _ in range(POLLS)], TARGET)]
         with chromium() as browser:
             for visit, cached in (("First visit", False), ("Second visit", True)):
                 pages = ((f"{dashboard.url}/?{LONG_RUN}", MONITOR), (empty, EMPTY))
                 rounds = [[opening(browser, *page, cached) for page in pages] for _ in range(OPENINGS)]
                 for stage, what in enumerate(("the log", "the whole page")):
                     pairs = [(ours[stage], floor[0]) for ours, floor in rounds]
-                    met.append(compare(f"{visit}, {what} against an empty page", pairs))
+                    met.append(compare(f"{visit}, {what} against an empty page", pairs, TARGET))
         met.append(report(f"Cores for {VIEWERS} viewers of a live run", viewers_share(dashboard), 0.5, "server CPU"))
     return all(met)
 

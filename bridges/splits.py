@@ -13,6 +13,8 @@ from typing import Any
 
 from bridges.errors import Problem
 
+SCENES_FOLDER = "scene_datasets"
+
 
 @dataclass(frozen=True)
 class Episode:
@@ -46,6 +48,11 @@ class Split:
     def truth_path(self) -> Path:
         return self.path.with_name(self.path.name.replace(".json.gz", "_gt.json.gz"))
 
+    def scene_path(self, episode: Episode) -> Path:
+        """Some files give a scene from VLN-CE's working folder, and some from the scenes folder."""
+        assert self.scenes
+        return self.scenes / episode.scene_id.split(f"data/{SCENES_FOLDER}/")[-1]
+
     @cached_property
     def episodes(self) -> list[Episode]:
         try:
@@ -69,6 +76,8 @@ def _unzip(path: Path) -> bytes:
 
 
 def _episode(index: int, raw: dict[str, Any], truth: dict[str, Any]) -> Episode:
+    if "language" in raw["instruction"]:
+        raise Problem("This split is RxR-CE, whose body (30 degree turns, no sliding) vlnmon does not have.")
     episode_id = str(raw["episode_id"])
     return Episode(
         index=index,

@@ -44,7 +44,7 @@ def drive(orders: dict[str, Any]) -> None:
         message = str(error) if isinstance(error, Problem) else f"The driver failed: {error!r}"
         ending = Progress(state="error", message=scrub(message))
     ending.write(folder)
-    print(f"{ending.state}{': ' + ending.message if ending.message else ''}")
+    print(ending.state)
 
 
 def main() -> None:

@@ -6,9 +6,10 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 
 from bridges.host.client import HostLost
 from driver.queue import EpisodeQueue
+from driver.vram import VramPeak
 from vlnmon.artifacts import scoring
 from vlnmon.artifacts.attempts import set_aside
-from vlnmon.artifacts.endings import FATAL, Ending
+from vlnmon.artifacts.endings import CURES, FATAL, Ending
 from vlnmon.artifacts.files import Json
 from vlnmon.artifacts.layout import RunFolder
 from vlnmon.artifacts.liveness import Progress
@@ -27,6 +28,7 @@ class Loop:
     def __init__(self, folder: RunFolder, manifest: Manifest, queue: EpisodeQueue, workers: list[Worker]) -> None:
         self._folder, self._queue, self._workers = folder, queue, workers
         self._summary = SummaryWriter(folder, manifest.summary_header())
+        self._vram = VramPeak()
         self._pool = ThreadPoolExecutor(len(workers))
         self._playing: dict[Future[Json], tuple[Worker, int]] = {}
         self._written: Progress | None = None
@@ -49,7 +51,8 @@ class Loop:
             for future in done:
                 record = self._settle(future)
                 if record["ending"] in FATAL or self._queue.hopeless:
-                    return Progress(state="error", message=f"Episode {record['index']}: {_describe(record)}")
+                    cure = CURES.get(record["ending"], "The outage lasts.")
+                    return Progress(state="error", message=f"Episode {record['index']}: {_describe(record)} {cure}")
         return Progress(state="finished")
 
     def _hand_out(self) -> None:
@@ -84,6 +87,8 @@ class Loop:
                 "agent": agent,
             }
         self._summary.records[index] = record
+        peaks = (self._vram.mib, self._summary.stats["vram_peak_mib"])
+        self._summary.stats["vram_peak_mib"] = max((peak for peak in peaks if peak is not None), default=None)
         self._summary.write()
         print(f"episode {index}: {_describe(record)}")
         if self._queue.retry(record):

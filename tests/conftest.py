@@ -1,6 +1,10 @@
+import os
+from pathlib import Path
+
 import pytest
 from fastapi.testclient import TestClient
 
+from bridges.worlds.demo.export import write_dataset
 from tests.support.browser import LAPTOP, chromium
 from tests.support.lab import REPO, Lab
 from tests.support.model import ScriptedModel
@@ -27,7 +31,8 @@ def outputs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("VLNMON_OUTPUTS", str(tmp_path / "outputs"))
     monkeypatch.setenv("VLNMON_DATA", str(tmp_path / "data"))
-    monkeypatch.delenv("VLNMON_TOKEN", raising=False)
+    for name in ("VLNMON_TOKEN", "VLNMON_HABITAT_PYTHON"):
+        monkeypatch.delenv(name, raising=False)
     settings.cache_clear()
     yield tmp_path / "outputs"
     settings.cache_clear()
@@ -40,6 +45,25 @@ def reference_data():
     if not folder.is_dir():
         pytest.skip(f"NOT RUN: the reference data is not at {folder}")
     return folder
+
+
+@pytest.fixture(scope="session")
+def habitat_python():
+    if not (python := os.environ.get("VLNMON_HABITAT_PYTHON")):
+        pytest.skip("NOT RUN ON HABITAT: VLNMON_HABITAT_PYTHON is not set")
+    return Path(python)
+
+
+@pytest.fixture(scope="session")
+def demo_houses(tmp_path_factory):
+    """The split that `vlnmon demo-data` writes."""
+    return write_dataset(tmp_path_factory.mktemp("data"))
+
+
+@pytest.fixture
+def habitat_lab(lab, habitat_python, demo_houses):
+    lab.env |= {"VLNMON_HABITAT_PYTHON": str(habitat_python), "VLNMON_DATA": str(demo_houses.scenes.parent)}
+    return lab
 
 
 @pytest.fixture(scope="module")

@@ -28,21 +28,16 @@ class Trail:
             self._length += math.dist(position, self._points[-1])
             self._points.append(tuple(position))
 
-    def path_length(self) -> float:
-        return self._length
-
-    def oracle_success(self) -> float:
-        return float(self._nearest < SUCCESS_M)
-
-    def steps_taken(self) -> float:
-        return float(self._steps)
-
-    def ndtw(self) -> float | None:
-        """FastDTW of radius 1, as the published values have it; None without ground truth."""
-        if not self._truth:
-            return None
-        cost = fastdtw(self._points, self._truth, radius=1, dist=math.dist)[0]
-        return math.exp(-cost / (SUCCESS_M * len(self._truth)))
-
-
-TRAIL_MEASURES = ("ndtw", "path_length", "oracle_success", "steps_taken")
+    def measures(self) -> dict[str, float]:
+        """nDTW is absent without ground truth. It uses FastDTW of radius 1, as the published values do."""
+        found = {}
+        if self._truth:
+            cost = fastdtw(self._points, self._truth, radius=1, dist=math.dist)[0]
+            found["ndtw"] = math.exp(-cost / (SUCCESS_M * len(self._truth)))
+        oracle_success = float(self._nearest < SUCCESS_M)
+        return {
+            **found,
+            "path_length": self._length,
+            "oracle_success": oracle_success,
+            "steps_taken": float(self._steps),
+        }

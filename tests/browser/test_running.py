@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from tests.support.lab import until
 from tests.support.model import Fail, Say, observe, step
+from tests.support.records import write_split
 
 
 def press_run(page, episodes):
@@ -118,5 +119,33 @@ def test_with_no_sign_in_bad_input_is_named_and_the_baseline_is_one_click_away(l
     expect(page.locator("#vm-run")).to_contain_text("finishedBaseline, no modelDemo world")
     expect(page.locator("#vm-episode")).to_contain_text("Episode 3pass")
     expect(page.get_by_role("alert")).to_have_count(0)
+    expect(page.get_by_text("A baseline uses no model")).to_be_visible()
     page.locator(".frame").first.click()
     expect(page.locator("dialog[open] img")).to_have_js_property("naturalWidth", 512)
+
+
+def test_the_run_button_goes_through_habitat(habitat_lab, model, page):
+    model.script = [observe(), step(2, 1), observe(), step(0), step(0)]
+    page.goto(f"{habitat_lab.dashboard().url}/?split=demo_houses")
+    press_run(page, "0")
+    expect_frames(page, 2)
+    expect(page.locator("#vm-run")).to_contain_text("finishedDemo houses")
+    expect(page.locator(".log")).to_contain_text("Steps3")
+
+    page.get_by_role("combobox", name="Agent").click()
+    page.get_by_role("option", name="Baseline").click()
+    expect(page.get_by_text("A baseline uses no model")).to_be_visible()
+    press_run(page, "0")
+    expect(page.locator("#vm-run")).to_contain_text("finishedBaseline, no modelDemo houses")
+    expect(page.locator("#vm-episode")).to_contain_text("pass")
+    for manifest in habitat_lab.outputs.glob("*/*/run.json"):
+        assert '"habitat-sim": "0.3' in manifest.read_text()
+
+
+def test_what_the_machine_lacks_is_named_before_run_is_pressed(lab, page):
+    write_split(lab.folder / "data", "rand100")
+    page.goto(lab.dashboard().url)
+    expect(page.get_by_role("alert").first).to_contain_text("10 of 10 scenes are missing")
+    page.get_by_text("More", exact=True).click()
+    page.get_by_role("button", name="Check this machine").click()
+    expect(page.locator(".vm-ok")).to_have_text(["split", "navmeshes", "disk"])

@@ -1,6 +1,9 @@
 """Small runs written by hand, as another program would leave them."""
 
+import gzip
 import json
+
+from bridges.worlds.demo import DEMO100
 
 
 def record(index, success=1.0, **fields):
@@ -16,3 +19,16 @@ def write_run(outputs, name, records, root="beta-coding-agent", **config):
     for each in records:
         (folder / f"episode_{each['index']}.jsonl").write_text('{"t": 0, "kind": "episode_meta"}\n')
     return folder
+
+
+def write_split(data, place, episodes=None, truth=None):
+    """`place` is the split's folder below `data`. By default it has the demo's episodes, without ground truth."""
+    folder = data / place
+    folder.mkdir(parents=True)
+    for suffix, content in {"": {"episodes": demo_episodes() if episodes is None else episodes}, "_gt": truth}.items():
+        if content:
+            (folder / f"{folder.name}{suffix}.json.gz").write_bytes(gzip.compress(json.dumps(content).encode()))
+
+
+def demo_episodes():
+    return json.loads(gzip.decompress(DEMO100.path.read_bytes()))["episodes"]

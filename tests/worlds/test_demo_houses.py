@@ -11,7 +11,7 @@ from bridges.worlds.demo.export import write_glb
 from bridges.worlds.demo.furniture import FURNITURE
 from bridges.worlds.demo.house import SCENES, build_house
 from bridges.worlds.demo.mesh import build_mesh
-from bridges.worlds.demo.navigation import Floor
+from bridges.worlds.demo.navigation import floor_of
 from bridges.worlds.demo.patterns import patterns
 
 
@@ -29,7 +29,7 @@ def test_an_unknown_scene_is_refused():
 
 @pytest.mark.parametrize("scene", SCENES)
 def test_free_space_is_one_piece_with_no_tight_passage(scene):
-    free = Floor(build_house(scene)).free
+    free = floor_of(scene).free
     narrower = free.buffer(-0.12)
     assert free.geom_type == narrower.geom_type == "Polygon"
     assert len(free.interiors) == len(narrower.interiors)

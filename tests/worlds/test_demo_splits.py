@@ -20,12 +20,12 @@ BY_SCENE = sorted(DEMO100.episodes, key=lambda episode: episode.scene_id)
 def test_the_splits_never_change():
     """Stored runs name their episodes by index."""
     assert DEMO100.hashes == {
-        "split": "06bb423ca216a72a329a4e5985d8299dc597e4d199aeeeddb5502057a29a8098",
-        "ground_truth": "1246baacedbd80e73dd4021acb0095920f3611e2bc92c69548c4510784af1822",
+        "split": "4ae205a474c3801898a4a22749ba08f42559c2c43fff1fcbfd2ab072e97a8800",
+        "ground_truth": "ff01d18fc8d46995a3bb28b84e49f6eeb8190afbd4ceb5386a03926f0a6f2da0",
     }
     assert PRACTICE.hashes == {
-        "split": "9c96055a4877bc880dddaed1517d22ca8380060455951c3c4b6b550e6281cad0",
-        "ground_truth": "b8c556c3c814098fd1a063ed81842f16e1e0dc694db3d0a77cd3cb245b46e5e0",
+        "split": "7260044e8012a156d91e81359869bc49c99c3e75469d403627925a9a38a937d9",
+        "ground_truth": "ad713d040617c7b88c3387d6ffa4460635b782cd8564d9c1544c3b911a00fade",
     }
 
 

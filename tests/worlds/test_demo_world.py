@@ -2,7 +2,6 @@ import gzip
 import json
 import math
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -14,10 +13,10 @@ from bridges.worlds.demo import DEMO100
 from bridges.worlds.demo.furniture import Part
 from bridges.worlds.demo.house import FACINGS, Piece, Rect, Room
 from bridges.worlds.demo.mesh import build_mesh
-from bridges.worlds.demo.navigation import Floor, Routes, ahead
+from bridges.worlds.demo.navigation import Floor, Routes
 from bridges.worlds.demo.render import render
+from tests.worlds.record_traces import TRACES, gaps
 
-GOLDEN = Path(__file__).parents[3] / "shared/data/habitat-golden"
 EPISODE = DEMO100.episodes[0]
 
 
@@ -25,7 +24,7 @@ def hall(*parts, rect=(-500, -500, 500, 500)):
     return [Room("hall", "white", Rect(*rect), fabric=[Piece("wall", list(parts), 0, 0, FACINGS[0])])]
 
 
-WALLED = hall(Part(-100, 100, 0, 250, -210, -200, "red"))
+WALLED = Floor(shapely.box(-5, -5, 5, 5) - shapely.box(-1, -2.1, 1, -2).buffer(0.1, join_style="bevel"))
 
 
 @pytest.fixture(scope="module")
@@ -34,13 +33,13 @@ def world():
 
 
 def test_a_blocked_step_slides_along_the_wall_and_never_through_it():
-    floor = Floor(WALLED)
+    floor = WALLED
     assert floor.slide((0, -1.9), (0, -2.15)) == (0, -1.9)
     assert floor.slide((0, -1.9), (0.15, -2.1)) == pytest.approx((0.15, -1.9))
 
 
 def test_distance_goes_round_the_wall_to_the_nearest_goal():
-    floor = Floor(WALLED)
+    floor = WALLED
     assert Routes(floor, [(0, -4.1)]).distance((0, 0)) == pytest.approx(2 * math.hypot(1.1, 2) + 0.1)
     assert Routes(floor, [(0, -4.1), (3, 0)]).distance((0, 0)) == pytest.approx(3)
 
@@ -95,18 +94,10 @@ def test_the_walkable_surface_holds_the_walk(world):
     assert not surface.covers(shapely.LineString([EPISODE.start_position[::2], EPISODE.goals[0][::2]]))
 
 
-@pytest.mark.skipif(not GOLDEN.exists(), reason="../shared/data/habitat-golden is absent")
-def test_collisions_end_where_habitats_do():
-    floors, gaps = {}, []
-    for path in GOLDEN.glob("scene_datasets/gen/*/*.plan.json"):
-        boxes = [100 * np.array([b["min"], b["max"]]) for b in json.loads(path.read_text())["boxes"]]
-        parts = [Part(*box.T.ravel().round(3), "white") for box in boxes]
-        floors[path.parent.name] = Floor(hall(*parts, rect=(-5000, -5000, 5000, 5000)))
-    for trace in json.loads(gzip.decompress((GOLDEN / "traces.json.gz").read_bytes()))["traces"]:
-        floor, point = floors[Path(trace["scene_id"]).stem], tuple(trace["steps"][0]["position"][::2])
-        for step in trace["steps"]:
-            if step["action"] == FORWARD:
-                point = floor.slide(point, ahead(point, 2 * math.atan2(step["rotation"][1], step["rotation"][3])))
-        if any(step["collided"] for step in trace["steps"]):
-            gaps.append(math.dist(point, trace["steps"][-1]["position"][::2]))
-    assert len(gaps) == 10 and max(gaps) < 0.03
+def test_clumsy_walks_end_where_they_did_in_habitat():
+    traces = json.loads(gzip.decompress(TRACES.read_bytes()))
+    assert len(traces) == 100 and 25 < sum(trace["metrics"]["success"] for trace in traces) < 75
+    assert sum(trace["collisions"] > 0 for trace in traces) >= 95
+    found = gaps(traces)
+    assert sum(found["success"]) <= 5
+    assert sorted(found["position"])[94] < 0.05 and sorted(found["ndtw"])[94] < 0.01

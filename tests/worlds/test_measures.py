@@ -7,7 +7,7 @@ import pytest
 
 from bridges.worlds.body import FORWARD, STOP
 from bridges.worlds.demo.world import outcome
-from bridges.worlds.measures import TRAIL_MEASURES, Trail
+from bridges.worlds.measures import Trail
 
 REAL = Path(__file__).parents[3] / "shared/data/real-measures.json"
 
@@ -29,7 +29,7 @@ def test_real_walks_get_habitats_published_values():
         for action in walk["actions"]:
             position = next(positions) if action == FORWARD else position
             trail.add(position, distance)
-        ours = {name: getattr(trail, name)() for name in TRAIL_MEASURES}
+        ours = trail.measures()
         ours |= outcome(walk["actions"][-1] == STOP, distance, walk["geodesic_distance"], ours["path_length"])
         for name in ("success", "spl", "ndtw", "path_length", "steps_taken"):
             assert ours[name] == pytest.approx(published[name], abs=1e-5), (walk["episode_id"], name)
@@ -55,8 +55,8 @@ def test_turns_count_as_steps_but_add_nothing_to_the_path():
     trail = Trail([0, 0, 0], 9, [[0, 0, 1], [3, 4, 1]])
     for position in ([0, 0, 0], [3, 4, 0], [3, 4, 0]):
         trail.add(position, 9)
-    assert (trail.steps_taken(), trail.path_length()) == (3, 5)
-    assert trail.ndtw() == pytest.approx(math.exp(-2 / 6))
+    assert (trail.measures()["steps_taken"], trail.measures()["path_length"]) == (3, 5)
+    assert trail.measures()["ndtw"] == pytest.approx(math.exp(-2 / 6))
 
 
 @pytest.mark.parametrize(("distances", "expected"), [([2.9, 5], 1), ([5, 2.9, 5], 1), ([5, 3.0], 0)])
@@ -64,5 +64,5 @@ def test_oracle_success_remembers_the_nearest_point(distances, expected):
     trail = Trail([0, 0, 0], distances[0], None)
     for distance in distances[1:]:
         trail.add([0, 0, 0], distance)
-    assert trail.oracle_success() == expected
-    assert trail.ndtw() is None
+    assert trail.measures()["oracle_success"] == expected
+    assert "ndtw" not in trail.measures()

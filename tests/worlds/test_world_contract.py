@@ -14,9 +14,10 @@ from bridges.worlds.demo import DEMO100
 MEASURES = {"distance_to_goal", "success", "spl", "ndtw", "path_length", "oracle_success", "steps_taken"}
 
 
-@pytest.fixture(scope="module", params=["demo"])
+@pytest.fixture(scope="module", params=["demo", "habitat"])
 def host(request):
-    with HostProcess(DEMO100) as host:
+    on_habitat = map(request.getfixturevalue, ("demo_houses", "habitat_python"))
+    with HostProcess(*([DEMO100] if request.param == "demo" else on_habitat)) as host:
         yield host.client
 
 
@@ -26,11 +27,11 @@ def yaw(pose):
 
 
 def test_an_episode_starts_where_its_file_says_and_always_looks_the_same(host):
-    placed = host.place(3)
+    placed = host.place(30)
     assert placed.start["position"] == pytest.approx(placed.episode.start_position, abs=1e-5)
     first = placed.act([])["png"]
     host.place(4).act([1, 2])
-    assert host.place(3).act([])["png"] == first
+    assert host.place(30).act([])["png"] == first
     image = Image.open(io.BytesIO(base64.b64decode(first)))
     assert (image.size, image.mode) == ((512, 512), "RGB")
     assert len(image.getcolors(1 << 20)) > 100
@@ -54,12 +55,12 @@ def test_a_wall_stops_the_body(host):
 
 
 def test_success_needs_stop(host):
-    placed = host.place(1)
+    placed = host.place(10)
     plan = placed.plan()
     placed.act(plan[:-1], frame=False)
     unstopped = placed.evaluate()["metrics"]
     assert (unstopped["success"], unstopped["spl"], unstopped["oracle_success"]) == (0, 0, 1)
-    placed = host.place(1)
+    placed = host.place(10)
     placed.act(plan, frame=False)
     metrics = placed.evaluate()["metrics"]
     assert metrics.keys() == MEASURES
@@ -68,8 +69,8 @@ def test_success_needs_stop(host):
 
 
 def test_stop_as_the_last_step_of_the_budget_counts(host):
-    plan = host.place(1).plan()
-    placed = host.place(1, step_budget=len(plan))
+    plan = host.place(10).plan()
+    placed = host.place(10, step_budget=len(plan))
     assert placed.act(plan, frame=False)["end_reason"] == "stop_called"
     assert placed.evaluate()["metrics"]["success"] == 1
 

@@ -31,7 +31,12 @@ class Ending(StrEnum):
 
 PROVIDER_FAULTS = frozenset({Ending.RATE_LIMITED, Ending.OVERLOADED, Ending.STREAM_CUT})
 PASSING = PROVIDER_FAULTS | {Ending.BRIDGE_LOST, Ending.ENV_LOST, Ending.HARNESS_LOST}
-FATAL = frozenset(
-    {Ending.BAD_KEY, Ending.NO_CREDIT, Ending.UNKNOWN_MODEL, Ending.TOOLS_UNAVAILABLE, Ending.REQUEST_REJECTED}
-)
+CURES = {
+    Ending.BAD_KEY: "Correct the key, or sign in again.",
+    Ending.NO_CREDIT: "Add credit to the account.",
+    Ending.UNKNOWN_MODEL: "Check the model's name, and that this account may use it.",
+    Ending.TOOLS_UNAVAILABLE: "Allow the MCP server `env` in the harness's managed settings.",
+    Ending.REQUEST_REJECTED: "Check that the model takes images, tools and the chosen tier.",
+}
+FATAL = frozenset(CURES)
 OWN = frozenset(Ending) - PASSING - FATAL

@@ -86,6 +86,11 @@ class Run:
         return (self.summary or {}).get("config", {})
 
     @property
+    def hashes(self) -> Json:
+        hashes = (self.manifest or {}).get("hashes")
+        return hashes if isinstance(hashes, dict) else {}
+
+    @property
     def live(self) -> bool:
         return self.progress is not None and self.progress.state in LIVE_STATES
 

@@ -5,11 +5,12 @@ import sys
 import typer
 
 from bridges.errors import Problem
-from vlnmon.cli import running, serving
+from vlnmon.cli import machine, running, serving
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, help=__doc__)
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(serving.serve)
-app.command()(running.run)
+for command in (running.run, machine.doctor, machine.demo_data):
+    app.command()(command)
 
 
 def main() -> None:

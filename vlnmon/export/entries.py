@@ -9,7 +9,7 @@ from typing import Any, Literal
 from bridges.tools import IMAGE_MARKER
 from bridges.worlds.body import FORWARD, LEFT, RIGHT, STOP
 from vlnmon.artifacts.files import Json
-from vlnmon.artifacts.frames import result_texts, short_name
+from vlnmon.artifacts.frames import result_status, result_texts, short_name
 from vlnmon.artifacts.layout import is_name
 from vlnmon.artifacts.scoring import METRIC_LABELS, number
 
@@ -93,7 +93,8 @@ def _call(event: Json) -> Entry:
         spans = [(ACTION_WORDS[action], len(list(span))) for action, span in groupby(actions)]
         note = ", ".join(f"{word} ×{count}" if count > 1 else word for word, count in spans)
     name = short_name(plain(event.get("name"))) or "tool"
-    return Entry("call", name, "" if given == {} else plain(given), note, call=plain(event.get("id")))
+    said = given == {} or (note and given == {"actions": actions})
+    return Entry("call", name, "" if said else plain(given), note, call=plain(event.get("id")))
 
 
 def _reply(event: Json) -> Entry:
@@ -103,7 +104,23 @@ def _reply(event: Json) -> Entry:
     if (missing := texts.count(IMAGE_MARKER) - len(frames)) > 0:
         notes.append(f"{missing} images were not kept." if missing > 1 else "The image was not kept.")
     text = "\n".join(plain(each) for each in texts if each != IMAGE_MARKER)
-    return Entry("reply", text=text, note=" ".join(notes), frames=frames, call=plain(event.get("tool_use_id")))
+    return Entry(
+        "reply", _gist(result_status(event)), text, " ".join(notes), frames=frames, call=plain(event.get("tool_use_id"))
+    )
+
+
+def _gist(status: Json) -> str:
+    """The part of a tool's JSON that a reader looks for."""
+    free = status.get("clearance_m")
+    facts = {
+        "refused": status.get("error"),
+        "STOP held back": status.get("stop_withheld"),
+        f"step {plain(status.get('steps_taken_total'))}": "steps_taken_total" in status,
+        f"free {' / '.join(map(plain, free.values())) if isinstance(free, dict) else ''} m": free,
+        f"{plain(status.get('tool_calls_remaining'))} calls left": status.get("BUDGET_WARNING"),
+        f"over: {plain(status.get('end_reason')).replace('_', ' ')}": status.get("episode_over"),
+    }
+    return " · ".join(fact for fact, holds in facts.items() if holds)
 
 
 def _result(event: Json) -> Entry:
@@ -118,7 +135,9 @@ def _result(event: Json) -> Entry:
     }
     error = plain(result.get("error") or ("The session ended with an error." if result.get("is_error") else None))
     rows = [(plain(key), plain(value)) for key, value in facts.items() if value is not None]
-    return Entry("table", "Usage and cost", error, rows=rows)
+    if error and not result.get("ending"):  # our own logs have said it in an event of its own
+        return Entry("error", "Ended with an error", error, rows=rows)
+    return Entry("table", "Usage and cost", rows=rows)
 
 
 def _metrics(event: Json) -> Entry:

@@ -14,7 +14,7 @@ from vlnmon.artifacts.events import read_log
 from vlnmon.artifacts.files import dumps
 from vlnmon.artifacts.run import Run
 from vlnmon.export.entries import entries, gaps, threaded
-from vlnmon.export.labels import caveats, settings_of
+from vlnmon.export.labels import caveats, marks, settings_of
 
 TEMPLATE = Path(__file__).with_name("log.typ")
 FRAME_PX = 512
@@ -30,7 +30,7 @@ def log_pdf(run: Run, index: int) -> bytes:
         names = dict.fromkeys(name for entry in shown for name in entry.frames)
         document = {
             "title": f"{run.name}, episode {index}",
-            "about": [run.badges()[index], *caveats(run), *settings_of(run)],
+            "about": [run.badges()[index], *marks(run, index), *caveats(run), *settings_of(run)],
             "gaps": gaps(log.unreadable, log.unfinished),
             "entries": [asdict(entry) for entry in shown],
             "images": {name: _jpeg(run, index, name, folder / f"{n}.jpg") for n, name in enumerate(names)},

@@ -10,9 +10,9 @@ from vlnmon.artifacts.files import write_json
 from vlnmon.artifacts.layout import RunFolder, inside, root
 from vlnmon.artifacts.liveness import Progress, take_lock
 from vlnmon.artifacts.summary import SummaryWriter
+from vlnmon.runs.checks import require_ready, world_versions
 from vlnmon.runs.episode_list import parse_episodes
 from vlnmon.runs.manifest import Manifest, describe
-from vlnmon.runs.sign_in import sign_in
 from vlnmon.runs.spec import RunSpec
 from vlnmon.splits import find_split
 
@@ -33,12 +33,11 @@ def new_job(request: RunSpec, prefix: str) -> Job:
     spec = request.checked()
     split = find_split(spec.split)
     episodes = parse_episodes(spec.episodes, len(split.episodes))
-    if not (signed := sign_in(spec.harness)).ok:
-        raise Conflict(signed.text)
+    require_ready(split, episodes, spec.harness)
     try:
         folder = _new_folder(spec, prefix)
         spec = spec.model_copy(update={"split": split.name, "name": folder.name})
-        return _begin(folder, describe(spec, split, episodes, {}), split)
+        return _begin(folder, describe(spec, split, episodes, world_versions(split)), split)
     except OSError as error:
         raise Conflict(f"Cannot write to {root(spec.harness)}: {error.strerror}.") from error
 

@@ -47,11 +47,11 @@ def _figure(points: tuple[Point, ...], shown: int | None) -> "Figure":
     for row, key in enumerate(CHARTED):
         label, top = scoring.METRIC_LABELS[key], 1 - row / len(CHARTED) - 0.06
         scale = {"rangemode": "tozero"} if key == "distance_to_goal" else {"range": [-0.12, 1.12], "dtick": 0.5}
-        layout[f"yaxis{row + 1}"] = {"domain": [max(0, top - 0.27), top], "fixedrange": True, **scale}
+        layout[f"yaxis{row + 1}"] = {"domain": [max(0, top - 0.24), top], "fixedrange": True, **scale}
         place = {"xref": "paper", "yref": "paper", "x": 0, "y": top, "xanchor": "left", "yanchor": "bottom"}
         layout["annotations"].append({"text": label, "showarrow": False, **place})
         traces += [_trace([point for point in points if point[1] == badge], row, badge) for badge in MARKERS]
-    first, last = points[0][0], points[-1][0]
+    first, last = points[0][0], max(points[-1][0], points[0][0] + 9)
     layout["xaxis"] = {"anchor": f"y{len(CHARTED)}", "title": {"text": "Episode", "standoff": 10}, "fixedrange": True}
     layout["xaxis"] |= {"zeroline": False, "tickformat": "d", "dtick": 1 if last - first < 12 else None}
     margin = 0.5 + (last - first) / 50

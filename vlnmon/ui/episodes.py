@@ -3,6 +3,7 @@
 import streamlit as st
 
 from vlnmon.artifacts.run import Run
+from vlnmon.export.labels import marks
 from vlnmon.ui import components, selection, text
 from vlnmon.ui.urls import api_path
 
@@ -18,7 +19,8 @@ def log(run: Run, index: int | None) -> None:
     path, query = f"runs/{run.name}/episode/{index}", f"?source={run.folder.source}"
     with st.container(horizontal=True, vertical_alignment="center"):
         mode = "Pinned" if selection.pinned() else "Following the active episode" if run.live else ""
-        title = text.tag("h3", f"Episode {index}") + text.chip(run.badges()[index]) + text.tag("span", mode, "vm-muted")
+        chips = [text.chip(run.badges()[index]), *(text.chip(mark, "warning") for mark in marks(run, index))]
+        title = text.tag("h3", f"Episode {index}") + "".join(chips) + text.tag("span", mode, "vm-muted")
         st.html(f'<div class="vm-line" id="vm-episode">{title}</div>')
         if selection.pinned():
             st.button("Follow active" if run.live else "Unpin", on_click=selection.show, args=(run.folder,))

@@ -39,7 +39,7 @@ def main_fields() -> Json:
     split = st.selectbox(
         "Split",
         splits,
-        list(splits).index(default_split()),
+        list(splits).index(default) if (default := default_split()) in splits else None,  # else it has namesakes
         lambda name: f"{name} (demo world)" if splits[name].world == "demo" else name,
         key="split",
         **IN_URL,

@@ -1,6 +1,7 @@
 """The Run panel: the fields, Run and Stop, and whom a run would bill."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import streamlit as st
 
@@ -8,16 +9,15 @@ from bridges.errors import Problem
 from vlnmon.artifacts.files import Json
 from vlnmon.artifacts.layout import RunFolder
 from vlnmon.runs.runner import RUNNER, Runner
-from vlnmon.ui import run_form, selection, text
-from vlnmon.ui.billing import last_sign_in
-
-AS_BASELINE = {"harness": "baseline", "model": None, "tier": "default", "extra": ""}
+from vlnmon.runs.sign_in import sign_in
+from vlnmon.ui import aside, doctor, run_form, selection, text
 
 
 @dataclass
 class Press:
     """What came of a press. A tick may cut the rerun short at any Streamlit call, and the next one reads this."""
 
+    pending: bool = False
     to_show: RunFolder | None = None
     refusal: str | None = None
 
@@ -35,39 +35,53 @@ def draw() -> bool:
     controls = st.container()
     with st.expander("More"):
         fields |= run_form.more_fields(fields["harness"])
-    signed, busy = last_sign_in(fields["harness"]), runner().busy
+        checking = doctor.full_check(fields["split"], fields["harness"])
+    signed, busy = aside.latest(sign_in, fields["harness"]), runner().busy
     with controls:
         left, right = st.columns(2)
-        asked = fields if left.button("Run", type="primary", width="stretch", disabled=busy) else None
+        lacking = signed is not None and not signed.ok
+        kind: Literal["primary", "secondary"] = "secondary" if lacking else "primary"
+        left.button("Run", key="start", type=kind, width="stretch", disabled=busy, on_click=_press, args=[press])
         right.button("Stop", width="stretch", disabled=not busy or runner().state == "stopping", on_click=runner().stop)
-        notes = st.container()
+        if lacking:
+            label = "Run the baseline instead"
+            st.button(label, type="primary", width="stretch", disabled=busy, on_click=_press, args=[press, "baseline"])
+        status, refusal = st.empty(), st.empty()
+        doctor.warn_of_trouble(fields["split"])
         if signed and not signed.ok:
             text.message("warning", "", signed.text)
-            if st.button("Run the baseline instead", width="stretch", disabled=busy):
-                asked = fields | AS_BASELINE
         else:
             st.html(text.tag("p", signed.text if signed else "Looking for a sign-in…", "vm-muted"))
-    if asked:
-        _start(asked, press)
+    if press.pending:
+        _start(fields, press)
     if press.to_show:
         selection.show(press.to_show)
         press.to_show = None
         st.rerun()
-    with notes:
-        _status(press)
-    return busy or signed is None
+    with status:
+        _status()
+    if press.refusal:
+        with refusal:
+            said_below = signed and press.refusal == signed.text
+            text.message("error", "The run did not start", "Sign in first." if said_below else press.refusal)
+    return busy or checking or signed is None
+
+
+def _press(press: Press, harness: str | None = None) -> None:
+    press.pending = True
+    if harness:
+        st.session_state["agent"] = harness
 
 
 def _start(fields: Json, press: Press) -> None:
+    press.pending = False
     try:
         press.to_show, press.refusal = runner().start(run_form.to_spec(fields)), None
     except Problem as problem:
         press.refusal = str(problem)
 
 
-def _status(press: Press) -> None:
-    if press.refusal:
-        text.message("error", "The run did not start", press.refusal)
+def _status() -> None:
     current = runner().current
     name = text.tag("span", current.job.folder.name, "vm-muted") if current else ""
     st.html(f'<div class="vm-line" id="vm-runner">{text.chip(runner().state)}{name}</div>')

@@ -5,6 +5,8 @@ from pathlib import Path
 from bridges.splits import Split
 
 _DATA = Path(__file__).parent / "episodes"
+SCENE_FOLDER = "demo"
+"""What the scene id of every demo house starts with."""
 
 DEMO100 = Split("demo100", "demo", _DATA / "demo100.json.gz")
 PRACTICE = Split("practice", "demo", _DATA / "practice.json.gz")

@@ -1,16 +1,37 @@
-"""Write a demo house as a scene that habitat can load."""
+"""Write the demo as an R2R-CE dataset that habitat can load."""
 
 from __future__ import annotations
 
+import shutil
 from pathlib import Path
 
 import numpy as np
 import trimesh
 from PIL import Image
 
+from bridges.errors import Problem
+from bridges.splits import SCENES_FOLDER, Split
+from bridges.worlds.demo import DEMO100
 from bridges.worlds.demo.house import build_house
 from bridges.worlds.demo.mesh import build_mesh
 from bridges.worlds.demo.patterns import patterns
+
+NAME = "demo_houses"
+"""Not `demo100`: the same episodes on another simulator are another split."""
+
+
+def write_dataset(data: Path) -> Split:
+    """Laid out as VLN-CE has it, so that it can go beside a lab's real data."""
+    path = data / "datasets/R2R_VLNCE_v1-3_preprocessed" / NAME / f"{NAME}.json.gz"
+    split = Split(NAME, "habitat", path, data / SCENES_FOLDER)
+    if path.exists() and split.hashes != DEMO100.hashes:
+        raise Problem(f"{path} exists, and holds other episodes. Move it away, or choose another folder.")
+    for episode in {episode.scene_id: episode for episode in DEMO100.episodes}.values():
+        write_glb(episode.scene_id, split.scene_path(episode))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    shutil.copyfile(DEMO100.truth_path, split.truth_path)
+    shutil.copyfile(DEMO100.path, path)
+    return split
 
 
 def write_glb(scene_id: str, path: Path) -> None:

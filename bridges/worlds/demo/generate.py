@@ -15,7 +15,7 @@ from bridges.worlds.body import FORWARD, LEFT, RIGHT, SUCCESS_M
 from bridges.worlds.demo import DEMO100, PRACTICE
 from bridges.worlds.demo.house import SCENES, Door, Room, build_house
 from bridges.worlds.demo.instructions import describe
-from bridges.worlds.demo.navigation import TURN, Floor, Point, Routes, ahead
+from bridges.worlds.demo.navigation import TURN, Point, Routes, ahead, floor_of
 
 HEIGHT = 0.2  # habitat's walkable surface floats this far above the floor
 
@@ -36,7 +36,7 @@ def write_split(split: Split, scene_ids: list[str], per_scene: int) -> None:
 def _episodes(scene_id: str) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
     """Draw walks at random, and keep those that are new, of a good length and plain to describe."""
     rng, house = random.Random(scene_id), build_house(scene_id)
-    floor = Floor(house)
+    floor = floor_of(scene_id)
     roomy, used = floor.free.buffer(-0.3), set()
     while True:
         first, last = rng.sample(house, 2)

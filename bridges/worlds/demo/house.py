@@ -10,9 +10,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from bridges.errors import NotFound
+from bridges.worlds.demo import SCENE_FOLDER
 from bridges.worlds.demo.furniture import FREESTANDING, FURNITURE, WHITE, Part
 
-SCENES = [f"demo/house_{n:02}/house_{n:02}.glb" for n in range(11)]
+SCENES = [f"{SCENE_FOLDER}/house_{n:02}/house_{n:02}.glb" for n in range(11)]
 CEILING, WALL, DOOR_WIDTH, DOOR_HEIGHT = 260, 8, 120, 210  # WALL is each room's half of a wall
 GAP = 60  # things either touch or leave this much room
 FACINGS = ((0, 1), (1, 0), (0, -1), (-1, 0))

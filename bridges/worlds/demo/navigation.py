@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import gzip
+import json
 import math
+from pathlib import Path
 from typing import Iterator, Sequence, Tuple
 
 import numpy as np
 import shapely
 
-from bridges.worlds.body import FORWARD, FORWARD_M, HEIGHT_M, LEFT, RADIUS_M, RIGHT, STEP_BUDGET, STOP, TURN_DEG
-from bridges.worlds.demo.house import Room
+from bridges.worlds.body import FORWARD, FORWARD_M, LEFT, RIGHT, STEP_BUDGET, STOP, TURN_DEG
 
 Point = Tuple[float, float]
 TURN = math.radians(TURN_DEG)
-_CELL_CM = 5  # habitat's navmesh rounds obstacles out to cells of this size, and bevels their corners
+FLOORS = Path(__file__).with_name("floors.json.gz")
+"""The outline of habitat's navmesh in each house, from `record_floors`."""
 
 
 def ahead(point: Point, yaw: float) -> Point:
@@ -25,18 +28,15 @@ def bearing(point: Point, yaw: float, target: Point) -> float:
     return math.remainder(math.atan2(point[0] - target[0], point[1] - target[1]) - yaw, math.tau)
 
 
-class Floor:
-    """The floor less the obstacles grown by the agent's radius, and which of its corners see each other."""
+def floor_of(scene_id: str) -> Floor:
+    return Floor(shapely.from_wkt(json.loads(gzip.decompress(FLOORS.read_bytes()))[scene_id]))
 
-    def __init__(self, house: list[Room]) -> None:
-        pieces = [piece for room in house for piece in room.fabric + room.furniture]
-        rects = np.array(
-            [piece.cover(p) for piece in pieces for p in piece.parts if p.y1 > 1 and p.y0 < 100 * HEIGHT_M]
-        )
-        low, high = np.floor(rects[:, :2] / _CELL_CM) * _CELL_CM, np.ceil(rects[:, 2:] / _CELL_CM) * _CELL_CM
-        blocked = shapely.union_all(shapely.box(*low.T, *high.T)).buffer(100 * RADIUS_M, join_style="bevel")
-        free = shapely.union_all([shapely.box(*room.rect) for room in house]).difference(blocked).simplify(0)
-        self.free = shapely.orient_polygons(shapely.transform(free, lambda cm: cm / 100))
+
+class Floor:
+    """Where the agent's centre can be, and which of its corners see each other."""
+
+    def __init__(self, free: shapely.Polygon) -> None:
+        self.free = shapely.orient_polygons(free)
         self._loose = self.free.buffer(1e-6, join_style="mitre")  # so that a line along a wall counts as free
         shapely.prepare(self._loose)
 

@@ -11,8 +11,8 @@ from bridges.worlds import Pose, World
 from bridges.worlds.body import CAMERA_M, FORWARD, FORWARD_M, LEFT, RIGHT, STOP, SUCCESS_M
 from bridges.worlds.demo.house import build_house
 from bridges.worlds.demo.mesh import Mesh, build_mesh
-from bridges.worlds.demo.navigation import TURN, Floor, Routes, ahead
-from bridges.worlds.measures import TRAIL_MEASURES, Trail
+from bridges.worlds.demo.navigation import TURN, Routes, ahead, floor_of
+from bridges.worlds.measures import Trail
 
 
 def open_world(split: Split, resolution: int) -> World:
@@ -36,7 +36,7 @@ class DemoWorld:
     def reset(self, episode: Episode) -> Pose:
         if episode.scene_id != self._scene_id:
             self._house = build_house(episode.scene_id)
-            self._scene_id, self._floor, self._mesh = episode.scene_id, Floor(self._house), None
+            self._scene_id, self._floor, self._mesh = episode.scene_id, floor_of(episode.scene_id), None
         x, self._height, z = episode.start_position
         self._point = x, z
         self._yaw = 2 * math.atan2(episode.start_rotation[1], episode.start_rotation[3])
@@ -65,9 +65,9 @@ class DemoWorld:
         return self._look()[1]
 
     def metrics(self) -> dict[str, float]:
-        trail = {name: getattr(self._trail, name)() for name in TRAIL_MEASURES}
+        trail = self._trail.measures()
         own = outcome(self._stopped, self._distance, self._start_distance, trail["path_length"])
-        return {name: value for name, value in {**own, **trail}.items() if value is not None}
+        return {**own, **trail}
 
     def plan(self) -> list[int]:
         return self._routes.actions(self._point, self._yaw)

@@ -112,7 +112,8 @@ class Log {
       body = element("details", "", summary, rows(entry));
     } else if (entry.style === "reply") {
       const frames = entry.frames.length && element("div", "frames", ...entry.frames.map((name) => this.frame(name)));
-      body = element("div", "reply", frames, element("div", "", text, heading[1]));
+      const gist = entry.title && element("details", "", words("summary", "note", entry.title), text);
+      body = element("div", "reply", frames, element("div", "", gist || text, heading[1]));
       if (this.calls.has(entry.call)) return this.calls.get(entry.call).append(body);
     } else if (entry.style === "call") {
       body = element("div", "", element("div", "heading", ...heading, text));

@@ -1,0 +1,45 @@
+"""Record habitat's walkable floor of each house: `python -m bridges.worlds.demo.record_floors HABITAT_PYTHON`.
+
+Its navmesh cuts each corner in a way of its own, and a walk that brushes one can end metres from where it would on a
+floor worked out from the furniture.
+"""
+
+from __future__ import annotations
+
+import gzip
+import json
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import shapely
+
+from bridges.host.process import HostProcess
+from bridges.splits import Split
+from bridges.worlds.demo.export import write_glb
+from bridges.worlds.demo.house import SCENES
+from bridges.worlds.demo.navigation import FLOORS
+
+
+def outline(triangles: list[list[list[float]]]) -> str:
+    """The largest connected piece at floor height, which leaves out the tops of beds."""
+    corners = np.array(triangles).round(3)
+    pieces = shapely.union_all(shapely.polygons(corners[corners[..., 1].max(axis=1) < 0.3][..., ::2]))
+    return max(shapely.get_parts(pieces), key=shapely.area).simplify(0.002).wkt
+
+
+def record(habitat_python: Path, folder: Path) -> dict[str, str]:
+    split, anywhere = Split("floors", "habitat", folder / "floors.json.gz", folder), [2, 0.2, 2]
+    start = {"episode_id": 0, "start_position": anywhere, "start_rotation": [0, 0, 0, 1]}
+    start.update(goals=[{"position": anywhere}], instruction={"instruction_text": ""})
+    split.path.write_bytes(gzip.compress(json.dumps({"episodes": [{**start, "scene_id": s} for s in SCENES]}).encode()))
+    for scene in SCENES:
+        write_glb(scene, folder / scene)
+    with HostProcess(split, habitat_python) as host:
+        return {scene: outline(host.client.place(index).walkable()) for index, scene in enumerate(SCENES)}
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        FLOORS.write_bytes(gzip.compress(json.dumps(record(Path(sys.argv[1]), Path(scratch))).encode(), mtime=0))

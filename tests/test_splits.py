@@ -1,0 +1,62 @@
+"""Finding splits, and the checks before a run."""
+
+import pytest
+
+from bridges.errors import Problem
+from bridges.worlds.demo import DEMO100
+from driver.queue import EpisodeQueue
+from tests.support.records import write_split
+from vlnmon.settings import settings
+from vlnmon.splits import available_splits, default_split, find_split
+
+
+def test_splits_are_found_at_any_depth_and_rand100_becomes_the_default(outputs):
+    for place in ("datasets/R2R_VLNCE_v1-3_preprocessed/val_unseen", "mine/deep/down/rand100"):
+        write_split(settings().data, place)
+    (settings().data / "mine/loop").symlink_to(settings().data)
+    assert list(available_splits()) == ["demo100", "practice", "rand100", "val_unseen"]
+    assert (default_split(), find_split(None).world) == ("rand100", "habitat")
+    assert find_split("val_unseen").episodes[0].locations is None
+
+
+def test_namesakes_are_told_apart_and_neither_is_picked(outputs):
+    for place in ("paper/rand100", "rebuilt/rand100", "mine/demo100"):
+        write_split(settings().data, place)
+    with pytest.raises(Problem, match="say paper.rand100 .* or rebuilt.rand100"):
+        find_split(None)
+    assert [find_split(name).world for name in ("demo100", "mine.demo100")] == ["demo", "habitat"]
+
+
+def test_the_real_splits_are_read_and_rxr_is_refused_by_name(outputs, reference_data):
+    settings().data.symlink_to(reference_data / "real-splits")
+    paper, rebuilt = find_split("r2r-paper.rand100"), find_split("r2r-rebuilt.rand100")
+    assert [each.episode_id for each in paper.episodes] == [each.episode_id for each in rebuilt.episodes]
+    assert paper.hashes["split"] != rebuilt.hashes["split"]
+    assert all(episode.locations for episode in paper.episodes + rebuilt.episodes)
+    assert paper.scene_path(paper.episodes[0]).parts[-4:-2] == ("scene_datasets", "mp3d")
+    with pytest.raises(Problem, match="RxR-CE"):
+        len(find_split("rand100_guide").episodes)
+
+
+def test_the_queue_keeps_a_scenes_episodes_together():
+    assert list(EpisodeQueue(DEMO100, [1, 2, 11, 12, 21], []).pending) == [1, 11, 21, 2, 12]
+
+
+def test_doctor_goes_on_after_a_failure_and_a_run_is_refused_for_the_same_causes(lab):
+    write_split(lab.folder / "data", "rand100")
+    lab.env["VLNMON_HABITAT_PYTHON"] = "/usr/bin/false"
+    found = {line[8:22].strip(): line for line in lab.vlnmon("doctor", ok=False).stdout.splitlines()}
+    assert [name for name, line in found.items() if line.startswith("failed")] == [
+        "scenes",
+        "habitat",
+        "frame",
+        "harness",
+    ]
+    assert "rand100_gt.json.gz" in found["ground truth"] and found["disk"].startswith("ok")
+    error = lab.vlnmon("run", "--harness", "baseline", "--episodes", "3", ok=False).stderr
+    assert "scene_datasets/demo/house_03/house_03.glb" in error and "cannot import habitat" in error
+    assert not lab.outputs.exists()
+
+
+def test_doctor_passes_on_the_demo(lab):
+    assert "The env host rendered one." in lab.vlnmon("doctor", "--harness", "baseline").stdout

@@ -1,0 +1,71 @@
+"""Record what habitat makes of 100 clumsy walks in the demo houses: `python -m tests.worlds.record_traces`.
+
+It needs VLNMON_HABITAT_PYTHON, and VLNMON_DATA with `vlnmon demo-data` in it. `test_demo_world` reads the result.
+"""
+
+import gzip
+import json
+import math
+import random
+from pathlib import Path
+from statistics import median
+
+from bridges.host.process import HostProcess
+from bridges.worlds import open_world
+from bridges.worlds.body import FORWARD, LEFT, RIGHT, STOP
+from bridges.worlds.demo import DEMO100
+from vlnmon.settings import settings
+from vlnmon.splits import find_split
+
+TRACES = Path(__file__).with_name("habitat_traces.json.gz")
+
+
+def clumsy_walk(world, episode):
+    """Head for the goal, veer twice into whatever is there, and stop 2 to 4 m short: where success is in doubt."""
+    dice = random.Random(episode.instruction)
+    while True:
+        pose, actions, bumps = world.reset(episode), [], 0
+        stop_within, veer_at = dice.uniform(2.25, 4), [dice.randrange(20), dice.randrange(40, 60)]
+        while pose.distance_to_goal > stop_within:
+            moves = world.plan()[:1]
+            if veer_at and len(actions) >= veer_at[0]:
+                moves, veer_at = [dice.choice([LEFT, RIGHT])] * dice.randint(2, 7) + [FORWARD] * 14, veer_at[1:]
+            for action in moves:
+                pose = world.step(action)
+                bumps += pose.collided
+            actions += moves
+        if bumps and pose.distance_to_goal >= 2:
+            return [*actions, STOP]
+
+
+def on_the_demo(traces):
+    """For each trace, the demo world's end position and metrics."""
+    world = open_world(DEMO100, 64)
+    for trace in traces:
+        world.reset(DEMO100.episodes[trace["index"]])
+        yield {"position": [world.step(action) for action in trace["actions"]][-1].position, "metrics": world.metrics()}
+
+
+def gaps(traces):
+    pairs = list(zip(traces, on_the_demo(traces), strict=True))
+    return {
+        "position": [math.dist(theirs["position"], ours["position"]) for theirs, ours in pairs],
+        **{
+            key: [abs(theirs["metrics"][key] - ours["metrics"][key]) for theirs, ours in pairs]
+            for key in ("distance_to_goal", "ndtw", "success")
+        },
+    }
+
+
+if __name__ == "__main__":
+    world, traces = open_world(DEMO100, 64), []
+    with HostProcess(find_split("demo_houses"), settings().habitat_python, 64) as host:
+        for episode in sorted(DEMO100.episodes, key=lambda episode: episode.scene_id):
+            actions, placed = clumsy_walk(world, episode), host.client.place(episode.index, 64)
+            poses = placed.act(actions, frame=False)["poses"]
+            seen = {"position": poses[-1]["position"], "collisions": sum(pose["collided"] for pose in poses)}
+            traces.append({"index": episode.index, "actions": actions, **seen, "metrics": placed.evaluate()["metrics"]})
+    TRACES.write_bytes(gzip.compress(json.dumps(traces).encode(), mtime=0))
+    for key, values in gaps(traces).items():
+        print(f"{key}: median {median(values):.4f}, 95th {sorted(values)[94]:.4f}, most {max(values):.4f}")
+        print(f"  equal in {values.count(0)}")

@@ -1,0 +1,36 @@
+"""`vlnmon doctor` and `vlnmon demo-data`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from bridges.errors import Problem
+from vlnmon.cli.follow import notices
+from vlnmon.runs.checks import all_checks
+from vlnmon.runs.spec import RunSpec
+from vlnmon.settings import settings
+from vlnmon.splits import available_splits
+
+
+def doctor(
+    split: Annotated[str | None, typer.Option(help=RunSpec.model_fields["split"].description)] = None,
+    harness: str = RunSpec().harness,
+) -> None:
+    """Check that this machine can run a split with a harness, and name the cure for what it lacks."""
+    failed = []
+    for check in all_checks(split, harness):
+        print(f"{check.status:8}{check.name:14}{check.text}", flush=True)
+        failed += [check.name] * (check.status == "failed")
+    notices.print(f"Splits: {', '.join(available_splits())} (VLNMON_DATA is {settings().data})")
+    if failed:
+        raise Problem(f"These checks failed: {', '.join(failed)}.")
+
+
+def demo_data(folder: Path) -> None:
+    """Write the demo houses as an R2R-CE split with .glb scenes, to try a habitat install without Matterport3D."""
+    from bridges.worlds.demo.export import write_dataset  # loads trimesh
+
+    split = write_dataset(folder.absolute())
+    print(split.path)
+    notices.print(f"Set VLNMON_DATA={folder.absolute()}, then: vlnmon doctor --split {split.name} --harness baseline")

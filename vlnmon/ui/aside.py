@@ -1,0 +1,29 @@
+"""Slow questions are answered on a thread, and a rerun takes the last answer: a tick would cut a slow rerun short."""
+
+import time
+from collections.abc import Callable, Hashable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+_QUICK_SEC = 0.05
+
+_pool = ThreadPoolExecutor(4, "aside")
+_asked: dict[Hashable, tuple[float, Future]] = {}
+_answers: dict[Hashable, Any] = {}
+
+
+def submit(work: Callable[..., T], *arguments: Any) -> Future[T]:
+    return _pool.submit(work, *arguments)
+
+
+def latest(question: Callable[..., T], *arguments: Hashable, fresh_sec: float = 30) -> T | None:
+    """None until the first answer has come."""
+    key = question, arguments
+    if key not in _asked or (_asked[key][1].done() and time.monotonic() - _asked[key][0] > fresh_sec):
+        _asked[key] = time.monotonic(), submit(question, *arguments)
+        wait([_asked[key][1]], 0 if key in _answers else _QUICK_SEC)
+    if (answer := _asked[key][1]).done():
+        _answers[key] = answer.result()
+    return _answers.get(key)
