@@ -1,5 +1,7 @@
 """Start a run, and read any run, live or not. Everything shown is reread from the files on each rerun."""
 
+from functools import partial
+
 import streamlit as st
 
 from bridges.errors import Problem
@@ -27,7 +29,7 @@ try:
         with right:
             episodes.badges(run, index)
             refresh.let_the_rest_paint_first()
-            metric_charts(run, index)
+            metric_charts(run.scored, index, partial(selection.show, run.folder))
 except Problem as problem:
     text.message("error", "This cannot be shown", str(problem))
     st.button("Show the latest run", on_click=selection.show_latest)

@@ -9,6 +9,7 @@ from tests.support.browser import LAPTOP, chromium
 from tests.support.lab import REPO, Lab
 from tests.support.model import ScriptedModel
 from vlnmon.api import create_api
+from vlnmon.human.seats import SEATS
 from vlnmon.settings import settings
 
 
@@ -84,3 +85,4 @@ def api(outputs):
     """The REST API in this process, without the server around it."""
     with TestClient(create_api()) as client:
         yield client
+    SEATS.close()

@@ -11,6 +11,7 @@ from starlette.routing import Mount
 
 from vlnmon.api import create_api
 from vlnmon.api.guard import Guard
+from vlnmon.human.seats import SEATS
 from vlnmon.runs.runner import RUNNER
 from vlnmon.ui.urls import api_path
 
@@ -26,3 +27,4 @@ def app_options() -> dict[str, Any]:
 async def _lifespan(app: object) -> AsyncIterator[None]:
     yield
     await to_thread.run_sync(RUNNER.close)
+    await to_thread.run_sync(SEATS.close)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated
 
 from dotenv import load_dotenv
-from pydantic import AfterValidator, NonNegativeFloat, SecretStr, ValidationError
+from pydantic import AfterValidator, NonNegativeFloat, PositiveFloat, PositiveInt, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from bridges.errors import Problem
@@ -27,6 +27,10 @@ class Settings(BaseSettings):
     """When set, the owner needs it too."""
     retry_waits: list[NonNegativeFloat] = [30, 60, 120, 240, 300]
     """Seconds before each retry of an episode that the provider interrupted."""
+    seats: PositiveInt = 12
+    """How many people may walk at once. Each has an env host."""
+    seat_idle_sec: PositiveFloat = 900
+    """After this long without a step, a seat gives its env host back."""
 
 
 @cache

@@ -1,5 +1,8 @@
 """R2R-CE's body, camera and actions. Metres, +Y up; the identity faces -Z and left is +yaw."""
 
+import math
+from typing import Sequence
+
 STOP, FORWARD, LEFT, RIGHT = ACTIONS = (0, 1, 2, 3)
 ACTION_NAMES = ("STOP", "FORWARD", "TURN_LEFT", "TURN_RIGHT")
 
@@ -14,3 +17,8 @@ DEPTH_RANGE_M = 10.0
 RESOLUTION = 512
 STEP_BUDGET = 500
 SUCCESS_M = 3.0
+
+
+def yaw(rotation: Sequence[float]) -> float:
+    """The heading of a level [x, y, z, w] rotation, in radians."""
+    return 2 * math.atan2(rotation[1], rotation[3])

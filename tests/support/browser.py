@@ -23,3 +23,19 @@ def chromium():
         browser = playwright.chromium.launch(executable_path=found, args=QUIET)
         yield browser
         browser.close()
+
+
+def sit_down(page, url):
+    page.goto(url)
+    page.get_by_role("button", name="Start Session").click()
+    expect(page.locator(".steps")).to_contain_text("Step")
+
+
+def press_keys(page, *keys):
+    """Each once the frame before it is up."""
+    steps = page.locator(".steps")
+    for key in keys:
+        expect(steps).to_contain_text("Step")
+        before = int(steps.inner_text().split()[1])
+        page.keyboard.press(key)
+        expect(steps).to_have_text(f"Step {before + 1}")

@@ -31,6 +31,6 @@ def _entry(folder: RunFolder, index: int, attempt: int) -> Json:
     return {
         "index": index,
         "attempt": attempt,
-        "ending": record["ending"] if record else "interrupted",
-        "cost_usd": scoring.cost(record) if record else None,
+        "ending": record.get("ending") if record else "interrupted",
+        "cost_usd": scoring.cost(record) if record and "agent" in record else None,
     }

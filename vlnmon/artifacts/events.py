@@ -60,7 +60,7 @@ def _index(path: Path) -> _Index:
     return _Index()
 
 
-def read_log(path: Path, offset: int = 0) -> LogSlice:
+def read_log(path: Path, offset: int = 0, end: int | None = None) -> LogSlice:
     """The events from line `offset` on; a negative one counts from the end. Lines end at `\\n` and nowhere else."""
     index = _index(path)
     try:
@@ -68,7 +68,7 @@ def read_log(path: Path, offset: int = 0) -> LogSlice:
             if (now := stamp(path)) and now != index.seen:
                 index.catch_up(file, now)
             count = len(index.ends) - 1
-            parsed = [_parse(file, index.ends[line], index.ends[line + 1]) for line in range(count)[offset:]]
+            parsed = [_parse(file, index.ends[line], index.ends[line + 1]) for line in range(count)[offset:end]]
             events = [event for event in parsed if event is not None]
             identity = f"{index.seen[0]}.{index.restarts}"
             return LogSlice(events, count, identity, len(parsed) - len(events), index.seen[1] > index.ends[-1])
@@ -92,4 +92,4 @@ def _parse(file: BinaryIO, start: int, end: int) -> Json | None:
 def closing_record(path: Path) -> Json | None:
     """The record that the last event of a finished log of ours carries."""
     last = read_log(path, -1).events
-    return last[0].get("record") if last and last[0].get("kind") == "episode_metrics" else None
+    return last[0].get("record") if last and last[0].get("kind") in ("episode_metrics", "metrics") else None

@@ -2,6 +2,7 @@
 
 import fcntl
 import time
+from pathlib import Path
 from typing import BinaryIO, Literal
 
 from pydantic import BaseModel, ValidationError
@@ -47,14 +48,18 @@ def read_progress(folder: RunFolder) -> Progress | None:
 
 
 def take_lock(folder: RunFolder) -> BinaryIO:
+    return lock_file(folder.lock, f"Run {folder.name} is live. Stop it first.")
+
+
+def lock_file(path: Path, refusal: str) -> BinaryIO:
     """Held until the last process that has this file open ends, however it ends."""
-    file = folder.lock.open("ab")
+    file = path.open("ab")
     for _ in range(20):  # a reader's probe holds it for an instant
         if _try_lock(file, fcntl.LOCK_EX):
             return file
         time.sleep(0.02)
     file.close()
-    raise Conflict(f"Run {folder.name} is live. Stop it first.")
+    raise Conflict(refusal)
 
 
 def is_live(folder: RunFolder) -> bool:

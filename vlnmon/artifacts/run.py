@@ -66,6 +66,10 @@ class Run:
         return dict(sorted(records.items()))
 
     @cached_property
+    def scored(self) -> list[Json]:
+        return [record for record in self.records.values() if scoring.is_scored(record)]
+
+    @cached_property
     def started(self) -> list[int]:
         return logged_indices(self.folder.path)
 

@@ -9,7 +9,7 @@ T = TypeVar("T")
 
 _QUICK_SEC = 0.05
 
-_pool = ThreadPoolExecutor(4, "aside")
+_pool = ThreadPoolExecutor(32, "aside")
 _asked: dict[Hashable, tuple[float, Future]] = {}
 _answers: dict[Hashable, Any] = {}
 

@@ -1,5 +1,6 @@
 """Plotly charts of the per-episode metrics. A click on a point opens its episode."""
 
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -7,8 +8,6 @@ import streamlit as st
 
 from vlnmon.artifacts import scoring
 from vlnmon.artifacts.files import Json
-from vlnmon.artifacts.run import Run
-from vlnmon.ui import selection
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -19,11 +18,14 @@ Point = tuple[int, str, tuple[float | None, ...]]
 """An episode, its badge, and its charted metrics."""
 
 
-def metric_charts(run: Run, shown: int | None) -> None:
+def metric_charts(scored: Iterable[Json], shown: int | None, on_pick: Callable[[int], None]) -> None:
     points = tuple(
-        (index, "pass" if scoring.passed(record) else "fail", tuple(scoring.metric(record, key) for key in CHARTED))
-        for index, record in run.records.items()
-        if scoring.is_scored(record)
+        (
+            record["index"],
+            "pass" if scoring.passed(record) else "fail",
+            tuple(scoring.metric(record, key) for key in CHARTED),
+        )
+        for record in scored
     )
     if not points:
         st.caption("The charts appear with the first scored episode.")
@@ -31,7 +33,7 @@ def metric_charts(run: Run, shown: int | None) -> None:
 
     def open_clicked() -> None:
         for point in st.session_state["charts"].selection.points[:1]:
-            selection.show(run.folder, int(point["x"]))
+            on_pick(int(point["x"]))
 
     figure, config = _figure(points, shown), {"displayModeBar": False}
     st.plotly_chart(figure, key="charts", on_select=open_clicked, selection_mode="points", config=config, height=360)

@@ -1,14 +1,21 @@
 """The script that Streamlit runs: the frame around every page, and the list of pages."""
 
+import contextlib
 from pathlib import Path
 
 import streamlit as st
 
+from bridges.errors import Problem
 from vlnmon.home import APP_HOME
+from vlnmon.human.study import study_of
 
 HERE = Path(__file__).parent
 PAGES = APP_HOME / "pages"
 
 st.set_page_config(page_title="vlnmon", page_icon=HERE / "icon.svg", layout="wide", initial_sidebar_state=290)
 st.html(HERE / "page.css")
-st.navigation([st.Page(PAGES / "monitor.py", title="Monitor", default=True)], position="top").run()
+pages = [st.Page(PAGES / f"{name}.py", title=name.capitalize()) for name in ("monitor", "human", "study")]
+in_study = False
+with contextlib.suppress(Problem):  # the page names it
+    in_study = study_of(st.query_params.get("participant")) is not None
+st.navigation(pages, position="hidden" if in_study else "top").run()

@@ -57,16 +57,12 @@ def totals(run: Run) -> None:
 
 def _means(run: Run) -> None:
     means, left_out = run.aggregate, scoring.left_out(run.records.values())
-    tiles = [_tile("Scored episodes", f"{means['episode_count']} of {len(run.indices)}")]
+    tiles, notes = {"Scored episodes": f"{means['episode_count']} of {len(run.indices)}"}, {}
     for key in (*scoring.HEADLINE, "stop_rate"):
-        value = means.get(key) if means["episode_count"] else None
-        note = f"{left_out[key]} left out: no value" if key in left_out else ""
-        tiles.append(_tile(scoring.METRIC_LABELS.get(key, "Stop rate"), "–" if value is None else f"{value:.3f}", note))
-    st.html(f'<div class="vm-totals">{"".join(tiles)}{_tile("Cost", str(run.spend))}</div>')
-
-
-def _tile(label: str, value: str, note: str = "") -> str:
-    return f"<div>{text.tag('span', label)}{text.tag('b', value)}{text.tag('small', note)}</div>"
+        label, value = scoring.METRIC_LABELS.get(key, "Stop rate"), means.get(key) if means["episode_count"] else None
+        tiles[label] = "–" if value is None else f"{value:.3f}"
+        notes[label] = f"{left_out[key]} left out: no value" if key in left_out else ""
+    st.html(text.tiles(tiles | {"Cost": str(run.spend)}, notes))
 
 
 def _trouble(run: Run) -> None:

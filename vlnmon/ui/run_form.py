@@ -6,6 +6,7 @@ import streamlit as st
 from pydantic import ValidationError
 
 from bridges.errors import Problem
+from bridges.splits import Split
 from bridges.tools import CONDITIONS
 from vlnmon.artifacts.files import Json, loads
 from vlnmon.runs.briefing import PLACEHOLDERS
@@ -27,23 +28,31 @@ def _number(label: str, name: str, **options: Any) -> int:
     return st.number_input(label, value=int(getattr(DEFAULTS, name)), help=_help(name), key=name, **options)
 
 
+def split_field(in_use: Split | None = None) -> str | None:
+    """None while the default has namesakes, and none of them has been chosen."""
+    splits = available_splits()
+    if in_use and "split" not in st.query_params and "split" not in st.session_state:
+        st.session_state["split"] = in_use.name
+    return st.selectbox(
+        "Split",
+        splits,
+        list(splits).index(default) if (default := default_split()) in splits else None,
+        lambda name: f"{name} (demo world)" if splits[name].world == "demo" else name,
+        key="split",
+        **IN_URL,
+    )
+
+
 def main_fields() -> Json:
     harness = st.selectbox("Agent", HARNESSES, format_func=lambda key: HARNESSES[key].label, key="agent", **IN_URL)
-    info, splits = HARNESSES[harness], available_splits()
+    info = HARNESSES[harness]
     model: str | None
     if info.models:
         model = st.selectbox("Model", info.models, key=f"{info.key}_model", **IN_URL)
     else:
         hint = "Required" if info.needs_model else "The agent's default"
         model = st.text_input("Model", placeholder=hint, help=_help("model"), key=f"{info.key}_model", **IN_URL)
-    split = st.selectbox(
-        "Split",
-        splits,
-        list(splits).index(default) if (default := default_split()) in splits else None,  # else it has namesakes
-        lambda name: f"{name} (demo world)" if splits[name].world == "demo" else name,
-        key="split",
-        **IN_URL,
-    )
+    split = split_field()
     left, right = st.columns(2)
     episodes = left.text_input("Episodes", DEFAULTS.episodes, help=_help("episodes"), key="episodes", **IN_URL)
     with right:

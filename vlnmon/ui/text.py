@@ -1,10 +1,13 @@
 """Show text that we did not write. Streamlit reads Markdown in alerts, labels and captions, so it never goes there."""
 
 import html
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Literal
 
 import streamlit as st
 
+from bridges.errors import Problem
 from vlnmon.export.entries import plain
 
 Tone = Literal["info", "warning", "error"]
@@ -25,3 +28,17 @@ def message(tone: Tone, title: str, body: str = "", output: str = "") -> None:
     st.html(
         f'<div class="vm-message vm-{tone}" role="{"alert" if tone == "error" else "status"}">{"".join(parts)}</div>'
     )
+
+
+def tiles(values: Mapping[str, str], notes: Mapping[str, str] | None = None) -> str:
+    """A row of figures, each under its label."""
+    parts = (tag("span", k) + tag("b", value) + tag("small", (notes or {}).get(k, "")) for k, value in values.items())
+    return f'<div class="vm-totals">{"".join(f"<div>{part}</div>" for part in parts)}</div>'
+
+
+@contextmanager
+def problems_shown() -> Iterator[None]:
+    try:
+        yield
+    except Problem as problem:
+        message("error", "This cannot be shown", str(problem))

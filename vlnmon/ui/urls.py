@@ -1,6 +1,6 @@
 """Addresses on this dashboard."""
 
-from urllib.parse import urlencode
+from urllib.parse import urlencode, urljoin
 
 import streamlit as st
 
@@ -16,3 +16,8 @@ def api_path() -> str:
 
 def page_url(page: str = "", **query: object) -> str:
     return f"{base_path()}/{page}?{urlencode(query)}"
+
+
+def full_url(path: str) -> str:
+    """As this browser reaches the dashboard."""
+    return urljoin(st.context.url or "", path)

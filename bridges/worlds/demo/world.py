@@ -8,7 +8,7 @@ import numpy as np
 
 from bridges.splits import Episode, Split
 from bridges.worlds import Pose, World
-from bridges.worlds.body import CAMERA_M, FORWARD, FORWARD_M, LEFT, RIGHT, STOP, SUCCESS_M
+from bridges.worlds.body import CAMERA_M, FORWARD, FORWARD_M, LEFT, RIGHT, STOP, SUCCESS_M, yaw
 from bridges.worlds.demo.house import build_house
 from bridges.worlds.demo.mesh import Mesh, build_mesh
 from bridges.worlds.demo.navigation import TURN, Routes, ahead, floor_of
@@ -39,7 +39,7 @@ class DemoWorld:
             self._scene_id, self._floor, self._mesh = episode.scene_id, floor_of(episode.scene_id), None
         x, self._height, z = episode.start_position
         self._point = x, z
-        self._yaw = 2 * math.atan2(episode.start_rotation[1], episode.start_rotation[3])
+        self._yaw = yaw(episode.start_rotation)
         self._routes = Routes(self._floor, [(goal[0], goal[2]) for goal in episode.goals])
         self._distance = self._start_distance = self._routes.distance(self._point)
         self._trail = Trail(episode.start_position, self._distance, episode.locations)

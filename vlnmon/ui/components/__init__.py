@@ -31,3 +31,9 @@ def grid(badges: Mapping[int, str], selected: int | None, on_pick: Callable[[int
 def log(feed: str, frame: str, growing: bool) -> None:
     """An episode's log, which polls `feed` by itself. `frame` is the URL of a frame, with `{name}` in it."""
     _component("log")(key="log", data={"feed": feed, "frame": frame, "growing": growing})
+
+
+def walk(api: str, query: str, moment: str, scored: bool) -> None:
+    """A seat's frame and controls, which call the API by themselves, and rerun the page when a walk is scored."""
+    data = {"api": api, "query": query, "moment": moment, "scored": scored}
+    _component("walk")(key="walk", data=data, on_changed_change=lambda: None)

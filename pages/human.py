@@ -1,0 +1,23 @@
+"""Walk the agents' episodes by hand: freely, or as a participant of a study."""
+
+import streamlit as st
+
+from vlnmon.human.desk import Desk
+from vlnmon.ui import free_seat, refresh, seat, study_seat, text
+
+with text.problems_shown():
+    desk = Desk(st.query_params.get("participant") or None)
+    if desk.study:
+        with st.columns([1, 3, 1])[1]:
+            study_seat.draw(desk)
+    else:
+        with st.sidebar:
+            split = free_seat.controls(desk)
+        left, right = st.columns([9, 8], gap="medium")
+        with left:
+            free_seat.stage(desk, split)
+        if split:
+            with right:
+                free_seat.results(desk, split)
+
+refresh.keep_fresh(fast=seat.working())

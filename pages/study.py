@@ -1,0 +1,17 @@
+"""Set up a human study, and follow it."""
+
+import streamlit as st
+
+from vlnmon.human.study import studies
+from vlnmon.ui import refresh, text
+from vlnmon.ui import studies as ui
+
+with text.problems_shown():
+    with st.sidebar:
+        ui.form()
+    if found := studies():
+        ui.progress(ui.chosen(found))
+    else:
+        st.html(ui.WELCOME)
+
+refresh.keep_fresh(fast=False)

@@ -1,0 +1,68 @@
+from collections import Counter
+
+import pytest
+
+from bridges.errors import Problem
+from bridges.worlds.demo import DEMO100
+from tests.support.person import Person, the_way
+from vlnmon.export.tables import to_csv
+from vlnmon.human import results
+from vlnmon.human.study import assign, create_study
+
+
+@pytest.mark.parametrize(("people", "each"), [(5, 20), (7, 30), (3, 100), (2, 7)])
+def test_the_split_is_covered_evenly_in_a_seeded_order(people, each):
+    ids = [f"p{n}" for n in range(people)]
+    assigned = assign(ids, each, 100, seed=1)
+    counts = Counter(index for indices in assigned.values() for index in indices)
+    assert max(counts.values()) - min(counts[index] for index in range(100)) <= 1
+    assert all(len(set(indices)) == each for indices in assigned.values())
+    assert assign(ids, each, 100, seed=1) == assigned != assign(ids, each, 100, seed=2)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (("pilot", "demo100", ["b"], 2), "exists"),
+        (("x", "demo100", ["A"], 2), "another study"),
+        (("x", "demo100", ["b", "b"], 2), "twice"),
+        (("x", "demo100", ["b/c"], 2), "participant name"),
+        (("x", "demo100", [], 2), "participant ids"),
+        (("x", "demo100", ["b"], 101), "from 1 to 100"),
+        (("x", "practice", ["b"], 2), "practise"),
+    ],
+)
+def test_a_wrong_study_is_refused(outputs, arguments, cause):
+    create_study("pilot", "demo100", ["a"], 2, 0)
+    with pytest.raises(Problem, match=cause):
+        create_study(*arguments, 0)
+
+
+def test_a_participant_walks_each_episode_once_and_sees_no_score_until_the_end(api):
+    study = create_study("pilot", "demo100", ["-ann", "bob"], 2, 0)
+    ann, (first, second) = Person(api, "-ann"), study.assigned["-ann"]
+    assert ann.post("start-server")["split"] == "practice"
+    ann.walk(0, [1])
+    assert ann.post("start-server")["split"] == "demo100"
+    ann.post(f"episode/{second}/load", 409)
+
+    way = the_way(DEMO100, first)
+    ann.walk(first, way[:3], stop=False)
+    assert ann.post(f"episode/{first}/load")["step_count"] == 3
+    assert results.per_person(results.walks(study))[0]["unfinished"] == 1
+    assert ann.walk(first, way[3:])["metrics"] is None
+    status = ann.get("status")
+    assert (status["aggregate"], status["episodes"][0]["success"]) == (None, None)
+    assert ann.get("server-status")["session"]["metrics"] is None
+    ann.post(f"episode/{first}/load", 409)
+    ann.post("clear", 409)
+
+    ann.walk(second, [])
+    assert ann.get("status")["aggregate"]["success"] == 0.5
+    people = results.per_person(results.walks(study))
+    assert [(row["assigned"], row["scored"], row["success"]) for row in people] == [
+        (2, 2, 0.5),
+        (2, 0, None),
+        (4, 2, 0.5),
+    ]
+    assert to_csv(people).splitlines()[1].startswith("'-ann,first,2,2,0,0.5")

@@ -1,0 +1,1 @@
+"""People in the agents' seat: their walks, their records, and studies."""

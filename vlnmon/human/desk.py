@@ -1,0 +1,81 @@
+"""What a person may do at a seat. A free seat may do anything; a study's participant follows the study."""
+
+from pathlib import Path
+
+from bridges.errors import Conflict
+from bridges.worlds.body import RESOLUTION
+from vlnmon.human.records import Records
+from vlnmon.human.seat import Seat
+from vlnmon.human.seats import SEATS
+from vlnmon.human.study import study_of
+from vlnmon.human.walk import Walk
+from vlnmon.splits import default_split, find_split
+
+
+class Desk:
+    def __init__(self, participant: str | None = None) -> None:
+        self.participant = participant
+        SEATS[participant]  # refuses a malformed name
+        self.study = study_of(participant)
+
+    @property
+    def seat(self) -> Seat:
+        return SEATS[self.participant]
+
+    @property
+    def due(self) -> tuple[str, int] | None:
+        """The split and episode that the study wants next."""
+        return self.study.next_for(self.participant) if self.study and self.participant else None
+
+    @property
+    def blind(self) -> bool:
+        """A participant sees no score until the end."""
+        return self.due is not None
+
+    def records(self, split: str | None = None) -> Records:
+        if split is None:
+            split = self.study.split if self.study else default_split()
+        return Records(split, self.participant)
+
+    def start(self, split: str | None = None) -> Seat:
+        if self.study and split is None:
+            split = (self.due or [self.study.split])[0]
+        name = self.records(split).split
+        if self.study:
+            if name not in (self.study.split, (self.due or [None])[0]):
+                raise Conflict(f"This seat belongs to a study on {self.study.split}.")
+            if find_split(self.study.split).hashes != self.study.hashes:
+                raise Conflict(f"The split {self.study.split} has changed since the study was set up. Put it back.")
+        return SEATS.start(self.participant, name)
+
+    def load(self, index: int, resolution: int = RESOLUTION, resume: bool = False) -> Walk:
+        """In a study an open walk always goes on, so leaving it is no way to a second try."""
+        seat = self.seat
+        if self.study and seat.split and self.participant:
+            left = self.study.left(self.participant) if seat.split.name == self.study.split else []
+            if (seat.split.name, index) != self.due and [index] != left[:1]:
+                raise Conflict(f"Episode {index} is not this participant's next one, and each is walked once.")
+            if resolution != RESOLUTION:
+                raise Conflict(f"A study is walked at {RESOLUTION} px, as the agents see it.")
+        return seat.load(index, resolution, resume or self.study is not None)
+
+    def go_on(self, split: str | None = None, skip: bool = False) -> None:
+        """Start the seat if need be. Stay with an open walk, unless it is skipped; else load the next untested one."""
+        seat = self.start(split)
+        walk = seat.walk
+        if seat.state[0] != "ready" or not seat.split or (walk and walk.metrics is None and not skip):
+            return
+        if self.study:
+            if due := self.due:
+                self.load(due[1])
+            return
+        count, after, tested = len(seat.split.episodes), walk.episode.index + 1 if walk else 0, seat.records.latest
+        untested = (index % count for index in range(after, after + count) if index % count not in tested)
+        if (index := next(untested, None)) is not None:
+            self.load(index, resume=True)
+
+    def clear(self, split: str | None = None) -> Path | None:
+        records = self.records(split)
+        if self.study:
+            raise Conflict("A study's records cannot be cleared: its first attempts would be walked again.")
+        return self.seat.clear(records)

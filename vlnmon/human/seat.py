@@ -1,0 +1,188 @@
+"""One person's seat: an env host, and the walk under way on it."""
+
+import contextlib
+import threading
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+from bridges.errors import Conflict, Problem
+from bridges.host.client import HostLost
+from bridges.host.process import HostProcess
+from bridges.splits import Split
+from bridges.worlds.body import FORWARD, LEFT, RESOLUTION, RIGHT, STOP
+from vlnmon.artifacts.liveness import lock_file
+from vlnmon.human import archive
+from vlnmon.human.records import Records, home
+from vlnmon.human.walk import RecordedWalk, Walk
+from vlnmon.runs.spec import check_limit
+from vlnmon.settings import settings
+
+GO_ON = "Press Start Session: no step is lost."
+
+
+class Seat:
+    """One lock orders what changes the seat. Reading `state`, `error` and `walk` never waits for it."""
+
+    def __init__(self, participant: str | None) -> None:
+        self.participant = participant
+        self.split: Split | None = None
+        self.walk: Walk | None = None
+        self.archived_to: Path | None = None
+        """The copy that was made when the present walk completed the split."""
+        self.last_used = time.monotonic()
+        self._state: tuple[str, str | None] = "idle", None
+        self._host: HostProcess | None = None
+        self._claim: BinaryIO | None = None
+        self._lock = threading.RLock()
+
+    @property
+    def state(self) -> tuple[str, str | None]:
+        """One of idle, starting, ready, error and stopped, and why."""
+        host = self._host
+        died = self._state[0] == "ready" and host is not None and not host.pid
+        return ("error", f"The env host died. {GO_ON}") if died else self._state
+
+    @property
+    def url(self) -> str | None:
+        host = self._host
+        return host.client.url if host else None
+
+    @property
+    def records(self) -> Records:
+        assert self.split
+        return Records(self.split.name, self.participant)
+
+    def reserve(self) -> None:
+        """Count as taken from now on."""
+        if self.state[0] != "ready":
+            self._state, self.last_used = ("starting", None), time.monotonic()
+
+    def start(self, split: Split, recorded: bool = True) -> None:
+        """Reuse a healthy host, and go on with the walk that was under way."""
+        with self._lock:
+            self.last_used = time.monotonic()
+            if self.state[0] == "ready" and self.split == split:
+                return
+            self.end("starting")
+            self.split = split
+            last = None
+            if recorded:
+                self._claim = self._take_records(split)
+                last = self.records.last_open()
+            self._host = HostProcess(split, settings().habitat_python, first_episode=last or 0)
+            self._host.start()
+            if last is not None:
+                self._place(last, RESOLUTION)
+            self._state = "ready", None
+
+    def end(self, state: str = "stopped", why: str | None = None) -> None:
+        with self._lock:
+            self._state, self.walk = (state, why), None
+            if self._host:
+                self._host.stop()
+            if self._claim:
+                self._claim.close()
+            self._host = self._claim = None
+
+    def load(self, index: int, resolution: int = RESOLUTION, resume: bool = False) -> Walk:
+        """Unless it is resumed, an open walk of this episode is scored as abandoned, and a new attempt begins."""
+        with self._in_use():
+            assert self.split
+            count = len(self.split.episodes)
+            if not 0 <= index < count:
+                raise Conflict(f"Episode {index} is outside the split, which has episodes 0-{count - 1}.")
+            try:
+                check_limit("rgb_resolution", resolution)
+            except Problem as problem:
+                raise Conflict(str(problem)) from None
+            walk = self._place(index, resolution)
+            if walk.steps and not resume:
+                if walk.metrics is None:
+                    walk.finish()
+                walk = self._place(index, resolution)
+            return walk
+
+    def take_over(self, index: int, resolution: int, actions: list[int]) -> Walk:
+        with self._in_use():
+            assert self._host
+            self.walk = Walk(self._host.client, index, resolution, actions)
+            return self.walk
+
+    def step(self, action: int, seen: str | None = None) -> Walk:
+        with self._in_use():
+            if action not in (FORWARD, LEFT, RIGHT):
+                raise Conflict(f"Action {action} is not 1 (forward), 2 (left) or 3 (right). STOP has its own route.")
+            walk = self._walk(seen)
+            if walk.end_reason:
+                raise Conflict("The episode is over.")
+            walk.act(action)
+            return walk
+
+    def stop(self, seen: str | None = None) -> Walk:
+        """Issue STOP, have the env score the walk, and save it. A second call changes nothing."""
+        with self._in_use():
+            walk = self._walk(None if self.walk and self.walk.end_reason else seen)
+            if not walk.end_reason:
+                walk.act(STOP)
+            if walk.metrics is None:
+                self._finish(walk)
+            return walk
+
+    def clear(self, records: Records) -> Path | None:
+        with self._lock:
+            if self._claim and self.records == records:
+                self.walk = None
+                return archive.clear(records)
+            if not records.folder.path.exists():
+                return None
+            with self._claim_on(records):
+                return archive.clear(records)
+
+    def _take_records(self, split: Split) -> BinaryIO:
+        with contextlib.ExitStack() as on_failure:
+            claim = on_failure.enter_context(self._claim_on(self.records))
+            self.records.check_version(split)
+            self.records.save(split)
+            on_failure.pop_all()
+        return claim
+
+    def _claim_on(self, records: Records) -> BinaryIO:
+        home(self.participant).mkdir(parents=True, exist_ok=True)
+        return lock_file(home(self.participant) / f".{records.split}.lock", "Another dashboard has this seat open.")
+
+    def _place(self, index: int, resolution: int) -> Walk:
+        assert self._host and self.split
+        self.archived_to = None
+        self.walk = RecordedWalk(self._host.client, index, resolution, self.split, self.records)
+        if self.walk.end_reason == "stop":  # cut off between STOP and its score
+            self._finish(self.walk)
+        return self.walk
+
+    def _finish(self, walk: Walk) -> None:
+        was_complete = not self._claim or self.records.complete
+        walk.finish()
+        if not was_complete and self.records.complete:
+            self.archived_to = archive.keep_copy(self.records)
+
+    def _walk(self, seen: str | None) -> Walk:
+        if self.walk is None:
+            raise Conflict("No episode is loaded.")
+        if seen not in (None, self.walk.moment):
+            raise Conflict("This seat has moved on in another window. Look at the frame, and press again.")
+        return self.walk
+
+    @contextlib.contextmanager
+    def _in_use(self) -> Iterator[None]:
+        with self._lock:
+            state, why = self.state
+            if state != "ready":
+                raise Conflict(why or "There is no session. Press Start Session.")
+            self.last_used = time.monotonic()
+            try:
+                yield
+            except (HostLost, OSError) as error:  # the env may now be a step ahead of the log, which is the truth
+                cause = str(error) if isinstance(error, HostLost) else f"The walk cannot be saved: {error.strerror}."
+                self.end("error", f"{cause} {GO_ON}")
+                raise Conflict(self._state[1]) from error

@@ -1,0 +1,90 @@
+"""A study: who walks which episodes, in which order. How far each has come is read from their records."""
+
+import random
+import time
+from collections import Counter
+
+from pydantic import BaseModel, ValidationError
+
+from bridges.errors import Conflict, Problem
+from bridges.worlds.demo import PRACTICE
+from vlnmon.artifacts.files import read_json, write_json
+from vlnmon.artifacts.layout import check_name, inside
+from vlnmon.human.records import STUDIES, Records, home
+from vlnmon.splits import find_split
+
+MAX_PARTICIPANTS = 1000
+PRACTICE_EPISODE = 0
+
+
+class Study(BaseModel):
+    name: str
+    split: str
+    hashes: dict[str, str | None]
+    seed: int
+    created_at: float
+    assigned: dict[str, list[int]]
+
+    def left(self, participant: str) -> list[int]:
+        done = Records(self.split, participant).latest
+        return [index for index in self.assigned[participant] if index not in done]
+
+    def next_for(self, participant: str) -> tuple[str, int] | None:
+        """The split and episode to walk now; None at the end."""
+        if not Records(PRACTICE.name, participant).latest:
+            return PRACTICE.name, PRACTICE_EPISODE
+        return next(((self.split, index) for index in self.left(participant)), None)
+
+
+def assign(participants: list[str], each: int, count: int, seed: int) -> dict[str, list[int]]:
+    """Everybody gets the episodes that have been given out least, so no two counts differ by more than one."""
+    dice, given, assigned = random.Random(seed), Counter[int](), {}
+    for participant in participants:
+        chosen = sorted(dice.sample(range(count), count), key=given.__getitem__)[:each]
+        assigned[participant] = dice.sample(chosen, each)
+        given.update(chosen)
+    return assigned
+
+
+def create_study(name: str, split_name: str, participants: list[str], each: int, seed: int) -> Study:
+    split, path = find_split(split_name), inside(home() / STUDIES / f"{check_name(name, 'study')}.json")
+    if path.exists():
+        raise Problem(f"A study named {name!r} exists: choose another name.")
+    if split == PRACTICE:
+        raise Problem("Participants practise on that split: choose another.")
+    if not 1 <= each <= len(split.episodes):
+        raise Problem(f"Each participant can have from 1 to {len(split.episodes)} episodes, not {each}.")
+    if not 1 <= len(participants) <= MAX_PARTICIPANTS:
+        raise Problem(f"Give from 1 to {MAX_PARTICIPANTS} participant ids.")
+    taken = {person.lower() for study in studies() for person in study.assigned}
+    for participant in participants:
+        if participant.lower() in taken:  # macOS takes P1 and p1 for one folder
+            raise Problem(f"The id {participant!r} is given twice, or belongs to another study.")
+        if Records(split.name, participant).first_logs():
+            raise Problem(f"{participant!r} has walked {split.name} before: choose another id.")
+        taken.add(participant.lower())
+    assigned = assign(participants, each, len(split.episodes), seed)
+    study = Study(
+        name=name, split=split.name, hashes=split.hashes, seed=seed, created_at=time.time(), assigned=assigned
+    )
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_json(path, study.model_dump())
+    except OSError as error:
+        raise Conflict(f"Cannot write {path}: {error.strerror}.") from error
+    return study
+
+
+def studies() -> list[Study]:
+    """Newest first."""
+    found = []
+    for path in inside(home() / STUDIES).glob("*.json"):
+        try:
+            found.append(Study.model_validate(read_json(path)))
+        except ValidationError as error:
+            raise Problem(f"The study {path} is damaged at {error.errors()[0]['loc']}.") from error
+    return sorted(found, key=lambda study: -study.created_at)
+
+
+def study_of(participant: str | None) -> Study | None:
+    return next((study for study in studies() if participant in study.assigned), None) if participant else None

@@ -1,0 +1,130 @@
+// The seat: the frame, the keys and the D-pad. A press is one request, and the next is taken once its frame is up.
+
+const ACTIONS = { ArrowUp: 1, ArrowLeft: 2, ArrowRight: 3 };
+const FIELDS = "input, textarea, select, [contenteditable=true], [role=combobox], [role=listbox], [role=dialog]";
+const HTML = `
+  <p class="instruction"></p>
+  <div class="stage">
+    <img alt="What the robot sees" draggable="false">
+    <div class="confirm" role="alertdialog" aria-label="Confirm STOP" hidden>
+      <b>STOP here?</b><span>This ends the episode.</span>
+      <div><button class="yes">Confirm STOP <kbd>Enter</kbd></button><button class="no">Cancel <kbd>Esc</kbd></button></div>
+    </div>
+  </div>
+  <div class="pad">
+    <span class="steps"></span>
+    <button value="2" aria-label="Turn left">←</button>
+    <button value="1" aria-label="Forward">↑</button>
+    <button value="3" aria-label="Turn right">→</button>
+    <button class="stop"></button>
+  </div>
+  <p class="trouble" role="alert"></p>`;
+
+class Seat {
+  constructor(parent) {
+    this.root = Object.assign(document.createElement("section"), { className: "walk", tabIndex: -1, innerHTML: HTML });
+    parent.append(this.root);
+    Object.assign(this, { view: null, busy: false, asking: false, listeners: new AbortController() });
+    const options = { capture: true, signal: this.listeners.signal };
+    document.addEventListener("keydown", (event) => this.key(event), options);
+    document.addEventListener("pointerup", (event) => event.target.closest?.("[role=option]") && this.takeFocus(), options);
+    this.root.querySelectorAll("[value]").forEach((button) => (button.onclick = () => this.step(Number(button.value))));
+    this.part(".stop").onclick = () => this.askToStop();
+    this.part(".yes").onclick = () => this.stop();
+    this.part(".no").onclick = () => this.ask(false);
+  }
+
+  part(selector) {
+    return this.root.querySelector(selector);
+  }
+
+  close() {
+    this.listeners.abort();
+    this.root.remove();
+  }
+
+  // A selector keeps the focus after a choice, and the arrow keys would stay dead.
+  takeFocus() {
+    for (const delay of [0, 120]) setTimeout(() => this.root.focus({ preventScroll: true }), delay);
+  }
+
+  key(event) {
+    const target = event.composedPath()[0];
+    if (target.closest?.(FIELDS)) {
+      if (target.ariaExpanded === "true" && ["Enter", "Escape"].includes(event.key)) this.takeFocus();
+      return;
+    }
+    if (event.altKey || event.ctrlKey || event.metaKey || !this.view || this.view.scored) return;
+    if (event.key in ACTIONS) this.step(ACTIONS[event.key]);
+    else if (event.key === "Escape") this.ask(false);
+    else if (event.key !== "Enter") return;
+    else if (!event.repeat) this.asking ? this.stop() : this.askToStop();
+    event.preventDefault();
+    event.stopPropagation();
+  }
+
+  // The page knows of a moment that this window has not seen: another episode, or a step made elsewhere.
+  follow(data, tellPage) {
+    Object.assign(this, { data, tellPage });
+    const [[walk, steps], [shownWalk, shownSteps]] = [data.moment, this.view?.moment ?? ""].map((m) => m.split("."));
+    const behind = walk !== shownWalk || Number(steps) > Number(shownSteps) || (data.scored && !this.view.scored);
+    if (behind && !this.busy) this.request("view").then(() => walk !== shownWalk && this.takeFocus());
+  }
+
+  step(action) {
+    if (this.view && !this.busy && !this.asking && !this.view.done) this.request("step", { action });
+  }
+
+  askToStop() {
+    if (this.view && !this.view.scored) this.view.done ? this.stop() : this.ask(true);
+  }
+
+  ask(asking) {
+    this.asking = asking;
+    this.part(".confirm").hidden = !asking;
+  }
+
+  async stop() {
+    if (this.busy || this.view.scored) return;
+    this.ask(false);
+    if (await this.request("stop", {}, { scored: true })) this.tellPage();
+  }
+
+  async request(route, body, more = {}) {
+    this.busy = true;
+    try {
+      const post = body && { method: "POST", body: JSON.stringify({ ...body, seen: this.view.moment }) };
+      const reply = await fetch(`${this.data.api}/${route}${this.data.query}`, post);
+      const news = await reply.json();
+      this.part(".trouble").textContent = reply.ok ? "" : String(news.detail);
+      if (reply.ok) await this.show({ ...(body && this.view), frame: null, ...news, ...more });
+      else this.tellPage();
+      return reply.ok;
+    } catch {
+      this.part(".trouble").textContent = "The dashboard does not answer. Every step so far is saved.";
+    } finally {
+      this.busy = false;
+    }
+  }
+
+  async show(view) {
+    if (view.frame) {
+      this.part("img").src = `data:image/png;base64,${view.frame}`;
+      await this.part("img").decode();
+    }
+    if (view.moment.split(".")[0] !== this.view?.moment.split(".")[0]) this.ask(false);
+    this.view = view;
+    this.part(".instruction").textContent = view.instruction;
+    this.part(".steps").textContent = `Step ${view.step_count}${view.end_reason === "budget" ? ": none left" : ""}`;
+    this.part(".stop").textContent = view.done && !view.scored ? "Finish & Score" : "STOP";
+    this.part(".stop").disabled = Boolean(view.scored);
+    this.root.querySelectorAll("[value]").forEach((button) => (button.disabled = view.done));
+  }
+}
+
+// Streamlit calls this again whenever the data changes, and calls the cleanup only when the seat leaves the page.
+export default function ({ parentElement: parent, data, setTriggerValue }) {
+  if (!parent.seat || parent.seat.listeners.signal.aborted) parent.seat = new Seat(parent);
+  parent.seat.follow(data, () => setTriggerValue("changed", Date.now()));
+  return () => parent.seat.close();
+}
