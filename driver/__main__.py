@@ -5,7 +5,6 @@ import os
 import signal
 import traceback
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from bridges import lifeline
@@ -15,28 +14,25 @@ def drive(orders: dict[str, Any]) -> None:
     # Imported here, so that the lifeline is in place during these slow imports.
     from bridges.errors import Problem
     from bridges.host.client import HostClient
-    from bridges.splits import Split
     from driver.episode import STOPPING, play_episode
     from driver.harnesses import load_harness
     from driver.loop import Loop, Worker
     from driver.queue import EpisodeQueue
     from driver.scrub import scrub
     from vlnmon.artifacts.files import cannot_write
-    from vlnmon.artifacts.layout import RunFolder
     from vlnmon.artifacts.liveness import Progress
-    from vlnmon.runs.manifest import read_manifest
+    from vlnmon.runs.job import Job
     from vlnmon.settings import settings
 
     signal.signal(signal.SIGTERM, lambda *_: STOPPING.set())
-    folder = RunFolder(Path(orders["folder"]))
+    job = Job.from_json(orders["job"])
+    folder = job.folder
+    signal.signal(signal.SIGUSR1, lambda *_: folder.drain_request.touch())
     try:
-        manifest = read_manifest(folder)
-        load_harness(manifest.settings.harness)
-        queue = EpisodeQueue(Split.from_json(orders["split"]), orders["episodes"], settings().retry_waits)
-        workers: list[Worker] = [
-            partial(play_episode, HostClient(*host), folder, manifest.settings) for host in orders["hosts"]
-        ]
-        ending = Loop(folder, manifest, queue, workers).run(STOPPING.is_set)
+        load_harness(job.spec.harness)
+        queue = EpisodeQueue(job.split, job.episodes, settings().retry_waits)
+        workers: list[Worker] = [partial(play_episode, HostClient(*host), folder, job.spec) for host in orders["hosts"]]
+        ending = Loop(folder, job.spec, queue, workers).run(STOPPING.is_set)
     except Exception as error:
         if cannot_write(error):
             raise

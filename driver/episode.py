@@ -29,14 +29,14 @@ def play_episode(host: HostClient, folder: RunFolder, spec: RunSpec, index: int,
     harness = load_harness(spec.harness)
     placement = host.place(index, spec.rgb_resolution, spec.step_budget, spec.condition, spec.max_turns)
     about = {key: getattr(placement.episode, key) for key in ("index", "episode_id", "scene_id", "instruction")}
-    with Recorder(folder, placement, Clock(spec.episode_timeout)) as recorder:
+    with Recorder(folder, placement, Clock(spec.episode_timeout), harness.DUMP_SUFFIX) as recorder:
         session = _session(folder, spec, placement, recorder)
         recorder.event("episode_meta", **about, attempt=attempt)
         recorder.event("session_inputs", **_inputs(session), **harness.inputs(session))
-        outcome = Outcome()
+        outcome = session.outcome
         try:
             recorder.collect()
-            outcome = _supervise(harness, session, placement, recorder)
+            outcome = _supervise(harness, session, recorder)
             verdict = placement.evaluate()
         except HostLost as lost:
             outcome = replace(outcome, ending=Ending.ENV_LOST, detail=str(lost))
@@ -52,6 +52,11 @@ def _session(folder: RunFolder, spec: RunSpec, placement: Placement, recorder: R
     episode, lease = placement.episode, placement.lease
     template = spec.briefing or briefing.BUILT_IN
     bridge_env = {"BRIDGE_URL": lease.url, "BRIDGE_LEASE": lease.token, "BRIDGE_CONDITION": spec.condition}
+
+    def close_tools() -> None:
+        with contextlib.suppress(HostLost):
+            placement.evaluate()
+
     return Session(
         spec=spec,
         index=episode.index,
@@ -64,6 +69,7 @@ def _session(folder: RunFolder, spec: RunSpec, placement: Placement, recorder: R
         halt=threading.Event(),
         lease=lease,
         plan=placement.plan,
+        close_tools=close_tools,
     )
 
 
@@ -76,7 +82,7 @@ def _inputs(session: Session) -> Json:
     }
 
 
-def _supervise(harness: Harness, session: Session, placement: Placement, recorder: Recorder) -> Outcome:
+def _supervise(harness: Harness, session: Session, recorder: Recorder) -> Outcome:
     """Run the harness on a thread that can be left behind, so that the time limit holds whatever it does."""
     played: Future[Outcome] = Future()
 
@@ -90,12 +96,9 @@ def _supervise(harness: Harness, session: Session, placement: Placement, recorde
     while not (cause := recorder.cause_to_halt()):
         if wait([played], 0.1).done:
             return played.result()
-    with contextlib.suppress(HostLost):
-        placement.evaluate()  # nothing that the agent does from now on counts
-    session.halt.set()
+    session.fail(*cause)
     wait([played], HALT_GRACE_SEC)
-    outcome = played.result() if played.done() and not played.exception() else Outcome()
-    return replace(outcome, ending=cause[0], detail=cause[1])
+    return replace(session.outcome)
 
 
 def _judge(outcome: Outcome, verdict: Json, recorder: Recorder) -> Json:

@@ -13,8 +13,10 @@ from vlnmon.artifacts.endings import CURES, FATAL, Ending
 from vlnmon.artifacts.files import Json
 from vlnmon.artifacts.layout import RunFolder
 from vlnmon.artifacts.liveness import Progress
+from vlnmon.artifacts.run import spend
 from vlnmon.artifacts.summary import SummaryWriter
-from vlnmon.runs.manifest import Manifest
+from vlnmon.runs.manifest import read_manifest
+from vlnmon.runs.spec import RunSpec
 
 TICK_SEC = 0.2
 
@@ -25,9 +27,11 @@ Worker = Callable[[int, int], Json]
 class Loop:
     """Only the thread that calls `run` writes the summary."""
 
-    def __init__(self, folder: RunFolder, manifest: Manifest, queue: EpisodeQueue, workers: list[Worker]) -> None:
+    def __init__(self, folder: RunFolder, spec: RunSpec, queue: EpisodeQueue, workers: list[Worker]) -> None:
         self._folder, self._queue, self._workers = folder, queue, workers
-        self._summary = SummaryWriter(folder, manifest.summary_header())
+        self._summary = SummaryWriter(folder, read_manifest(folder).summary_header())
+        self._cap = spec.max_run_cost
+        self._draining: str | None = None
         self._vram = VramPeak()
         self._pool = ThreadPoolExecutor(len(workers))
         self._playing: dict[Future[Json], tuple[Worker, int]] = {}
@@ -37,8 +41,11 @@ class Loop:
     def run(self, stop_asked: Callable[[], bool]) -> Progress:
         """Returns how the run ended. Episodes may then be under way still: the process's exit ends them."""
         self._summary.write()
-        while self._playing or self._queue.pending:
-            self._hand_out()
+        while self._playing or (self._queue.pending and not self._draining):
+            if self._folder.drain_request.exists():
+                self._draining = self._draining or "Drained on request."
+            if not self._draining:
+                self._hand_out()
             self._report()
             if not self._playing:
                 time.sleep(TICK_SEC)
@@ -48,11 +55,12 @@ class Loop:
                     if not future.exception() and scoring.is_scored(future.result()):
                         self._settle(future)
                 return Progress(state="stopped")
-            for future in done:
-                record = self._settle(future)
+            for record in [self._settle(future) for future in done]:
                 if record["ending"] in FATAL or self._queue.hopeless:
                     cure = CURES.get(record["ending"], "The outage lasts.")
                     return Progress(state="error", message=f"Episode {record['index']}: {_describe(record)} {cure}")
+        if self._queue.pending:
+            return Progress(state="drained", message=self._draining, queued=len(self._queue.pending))
         return Progress(state="finished")
 
     def _hand_out(self) -> None:
@@ -92,13 +100,19 @@ class Loop:
         self._summary.write()
         print(f"episode {index}: {_describe(record)}")
         if self._queue.retry(record):
-            self._waiting_for = f"Episode {index} will be tried again: {_describe(record)}"
+            until = time.strftime("%a %H:%M:%S %Z", time.localtime(self._queue.not_before))
+            self._waiting_for = f"Waiting until {until}, to try episode {index} again: {_describe(record)}"
+        if (
+            self._cap
+            and spend(list(self._summary.records.values()), self._summary.stats["discarded"]).known_usd >= self._cap
+        ):
+            self._draining = f"The run's spending cap of ${self._cap:g} was reached."
         return record
 
     def _report(self) -> None:
         waiting = self._queue.not_before > time.time()
         progress = Progress(
-            state="running",
+            state="draining" if self._draining else "running",
             message=self._waiting_for if waiting else None,
             active=sorted(index for _, index in self._playing.values()),
             queued=len(self._queue.pending),

@@ -23,7 +23,7 @@ CALLS_AFTER_THE_END = 2
 class Recorder(contextlib.ExitStack):
     """Everything is opened once, at the start. A writer that outlives its attempt follows it into `attempts/`."""
 
-    def __init__(self, folder: RunFolder, placement: Placement, clock: Clock) -> None:
+    def __init__(self, folder: RunFolder, placement: Placement, clock: Clock, dump_suffix: str | None) -> None:
         super().__init__()
         index = placement.episode.index
         self._placement, self._clock = placement, clock
@@ -39,6 +39,8 @@ class Recorder(contextlib.ExitStack):
         self.callback(os.close, self._live)
         self._log = self.enter_context(folder.log(index).open("xb"))
         self._raw = self.enter_context((folder.raw / folder.log(index).name).open("xb"))
+        dump = folder.raw / f"episode_{index}{dump_suffix}"
+        self._dump = self.enter_context(dump.open("xb")) if dump_suffix else None
         self._poses = self.enter_context(self._open(folder.poses(index).name))
         self._actions = self.enter_context(self._open("actions.log"))
         self.callback(self._shut)
@@ -74,9 +76,14 @@ class Recorder(contextlib.ExitStack):
             if not self._closed:
                 append_line(self._raw, {"t": self.elapsed, "message": scrub(message)})
 
-    def waiting(self, seconds: float, why: str) -> None:
+    def dump(self, text: str) -> None:
+        with self._lock:
+            if self._dump and not self._closed:
+                self._dump.write(scrub(text).encode(errors="replace"))
+
+    def waiting(self, why: str) -> None:
         self._clock.pause()
-        self.event("notice", text=f"The model call failed: {why}. It is tried again in {seconds:.0f} s.")
+        self.event("notice", text=f"The model call failed: {why}")
 
     def collect(self) -> None:
         """Write down what the env did since the last time. It, not the harness, knows which frame went where."""

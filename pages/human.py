@@ -3,7 +3,7 @@
 import streamlit as st
 
 from vlnmon.human.desk import Desk
-from vlnmon.ui import free_seat, refresh, seat, study_seat, text
+from vlnmon.ui import aside, free_seat, refresh, study_seat, text
 
 with text.problems_shown():
     desk = Desk(st.query_params.get("participant") or None)
@@ -20,4 +20,4 @@ with text.problems_shown():
             with right:
                 free_seat.results(desk, split)
 
-refresh.keep_fresh(fast=seat.working())
+refresh.keep_fresh(fast=aside.working())

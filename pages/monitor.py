@@ -7,7 +7,7 @@ import streamlit as st
 from bridges.errors import Problem
 from vlnmon.artifacts.listing import list_all
 from vlnmon.artifacts.run import Run
-from vlnmon.ui import episodes, overview, refresh, run_panel, selection, text
+from vlnmon.ui import aside, episodes, overview, refresh, run_panel, selection, text
 from vlnmon.ui.charts import metric_charts
 
 with st.sidebar:
@@ -34,4 +34,4 @@ except Problem as problem:
     text.message("error", "This cannot be shown", str(problem))
     st.button("Show the latest run", on_click=selection.show_latest)
 
-refresh.keep_fresh(fast=busy or (run is not None and run.live))
+refresh.keep_fresh(fast=busy or aside.working() or (run is not None and run.live))

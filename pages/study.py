@@ -2,13 +2,15 @@
 
 import streamlit as st
 
-from vlnmon.human.study import studies
+from vlnmon.human.study import damaged_studies, studies
 from vlnmon.ui import refresh, text
 from vlnmon.ui import studies as ui
 
 with text.problems_shown():
     with st.sidebar:
         ui.form()
+    for path in damaged_studies():
+        text.message("error", "A study cannot be read", str(path))
     if found := studies():
         ui.progress(ui.chosen(found))
     else:

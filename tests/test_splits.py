@@ -5,7 +5,7 @@ import pytest
 from bridges.errors import Problem
 from bridges.worlds.demo import DEMO100
 from driver.queue import EpisodeQueue
-from tests.support.records import write_split
+from tests.support.records import demo_episodes, write_split
 from vlnmon.settings import settings
 from vlnmon.splits import available_splits, default_split, find_split
 
@@ -60,3 +60,10 @@ def test_doctor_goes_on_after_a_failure_and_a_run_is_refused_for_the_same_causes
 
 def test_doctor_passes_on_the_demo(lab):
     assert "The env host rendered one." in lab.vlnmon("doctor", "--harness", "baseline").stdout
+
+
+def test_a_recorded_split_is_found_again_when_a_namesake_has_come(outputs):
+    write_split(settings().data, "paper/rand100")
+    write_split(settings().data, "rebuilt/rand100", demo_episodes()[:3])
+    found = find_split("rand100", find_split("rebuilt.rand100").hashes)
+    assert (found.name, len(found.episodes)) == ("rand100", 3)

@@ -4,7 +4,8 @@ import os
 import re
 import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -38,10 +39,17 @@ def default_split() -> str:
     return STANDARD_SPLIT if installed else DEMO100.name
 
 
-def find_split(name: str | None) -> Split:
-    """The demo never stands in for a split that is missing, and of two with one name neither is picked."""
+def find_split(name: str | None, hashes: Mapping[str, object] | None = None) -> Split:
+    """The demo never stands in for a split that is missing, and of two with one name neither is picked.
+
+    With the hashes that were recorded, a split is found also when a namesake has come or gone since.
+    """
     name = check_name(default_split() if name is None else name, "split")
     splits = available_splits()
+    if hashes and (name not in splits or splits[name].hashes["split"] != hashes.get("split")):
+        alike = (split for split in splits.values() if _own_name(split.path) == name.rpartition(".")[2])
+        if same := next((s for s in alike if s.world == "habitat" and s.hashes["split"] == hashes.get("split")), None):
+            return replace(same, name=name) if name not in DEMO_SPLITS else splits[name]
     if name in splits:
         return splits[name]
     if namesakes := [split for split in splits.values() if _own_name(split.path) == name]:

@@ -26,8 +26,11 @@ class Sink(Protocol):
     def raw(self, message: Any) -> None:
         """A message as the harness gave it."""
 
-    def waiting(self, seconds: float, why: str) -> None:
-        """The harness retries a failed model call after a wait, which is not the agent's time."""
+    def dump(self, text: str) -> None:
+        """The harness's own file, which is kept under its `DUMP_SUFFIX`."""
+
+    def waiting(self, why: str) -> None:
+        """A model call failed. Until the model answers again, the time is not the agent's."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,21 @@ class Bridge:
     command: str
     args: list[str]
     env: dict[str, str] = field(repr=False)
+
+
+@dataclass
+class Outcome:
+    ending: Ending = Ending.GAVE_UP
+    """How the session ended. If the env says that the episode was over by then, the env's word holds."""
+    detail: str | None = None
+    model: str | None = None
+    """The model that answered."""
+    turns: int | None = None
+    usage: Json | None = None
+    cost_usd: float | None = None
+    retry_at: float | None = None
+    """When a subscription's limit resets, in seconds since the epoch."""
+    extras: Json = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -55,31 +73,38 @@ class Session:
     """The bridge's own way to the tools, for the baseline."""
     plan: Callable[[], list[int]]
     """The way to the goal, for `shortest-path` alone."""
+    close_tools: Callable[[], None]
+    """Nothing that the agent does after this counts."""
+    outcome: Outcome = field(default_factory=Outcome)
+    """Kept up to date, so that a harness that hangs loses no cost."""
 
-
-@dataclass
-class Outcome:
-    ending: Ending = Ending.GAVE_UP
-    """How the session ended. If the env says that the episode was over by then, the env's word holds."""
-    detail: str | None = None
-    model: str | None = None
-    """The model that answered."""
-    turns: int | None = None
-    usage: Json | None = None
-    cost_usd: float | None = None
-    retry_at: float | None = None
-    """When a subscription's limit resets, in seconds since the epoch."""
-    extras: Json = field(default_factory=dict)
+    def fail(self, ending: Ending, detail: str | None) -> None:
+        """End the session. The first cause holds, since what follows is its effect."""
+        if not self.halt.is_set():
+            self.outcome.ending, self.outcome.detail = ending, detail
+            self.close_tools()
+            self.halt.set()
 
 
 class Harness(Protocol):
     """A module of this package."""
+
+    DUMP_SUFFIX: str | None
 
     def inputs(self, session: Session) -> Json:
         """What the harness is given beyond the prompts and the tools, for the log. No secrets."""
 
     def play(self, session: Session) -> Outcome:
         """Run one fresh session to its end."""
+
+
+def by_status(status: int | None) -> Ending:
+    """The ending that a provider's HTTP status stands for; None is a connection that gave none."""
+    named = {401: Ending.BAD_KEY, 402: Ending.NO_CREDIT, 403: Ending.BAD_KEY, 404: Ending.UNKNOWN_MODEL}
+    named |= {408: Ending.STREAM_CUT, 413: Ending.CONTEXT_FULL, 429: Ending.RATE_LIMITED}
+    if status is None or status < 400:
+        return Ending.STREAM_CUT
+    return named.get(status, Ending.REQUEST_REJECTED if status < 500 else Ending.OVERLOADED)
 
 
 def load_harness(name: str) -> Harness:

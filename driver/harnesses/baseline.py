@@ -10,6 +10,7 @@ from driver.harnesses import Outcome, Session
 from vlnmon.artifacts.endings import Ending
 from vlnmon.artifacts.files import Json
 
+DUMP_SUFFIX = None
 ACTIONS_PER_MOVE = 8
 RANDOM_WEIGHTS = {STOP: 2, FORWARD: 68, LEFT: 15, RIGHT: 15}
 
@@ -19,7 +20,8 @@ def inputs(session: Session) -> Json:
 
 
 def play(session: Session) -> Outcome:
-    outcome = Outcome(Ending.TURN_CAP, model=session.spec.model, cost_usd=0.0)
+    outcome = session.outcome
+    outcome.model, outcome.cost_usd = session.spec.model, 0.0
     next_move = _policy(session)
     session.sink.event("system_init", model=outcome.model, tools=[tool["name"] for tool in session.tools])
     status: Json = {}
@@ -33,6 +35,7 @@ def play(session: Session) -> Outcome:
             status = _call(session, turn, "observe", {}) | {"observed": True}
         else:
             status = _call(session, turn, "step", {"actions": next_move()})
+    session.fail(Ending.TURN_CAP, None)
     return outcome
 
 

@@ -15,6 +15,7 @@ from driver.harnesses.claude_stream import ClaudeStream, tool_names
 from vlnmon.artifacts.endings import Ending
 from vlnmon.artifacts.files import Json, cannot_write
 
+DUMP_SUFFIX = None
 INTERRUPT_GRACE_SEC = 10
 ENVIRONMENT = {
     "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
@@ -44,6 +45,7 @@ def _options(session: Session) -> Json:
         "model": spec.model,
         "effort": None if spec.tier == "default" else spec.tier,
         "max_turns": spec.max_turns,
+        "max_budget_usd": spec.max_episode_cost,
         "tools": [],
         "allowed_tools": tool_names(session),
         "permission_mode": "dontAsk",  # bypassPermissions is refused for root
@@ -71,8 +73,9 @@ def play(session: Session) -> Outcome:
     except Exception as error:  # the SDK raises a bare Exception when the CLI does not answer
         if cannot_write(error):
             raise
-        stream.fail(Ending.HARNESS_LOST, " | ".join([str(error), *stderr]))
-    return stream.finish()
+        session.fail(Ending.HARNESS_LOST, " | ".join([str(error), *stderr]))
+    session.fail(Ending.HARNESS_LOST, "The Claude CLI ended without a result.")
+    return session.outcome
 
 
 async def _converse(session: Session, options: sdk.ClaudeAgentOptions, stream: ClaudeStream) -> None:
@@ -81,11 +84,11 @@ async def _converse(session: Session, options: sdk.ClaudeAgentOptions, stream: C
         bridge = await _bridge_status(client, session)
         session.sink.event("bridge_status", status=bridge["status"])
         if bridge["status"] != "connected":
-            stream.fail(Ending.BRIDGE_LOST, f"The bridge did not start: {bridge.get('error') or bridge['status']}")
+            session.fail(Ending.BRIDGE_LOST, f"The bridge did not start: {bridge.get('error') or bridge['status']}")
             return
         await client.query(session.first_prompt)
         async with asyncio.timeout(None) as deadline:
-            watcher = asyncio.create_task(_interrupt_when_needed(client, session, stream, deadline))
+            watcher = asyncio.create_task(_interrupt_when_needed(client, session, deadline))
             async for message in client.receive_response():
                 stream.take(message)
             watcher.cancel()
@@ -100,11 +103,9 @@ async def _bridge_status(client: sdk.ClaudeSDKClient, session: Session) -> Any:
         await asyncio.sleep(0.1)
 
 
-async def _interrupt_when_needed(
-    client: sdk.ClaudeSDKClient, session: Session, stream: ClaudeStream, deadline: asyncio.Timeout
-) -> None:
+async def _interrupt_when_needed(client: sdk.ClaudeSDKClient, session: Session, deadline: asyncio.Timeout) -> None:
     """An interrupt, unlike a kill, still yields the result with the cost."""
-    while not (session.halt.is_set() or stream.failed):
+    while not session.halt.is_set():
         await asyncio.sleep(0.05)
     deadline.reschedule(asyncio.get_running_loop().time() + INTERRUPT_GRACE_SEC)
     with contextlib.suppress(Exception):

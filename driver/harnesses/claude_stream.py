@@ -10,7 +10,7 @@ from typing import Any
 import claude_agent_sdk as sdk
 
 from bridges.tools import IMAGE_MARKER, SERVER_NAME
-from driver.harnesses import Outcome, Session
+from driver.harnesses import Session, by_status
 from vlnmon.artifacts.endings import Ending
 
 BY_TERMINAL_REASON = {
@@ -38,20 +38,10 @@ def tool_names(session: Session) -> list[str]:
 class ClaudeStream:
     def __init__(self, session: Session) -> None:
         self._sink, self._tools = session.sink, tool_names(session)
-        self._outcome = Outcome(Ending.HARNESS_LOST, "The Claude CLI ended without a result.")
+        self._session, self._outcome = session, session.outcome
         self._api_error: str | None = None
         self._replies: set[str | None] = set()
         self._bridge_calls: set[str] = set()
-        self.failed = False
-
-    def fail(self, ending: Ending, detail: str) -> None:
-        """The first failure is the cause; what follows is its effect."""
-        if not self.failed:
-            self.failed, self._outcome.ending, self._outcome.detail = True, ending, detail
-
-    def finish(self) -> Outcome:
-        self._outcome.turns = len(self._replies)  # the CLI's num_turns also counts each parallel tool call
-        return self._outcome
 
     def take(self, message: Any) -> None:
         self._sink.raw({"type": type(message).__name__, **asdict(message)})
@@ -73,15 +63,15 @@ class ClaudeStream:
         if subtype == "init":
             self._sink.event("system_init", model=data.get("model"), tools=data.get("tools"))
             if sorted(data.get("tools", [])) != sorted(self._tools):
-                self.fail(Ending.TOOLS_UNAVAILABLE, f"The session has the tools {data.get('tools')}, not the bridge's.")
+                self._session.fail(
+                    Ending.TOOLS_UNAVAILABLE, f"The session has the tools {data.get('tools')}, not the bridge's."
+                )
         elif subtype == "api_retry" and data.get("error_status") == 401:
-            self.fail(
+            self._session.fail(
                 Ending.BAD_KEY, "The API answered 401: the key or sign-in is not valid."
             )  # the CLI would try for minutes
         elif subtype == "api_retry":
-            self._sink.waiting(
-                data.get("retry_delay_ms", 0) / 1000, f"{data.get('error')} ({data.get('error_status')})"
-            )
+            self._sink.waiting(f"{data.get('error')} ({data.get('error_status')})")
         elif subtype == "compact_boundary":
             self._sink.event("notice", text="The history was compacted: earlier frames left the model's context.")
 
@@ -92,6 +82,7 @@ class ClaudeStream:
             return
         self._api_error, self._outcome.model = None, message.model
         self._replies.add(message.message_id)
+        self._outcome.turns = len(self._replies)  # the CLI's num_turns also counts each parallel tool call
         for block in message.content:
             match block:
                 case sdk.ThinkingBlock():
@@ -109,18 +100,17 @@ class ClaudeStream:
         self._sink.event("tool_result", tool_use_id=block.tool_use_id, texts=texts)
         # The bridge answers an agent's mistake as a plain result, and the CLI tags the ones that it catches itself.
         if block.is_error and block.tool_use_id in self._bridge_calls and "<tool_use_error>" not in "".join(texts):
-            self.fail(Ending.BRIDGE_LOST, f"A tool call failed: {' '.join(texts)}")
+            self._session.fail(Ending.BRIDGE_LOST, f"A tool call failed: {' '.join(texts)}")
 
     def _result(self, result: sdk.ResultMessage) -> None:
         outcome = self._outcome
         outcome.cost_usd, outcome.usage = result.total_cost_usd, result.usage
         outcome.extras = {"duration_ms": result.duration_ms, "model_usage": result.model_usage}
-        if result.permission_denials:
-            self.failed = False  # the denial is the cause of the failed call
-            self.fail(Ending.TOOLS_UNAVAILABLE, "A policy of this Claude installation denies the bridge's tools.")
-        elif not self.failed:
-            outcome.ending = self._ending(result)
-            outcome.detail = (result.result or "; ".join(result.errors or [])) if result.is_error else None
+        if result.permission_denials:  # the cause of any failed call
+            outcome.ending, outcome.detail = Ending.TOOLS_UNAVAILABLE, "A policy of this installation denies the tools."
+        else:
+            detail = (result.result or "; ".join(result.errors or [])) if result.is_error else None
+            self._session.fail(self._ending(result), detail)
 
     def _ending(self, result: sdk.ResultMessage) -> Ending:
         status = result.api_error_status
@@ -132,6 +122,4 @@ class ClaudeStream:
             return Ending.CONTEXT_FULL
         if self._api_error in BY_API_ERROR:
             return BY_API_ERROR[self._api_error]
-        if status and 400 <= status < 500 and status != 408:
-            return Ending.REQUEST_REJECTED
-        return Ending.OVERLOADED if status else Ending.STREAM_CUT if self._api_error else Ending.HARNESS_LOST
+        return by_status(status) if status or self._api_error else Ending.HARNESS_LOST

@@ -109,7 +109,7 @@ def test_the_page_follows_until_pinned_then_stop_and_a_failure_are_shown(lab, mo
 
 def test_with_no_sign_in_bad_input_is_named_and_the_baseline_is_one_click_away(lab, page):
     page.goto(lab.dashboard(base="lab").url)
-    expect(page.get_by_role("status").filter(has_text="auth login")).to_be_visible()
+    expect(page.get_by_role("status").filter(has_text="vlnmon login")).to_be_visible()
     press_run(page, "9-2")
     expect(page.get_by_role("alert")).to_contain_text("The episode range 9-2 is reversed")
     assert not list(lab.outputs.glob("*/*"))
@@ -149,3 +149,22 @@ def test_what_the_machine_lacks_is_named_before_run_is_pressed(lab, page):
     page.get_by_text("More", exact=True).click()
     page.get_by_role("button", name="Check this machine").click()
     expect(page.locator(".vm-ok")).to_have_text(["split", "navmeshes", "disk"])
+
+
+def test_a_terminals_run_is_drained_resumed_and_archived_from_the_page(lab, model, page):
+    model.script = [observe(), step(0, gate=(gate := threading.Event()))]
+    lab.spawn("run", "--episodes", "0-2", "--workers", 2, "--condition", "bare", "--name", "night")
+    page.goto(lab.dashboard().url)
+    expect(page.locator("[data-badge=running][value]")).to_have_count(2)
+    expect(page.locator(".vm-totals")).to_contain_text("CostunknownTime leftunknown")
+    page.get_by_role("button", name="Drain").click()
+    expect(page.locator("#vm-run")).to_contain_text("draining")
+    gate.set()
+    expect(page.locator("#vm-run")).to_contain_text("drained")
+    page.get_by_role("button", name="Resume").click()
+    expect(page.locator("#vm-run")).to_contain_text("finished")
+    expect(page.locator(".vm-totals")).to_contain_text("3 of 3")
+    page.get_by_role("button", name="Archive").click()
+    page.get_by_role("button", name="Archive this run").click()
+    expect(page.get_by_text("No runs yet")).to_be_visible()
+    assert (lab.outputs / "archive/beta-coding-agent/night/summary.json").exists()

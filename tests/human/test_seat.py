@@ -171,3 +171,19 @@ def test_the_recorded_answers(api, outputs, reference_data):
             assert reply.status_code == 400
         else:
             assert {"status": reply.status_code, "body": reply.json()} == answer, key
+
+
+def test_clear_gives_no_new_first_attempt_and_a_wrong_start_ends_no_session(me):
+    me.walk(0, [1])
+    me.post("clear")
+    me.walk(0, the_way(DEMO100, 0))
+    assert Records("demo100").first()[0]["num_steps"] == 2
+    assert "Unknown split" in me.post("start-server", split="nosuch")["error"]
+    assert me.get("server-status")["state"] == "ready"
+
+
+def test_a_replay_that_ends_elsewhere_is_refused(me, outputs):
+    me.walk(0, [1, 1], stop=False)
+    log = outputs / "human/demo100/episode_0.jsonl"
+    log.write_text(log.read_text().replace('"action": 1', '"action": 2', 1))
+    assert "does not end where" in me.post("episode/0/load", 409, resume=True)["detail"]

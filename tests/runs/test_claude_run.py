@@ -82,7 +82,7 @@ def test_who_is_billed_is_known_before_a_run(lab, variable):
     (lab.folder / ".env").write_bytes(f"\ufeff{variable}={DUMMY_KEY}\r\n".encode() if variable else b"")
     ask = "from vlnmon.runs.sign_in import sign_in; print(sign_in('claude-sdk'))"
     said = subprocess.run(["python", "-c", ask], env=lab.env, cwd=lab.folder, capture_output=True, text=True).stdout
-    assert {None: "auth login", "ANTHROPIC_API_KEY": "API key", "CLAUDE_CODE_OAUTH_TOKEN": "subscription"}[
+    assert {None: "vlnmon login", "ANTHROPIC_API_KEY": "API key", "CLAUDE_CODE_OAUTH_TOKEN": "subscription"}[
         variable
     ] in said
     assert f"ok={variable is not None}" in said

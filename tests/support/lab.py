@@ -82,6 +82,9 @@ class Lab:
             "ANTHROPIC_BASE_URL": model.url,
             "ANTHROPIC_API_KEY": DUMMY_KEY,
             "CLAUDE_CODE_MAX_RETRIES": "1",
+            "OPENAI_BASE_URL": f"{model.url}/v1",
+            "OPENAI_API_KEY": DUMMY_KEY,
+            "MSWEA_MODEL_RETRY_STOP_AFTER_ATTEMPT": "1",
         }
 
     def spawn(self, *arguments, **options):

@@ -3,9 +3,10 @@
 import json
 import threading
 import time
-import uuid
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from tests.support.dialects import DIALECTS
 
 
 @dataclass
@@ -28,6 +29,7 @@ class Fail:
     kind: str = "api_error"
     message: str = "scripted failure"
     headers: dict = field(default_factory=dict)
+    more: dict = field(default_factory=dict)
 
 
 class Cut:
@@ -49,6 +51,7 @@ class ScriptedModel(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.script = list(script)
         self.requests = []
+        self.keys = set()
         self.url = f"http://127.0.0.1:{self.server_port}"
         threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
 
@@ -68,6 +71,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(request)
+        self.server.keys.add(self.headers["Authorization"])
         dialect = next(each for each in DIALECTS if each.path in self.path)
         reply = self.server.reply(dialect.turn(request))
         if isinstance(reply, Fail):
@@ -91,54 +95,3 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *_):
         pass
-
-
-def new_id(prefix):
-    return f"{prefix}_{uuid.uuid4().hex[:20]}"
-
-
-class Anthropic:
-    path = "/messages"
-
-    @staticmethod
-    def turn(request):
-        return sum(message["role"] == "assistant" for message in request["messages"])
-
-    @staticmethod
-    def error(fail):
-        return {"type": "error", "error": {"type": fail.kind, "message": fail.message}}
-
-    @staticmethod
-    def whole(request, say):
-        blocks = [{"type": "thinking", "thinking": say.thinking, "signature": "c2ln"}] * bool(say.thinking)
-        blocks += [{"type": "text", "text": say.text}] * bool(say.text)
-        for name, arguments in say.calls:
-            blocks.append({"type": "tool_use", "id": new_id("toolu"), "name": f"mcp__env__{name}", "input": arguments})
-        return {
-            "id": new_id("msg"),
-            "type": "message",
-            "role": "assistant",
-            "model": request["model"],
-            "content": blocks,
-            "stop_reason": say.stop_reason or ("tool_use" if say.calls else "end_turn"),
-            "usage": {"input_tokens": 1000, "output_tokens": 100},
-        }
-
-    @classmethod
-    def stream(cls, request, say):
-        message = cls.whole(request, say)
-        yield {"type": "message_start", "message": message | {"content": [], "stop_reason": None}}
-        for index, block in enumerate(message["content"]):
-            if block["type"] == "tool_use":
-                empty, delta = {"input": {}}, {"type": "input_json_delta", "partial_json": json.dumps(block["input"])}
-            else:
-                key = block["type"]
-                empty, delta = {key: ""}, {"type": f"{key}_delta", key: block[key]}
-            yield {"type": "content_block_start", "index": index, "content_block": block | empty}
-            yield {"type": "content_block_delta", "index": index, "delta": delta}
-            yield {"type": "content_block_stop", "index": index}
-        yield {"type": "message_delta", "delta": {"stop_reason": message["stop_reason"]}, "usage": message["usage"]}
-        yield {"type": "message_stop"}
-
-
-DIALECTS = [Anthropic]

@@ -1,11 +1,16 @@
-"""Start, stop and ask about this dashboard's own run."""
+"""Start and end runs, and ask about this dashboard's own."""
+
+from typing import Literal
 
 from fastapi import APIRouter
+from pydantic import BaseModel
 
 from vlnmon.api import shapes
 from vlnmon.api.replies import JsonRoute
+from vlnmon.api.runs import Folder
 from vlnmon.artifacts.files import Json
 from vlnmon.artifacts.run import Run
+from vlnmon.runs import control
 from vlnmon.runs.runner import RUNNER
 from vlnmon.runs.spec import RunSpec
 
@@ -41,3 +46,23 @@ def status() -> Json:
         "aggregate": shapes.aggregate(run) if run else {"episode_count": 0},
         "episodes": shapes.rows(run) if run else [],
     }
+
+
+class Resume(BaseModel):
+    episodes: str | None = None
+    workers: int | None = None
+    max_run_cost: float | None = None
+    detach: bool = False
+
+
+@router.post("/runs/{run}/resume")
+def resume(folder: Folder, body: Resume | None = None) -> Json:
+    """Play the missing and unscored episodes, or those given, as this dashboard's run."""
+    return {"run_name": RUNNER.resume(folder, **(body or Resume()).model_dump(exclude_none=True)).name}
+
+
+@router.post("/runs/{run}/{action}")
+def act_on(folder: Folder, action: Literal["stop", "drain", "archive"]) -> Json:
+    """Stop or drain a live run, whoever started it, or archive one that is not live."""
+    {"stop": control.ask_to_stop, "drain": control.ask_to_drain, "archive": control.archive_run}[action](folder)
+    return {"ok": True}

@@ -6,12 +6,11 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Response
 from pydantic import BaseModel, StrictInt
 
-from bridges.errors import Conflict
+from bridges.errors import Conflict, Problem
 from bridges.worlds.body import RESOLUTION
 from vlnmon.api.replies import JsonRoute, StrictJson
 from vlnmon.artifacts.files import Json
 from vlnmon.artifacts.scoring import HEADLINE
-from vlnmon.human import archive
 from vlnmon.human.desk import Desk
 from vlnmon.human.records import Records, home
 from vlnmon.human.seats import SEATS
@@ -47,7 +46,12 @@ class Step(Stop):
 @router.post("/start-server")
 def start_server(desk: TheDesk, body: Start) -> Json:
     """Blocks until the env host is ready, and goes on with a walk that was under way. A failure is in `state`."""
-    desk.start(body.split)
+    if body.split is not None:
+        desk.records(body.split)  # a malformed name is a 400
+    try:
+        desk.start(body.split)
+    except Problem as problem:  # a session on another split goes on
+        return server_status(desk) | {"state": "error", "error": str(problem)}
     return server_status(desk)
 
 
@@ -141,7 +145,7 @@ def _status(records: Records, blind: bool) -> Json:
         "episodes": rows,
         "aggregate": None if blind else records.summary.get("aggregate"),
         "complete": records.complete,
-        "archived_to": _place(max(archive.archives(records), default=None) if records.complete else None),
+        "archived_to": _place(max(records.archives(), default=None) if records.complete else None),
     }
 
 

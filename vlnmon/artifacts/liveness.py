@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 from typing import BinaryIO, Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, PositiveInt, ValidationError
 
 from bridges.errors import Conflict, Problem
 from vlnmon.artifacts.files import open_plain, read_json, write_json
@@ -22,7 +22,7 @@ class Progress(BaseModel):
     """Why the run ended or waits."""
     active: list[int] = []
     queued: int = 0
-    workers: int = 1
+    workers: PositiveInt = 1
     waiting_until: float | None = None
     """In seconds since the epoch."""
 

@@ -9,7 +9,15 @@ from vlnmon.cli import machine, running, serving
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, help=__doc__)
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(serving.serve)
-for command in (running.run, machine.doctor, machine.demo_data):
+for command in (
+    running.run,
+    running.resume,
+    running.drain,
+    running.stop,
+    machine.doctor,
+    machine.login,
+    machine.demo_data,
+):
     app.command()(command)
 
 

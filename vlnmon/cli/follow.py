@@ -1,7 +1,6 @@
 """Show a run's progress in the terminal until it ends."""
 
 import signal
-from collections.abc import Callable
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
@@ -9,29 +8,41 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 from bridges.errors import Problem
 from vlnmon.artifacts.layout import RunFolder
 from vlnmon.artifacts.run import Run
+from vlnmon.runs.forecast import time_left
 from vlnmon.runs.runner import RUNNER
+from vlnmon.runs.sign_in import sign_in
 
 notices = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
 
-def follow(start: Callable[[], RunFolder]) -> None:
-    folder = start()
+def follow(folder: RunFolder) -> None:
     assert RUNNER.current
+    job = RUNNER.current.job
+    if not job.episodes:
+        notices.print("Every episode is scored already.")
+    else:
+        notices.print(f"{sign_in(job.spec.harness).text} Writing to {folder.path}; `vlnmon serve` shows it live.")
+    if job.spec.detach:
+        notices.print(f"Detached. To end it: vlnmon stop {folder.name}")
+        print(folder.name)
+        return
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: RUNNER.stop())
-    notices.print(f"Writing to {folder.path}")
-    episodes = RUNNER.current.job.episodes
-    columns = (BarColumn(), MofNCompleteColumn(), TextColumn("{task.description}", markup=False))
+    signal.signal(signal.SIGUSR1, lambda *_: folder.drain_request.touch())
+    columns = (BarColumn(20), MofNCompleteColumn(), TextColumn("{task.description}", markup=False))
     with Progress(*columns, console=notices, transient=True, disable=not notices.is_terminal) as bar:
-        task, said = bar.add_task("starting", total=len(episodes)), None
+        task, said = bar.add_task("starting", total=len(job.episodes)), None
         while not RUNNER.current.done.wait(0.5):
             run = Run(folder)
             if run.progress and run.live:
-                left = run.progress.queued + len(run.active)
-                bar.update(task, completed=len(episodes) - left, description=headline(run))
-                if run.progress.message and run.progress.message != said:
-                    notices.print(said := run.progress.message)
-    _conclude(Run(folder), episodes)
+                status = f"{headline(run)}, time left {time_left(run)}"
+                done = len(job.episodes) - run.progress.queued - len(run.active)
+                bar.update(task, completed=done, description=status)
+                news = run.progress.message or (headline(run) if done and not notices.is_terminal else None)
+                if news and news != said:
+                    said = news
+                    notices.print(run.progress.message or status)
+    _conclude(Run(folder), job.episodes)
 
 
 def headline(run: Run) -> str:
@@ -42,8 +53,10 @@ def headline(run: Run) -> str:
 
 def _conclude(run: Run, episodes: list[int]) -> None:
     print(f"{run.name}: {headline(run)}")
-    if RUNNER.state != "finished":
-        raise Problem(RUNNER.error or f"Run {run.name} was stopped before its end.")
-    badges = run.badges()
-    if unscored := sum(badges.get(index) not in ("pass", "fail") for index in episodes):
-        raise Problem(f"{unscored} of the episodes could not be scored: see {run.folder.driver_log}.")
+    go_on = f"To go on: vlnmon resume {run.name}"
+    if run.progress and run.progress.state == "drained":
+        notices.print(f"{run.progress.message or 'Drained.'} {go_on}")
+    elif RUNNER.state != "finished":
+        raise Problem(f"{RUNNER.error or 'The run was stopped before its end.'} {go_on}")
+    elif unscored := len(set(episodes) - {record["index"] for record in run.scored}):
+        raise Problem(f"{unscored} of the episodes could not be scored: see {run.folder.driver_log}. {go_on}")

@@ -1,5 +1,6 @@
-"""`vlnmon doctor` and `vlnmon demo-data`."""
+"""The commands that get a machine ready."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +9,7 @@ import typer
 from bridges.errors import Problem
 from vlnmon.cli.follow import notices
 from vlnmon.runs.checks import all_checks
+from vlnmon.runs.sign_in import login_command
 from vlnmon.runs.spec import RunSpec
 from vlnmon.settings import settings
 from vlnmon.splits import available_splits
@@ -25,6 +27,12 @@ def doctor(
     notices.print(f"Splits: {', '.join(available_splits())} (VLNMON_DATA is {settings().data})")
     if failed:
         raise Problem(f"These checks failed: {', '.join(failed)}.")
+
+
+def login(harness: Annotated[str, typer.Argument()] = RunSpec().harness) -> None:
+    """Sign in to Claude, or to Codex, with the very program that runs will use."""
+    command = login_command(harness)
+    os.execvp(command[0], command)
 
 
 def demo_data(folder: Path) -> None:

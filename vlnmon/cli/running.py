@@ -1,13 +1,18 @@
-"""`vlnmon run`."""
+"""The commands that start and end runs."""
 
 import json
+import time
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from bridges.errors import Problem
-from vlnmon.cli.follow import follow
+from vlnmon.artifacts.layout import RunFolder, find_run
+from vlnmon.artifacts.listing import list_all
+from vlnmon.artifacts.liveness import is_live
+from vlnmon.cli.follow import follow, notices
+from vlnmon.runs import control
 from vlnmon.runs.briefing import read_briefing
 from vlnmon.runs.harnesses import HARNESSES, TIERS
 from vlnmon.runs.runner import RUNNER
@@ -18,6 +23,13 @@ def _setting(name: str, text: str | None = None) -> Any:
     """An option that is left out takes its default, and its help, from RunSpec."""
     field = RunSpec.model_fields[name]
     return typer.Option(help=text or field.description, show_default=str(field.default) if field.default else False)
+
+
+RunName = Annotated[str, typer.Argument(help="A run's name, source/name, or path.")]
+LiveRun = Annotated[str | None, typer.Argument(help="A run's name or path. By default the one that is live.")]
+Workers = Annotated[int | None, _setting("workers")]
+RunCap = Annotated[float | None, _setting("max_run_cost")]
+Detach = Annotated[bool, typer.Option("--detach", help=RunSpec.model_fields["detach"].description)]
 
 
 def run(
@@ -37,6 +49,11 @@ def run(
     rgb_resolution: Annotated[int | None, _setting("rgb_resolution")] = None,
     step_budget: Annotated[int | None, _setting("step_budget")] = None,
     episode_timeout: Annotated[float | None, _setting("episode_timeout")] = None,
+    workers: Workers = None,
+    max_episode_cost: Annotated[float | None, _setting("max_episode_cost")] = None,
+    max_run_cost: RunCap = None,
+    standard: Annotated[bool, typer.Option("--standard", help=RunSpec.model_fields["standard"].description)] = False,
+    detach: Detach = False,
 ) -> None:
     """Run an agent through episodes. Any dashboard on the same outputs folder shows it live."""
     given = context.params | {
@@ -44,7 +61,40 @@ def run(
         "extra": dict(map(_key_value, extra)) if extra else None,
     }
     spec = RunSpec.model_validate({key: value for key, value in given.items() if value is not None})
-    follow(lambda: RUNNER.start(spec, prefix="cli"))
+    follow(RUNNER.start(spec, "cli", briefing))
+
+
+def resume(
+    run: RunName,
+    episodes: Annotated[str | None, typer.Option(help="Play these again, scored or not.")] = None,
+    workers: Workers = None,
+    max_run_cost: RunCap = None,
+    detach: Detach = False,
+) -> None:
+    """Play a run's missing and unscored episodes, with its recorded settings."""
+    changes = {"workers": workers, "max_run_cost": max_run_cost, "detach": detach}
+    follow(RUNNER.resume(find_run(run), episodes, **{k: v for k, v in changes.items() if v is not None}))
+
+
+def stop(run: LiveRun = None) -> None:
+    """End a live run now, and wait until it has."""
+    control.ask_to_stop(folder := _live(run))
+    while is_live(folder):
+        time.sleep(0.1)
+    notices.print(f"Stopped {folder.name}.")
+
+
+def drain(run: LiveRun = None) -> None:
+    """Let a live run's episodes under way finish, and start no more."""
+    control.ask_to_drain(folder := _live(run))
+    notices.print(f"Draining {folder.name}.")
+
+
+def _live(run: str | None) -> RunFolder:
+    live = [find_run(run)] if run else [each.folder for each in list_all() if is_live(each.folder)]
+    if len(live) != 1:
+        raise Problem(f"Say which run: {', '.join(each.name for each in live)}." if live else "No run is live.")
+    return live[0]
 
 
 def _key_value(text: str) -> tuple[str, Any]:

@@ -12,11 +12,6 @@ from vlnmon.human.records import ARCHIVE, Records, aggregate, home
 SCORECARD = "RESULTS.md"
 
 
-def archives(records: Records, label: str = "") -> list[Path]:
-    """Oldest first."""
-    return sorted(inside(home(records.participant) / ARCHIVE).glob(f"{records.split}{label}_{'[0-9]' * 8}-*"))
-
-
 def keep_copy(records: Records) -> Path:
     target = _new_place(records, "")
     shutil.copytree(records.folder.path, target, symlinks=True)
@@ -29,7 +24,7 @@ def clear(records: Records) -> Path | None:
     folder = records.folder.path
     if not folder.is_dir() or not (content := _content(folder)):
         return None
-    if twin := next((path for path in archives(records) if _content(path) == content), None):
+    if twin := next((path for path in records.archives() if _content(path) == content), None):
         shutil.rmtree(folder)
         return twin
     scorecard = _scorecard(records)

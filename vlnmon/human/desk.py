@@ -40,13 +40,15 @@ class Desk:
     def start(self, split: str | None = None) -> Seat:
         if self.study and split is None:
             split = (self.due or [self.study.split])[0]
-        name = self.records(split).split
+        name, hashes = self.records(split).split, None
         if self.study:
             if name not in (self.study.split, (self.due or [None])[0]):
                 raise Conflict(f"This seat belongs to a study on {self.study.split}.")
-            if find_split(self.study.split).hashes != self.study.hashes:
-                raise Conflict(f"The split {self.study.split} has changed since the study was set up. Put it back.")
-        return SEATS.start(self.participant, name)
+            hashes = self.study.hashes if name == self.study.split else None
+        found = find_split(name, hashes)
+        if hashes and found.hashes != hashes:
+            raise Conflict(f"The split {name} has changed since the study was set up. Put it back.")
+        return SEATS.start(self.participant, found)
 
     def load(self, index: int, resolution: int = RESOLUTION, resume: bool = False) -> Walk:
         """In a study an open walk always goes on, so leaving it is no way to a second try."""

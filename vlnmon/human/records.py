@@ -57,11 +57,32 @@ class Records:
     def complete(self) -> bool:
         return len(self.latest) >= (scoring.number(self.summary.get("split_size")) or 100)
 
+    def tested(self) -> set[int]:
+        """From the logs if the summary is damaged, so that its seat can start and mend it."""
+        try:
+            return set(self.latest)
+        except Problem:
+            return {index for index in logged_indices(self.folder.path) if not self.is_open(index)}
+
     def first_logs(self) -> dict[int, RunFolder]:
-        """The folder that holds each episode's first attempt."""
-        folder = self.folder
-        earlier = {int(path.stem): RunFolder(inside(path)) for path in folder.attempts.glob("[0-9]*.1")}
-        return dict.fromkeys([*logged_indices(folder.path), *self.latest], folder) | earlier
+        """The folder that holds each episode's first attempt. Clearing it away makes no later one the first."""
+        found = _first_logs(self.folder)
+        for cleared in map(RunFolder, reversed(self.archives("*"))):
+            if (read_summary(cleared.summary) or {}).get("hashes") == self.summary.get("hashes"):
+                found |= {index: folder for index, folder in _first_logs(cleared).items() if index in found}
+        return found
+
+    def archives(self, label: str = "") -> list[Path]:
+        """Oldest first. The label is "_cleared", or none for a completed split, or "*" for both."""
+        shelf, stamp = inside(home(self.participant) / ARCHIVE), f"_{'[0-9]' * 8}-*"
+        labels = ("", "_cleared") if label == "*" else (label,)
+        found = (inside(path) for each in labels for path in shelf.glob(self.split + each + stamp))
+        return sorted(found, key=lambda path: path.name[-15:])
+
+    def unfinished(self) -> list[int]:
+        """The episodes that were begun and left."""
+        logs = [index for index in logged_indices(self.folder.path) if index not in self.latest]
+        return [index for index in logs if moves(read_log(self.folder.log(index), 0, 2).events)]
 
     def first(self) -> dict[int, Json]:
         """Each episode's first attempt, an abandoned one too, where the env has scored it."""
@@ -104,23 +125,30 @@ class Records:
 
     def check_version(self, split: Split) -> None:
         """Refuse to add to records that were made on another version of the split."""
-        for index in logged_indices(self.folder.path):
-            head = read_log(self.folder.log(index), 0, 2).events
-            if head and not (index < len(split.episodes) and _made_on(head, split, split.episodes[index])):
+        for index in {*logged_indices(self.folder.path), *self.latest}:
+            head = read_log(self.folder.log(index), 0, 2).events or [self.summary | self.latest.get(index, {})]
+            if head != [{}] and not (index < len(split.episodes) and _made_on(head, split, split.episodes[index])):
                 raise Conflict(
                     f"The records in {self.folder.path} were made on another version of {split.name} "
                     f"(episode {index} differs). Clear them, which archives them, or put that version back."
                 )
 
+    def mend(self, split: Split) -> None:
+        """Before a session: set an unreadable summary aside, and build it again."""
+        try:
+            read_summary(self.folder.summary)
+        except Problem:
+            self.folder.summary.rename(self.folder.path / f"summary.unreadable.{time.time_ns()}.json")
+        self.check_version(split)
+        self.save(split)
+
     def save(self, split: Split) -> None:
         """Bring the summary up to the logs, which are written first."""
         folder = self.folder
-        try:
-            records = self.latest
-        except Problem:
-            folder.summary.rename(folder.path / f"summary.unreadable.{time.time_ns()}.json")
-            kept = sorted((tuple(map(int, path.name.split("."))), path) for path in folder.attempts.glob("[0-9]*"))
-            records = {i: r for (i, _), path in kept if (r := _record(RunFolder(path), i)) and r.get("tested")}
+        kept = sorted((tuple(map(int, path.name.split("."))), path) for path in folder.attempts.glob("[0-9]*"))
+        records = {
+            i: r for (i, _), path in kept if (r := _record(RunFolder(path), i)) and r.get("tested")
+        } | self.latest
         closed = filter(None, (closing_record(folder.log(index)) for index in logged_indices(folder.path)))
         records |= {record["index"]: record for record in closed if record["tested"]}
         episodes = [{k: v for k, v in records[index].items() if k != "agent"} for index in sorted(records)]
@@ -146,6 +174,12 @@ def all_records() -> list[Records]:
         except Problem:
             continue
     return found
+
+
+def _first_logs(folder: RunFolder) -> dict[int, RunFolder]:
+    tested = [record["index"] for record in (read_summary(folder.summary) or {}).get("episodes", [])]
+    earlier = {int(path.stem): RunFolder(inside(path)) for path in folder.attempts.glob("[0-9]*.1")}
+    return dict.fromkeys([*logged_indices(folder.path), *tested], folder) | earlier
 
 
 def _record(folder: RunFolder, index: int) -> Json | None:

@@ -6,7 +6,7 @@ from vlnmon.human.records import Records
 from vlnmon.human.study import Study
 
 POOLED = "(pooled)"
-_KEPT = ("episode_id", "scene_id", "end_reason", "num_steps", "wall_sec", "earlier_scene_visits")
+_KEPT = ("episode_id", "scene_id", "end_reason", "num_steps", "wall_sec", "earlier_scene_visits", "flags")
 
 
 def first_attempts(study: Study) -> dict[str, dict[int, Json]]:
@@ -22,7 +22,14 @@ def walks(study: Study) -> list[Json]:
         begun = Records(study.split, person).first_logs()
         for order, index in enumerate(study.assigned[person], 1):
             record = firsts.get(index, {"metrics": {}, "end_reason": "unfinished" if index in begun else "not begun"})
-            about = {"participant": person, "attempt": "first", "order": order, "index": index}
+            about = {
+                "participant": person,
+                "attempt": "first",
+                "split": study.split,
+                "world": study.world,
+                "order": order,
+                "index": index,
+            }
             metrics = {key: scoring.metric(record, key) for key in scoring.METRIC_LABELS}
             rows.append(about | {key: record.get(key) for key in _KEPT} | metrics)
     return rows

@@ -16,6 +16,7 @@ from vlnmon.artifacts.liveness import lock_file
 from vlnmon.human import archive
 from vlnmon.human.records import Records, home
 from vlnmon.human.walk import RecordedWalk, Walk
+from vlnmon.runs.checks import require_ready
 from vlnmon.runs.spec import check_limit
 from vlnmon.settings import settings
 
@@ -59,23 +60,33 @@ class Seat:
         if self.state[0] != "ready":
             self._state, self.last_used = ("starting", None), time.monotonic()
 
-    def start(self, split: Split, recorded: bool = True) -> None:
-        """Reuse a healthy host, and go on with the walk that was under way."""
+    def start(self, split: Split, recorded: bool = True, first_episode: int = 0) -> None:
+        """Reuse a healthy host, and go on with the walk that was under way. A failure becomes the state."""
         with self._lock:
             self.last_used = time.monotonic()
-            if self.state[0] == "ready" and self.split == split:
+            if self.state[0] == "ready" and self.split == split and self.split.hashes == split.hashes:
                 return
             self.end("starting")
-            self.split = split
-            last = None
-            if recorded:
-                self._claim = self._take_records(split)
-                last = self.records.last_open()
-            self._host = HostProcess(split, settings().habitat_python, first_episode=last or 0)
-            self._host.start()
+            self.split, last = split, None
+            try:
+                require_ready(split, [])
+                if recorded:
+                    self._claim = self._take_records(split)
+                    last = self.records.last_open()
+                self._host = HostProcess(split, settings().habitat_python, first_episode=last or first_episode)
+                self._host.start()
+                self._state = "ready", None
+            except Exception as error:
+                self.end("error", str(error))
+                return
             if last is not None:
-                self._place(last, RESOLUTION)
-            self._state = "ready", None
+                with contextlib.suppress(Problem):  # loading that episode names the cause
+                    self.load(last, resume=True)
+
+    def give_up_if_idle(self, limit: float) -> None:
+        with self._lock:
+            if self.state[0] == "ready" and time.monotonic() - self.last_used > limit:
+                self.end("stopped", f"The seat was idle, and gave its env host back. {GO_ON}")
 
     def end(self, state: str = "stopped", why: str | None = None) -> None:
         with self._lock:
@@ -143,8 +154,7 @@ class Seat:
     def _take_records(self, split: Split) -> BinaryIO:
         with contextlib.ExitStack() as on_failure:
             claim = on_failure.enter_context(self._claim_on(self.records))
-            self.records.check_version(split)
-            self.records.save(split)
+            self.records.mend(split)
             on_failure.pop_all()
         return claim
 
@@ -154,7 +164,8 @@ class Seat:
 
     def _place(self, index: int, resolution: int) -> Walk:
         assert self._host and self.split
-        self.archived_to = None
+        require_ready(self.split, [index])
+        self.archived_to = self.walk = None
         self.walk = RecordedWalk(self._host.client, index, resolution, self.split, self.records)
         if self.walk.end_reason == "stop":  # cut off between STOP and its score
             self._finish(self.walk)

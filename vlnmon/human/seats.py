@@ -3,11 +3,10 @@
 import threading
 import time
 
-from bridges.errors import Conflict, Problem
-from vlnmon.human.records import Records, home
-from vlnmon.human.seat import GO_ON, Seat
+from bridges.splits import Split
+from vlnmon.human.records import home
+from vlnmon.human.seat import Seat
 from vlnmon.settings import settings
-from vlnmon.splits import find_split
 
 TAKEN = ("starting", "ready")
 
@@ -23,25 +22,17 @@ class Seats:
         home(participant)
         return self._seats.get(participant) or Seat(participant)
 
-    def start(self, participant: str | None, split: str, recorded: bool = True) -> Seat:
-        """A malformed name is a Problem. Any other failure is the seat's state."""
-        Records(split, participant)
+    def start(self, participant: str | None, split: Split, recorded: bool = True, first_episode: int = 0) -> Seat:
         with self._lock:
             seat = self._seats.setdefault(participant, Seat(participant))
-            full = (
-                sum(other.state[0] in TAKEN for other in self._seats.values() if other is not seat) >= settings().seats
-            )
-            if not full:
-                seat.reserve()
+            if sum(other.state[0] in TAKEN for other in self._seats.values() if other is not seat) >= settings().seats:
+                seat.end("error", f"All {settings().seats} seats are taken. Try again when somebody has finished.")
+                return seat
+            seat.reserve()
             if not self._sweeper:
                 self._sweeper = threading.Thread(target=self._sweep, name="idle seats", daemon=True)
                 self._sweeper.start()
-        try:
-            if full:
-                raise Conflict(f"All {settings().seats} seats are taken. Try again when somebody has finished.")
-            seat.start(find_split(split), recorded)
-        except (Problem, OSError) as error:
-            seat.end("error", str(error))
+        seat.start(split, recorded, first_episode)
         return seat
 
     def close(self) -> None:
@@ -56,9 +47,9 @@ class Seats:
             time.sleep(min(limit, 10))
             for name, seat in list(self._seats.items()):
                 idle = time.monotonic() - seat.last_used
-                if idle > limit and seat.state[0] == "ready":
-                    seat.end("stopped", f"The seat was idle, and gave its env host back. {GO_ON}")
-                elif idle > 100 * limit and seat.state[0] not in TAKEN:
+                if idle > limit:
+                    seat.give_up_if_idle(limit)
+                if idle > 100 * limit and seat.state[0] not in TAKEN:
                     self._seats.pop(name, None)
 
 

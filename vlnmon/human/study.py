@@ -1,8 +1,10 @@
 """A study: who walks which episodes, in which order. How far each has come is read from their records."""
 
+import contextlib
 import random
 import time
 from collections import Counter
+from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
@@ -11,6 +13,7 @@ from bridges.worlds.demo import PRACTICE
 from vlnmon.artifacts.files import read_json, write_json
 from vlnmon.artifacts.layout import check_name, inside
 from vlnmon.human.records import STUDIES, Records, home
+from vlnmon.runs.checks import require_ready
 from vlnmon.splits import find_split
 
 MAX_PARTICIPANTS = 1000
@@ -20,18 +23,19 @@ PRACTICE_EPISODE = 0
 class Study(BaseModel):
     name: str
     split: str
+    world: str
     hashes: dict[str, str | None]
     seed: int
     created_at: float
     assigned: dict[str, list[int]]
 
     def left(self, participant: str) -> list[int]:
-        done = Records(self.split, participant).latest
+        done = Records(self.split, participant).tested()
         return [index for index in self.assigned[participant] if index not in done]
 
     def next_for(self, participant: str) -> tuple[str, int] | None:
         """The split and episode to walk now; None at the end."""
-        if not Records(PRACTICE.name, participant).latest:
+        if not Records(PRACTICE.name, participant).tested():
             return PRACTICE.name, PRACTICE_EPISODE
         return next(((self.split, index) for index in self.left(participant)), None)
 
@@ -60,12 +64,19 @@ def create_study(name: str, split_name: str, participants: list[str], each: int,
     for participant in participants:
         if participant.lower() in taken:  # macOS takes P1 and p1 for one folder
             raise Problem(f"The id {participant!r} is given twice, or belongs to another study.")
-        if Records(split.name, participant).first_logs():
+        if (records := Records(split.name, participant)).first_logs() or records.archives("*"):
             raise Problem(f"{participant!r} has walked {split.name} before: choose another id.")
         taken.add(participant.lower())
+    require_ready(split, range(len(split.episodes)))
     assigned = assign(participants, each, len(split.episodes), seed)
     study = Study(
-        name=name, split=split.name, hashes=split.hashes, seed=seed, created_at=time.time(), assigned=assigned
+        name=name,
+        split=split.name,
+        world=split.world,
+        hashes=split.hashes,
+        seed=seed,
+        created_at=time.time(),
+        assigned=assigned,
     )
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -76,15 +87,31 @@ def create_study(name: str, split_name: str, participants: list[str], each: int,
 
 
 def studies() -> list[Study]:
-    """Newest first."""
-    found = []
-    for path in inside(home() / STUDIES).glob("*.json"):
-        try:
-            found.append(Study.model_validate(read_json(path)))
-        except ValidationError as error:
-            raise Problem(f"The study {path} is damaged at {error.errors()[0]['loc']}.") from error
-    return sorted(found, key=lambda study: -study.created_at)
+    """Newest first. A damaged one spoils no other."""
+    return sorted(filter(None, _read_all().values()), key=lambda study: -study.created_at)
+
+
+def damaged_studies() -> list[Path]:
+    return [path for path, study in _read_all().items() if study is None]
+
+
+def _read_all() -> dict[Path, Study | None]:
+    found: dict[Path, Study | None] = dict.fromkeys(inside(home() / STUDIES).glob("*.json"))
+    for path in found:
+        with contextlib.suppress(Problem, ValidationError):
+            found[path] = Study.model_validate(read_json(path))
+    return found
 
 
 def study_of(participant: str | None) -> Study | None:
-    return next((study for study in studies() if participant in study.assigned), None) if participant else None
+    if participant is None:
+        return None
+    for study in studies():
+        if participant in study.assigned:
+            return study
+        if meant := next((each for each in study.assigned if each.lower() == participant.lower()), None):
+            raise Problem(f"A study has the participant {meant!r}, not {participant!r}: mind the capitals.")
+    for path in damaged_studies():
+        if f'"{participant}"' in path.read_text(errors="replace"):
+            raise Problem(f"This participant's study, {path.name}, is damaged.")
+    return None

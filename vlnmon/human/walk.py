@@ -1,8 +1,10 @@
 """A person's walk through one episode. Each action is in the log before it is answered."""
 
+import math
 import secrets
 import time
 
+from bridges.errors import Conflict
 from bridges.host.client import HostClient
 from bridges.splits import Split
 from bridges.worlds.body import ACTION_NAMES, RESOLUTION, STOP
@@ -62,6 +64,8 @@ class RecordedWalk(Walk):
         done = moves(events) if self._meta else []
         resolution = self._meta.get("rgb_resolution", RESOLUTION) if self._meta and done else resolution
         super().__init__(host, index, resolution, [move["action"] for move in done])
+        if done and (self.steps != done[-1]["step"] or math.dist(self.position, done[-1]["position"]) > 0.01):
+            raise Conflict(f"Replaying {self._log} does not end where the walk did: the log or the scene has changed.")
         self._began = time.monotonic() - (done[-1]["t"] if done else 0)  # time away from the seat does not count
         if not done and (self._meta or not self._log.exists()):
             self._log.unlink(missing_ok=True)  # with no action in it, it was no attempt

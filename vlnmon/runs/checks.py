@@ -4,7 +4,7 @@ import json
 import os
 import shutil
 import subprocess
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -14,7 +14,6 @@ from bridges.errors import Conflict, Problem
 from bridges.host.process import HostProcess, command
 from bridges.splits import Episode, Split
 from bridges.worlds.demo import SCENE_FOLDER
-from vlnmon.runs.harnesses import harness_info
 from vlnmon.runs.sign_in import sign_in
 from vlnmon.settings import settings
 from vlnmon.splits import find_split
@@ -38,6 +37,8 @@ class Caution(Exception):
 
 def all_checks(split_name: str | None, harness: str) -> Iterator[Check]:
     """Goes on after a failure. habitat is checked wherever it is set up or may be needed."""
+    if "data" in settings().model_fields_set and not settings().data.is_dir():
+        yield Check("data", "failed", f"{settings().data} is no folder. Set VLNMON_DATA to the one with your splits.")
     yield (found := _check("split", lambda: _split(find_split(split_name))))
     split = find_split(split_name) if found.status == "ok" else None
     if split:
@@ -62,13 +63,10 @@ def disk_check(episodes: int) -> Check:
     return _check("disk", lambda: _disk(episodes))
 
 
-def require_ready(split: Split, indices: list[int], harness: str) -> None:
-    """Refuse a run that could not be played, naming all that is missing."""
-    checks = [
-        *world_checks(split, [split.episodes[index] for index in indices]),
-        _check("harness", lambda: _harness(harness)),
-        disk_check(len(indices)),
-    ]
+def require_ready(split: Split, indices: Iterable[int], harness: str | None = None) -> None:
+    """Refuse episodes that could not be played, naming all that is missing."""
+    checks = [*world_checks(split, [split.episodes[index] for index in indices]), disk_check(0)]
+    checks += [_check("harness", lambda: _harness(harness))] if harness else []
     if failed := [check.text for check in checks if check.status == "failed"]:
         raise Conflict(" ".join(failed))
 
@@ -161,7 +159,6 @@ def _frame(split: Split) -> str:
 
 
 def _harness(name: str) -> str:
-    harness_info(name)
     if not (signed := sign_in(name)).ok:
         raise Problem(signed.text)
     return f"{name}: {signed.text}"

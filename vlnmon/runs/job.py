@@ -1,18 +1,26 @@
 """Turn a request into a job. Whatever can be refused is refused here, before any process is spawned."""
 
+import contextlib
+import os
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import BinaryIO
 
 from bridges.errors import Conflict, Problem
 from bridges.splits import Split
-from vlnmon.artifacts.files import write_json
+from vlnmon.artifacts import scoring
+from vlnmon.artifacts.files import Json, write_json
 from vlnmon.artifacts.layout import RunFolder, inside, root
 from vlnmon.artifacts.liveness import Progress, take_lock
+from vlnmon.artifacts.run import spend
 from vlnmon.artifacts.summary import SummaryWriter
+from vlnmon.runs import standard
 from vlnmon.runs.checks import require_ready, world_versions
+from vlnmon.runs.control import forget_requests, free_name
 from vlnmon.runs.episode_list import parse_episodes
-from vlnmon.runs.manifest import Manifest, describe
+from vlnmon.runs.manifest import describe, read_manifest
 from vlnmon.runs.spec import RunSpec
 from vlnmon.splits import find_split
 
@@ -27,25 +35,73 @@ class Job:
     episodes: list[int]
     lock: BinaryIO
 
+    def to_json(self) -> Json:
+        """For a child that inherits the lock."""
+        own = {"folder": str(self.folder.path), "spec": self.spec.model_dump(), "split": self.split.to_json()}
+        return own | {"episodes": self.episodes, "lock": self.lock.fileno()}
 
-def new_job(request: RunSpec, prefix: str) -> Job:
+    @classmethod
+    def from_json(cls, given: Json) -> "Job":
+        folder, spec = RunFolder(Path(given["folder"])), RunSpec(**given["spec"])
+        return cls(folder, spec, Split.from_json(given["split"]), given["episodes"], os.fdopen(given["lock"], "ab"))
+
+
+def new_job(request: RunSpec, prefix: str, briefing_file: Path | None = None) -> Job:
     """Create a run. With no name in the request it is called `{prefix}_%Y%m%d_%H%M%S`."""
-    spec = request.checked()
+    spec = (standard.pinned(request) if request.standard else request).checked()
     split = find_split(spec.split)
     episodes = parse_episodes(spec.episodes, len(split.episodes))
+    asked = parse_episodes(standard.EPISODES, len(split.episodes)) if spec.standard else episodes
     require_ready(split, episodes, spec.harness)
-    try:
+    with _writing_to(root(spec.harness)) as on_failure:
         folder = _new_folder(spec, prefix)
         spec = spec.model_copy(update={"split": split.name, "name": folder.name})
-        return _begin(folder, describe(spec, split, episodes, world_versions(split)), split)
+        lock = on_failure.enter_context(take_lock(folder))
+        manifest = describe(spec, split, asked, world_versions(split), briefing_file)
+        write_json(folder.manifest, manifest.model_dump())
+        return _begin(Job(folder, spec, split, episodes, lock), SummaryWriter(folder, manifest.summary_header()))
+
+
+def resume_job(folder: RunFolder, episodes: str | None = None, **changes: object) -> Job:
+    """Play what is missing or unscored, or the episodes given. `changes` may say how to run, never what."""
+    manifest = read_manifest(folder)
+    spec = manifest.settings.model_copy(update={"detach": False, **changes}).checked()
+    split = find_split(spec.split, manifest.hashes)
+    manifest.check_unchanged(split)
+    chosen = None if episodes is None else parse_episodes(episodes, len(split.episodes))
+    with _writing_to(folder.path) as on_failure:
+        lock = on_failure.enter_context(take_lock(folder))
+        summary = SummaryWriter(folder, manifest.summary_header())
+        summary.write()
+        scored = {index for index, record in summary.records.items() if scoring.is_scored(record)}
+        left = chosen or sorted({*manifest.episodes, *summary.records} - scored)
+        spent = spend(list(summary.records.values()), summary.stats["discarded"])
+        if left and spec.max_run_cost and spent.known_usd >= spec.max_run_cost:
+            raise Conflict(
+                f"Run {folder.name} has spent {spent}, and its cap is ${spec.max_run_cost:g}. "
+                f"Raise it: vlnmon resume {folder.name} --max-run-cost USD"
+            )
+        if left:
+            require_ready(split, left, spec.harness)
+        return _begin(Job(folder, spec, split, left, lock), summary)
+
+
+@contextlib.contextmanager
+def _writing_to(path: Path) -> Iterator[contextlib.ExitStack]:
+    try:
+        with contextlib.ExitStack() as on_failure:
+            yield on_failure
+            on_failure.pop_all()
     except OSError as error:
-        raise Conflict(f"Cannot write to {root(spec.harness)}: {error.strerror}.") from error
+        raise Conflict(f"Cannot write to {path}: {error.strerror}.") from error
 
 
 def _new_folder(spec: RunSpec, prefix: str) -> RunFolder:
-    inside(root(spec.harness)).mkdir(parents=True, exist_ok=True)
+    parent = inside(root(spec.harness))
+    parent.mkdir(parents=True, exist_ok=True)
     while True:
-        path = root(spec.harness) / (spec.name or time.strftime(f"{prefix}_%Y%m%d_%H%M%S"))
+        path = parent / (spec.name or time.strftime(f"{prefix}_%Y%m%d_%H%M%S"))
+        path = free_name(parent / standard.cell_name(spec)) if spec.standard else path
         try:
             path.mkdir()
             return RunFolder(path)
@@ -55,9 +111,8 @@ def _new_folder(spec: RunSpec, prefix: str) -> RunFolder:
             time.sleep(0.2)
 
 
-def _begin(folder: RunFolder, manifest: Manifest, split: Split) -> Job:
-    lock = take_lock(folder)
-    write_json(folder.manifest, manifest.model_dump())
-    Progress(state="starting", queued=len(manifest.episodes)).write(folder)
-    SummaryWriter(folder, manifest.summary_header()).write()
-    return Job(folder, manifest.settings, split, manifest.episodes, lock)
+def _begin(job: Job, summary: SummaryWriter) -> Job:
+    forget_requests(job.folder)
+    Progress(state="starting" if job.episodes else "finished", queued=len(job.episodes)).write(job.folder)
+    summary.write()
+    return job

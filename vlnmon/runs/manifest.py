@@ -4,10 +4,11 @@ import hashlib
 import json
 from datetime import datetime
 from importlib.metadata import version
+from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from bridges.errors import Problem
+from bridges.errors import Conflict, Problem
 from bridges.splits import Split
 from bridges.tools import schemas
 from vlnmon.artifacts.files import Json, read_json
@@ -29,6 +30,18 @@ class Manifest(BaseModel):
     hashes: dict[str, str | None]
     """SHA-256 of the split, its ground truth, the briefing and the tools' descriptions."""
     versions: dict[str, str]
+    briefing_file: str | None = None
+
+    def check_unchanged(self, split: Split) -> None:
+        """Episodes of one run must all have been played on the same terms."""
+        spec, file = self.settings, Path(self.briefing_file or "")
+        if file.is_file():
+            spec = spec.model_copy(update={"briefing": briefing.read_briefing(file)})
+        now = split.hashes | prompt_hashes(spec)
+        if changed := [key.replace("_", " ") for key, value in self.hashes.items() if now.get(key) != value]:
+            raise Conflict(
+                f"The {' and '.join(changed)} changed since {spec.name} began. Undo that, or start a new run."
+            )
 
     def summary_header(self) -> Json:
         """The part of `summary.json` that never changes."""
@@ -47,7 +60,9 @@ class Manifest(BaseModel):
         return header | {"harness_inherent": self.versions, "servers": []}
 
 
-def describe(spec: RunSpec, split: Split, episodes: list[int], world_versions: dict[str, str]) -> Manifest:
+def describe(
+    spec: RunSpec, split: Split, episodes: list[int], world_versions: dict[str, str], briefing_file: Path | None
+) -> Manifest:
     packages = ("vlnmon", "mcp", harness_info(spec.harness).package)
     return Manifest(
         created_at=datetime.now().astimezone().isoformat(timespec="seconds"),
@@ -56,6 +71,7 @@ def describe(spec: RunSpec, split: Split, episodes: list[int], world_versions: d
         world=split.world,
         hashes=split.hashes | prompt_hashes(spec),
         versions={package: version(package) for package in packages} | world_versions,
+        briefing_file=str(briefing_file.absolute()) if briefing_file else None,
     )
 
 

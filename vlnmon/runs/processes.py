@@ -14,11 +14,19 @@ from bridges import lifeline
 from bridges.errors import Problem
 from bridges.host.process import HostProcess
 from vlnmon.artifacts.liveness import LIVE_STATES, Progress, written_progress
+from vlnmon.runs.control import forget_requests
 from vlnmon.runs.job import Job
 from vlnmon.settings import settings
 
 KILL_AFTER_SEC = 10
 _TICK_SEC = 0.1
+
+
+def runner_state(outcome: Progress | None, stop_asked: bool, started: bool) -> str:
+    """One of starting, running, stopping, stopped, finished and error."""
+    if outcome:
+        return {"drained": "stopped", "interrupted": "error"}.get(outcome.state, outcome.state)
+    return "stopping" if stop_asked else "running" if started else "starting"
 
 
 class JobProcesses:
@@ -36,10 +44,7 @@ class JobProcesses:
 
     @property
     def state(self) -> str:
-        """One of starting, running, stopping, stopped, finished and error."""
-        if self.done.is_set() and self.outcome:
-            return "stopped" if self.outcome.state == "drained" else self.outcome.state
-        return "stopping" if self._stop_asked else "running" if self._driver else "starting"
+        return runner_state(self.outcome if self.done.is_set() else None, bool(self._stop_asked), bool(self._driver))
 
     def stop(self) -> None:
         with self._lock:
@@ -53,9 +58,10 @@ class JobProcesses:
     def _run(self) -> None:
         failure = None
         try:
-            self._start_hosts()
-            self._start_driver()
-            self._watch()
+            if self.job.episodes:
+                self._start_hosts()
+                self._start_driver()
+                self._watch()
         except (Problem, OSError) as error:
             failure = str(error)
         except Exception as error:
@@ -63,6 +69,8 @@ class JobProcesses:
             failure = f"The runner failed: {error!r}"
         self._clear_away()
         self.outcome = self._last_word(failure)
+        with contextlib.suppress(OSError):
+            forget_requests(self.job.folder)
         self.job.lock.close()
         self.done.set()
 
@@ -79,15 +87,14 @@ class JobProcesses:
                     job.episodes[0],
                     job.folder.driver_log,
                 )
+                for _ in range(min(job.spec.workers, len(job.episodes)))
             ]
         with ThreadPoolExecutor(len(self._hosts)) as pool:
             list(pool.map(HostProcess.start, self._hosts))
 
     def _start_driver(self) -> None:
         orders = {
-            "folder": str(self.job.folder.path),
-            "split": self.job.split.to_json(),
-            "episodes": self.job.episodes,
+            "job": self.job.to_json(),
             "hosts": [[host.client.url, host.client.secret] for host in self._hosts],
         }
         environment = {key: value for key, value in os.environ.items() if key != "VLNMON_TOKEN"}
@@ -104,6 +111,8 @@ class JobProcesses:
 
     def _watch(self) -> None:
         while self._driver and self._driver.poll() is None:
+            if not self._stop_asked and self.job.folder.stop_request.exists():
+                self.stop()
             if self._stop_asked and time.monotonic() - self._stop_asked > KILL_AFTER_SEC:
                 return
             for host in self._hosts:

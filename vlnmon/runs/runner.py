@@ -2,17 +2,19 @@
 
 import threading
 from collections.abc import Callable
+from pathlib import Path
 
 from bridges.errors import Conflict
 from vlnmon.artifacts.layout import RunFolder
-from vlnmon.runs.job import Job, new_job
+from vlnmon.runs.detached import Detached
+from vlnmon.runs.job import Job, new_job, resume_job
 from vlnmon.runs.processes import KILL_AFTER_SEC, JobProcesses
 from vlnmon.runs.spec import RunSpec
 
 
 class Runner:
     def __init__(self) -> None:
-        self.current: JobProcesses | None = None
+        self.current: JobProcesses | Detached | None = None
         """The last job that this runner started, live or not."""
         self._lock = threading.Lock()
 
@@ -28,27 +30,31 @@ class Runner:
     @property
     def error(self) -> str | None:
         outcome = self.current.outcome if self.current else None
-        return outcome.message if outcome and outcome.state == "error" else None
+        return outcome.message if outcome and outcome.state in ("error", "interrupted") else None
 
-    def start(self, spec: RunSpec, prefix: str = "ui") -> RunFolder:
+    def start(self, spec: RunSpec, prefix: str = "ui", briefing_file: Path | None = None) -> RunFolder:
         """Returns as soon as the run's folder exists."""
-        return self._launch(lambda: new_job(spec, prefix))
+        return self._launch(lambda: new_job(spec, prefix, briefing_file))
+
+    def resume(self, folder: RunFolder, episodes: str | None = None, **changes: object) -> RunFolder:
+        return self._launch(lambda: resume_job(folder, episodes, **changes))
 
     def stop(self) -> None:
         if self.current and self.busy:
             self.current.stop()
 
     def close(self) -> None:
-        """Stop, and wait until nothing is left."""
-        self.stop()
-        if self.current:
+        """Stop, and wait until nothing is left. A detached run goes on."""
+        if isinstance(self.current, JobProcesses):
+            self.stop()
             self.current.done.wait(KILL_AFTER_SEC + 5)
 
     def _launch(self, make_job: Callable[[], Job]) -> RunFolder:
         with self._lock:
             if self.current and self.busy:
                 raise Conflict(f"Run {self.current.job.folder.name} is {self.state}. Stop it, or wait for its end.")
-            self.current = JobProcesses(make_job())
+            job = make_job()
+            self.current = Detached(job) if job.spec.detach else JobProcesses(job)
             return self.current.job.folder
 
 

@@ -9,13 +9,16 @@ from bridges.tools import CONDITIONS
 from bridges.worlds.body import RESOLUTION, STEP_BUDGET
 from vlnmon.artifacts.layout import check_name
 from vlnmon.runs.briefing import check_briefing
-from vlnmon.runs.harnesses import harness_info
+from vlnmon.runs.harnesses import harness_info, is_local
 
 LIMITS: dict[str, tuple[float, float]] = {
     "max_turns": (1, 10_000),
     "rgb_resolution": (64, 2048),
     "step_budget": (1, 10_000),
     "episode_timeout": (1, 86_400),
+    "workers": (1, 512),
+    "max_episode_cost": (0.0001, 1e6),
+    "max_run_cost": (0.0001, 1e6),
 }
 
 
@@ -45,6 +48,16 @@ class RunSpec(BaseModel):
     step_budget: int = STEP_BUDGET
     episode_timeout: float = 2400
     """In seconds. An episode that reaches it is evaluated where it stands."""
+    workers: int = 1
+    """Episodes played at once, each with an env host of its own."""
+    max_episode_cost: float | None = None
+    """In US dollars. An episode that passes it is evaluated where it stands."""
+    max_run_cost: float | None = None
+    """In US dollars, discarded attempts included. Once it is reached, no new episode starts."""
+    standard: bool = False
+    """Pin the board's frozen protocol and name."""
+    detach: bool = False
+    """The run outlives the dashboard or terminal that starts it."""
 
     def checked(self) -> "RunSpec":
         """The settings with the harness's defaults filled in, or a Problem that names the first wrong one."""
@@ -63,6 +76,8 @@ class RunSpec(BaseModel):
                 raise Problem(f"The extra setting {key!r} cannot be {value!r}.")
         for key in LIMITS:
             check_limit(key, getattr(self, key))
+        if (self.max_episode_cost or self.max_run_cost) and (not info.reports_cost or is_local(self.model, self.extra)):
+            raise Problem(f"{self.harness} reports no cost for this model, so no spending cap can hold.")
         if self.name is not None:
             check_name(self.name, "run")
         if self.briefing is not None:

@@ -5,9 +5,14 @@ from collections.abc import Callable, Hashable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any, TypeVar
 
+import streamlit as st
+
+from bridges.errors import Problem
+from vlnmon.ui import text
+
 T = TypeVar("T")
 
-_QUICK_SEC = 0.05
+_QUICK_SEC, _PRESS_SEC, _REFUSAL_SHOWN_SEC = 0.05, 0.7, 45
 
 _pool = ThreadPoolExecutor(32, "aside")
 _asked: dict[Hashable, tuple[float, Future]] = {}
@@ -27,3 +32,24 @@ def latest(question: Callable[..., T], *arguments: Hashable, fresh_sec: float = 
     if (answer := _asked[key][1]).done():
         _answers[key] = answer.result()
     return _answers.get(key)
+
+
+def press(work: Callable[..., object], *arguments: Any) -> None:
+    """A button's callback, for work that may outlast a tick or be refused."""
+    st.session_state["pressed"] = submit(work, *arguments), time.monotonic()
+    wait([st.session_state["pressed"][0]], _PRESS_SEC)
+
+
+def working() -> bool:
+    return "pressed" in st.session_state and not st.session_state["pressed"][0].done()
+
+
+def show_refusal() -> None:
+    if "pressed" not in st.session_state or working():
+        return
+    work, when = st.session_state["pressed"]
+    if time.monotonic() - when < _REFUSAL_SHOWN_SEC:
+        try:
+            work.result()
+        except (Problem, OSError) as error:
+            text.message("error", "", str(error))

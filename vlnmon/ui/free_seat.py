@@ -1,5 +1,6 @@
 """A seat outside any study: any episode of any split, as often as one likes."""
 
+import logging
 from collections.abc import Callable
 from typing import Literal
 
@@ -11,9 +12,11 @@ from vlnmon.artifacts import scoring
 from vlnmon.human.desk import Desk
 from vlnmon.human.records import Records, aggregate
 from vlnmon.splits import available_splits
-from vlnmon.ui import charts, components, refresh, run_form, seat, text
+from vlnmon.ui import aside, charts, components, refresh, run_form, seat, text
 
 PAGE_SIZE = 100
+# streamlit-shortcuts would have a deprecation notice logged at each rerun.
+logging.getLogger("streamlit.deprecation_util").disabled = True
 CHORDS = {"start_session": "alt+s", "next_untested": "alt+n", "retest": "alt+r"}
 
 
@@ -35,10 +38,12 @@ def controls(desk: Desk) -> str | None:
     key = f"episode:{walk.id if walk else None}"  # a new widget for each walk, so that it shows the one loaded
     st.number_input(
         "Episode",
+        min_value=0,
+        max_value=len(desk.seat.split.episodes) - 1 if seated and desk.seat.split else None,
         value=index,
         key=key,
         disabled=not seated,
-        on_change=lambda: seat.press(desk.load, st.session_state[key], RESOLUTION, True),
+        on_change=lambda: aside.press(desk.load, st.session_state[key], RESOLUTION, True),
     )
     with st.container(horizontal=True, gap="xsmall"):
         _button("Next untested", "next_untested", seated, desk.go_on, split, True)
@@ -55,8 +60,8 @@ def controls(desk: Desk) -> str | None:
 
 def _button(label: str, key: str, usable: bool, work: Callable[..., object], *arguments: object) -> None:
     kind: Literal["primary", "secondary"] = "primary" if key == "start_session" else "secondary"
-    disabled = not usable or seat.working()
-    st.button(label, key, type=kind, disabled=disabled, on_click=seat.press, args=[work, *arguments], width="stretch")
+    disabled = not usable or aside.working()
+    st.button(label, key, type=kind, disabled=disabled, on_click=aside.press, args=[work, *arguments], width="stretch")
 
 
 def _clear(desk: Desk, split: str) -> None:
@@ -65,7 +70,7 @@ def _clear(desk: Desk, split: str) -> None:
     def answer(stage: int) -> None:
         st.session_state["clear_asked"] = stage % 3
         if stage == 3:
-            seat.press(desk.clear, split)
+            aside.press(desk.clear, split)
 
     label = ("Clear records", "Yes, clear them", "Archive and clear now")[asked]
     if asked:
@@ -79,7 +84,9 @@ def stage(desk: Desk, split: str | None) -> None:
     seat.trouble(desk.seat)
     if not (desk.seat.split and desk.seat.split.name == split and seat.view(desk.seat)):
         ready = desk.seat.state[0] == "ready" and desk.seat.split and desk.seat.split.name == split
-        advice = "Pick an episode in the grid." if ready else "Choose a split on the left, and press Start Session."
+        advice = (
+            "Pick an episode in the grid." if ready else "Choose a split in the side panel, and press Start Session."
+        )
         what = "You get the agents' episodes, actions and frames. STOP within 3 m of where the instruction ends."
         st.html(f'<div class="vm-welcome"><h2>Take the agent\'s seat</h2><p>{what}</p><p><b>{advice}</b></p></div>')
 
@@ -99,7 +106,7 @@ def results(desk: Desk, split: str) -> None:
             if desk.start(split).state[0] == "ready":
                 desk.load(picked, resume=True)
 
-        seat.press(start_and_load)
+        aside.press(start_and_load)
 
     pages = range(0, count, PAGE_SIZE)
     first = (index or 0) // PAGE_SIZE * PAGE_SIZE
@@ -107,6 +114,7 @@ def results(desk: Desk, split: str) -> None:
         label = {start: f"Episodes {start}-{min(start + PAGE_SIZE, count) - 1}" for start in pages}
         first = st.selectbox("Page", pages, pages.index(first), label.__getitem__, label_visibility="collapsed")
     badges = {i: _badge(latest.get(i)) for i in range(first, min(first + PAGE_SIZE, count))}
+    badges |= {i: "unfinished" for i in records.unfinished() if i in badges and i != index}
     with st.container(key="human_grid"):
         components.grid(badges, index, open_episode, key="human_episodes")
     world = " in the demo world" if chosen.world == "demo" else ""
@@ -118,7 +126,7 @@ def results(desk: Desk, split: str) -> None:
 
 
 def _first_attempts(records: Records) -> None:
-    if records.folder.attempts.exists():
+    if records.folder.attempts.exists() or records.archives("_cleared"):
         first = list(records.first().values())
         seat.scores(f"{len(first)} first attempts, which count against agents", aggregate(first))
 

@@ -7,7 +7,8 @@ from vlnmon.artifacts.files import tail
 from vlnmon.artifacts.listing import Listed
 from vlnmon.artifacts.run import Run
 from vlnmon.export.labels import caveats, settings_of
-from vlnmon.ui import selection, text
+from vlnmon.runs.forecast import time_left
+from vlnmon.ui import aside, run_actions, selection, text
 
 WELCOME = """
 <div class="vm-welcome">
@@ -40,16 +41,18 @@ def heading(listed: list[Listed], run: Run) -> None:
             key=key,
             on_change=lambda: selection.show(folders[st.session_state[key]]),
             label_visibility="collapsed",
-            width=340,
+            width=270,
         )
         chips = [text.chip(run.state), *(text.chip(caveat, "warning") for caveat in caveats(run))]
         about = text.tag("span", " · ".join(settings_of(run)), "vm-muted")
         st.html(f'<div class="vm-line" id="vm-run">{"".join(chips)}{about}</div>')
+        run_actions.buttons(run)
 
 
 def totals(run: Run) -> None:
     """The means with their denominator, and whatever is wrong with the run."""
     with st.container():
+        aside.show_refusal()
         _trouble(run)
         if run.summary is not None:
             _means(run)
@@ -62,7 +65,9 @@ def _means(run: Run) -> None:
         label, value = scoring.METRIC_LABELS.get(key, "Stop rate"), means.get(key) if means["episode_count"] else None
         tiles[label] = "–" if value is None else f"{value:.3f}"
         notes[label] = f"{left_out[key]} left out: no value" if key in left_out else ""
-    st.html(text.tiles(tiles | {"Cost": str(run.spend)}, notes))
+    tiles |= {"Cost": str(run.spend)} | ({"Time left": time_left(run)} if run.live else {})
+    notes["Cost"] = f"with {len(run.discarded)} discarded attempts" if run.discarded else ""
+    st.html(text.tiles(tiles, notes))
 
 
 def _trouble(run: Run) -> None:

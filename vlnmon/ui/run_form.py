@@ -37,7 +37,7 @@ def split_field(in_use: Split | None = None) -> str | None:
         "Split",
         splits,
         list(splits).index(default) if (default := default_split()) in splits else None,
-        lambda name: f"{name} (demo world)" if splits[name].world == "demo" else name,
+        help="`demo100` and `practice` are the built-in demo world. The others, from VLNMON_DATA, run on habitat.",
         key="split",
         **IN_URL,
     )
@@ -64,7 +64,13 @@ def more_fields(harness: str) -> Json:
     info = HARNESSES[harness]
     placeholders = ", ".join(f"`{{{name}}}`" for name in PLACEHOLDERS)
     extras = ", ".join(f"`{key}`" for key in info.extras) or "none"
+    cap: Json = {"value": None, "placeholder": "None"}
     return {
+        "workers": _number("Workers", "workers"),
+        "detach": st.toggle("Detach", help=_help("detach"), key="detach"),
+        "standard": st.toggle("Standard protocol", help=_help("standard"), key="standard"),
+        "max_episode_cost": st.number_input("Cap per episode ($)", help=_help("max_episode_cost"), **cap),
+        "max_run_cost": st.number_input("Cap per run ($)", help=_help("max_run_cost"), **cap),
         "condition": st.selectbox("Condition", CONDITIONS, help=_help("condition"), key="condition"),
         "tier": st.selectbox("Tier", info.tiers, help=_help("tier"), key=f"{info.key}_tier"),
         "name": st.text_input("Name", help=_help("name"), key="name").strip() or None,
@@ -80,7 +86,8 @@ def more_fields(harness: str) -> Json:
 
 def to_spec(fields: Json) -> RunSpec:
     try:
-        return RunSpec(**fields | {"extra": loads(fields["extra"].strip() or "{}")})
+        given = fields | {"extra": loads(fields["extra"].strip() or "{}")}
+        return RunSpec(**{key: value for key, value in given.items() if value != getattr(DEFAULTS, key)})
     except ValidationError as error:
         first = error.errors()[0]
         raise Problem(f"{first['loc'][0]}: {first['msg']}.") from error

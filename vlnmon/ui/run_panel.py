@@ -1,5 +1,6 @@
 """The Run panel: the fields, Run and Stop, and whom a run would bill."""
 
+import contextlib
 from dataclasses import dataclass
 from typing import Literal
 
@@ -8,8 +9,12 @@ import streamlit as st
 from bridges.errors import Problem
 from vlnmon.artifacts.files import Json
 from vlnmon.artifacts.layout import RunFolder
+from vlnmon.runs import standard
+from vlnmon.runs.episode_list import parse_episodes
+from vlnmon.runs.forecast import earlier_pace
 from vlnmon.runs.runner import RUNNER, Runner
 from vlnmon.runs.sign_in import sign_in
+from vlnmon.splits import find_split
 from vlnmon.ui import aside, doctor, run_form, selection, text
 
 
@@ -52,6 +57,7 @@ def draw() -> bool:
             text.message("warning", "", signed.text)
         else:
             st.html(text.tag("p", signed.text if signed else "Looking for a sign-in…", "vm-muted"))
+            _estimate(fields)
     if press.pending:
         _start(fields, press)
     if press.to_show:
@@ -65,6 +71,17 @@ def draw() -> bool:
             said_below = signed and press.refusal == signed.text
             text.message("error", "The run did not start", "Sign in first." if said_below else press.refusal)
     return busy or checking or signed is None
+
+
+def _estimate(fields: Json) -> None:
+    if pace := aside.latest(earlier_pace, fields["harness"], fields["model"]):
+        with contextlib.suppress(Problem):  # a press of Run names it
+            count = len(parse_episodes(fields["episodes"], len(find_split(fields["split"]).episodes)))
+            st.html(
+                text.tag(
+                    "p", pace.forecast(standard.COUNT if fields["standard"] else count, fields["workers"]), "vm-muted"
+                )
+            )
 
 
 def _press(press: Press, harness: str | None = None) -> None:

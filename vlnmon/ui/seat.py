@@ -1,13 +1,9 @@
 """What every kind of seat shows: the walk, how the session stands, and the score."""
 
-from collections.abc import Callable
-from concurrent.futures import wait
-from typing import Any
 from urllib.parse import urlencode
 
 import streamlit as st
 
-from bridges.errors import Problem
 from vlnmon.artifacts.files import Json
 from vlnmon.artifacts.scoring import HEADLINE, METRIC_LABELS, number
 from vlnmon.human.seat import Seat
@@ -15,30 +11,17 @@ from vlnmon.ui import aside, components, text
 from vlnmon.ui.urls import api_path
 
 KEYS = "↑ moves 0.25 m, ← and → turn 15°. Enter asks to STOP, Enter again confirms, Esc cancels."
-_QUICK_SEC = 0.7
-
-
-def press(work: Callable[..., object], *arguments: Any) -> None:
-    """For a button. Loading a scene can outlast a tick, so it goes on aside."""
-    st.session_state["seat_work"] = aside.submit(work, *arguments)
-    wait([st.session_state["seat_work"]], _QUICK_SEC)
-
-
-def working() -> bool:
-    return "seat_work" in st.session_state and not st.session_state["seat_work"].done()
 
 
 def trouble(seat: Seat) -> None:
     state, why = seat.state
     with st.container():
-        if working() or state == "starting":
+        if aside.working() or state == "starting":
             text.message("info", "", "Loading the building…")
         elif why:
             text.message("error" if state == "error" else "info", "", why)
-        elif "seat_work" in st.session_state and (error := st.session_state["seat_work"].exception()):
-            if not isinstance(error, Problem | OSError):
-                raise error
-            text.message("error", "", str(error))
+        else:
+            aside.show_refusal()
 
 
 def view(seat: Seat) -> bool:

@@ -57,7 +57,8 @@ def chosen(studies: list[Study]) -> Study:
 def progress(study: Study) -> None:
     walks = results.walks(study)
     people, covered = results.per_person(walks), len({row["index"] for row in walks})
-    about = f"{study.split} · {len(study.assigned)} participants · {covered} episodes assigned · seed {study.seed}"
+    about = f"{study.split} ({study.world} world) · seed {study.seed}"
+    about += f" · {len(study.assigned)} participants · {covered} episodes assigned"
     st.html(text.tag("h3", "First attempts") + text.tag("p", about, "vm-muted"))
     links = {person: full_url(page_url("human", participant=person)) for person in study.assigned}
     shown = [row | {"done": row["scored"] / row["assigned"], "seat": links.get(row["participant"])} for row in people]

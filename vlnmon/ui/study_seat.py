@@ -5,7 +5,7 @@ import streamlit as st
 from bridges.worlds.demo import PRACTICE
 from vlnmon.human.desk import Desk
 from vlnmon.human.records import aggregate
-from vlnmon.ui import seat, text
+from vlnmon.ui import aside, seat, text
 
 INSTRUCTIONS = f"""
 <div class="vm-welcome">
@@ -16,7 +16,7 @@ INSTRUCTIONS = f"""
     <li><b>STOP where the directions end.</b> Within 3 metres counts. STOP is final, and each route is walked once.</li>
     <li>You have 500 steps for a route, and all the time you need. If you leave, you go on where you were.</li>
   </ol>
-  <p>A practice route comes first. You see your results at the end.</p>
+  <p>You see your results at the end.</p>
 </div>
 """
 
@@ -31,7 +31,9 @@ def draw(desk: Desk) -> None:
         seat.scores(f"Your {total} routes, first attempts", aggregate(list(desk.records().first().values())))
         return
     practising, walk = due[0] == PRACTICE.name, desk.seat.walk
-    st.progress(done / total, "Practice: this one does not count" if practising else f"{done} of {total} routes done")
+    st.progress(
+        done / total, "Practice: the first route does not count" if practising else f"{done} of {total} routes done"
+    )
     seat.trouble(desk.seat)
     if walk and walk.metrics is None and seat.view(desk.seat):
         st.html(text.tag("p", seat.KEYS, "vm-muted"))
@@ -41,5 +43,5 @@ def draw(desk: Desk) -> None:
     label = "Next route" if between else "Start Session"
     with st.container(horizontal_alignment="center"):
         st.button(
-            label, type="primary", shortcut="Enter", disabled=seat.working(), on_click=seat.press, args=[desk.go_on]
+            label, type="primary", shortcut="N", disabled=aside.working(), on_click=aside.press, args=[desk.go_on]
         )

@@ -1,6 +1,6 @@
 // A button for each episode. Streamlit calls this again whenever the data changes; only what differs is touched.
 
-const MARKS = { pass: "✓", fail: "✗", error: "!", running: "▸", "not scored": "?", pending: "", untested: "" };
+const MARKS = { pass: "✓", fail: "✗", error: "!", running: "▸", "not scored": "?", pending: "", unfinished: "…", untested: "" };
 
 function element(tag, properties) {
   return Object.assign(document.createElement(tag), properties);

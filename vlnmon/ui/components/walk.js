@@ -28,6 +28,7 @@ class Seat {
     const options = { capture: true, signal: this.listeners.signal };
     document.addEventListener("keydown", (event) => this.key(event), options);
     document.addEventListener("pointerup", (event) => event.target.closest?.("[role=option]") && this.takeFocus(), options);
+    document.addEventListener("pointerdown", () => (this.tabbed = false), options);
     this.root.querySelectorAll("[value]").forEach((button) => (button.onclick = () => this.step(Number(button.value))));
     this.part(".stop").onclick = () => this.askToStop();
     this.part(".yes").onclick = () => this.stop();
@@ -50,11 +51,15 @@ class Seat {
 
   key(event) {
     const target = event.composedPath()[0];
+    // Enter presses a button that was reached by keyboard, and not one that a click left with the focus.
+    if (event.key === "Tab" || target === this.part(".no")) this.tabbed = true;
+    else if (event.key in ACTIONS) this.tabbed = false;
     if (target.closest?.(FIELDS)) {
       if (target.ariaExpanded === "true" && ["Enter", "Escape"].includes(event.key)) this.takeFocus();
       return;
     }
     if (event.altKey || event.ctrlKey || event.metaKey || !this.view || this.view.scored) return;
+    if (event.key === "Enter" && this.tabbed && target.matches?.("button, a, summary")) return;
     if (event.key in ACTIONS) this.step(ACTIONS[event.key]);
     else if (event.key === "Escape") this.ask(false);
     else if (event.key !== "Enter") return;
@@ -68,7 +73,8 @@ class Seat {
     Object.assign(this, { data, tellPage });
     const [[walk, steps], [shownWalk, shownSteps]] = [data.moment, this.view?.moment ?? ""].map((m) => m.split("."));
     const behind = walk !== shownWalk || Number(steps) > Number(shownSteps) || (data.scored && !this.view.scored);
-    if (behind && !this.busy) this.request("view").then(() => walk !== shownWalk && this.takeFocus());
+    if (behind && this.busy) setTimeout(() => this.follow(this.data, this.tellPage), 200);
+    else if (behind) this.request("view").then(() => walk !== shownWalk && this.takeFocus());
   }
 
   step(action) {
@@ -82,6 +88,7 @@ class Seat {
   ask(asking) {
     this.asking = asking;
     this.part(".confirm").hidden = !asking;
+    if (asking) this.root.focus({ preventScroll: true });
   }
 
   async stop() {
@@ -101,7 +108,7 @@ class Seat {
       else this.tellPage();
       return reply.ok;
     } catch {
-      this.part(".trouble").textContent = "The dashboard does not answer. Every step so far is saved.";
+      this.part(".trouble").textContent = "The dashboard does not answer. Every step is saved: when it is back, reload and press Start Session.";
     } finally {
       this.busy = false;
     }

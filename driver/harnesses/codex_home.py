@@ -1,0 +1,98 @@
+"""A CODEX_HOME that holds our settings and the user's login alone. In the user's own, AGENTS.md would get in."""
+
+import contextlib
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+from codex_cli_bin import bundled_codex_path
+
+from bridges.tools import SERVER_NAME
+from driver.harnesses import Session
+from vlnmon.artifacts.files import Json
+from vlnmon.runs.sign_in import codex_key, codex_login
+from vlnmon.runs.spec import RunSpec
+
+FEATURES_OFF = (
+    *("shell_tool", "unified_exec", "view_image", "apps", "plugins", "multi_agent", "goals", "image_generation"),
+    *("browser_use", "computer_use", "sleep_tool", "tool_suggest", "skill_search", "hooks", "shell_snapshot"),
+    "unbounded_connection_retries",
+)
+LOCKDOWN = {
+    f"mcp_servers.{SERVER_NAME}.required": True,  # or Codex plays on without tools
+    f"mcp_servers.{SERVER_NAME}.startup_timeout_sec": 90,
+    f"mcp_servers.{SERVER_NAME}.default_tools_approval_mode": "approve",
+    f"mcp_servers.{SERVER_NAME}.omit_tools_from": ["deferred", "code_mode"],
+    "web_search": "disabled",
+    "agents.enabled": False,
+    "project_doc_max_bytes": 0,
+    "skills.include_instructions": False,
+    "skills.bundled.enabled": False,
+    "tools.experimental_request_user_input.enabled": False,
+    "include_environment_context": False,
+    "include_permissions_instructions": False,
+    "include_collaboration_mode_instructions": False,
+    "analytics.enabled": False,
+    "check_for_update_on_startup": False,
+    "model_reasoning_summary": "auto",
+    **{f"features.{feature}": False for feature in FEATURES_OFF},
+}
+ONLY_MCP_TOOLS: Json = {"apply_patch_tool_type": None, "tool_mode": "direct", "experimental_supported_tools": []}
+"""Set on each model of the catalogue. Its own entry would add a patch tool, and put the bridge behind JavaScript."""
+
+
+@cache
+def catalogue() -> list[Json]:
+    with tempfile.TemporaryDirectory() as home:
+        command = [str(bundled_codex_path()), "debug", "models", "--bundled"]
+        listing = subprocess.run(command, env={"CODEX_HOME": home}, capture_output=True, check=True).stdout
+    return [model | ONLY_MCP_TOOLS for model in json.loads(listing)["models"]]
+
+
+def default_model() -> str:
+    return min((model for model in catalogue() if model["visibility"] == "list"), key=lambda m: m["priority"])["slug"]
+
+
+def options(spec: RunSpec) -> Json:
+    if spec.tier == "default":
+        return LOCKDOWN
+    entry = next((model for model in catalogue() if model["slug"] == (spec.model or default_model())), None)
+    lacks_max = entry and all(level["effort"] != "max" for level in entry["supported_reasoning_levels"])
+    highest = entry["supported_reasoning_levels"][-1]["effort"] if entry and lacks_max else "max"
+    return LOCKDOWN | {"model_reasoning_effort": highest if spec.tier == "max" else spec.tier}
+
+
+def _provider() -> Json:
+    """With a key or another address. The built-in provider takes neither, and first tries a WebSocket."""
+    key, url = codex_key(), os.environ.get("OPENAI_BASE_URL")
+    if not (key or url):
+        return {}
+    provider = {"name": "openai", "base_url": url or "https://api.openai.com/v1", "wire_api": "responses"}
+    access: Json = {"env_key": key} if key else {"requires_openai_auth": True}
+    return {"model_provider": "api"} | {f"model_providers.api.{k}": v for k, v in (provider | access).items()}
+
+
+@contextlib.contextmanager
+def private_home(session: Session) -> Iterator[dict[str, str]]:
+    """Yields the variables that point Codex at it."""
+    with tempfile.TemporaryDirectory(prefix="vlnmon-codex-", ignore_cleanup_errors=True) as scratch:
+        home, bridge = Path(scratch), session.bridge
+        server = {"command": bridge.command, "args": bridge.args, **{f"env.{k}": v for k, v in bridge.env.items()}}
+        config = options(session.spec) | _provider() | {"model_catalog_json": str(home / "models.json")}
+        config |= {f"mcp_servers.{SERVER_NAME}.{key}": value for key, value in server.items()}
+        (home / "models.json").write_text(json.dumps({"models": catalogue()}))
+        lines = (f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in config.items())
+        (home / "config.toml").write_text("".join(lines), encoding="utf-8")
+        login = home / "auth.json"
+        if codex_login().exists():
+            login.symlink_to(codex_login())  # a copy would go stale, since a refresh retires the old token
+        try:
+            yield {"CODEX_HOME": scratch}
+        finally:
+            if login.exists() and not login.is_symlink():
+                shutil.copyfile(login, codex_login())

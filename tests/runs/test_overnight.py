@@ -1,0 +1,151 @@
+"""Workers, resuming, draining, detaching, caps and the standard protocol."""
+
+import json
+import random
+import threading
+import time
+
+import pytest
+
+import vlnmon
+from bridges.errors import Problem
+from tests.support.lab import until
+from tests.support.model import Fail, observe, step
+from tests.support.records import record, write_run, write_split
+from vlnmon.artifacts.layout import RunFolder
+from vlnmon.runs import standard
+from vlnmon.runs.control import archive_run
+from vlnmon.runs.forecast import earlier_pace
+from vlnmon.runs.spec import RunSpec
+
+BARE = ("run", "--condition", "bare", "--name", "run")
+
+
+def the_run(lab, name="run"):
+    return vlnmon.load_run(until(lambda: next(lab.outputs.glob(f"*/{name}/summary.json"), None)).parent)
+
+
+def test_a_run_killed_at_random_and_resumed_equals_one_that_ran_through(lab):
+    settings = ("run", "--harness", "baseline", "--episodes", "0-23", "--workers", 2, "--rgb-resolution", 128)
+    lab.vlnmon(*settings, "--name", "whole")
+    dice, command, paid = random.Random(0), lab.spawn(*settings, "--name", "run"), {}
+    for target in ("-m driver", "-m vlnmon", "-m driver"):
+        until(lambda: len(the_run(lab).scored) > len(paid))  # noqa: B023
+        time.sleep(dice.random() * 0.3)
+        lab.processes(target)[0].kill()
+        command.wait()
+        until(lambda: not lab.processes(), 20)
+        run = the_run(lab)
+        paid = {each["index"]: run.folder.log(each["index"]).read_bytes() for each in run.scored}
+        run.folder.summary.write_bytes(run.folder.summary.read_bytes()[: dice.randrange(200)])
+        command = lab.spawn("resume", "run")
+    assert command.wait(120) == 0
+    run, whole = the_run(lab), the_run(lab, "whole")
+    assert [r["metrics"] for r in run.scored] == [r["metrics"] for r in whole.scored] and len(run.scored) == 24
+    assert 0 < len(paid) < 24 and all(run.folder.log(index).read_bytes() == log for index, log in paid.items())
+    assert run.discarded and "scored already" in lab.vlnmon("resume", "run").stderr
+    lab.vlnmon("resume", "run", "--episodes", "5")
+    assert the_run(lab).records[5]["attempt"] == run.records[5]["attempt"] + 1
+
+
+def test_a_key_that_dies_halts_the_run_and_resume_refuses_a_changed_briefing(lab, model):
+    (briefing := lab.folder / "briefing.txt").write_text("Go: {instruction}")
+    model.script = [step(1), lambda: step(0) if len(model.requests) == 2 else Fail(401, "authentication_error")]
+    assert "Correct the key" in lab.vlnmon(*BARE, "--episodes", "0-2", "--briefing", briefing, ok=False).stderr
+    assert list(the_run(lab).badges().values()) == ["fail", "error", "pending"]
+    briefing.write_text("Run: {instruction}")
+    assert "The briefing changed" in lab.vlnmon("resume", "run", ok=False).stderr
+    briefing.unlink()
+    model.script, model.requests = [step(0)], []
+    lab.vlnmon("resume", "run")
+    assert (len(model.requests), "Go: " in json.dumps(model.requests), len(the_run(lab).scored)) == (4, True, 3)
+
+    manifest = the_run(lab).folder.manifest
+    manifest.write_text(manifest.read_text().replace(the_run(lab).hashes["split"], "0" * 64))
+    assert "The split changed" in lab.vlnmon("resume", "run", ok=False).stderr
+
+
+def test_a_detached_run_is_drained_and_stopped_from_elsewhere(lab, model):
+    model.script = [observe(), step(0, gate=(gate := threading.Event()))]
+    assert lab.vlnmon(*BARE, "--episodes", "0-5", "--workers", 2, "--detach").stdout == "run\n"
+    until(lambda: len(model.requests) == 4)
+    assert list(the_run(lab).badges().values()) == ["running"] * 2 + ["pending"] * 4
+    assert "is live" in lab.vlnmon("resume", "run", ok=False).stderr
+    (lab.run_path("run") / "DRAIN").touch()
+    until(lambda: the_run(lab).state == "draining")
+    gate.set()
+    until(lambda: not lab.processes())
+    run = the_run(lab)
+    assert (run.state, len(run.scored), run.folder.drain_request.exists()) == ("drained", 2, False)
+
+    gate.clear()
+    dashboard = lab.dashboard()
+    dashboard.http.post("/coding-agent/runs/run/resume", json={"detach": True}).raise_for_status()
+    until(lambda: the_run(lab).active)
+    dashboard.process.terminate()
+    dashboard.process.wait()
+    assert the_run(lab).live
+    lab.vlnmon("stop", "run")
+    until(lambda: not lab.processes(), 20)
+    assert (the_run(lab).state, len(the_run(lab).scored)) == ("stopped", 2)
+
+
+def test_the_runs_cap_counts_discarded_attempts(lab, model):
+    model.script = [observe(), lambda: Fail(429, headers={"retry-after": 120}) if len(model.requests) == 2 else step(0)]
+    done = lab.vlnmon(*BARE, "--model", "claude-opus-4-8", "--episodes", "0-9", "--max-run-cost", 0.025)
+    run = the_run(lab)
+    assert (run.state, len(run.scored), "spending cap" in done.stderr) == ("drained", 1, True)
+    assert run.records[0]["agent"]["total_cost_usd"] < 0.025 < run.spend.known_usd
+    assert "--max-run-cost" in lab.vlnmon("resume", "run", ok=False).stderr
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"harness": "codex", "max_run_cost": 5}, "reports no cost"),
+        ({"harness": "mini-swe", "model": "ollama_chat/x", "max_episode_cost": 1}, "reports no cost"),
+        ({"harness": "mini-swe"}, "needs a model"),
+        ({"workers": 0}, "workers must be"),
+        *[
+            ({"standard": True, "model": "m", key: value}, key)
+            for key, value in {
+                "max_turns": 80,
+                "condition": "nav",
+                "name": "x",
+                "split": "demo100",
+                "tier": "low",
+            }.items()
+        ],
+    ],
+)
+def test_what_cannot_be_honoured_is_refused(api, outputs, settings, cause):
+    reply = api.post("/coding-agent/start", json=settings)
+    assert (reply.status_code, cause in reply.json()["detail"], outputs.exists()) == (400, True, False)
+
+
+def test_the_standard_protocol_and_its_name():
+    spec = standard.pinned(RunSpec(harness="mini-swe", model="hosted_vllm/Qwen/Qwen3..VL", standard=True))
+    assert (spec.split, spec.episodes, spec.condition, spec.max_turns) == ("rand100", "0-99", "bare", 100)
+    assert standard.cell_name(spec) == "std_mini_hosted_vllm-Qwen-Qwen3-VL_bare_default"
+    with pytest.raises(Problem, match="outside"):
+        standard.pinned(RunSpec(model="m", episodes="100"))
+
+
+def test_a_second_standard_run_gets_a_suffix(habitat_lab, demo_houses):
+    data = habitat_lab.folder / "data"
+    write_split(data, "rand100")
+    (data / "scene_datasets").symlink_to(demo_houses.scenes)
+    habitat_lab.env["VLNMON_DATA"] = str(data)
+    (habitat_lab.outputs / "baselines/std_baseline_random_bare_default").mkdir(parents=True)
+    habitat_lab.vlnmon("run", "--harness", "baseline", "--model", "random", "--standard", "--episodes", "0")
+    run = the_run(habitat_lab, "std_baseline_random_bare_default_2")
+    assert (len(run.scored), len(run.indices), standard.kept_protocol(run)) == (1, 100, True)
+
+
+def test_an_estimate_and_an_archive(outputs):
+    for _ in range(2):
+        folder = write_run(outputs, "old", [record(0), record(1)], model="m")
+        assert earlier_pace("claude-sdk", "m").forecast(100, 4).startswith("About $50.00 and 4 min")
+        archive_run(RunFolder(folder))
+    assert sorted(path.name for path in outputs.glob("archive/*/*")) == ["old", "old_2"]
+    assert "No estimate" in earlier_pace("claude-sdk", "m").forecast(100, 4)
