@@ -91,7 +91,7 @@ EMPTY = ["document.querySelector('[data-testid=stText]')"]
 MONITOR = [
     """(() => { const log = [...document.querySelectorAll('.st-key-log *')].find(e => e.shadowRoot)?.shadowRoot;
        return log?.querySelectorAll('article').length === 1200 && log.querySelector('img').naturalWidth; })()""",
-    "document.querySelectorAll('.scatterlayer .point').length === 300",
+    "document.querySelectorAll('.st-key-charts .point').length === 300",
 ]
 
 

@@ -32,7 +32,7 @@ def drive(orders: dict[str, Any]) -> None:
         load_harness(job.spec.harness)
         queue = EpisodeQueue(job.split, job.episodes, settings().retry_waits)
         workers: list[Worker] = [partial(play_episode, HostClient(*host), folder, job.spec) for host in orders["hosts"]]
-        ending = Loop(folder, job.spec, queue, workers).run(STOPPING.is_set)
+        ending = Loop(folder, job.spec, queue, workers).run()
     except Exception as error:
         if cannot_write(error):
             raise

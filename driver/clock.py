@@ -8,6 +8,8 @@ from vlnmon.artifacts.endings import Ending
 START_UP_SEC = 180
 OUTAGE_SEC = 900
 """No model thinks for this long without a word."""
+DOUBT_SEC = 180
+"""When time runs out in a longer silence, the verdict waits: a reply makes it a timeout, and none an outage."""
 
 
 class Clock:
@@ -34,8 +36,9 @@ class Clock:
 
     def run_out(self) -> tuple[Ending, str] | None:
         """Running out of time is the agent's own ending only if it was the agent who used the time."""
-        silent = self._now() - self._last_heard > OUTAGE_SEC
-        if not (silent if self.paused else self._now() > self._deadline):
+        silence = self._now() - self._last_heard
+        silent, in_doubt = silence > OUTAGE_SEC, self.paused or (self._answered and silence > DOUBT_SEC)
+        if not (silent if self.paused else self._now() > self._deadline and (silent or not in_doubt)):
             return None
         if not self._started:
             return Ending.HARNESS_LOST, "The harness did not start."

@@ -3,7 +3,7 @@
 import contextlib
 import sys
 import threading
-from concurrent.futures import Future, wait
+import traceback
 from dataclasses import replace
 
 from bridges.host.client import HostClient, HostLost, Placement
@@ -15,19 +15,21 @@ from driver.scrub import scrub
 from vlnmon.artifacts.endings import OWN, Ending
 from vlnmon.artifacts.files import Json, dumps, loads
 from vlnmon.artifacts.layout import RunFolder
+from vlnmon.artifacts.tracks import save_floor
 from vlnmon.runs import briefing
 from vlnmon.runs.spec import RunSpec
 
-HALT_GRACE_SEC = 20
+HALT_GRACE_SEC, STOP_GRACE_SEC = 20, 3
 BY_END_REASON = {"stop_called": Ending.STOP, "step_budget_exhausted": Ending.STEP_BUDGET}
 STOPPING = threading.Event()
-"""Stop's signal also reaches the harnesses, and their death is then no fault to write down."""
+"""The run is ending. An episode that the env saw to its end is still scored; the others get no record."""
 
 
 def play_episode(host: HostClient, folder: RunFolder, spec: RunSpec, index: int, attempt: int) -> Json:
     """Raises HostLost only if the episode could not be placed, and then has written nothing."""
     harness = load_harness(spec.harness)
     placement = host.place(index, spec.rgb_resolution, spec.step_budget, spec.condition, spec.max_turns)
+    save_floor(folder, placement)
     about = {key: getattr(placement.episode, key) for key in ("index", "episode_id", "scene_id", "instruction")}
     with Recorder(folder, placement, Clock(spec.episode_timeout), harness.DUMP_SUFFIX) as recorder:
         session = _session(folder, spec, placement, recorder)
@@ -42,9 +44,13 @@ def play_episode(host: HostClient, folder: RunFolder, spec: RunSpec, index: int,
             outcome = replace(outcome, ending=Ending.ENV_LOST, detail=str(lost))
             verdict = {"metrics": {}, "steps": recorder.steps, "end_reason": None}
         recorder.answer_the_rest()
+        if recorder.write_error:
+            raise recorder.write_error
         record = about | {"attempt": attempt, "flags": placement.flags} | _judge(outcome, verdict, recorder)
         if record["metrics"] or not STOPPING.is_set():
             _close_log(recorder, outcome, record)
+        elif outcome.cost_usd:
+            recorder.event("result", result={"cost_usd": outcome.cost_usd, "ending": "interrupted"})
     return loads(dumps(scrub(record)))  # exactly as the log has it
 
 
@@ -84,21 +90,28 @@ def _inputs(session: Session) -> Json:
 
 def _supervise(harness: Harness, session: Session, recorder: Recorder) -> Outcome:
     """Run the harness on a thread that can be left behind, so that the time limit holds whatever it does."""
-    played: Future[Outcome] = Future()
 
     def play() -> None:
         try:
-            played.set_result(harness.play(session))
-        except BaseException as error:
-            played.set_exception(error)
+            harness.play(session)
+        except Exception as error:
+            print(scrub(traceback.format_exc()))
+            session.end(Ending.HARNESS_LOST, f"{type(error).__name__}: {error}")
+        session.end(Ending.HARNESS_LOST, "The harness ended without a result.")
 
-    threading.Thread(target=play, daemon=True).start()
-    while not (cause := recorder.cause_to_halt()):
-        if wait([played], 0.1).done:
-            return played.result()
-    session.fail(*cause)
-    wait([played], HALT_GRACE_SEC)
+    (thread := threading.Thread(target=play, daemon=True)).start()
+    while not session.halt.wait(0.1):
+        if cause := (Ending.HARNESS_LOST, "The run was stopped.") if STOPPING.is_set() else recorder.cause_to_halt():
+            session.end(*cause)
+    thread.join(STOP_GRACE_SEC if STOPPING.is_set() else HALT_GRACE_SEC)
     return replace(session.outcome)
+
+
+def unplayed(index: int, why: str) -> Json:
+    """The record of an attempt whose env host or worker was lost before it could write one."""
+    agent = {"env_steps": 0, "called_stop": False, "tool_calls": {}, "total_cost_usd": None}
+    ending = Ending.ENV_LOST.value
+    return {"index": index, "ending": ending, "error": ending, "detail": why, "metrics": {}, "agent": agent}
 
 
 def _judge(outcome: Outcome, verdict: Json, recorder: Recorder) -> Json:
@@ -106,7 +119,9 @@ def _judge(outcome: Outcome, verdict: Json, recorder: Recorder) -> Json:
     ending = BY_END_REASON.get(verdict["end_reason"], outcome.ending)
     if ending is Ending.GAVE_UP and not recorder.tool_calls:
         ending = Ending.NO_TOOL_CALL
-    if ending is Ending.CONTEXT_FULL and not recorder.tool_calls:  # the briefing alone did not fit
+    if ending is Ending.CONTEXT_FULL and (
+        recorder.first_frame_unanswered or not recorder.tool_calls
+    ):  # no walk would fit
         ending = Ending.REQUEST_REJECTED
     record = {
         "ending": ending.value,
@@ -125,7 +140,11 @@ def _judge(outcome: Outcome, verdict: Json, recorder: Recorder) -> Json:
         },
     }
     if ending not in OWN:
-        record |= {"error": ending.value, "detail": outcome.detail, "retry_at": outcome.retry_at}
+        record |= {
+            "error": ending.value,
+            "detail": outcome.detail,
+            "retry_at": outcome.retry_at if ending is Ending.RATE_LIMITED else None,
+        }
     return record
 
 

@@ -5,11 +5,12 @@ from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 
 from bridges.host.client import HostLost
+from driver.episode import STOP_GRACE_SEC, STOPPING, unplayed
 from driver.queue import EpisodeQueue
 from driver.vram import VramPeak
 from vlnmon.artifacts import scoring
 from vlnmon.artifacts.attempts import set_aside
-from vlnmon.artifacts.endings import CURES, FATAL, Ending
+from vlnmon.artifacts.endings import CURES, FATAL
 from vlnmon.artifacts.files import Json
 from vlnmon.artifacts.layout import RunFolder
 from vlnmon.artifacts.liveness import Progress
@@ -19,6 +20,8 @@ from vlnmon.runs.manifest import read_manifest
 from vlnmon.runs.spec import RunSpec
 
 TICK_SEC = 0.2
+GIVEN_UP_IN_A_ROW = 3
+"""When each worker has used up the attempts of so many episodes, the outage is a lasting one."""
 
 Worker = Callable[[int, int], Json]
 """Plays an episode, given its index and the attempt's number, and returns its record."""
@@ -38,7 +41,7 @@ class Loop:
         self._written: Progress | None = None
         self._waiting_for: str | None = None
 
-    def run(self, stop_asked: Callable[[], bool]) -> Progress:
+    def run(self) -> Progress:
         """Returns how the run ended. Episodes may then be under way still: the process's exit ends them."""
         self._summary.write()
         while self._playing or (self._queue.pending and not self._draining):
@@ -50,18 +53,23 @@ class Loop:
             if not self._playing:
                 time.sleep(TICK_SEC)
             done = wait(self._playing, TICK_SEC, FIRST_COMPLETED).done
-            if stop_asked():
-                for future in done:
-                    if not future.exception() and scoring.is_scored(future.result()):
-                        self._settle(future)
-                return Progress(state="stopped")
+            if STOPPING.is_set():
+                return self._wind_up(Progress(state="stopped"))
             for record in [self._settle(future) for future in done]:
-                if record["ending"] in FATAL or self._queue.hopeless:
+                if record["ending"] in FATAL or self._queue.given_up >= GIVEN_UP_IN_A_ROW * len(self._workers):
+                    cause = f"Episode {record['index']}: {_describe(record)}"
                     cure = CURES.get(record["ending"], "The outage lasts.")
-                    return Progress(state="error", message=f"Episode {record['index']}: {_describe(record)} {cure}")
+                    return self._wind_up(Progress(state="error", message=f"{cause} {cure}"))
         if self._queue.pending:
             return Progress(state="drained", message=self._draining, queued=len(self._queue.pending))
         return Progress(state="finished")
+
+    def _wind_up(self, ending: Progress) -> Progress:
+        STOPPING.set()
+        for future in wait(self._playing, STOP_GRACE_SEC + 2).done:
+            if not future.exception() and scoring.is_scored(future.result()):
+                self._settle(future)
+        return ending
 
     def _hand_out(self) -> None:
         busy = [worker for worker, _ in self._playing.values()]
@@ -84,16 +92,7 @@ class Loop:
         try:
             record = future.result()
         except HostLost as lost:
-            ending = Ending.ENV_LOST.value
-            agent = {"env_steps": 0, "called_stop": False, "tool_calls": {}, "total_cost_usd": 0.0}
-            record = {
-                "index": index,
-                "ending": ending,
-                "error": ending,
-                "detail": str(lost),
-                "metrics": {},
-                "agent": agent,
-            }
+            record = unplayed(index, str(lost))
         self._summary.records[index] = record
         peaks = (self._vram.mib, self._summary.stats["vram_peak_mib"])
         self._summary.stats["vram_peak_mib"] = max((peak for peak in peaks if peak is not None), default=None)

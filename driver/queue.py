@@ -9,7 +9,6 @@ from vlnmon.artifacts.files import Json
 
 LOCAL_RETRY_SEC = 1
 """A dead bridge, harness or env host is replaced at once; only a provider needs time to recover."""
-GIVEN_UP_IN_A_ROW = 3
 
 
 class EpisodeQueue:
@@ -22,12 +21,8 @@ class EpisodeQueue:
         """No episode starts before this time: a provider's limit holds for every worker."""
         self._waits = waits
         self._failures: Counter[int] = Counter()
-        self._given_up = 0
-
-    @property
-    def hopeless(self) -> bool:
-        """So many episodes in a row used up their retries that the outage is a lasting one."""
-        return self._given_up >= GIVEN_UP_IN_A_ROW
+        self.given_up = 0
+        """How many episodes in a row have used up their attempts."""
 
     def take(self) -> int | None:
         return self.pending.popleft() if self.pending and time.time() >= self.not_before else None
@@ -36,7 +31,7 @@ class EpisodeQueue:
         """Put an episode back if its ending was a passing one and it has attempts left."""
         index, ending = record["index"], record["ending"]
         if ending not in PASSING or self._failures[index] >= len(self._waits):
-            self._given_up = self._given_up + 1 if ending in PASSING else 0
+            self.given_up = self.given_up + 1 if ending in PASSING else 0
             return False
         wait = self._waits[self._failures[index]]
         wait = wait if ending in PROVIDER_FAULTS else min(wait, LOCAL_RETRY_SEC)

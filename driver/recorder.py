@@ -6,6 +6,7 @@ import os
 import threading
 import time
 from collections import Counter
+from collections.abc import Iterator
 from typing import Any, BinaryIO
 
 from bridges.host.client import HostLost, Placement
@@ -15,6 +16,7 @@ from driver.scrub import scrub
 from vlnmon.artifacts.endings import Ending
 from vlnmon.artifacts.files import Json, append_line, dumps
 from vlnmon.artifacts.layout import RunFolder
+from vlnmon.artifacts.tracks import route_of
 
 MODEL_EVENTS = ("thinking", "assistant_text", "tool_use")
 CALLS_AFTER_THE_END = 2
@@ -30,7 +32,10 @@ class Recorder(contextlib.ExitStack):
         self._began, self._lock, self._closed = time.monotonic(), threading.RLock(), False
         self._unanswered: dict[str | None, Json] = {}
         self.tool_calls: Counter[str] = Counter()
-        self.steps = 0
+        self.steps = self._frames = 0
+        self.first_frame_unanswered = False
+        self.write_error: OSError | None = None
+        """Kept for the driver, since a harness would take it for a fault of its own."""
         self._lost: str | None = None
         self._calls_since_end: int | None = None
         for path in (folder.live(index), folder.workdir(index), folder.raw):
@@ -42,6 +47,9 @@ class Recorder(contextlib.ExitStack):
         dump = folder.raw / f"episode_{index}{dump_suffix}"
         self._dump = self.enter_context(dump.open("xb")) if dump_suffix else None
         self._poses = self.enter_context(self._open(folder.poses(index).name))
+        with self._open(".route.tmp") as route:
+            append_line(route, route_of(placement))
+        os.replace(".route.tmp", folder.route(index).name, src_dir_fd=self._live, dst_dir_fd=self._live)
         self._actions = self.enter_context(self._open("actions.log"))
         self.callback(self._shut)
 
@@ -58,21 +66,24 @@ class Recorder(contextlib.ExitStack):
         return self._clock.run_out()
 
     def event(self, kind: str, **fields: Any) -> None:
-        with self._lock:
+        with self._writing():
             if self._closed:
                 return
             if kind == "system_init":
                 self._clock.start()
             elif kind in MODEL_EVENTS:
                 self._clock.answer()
+                self.first_frame_unanswered = False
             elif kind == "tool_result":
                 self.collect()
                 call = self._unanswered.pop(fields["tool_use_id"], {"frames": []})
                 fields["frames"] = call["frames"]
+                self.first_frame_unanswered |= bool(call["frames"]) and not self._frames
+                self._frames += len(call["frames"])
             append_line(self._log, {"t": self.elapsed, "kind": kind, **scrub(fields)})
 
     def raw(self, message: Any) -> None:
-        with self._lock:
+        with self._writing():
             if not self._closed:
                 append_line(self._raw, {"t": self.elapsed, "message": scrub(message)})
 
@@ -112,6 +123,15 @@ class Recorder(contextlib.ExitStack):
             for call_id, call in list(self._unanswered.items()):
                 texts = [IMAGE_MARKER] * len(call["frames"]) + [dumps(call["status"])] * bool(call["status"])
                 self.event("tool_result", tool_use_id=call_id, texts=texts, unseen=True)
+
+    @contextlib.contextmanager
+    def _writing(self) -> Iterator[None]:
+        with self._lock:
+            try:
+                yield
+            except OSError as error:
+                self.write_error = error
+                raise
 
     def _save(self, frame: Json) -> str:
         png = base64.b64decode(frame["png"])

@@ -7,7 +7,7 @@ import streamlit as st
 from bridges.errors import Problem
 from vlnmon.artifacts.listing import list_all
 from vlnmon.artifacts.run import Run
-from vlnmon.ui import aside, episodes, overview, refresh, run_panel, selection, text
+from vlnmon.ui import aside, episodes, map_panel, overview, refresh, run_panel, selection, text
 from vlnmon.ui.charts import metric_charts
 
 with st.sidebar:
@@ -29,6 +29,9 @@ try:
         with right:
             episodes.badges(run, index)
             refresh.let_the_rest_paint_first()
+            if index is not None:
+                with st.container():
+                    map_panel.draw(run, index)
             metric_charts(run.scored, index, partial(selection.show, run.folder))
 except Problem as problem:
     text.message("error", "This cannot be shown", str(problem))

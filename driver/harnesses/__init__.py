@@ -1,4 +1,4 @@
-"""The Harness seam. An adapter turns its harness's stream into events and returns a typed ending.
+"""The Harness seam. An adapter turns its harness's stream into events and gives a typed ending.
 
 It knows nothing of files, retries or scores.
 """
@@ -44,7 +44,7 @@ class Bridge:
 
 @dataclass
 class Outcome:
-    ending: Ending = Ending.GAVE_UP
+    ending: Ending = Ending.HARNESS_LOST
     """How the session ended. If the env says that the episode was over by then, the env's word holds."""
     detail: str | None = None
     model: str | None = None
@@ -68,7 +68,7 @@ class Session:
     workdir: Path
     sink: Sink
     halt: threading.Event
-    """Once it is set, the adapter ends its harness and returns what it knows of the cost."""
+    """Once it is set, the adapter ends its harness."""
     lease: Lease
     """The bridge's own way to the tools, for the baseline."""
     plan: Callable[[], list[int]]
@@ -77,10 +77,11 @@ class Session:
     """Nothing that the agent does after this counts."""
     outcome: Outcome = field(default_factory=Outcome)
     """Kept up to date, so that a harness that hangs loses no cost."""
+    _ended: threading.Lock = field(default_factory=threading.Lock)
 
-    def fail(self, ending: Ending, detail: str | None) -> None:
+    def end(self, ending: Ending, detail: str | None) -> None:
         """End the session. The first cause holds, since what follows is its effect."""
-        if not self.halt.is_set():
+        if self._ended.acquire(blocking=False):
             self.outcome.ending, self.outcome.detail = ending, detail
             self.close_tools()
             self.halt.set()
@@ -94,8 +95,8 @@ class Harness(Protocol):
     def inputs(self, session: Session) -> Json:
         """What the harness is given beyond the prompts and the tools, for the log. No secrets."""
 
-    def play(self, session: Session) -> Outcome:
-        """Run one fresh session to its end."""
+    def play(self, session: Session) -> None:
+        """Run one fresh session, and say through `session.end` how it ended. Anything else is a lost harness."""
 
 
 def by_status(status: int | None) -> Ending:

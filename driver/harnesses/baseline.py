@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from bridges.tools import IMAGE_MARKER
 from bridges.worlds.body import FORWARD, LEFT, RIGHT, STOP
-from driver.harnesses import Outcome, Session
+from driver.harnesses import Session
 from vlnmon.artifacts.endings import Ending
 from vlnmon.artifacts.files import Json
 
@@ -19,7 +19,7 @@ def inputs(session: Session) -> Json:
     return {"options": {"actions_per_move": ACTIONS_PER_MOVE, **session.spec.extra}}
 
 
-def play(session: Session) -> Outcome:
+def play(session: Session) -> None:
     outcome = session.outcome
     outcome.model, outcome.cost_usd = session.spec.model, 0.0
     next_move = _policy(session)
@@ -35,8 +35,7 @@ def play(session: Session) -> Outcome:
             status = _call(session, turn, "observe", {}) | {"observed": True}
         else:
             status = _call(session, turn, "step", {"actions": next_move()})
-    session.fail(Ending.TURN_CAP, None)
-    return outcome
+    session.end(Ending.TURN_CAP, None)
 
 
 def _policy(session: Session) -> Callable[[], list[int]]:

@@ -10,10 +10,10 @@ from typing import Any
 import claude_agent_sdk as sdk
 
 from bridges.tools import SERVER_NAME
-from driver.harnesses import Outcome, Session
+from driver.harnesses import Session
 from driver.harnesses.claude_stream import ClaudeStream, tool_names
 from vlnmon.artifacts.endings import Ending
-from vlnmon.artifacts.files import Json, cannot_write
+from vlnmon.artifacts.files import Json
 
 DUMP_SUFFIX = None
 INTERRUPT_GRACE_SEC = 10
@@ -58,7 +58,7 @@ def _options(session: Session) -> Json:
     }
 
 
-def play(session: Session) -> Outcome:
+def play(session: Session) -> None:
     stream, stderr = ClaudeStream(session), deque[str](maxlen=5)
     options = sdk.ClaudeAgentOptions(
         system_prompt=session.briefing,
@@ -70,12 +70,8 @@ def play(session: Session) -> Outcome:
     )
     try:
         asyncio.run(_converse(session, options, stream))
-    except Exception as error:  # the SDK raises a bare Exception when the CLI does not answer
-        if cannot_write(error):
-            raise
-        session.fail(Ending.HARNESS_LOST, " | ".join([str(error), *stderr]))
-    session.fail(Ending.HARNESS_LOST, "The Claude CLI ended without a result.")
-    return session.outcome
+    except sdk.ClaudeSDKError as error:
+        session.end(Ending.HARNESS_LOST, " | ".join([str(error), *stderr]))
 
 
 async def _converse(session: Session, options: sdk.ClaudeAgentOptions, stream: ClaudeStream) -> None:
@@ -84,7 +80,7 @@ async def _converse(session: Session, options: sdk.ClaudeAgentOptions, stream: C
         bridge = await _bridge_status(client, session)
         session.sink.event("bridge_status", status=bridge["status"])
         if bridge["status"] != "connected":
-            session.fail(Ending.BRIDGE_LOST, f"The bridge did not start: {bridge.get('error') or bridge['status']}")
+            session.end(Ending.BRIDGE_LOST, f"The bridge did not start: {bridge.get('error') or bridge['status']}")
             return
         await client.query(session.first_prompt)
         async with asyncio.timeout(None) as deadline:

@@ -63,11 +63,11 @@ class ClaudeStream:
         if subtype == "init":
             self._sink.event("system_init", model=data.get("model"), tools=data.get("tools"))
             if sorted(data.get("tools", [])) != sorted(self._tools):
-                self._session.fail(
+                self._session.end(
                     Ending.TOOLS_UNAVAILABLE, f"The session has the tools {data.get('tools')}, not the bridge's."
                 )
         elif subtype == "api_retry" and data.get("error_status") == 401:
-            self._session.fail(
+            self._session.end(
                 Ending.BAD_KEY, "The API answered 401: the key or sign-in is not valid."
             )  # the CLI would try for minutes
         elif subtype == "api_retry":
@@ -100,17 +100,18 @@ class ClaudeStream:
         self._sink.event("tool_result", tool_use_id=block.tool_use_id, texts=texts)
         # The bridge answers an agent's mistake as a plain result, and the CLI tags the ones that it catches itself.
         if block.is_error and block.tool_use_id in self._bridge_calls and "<tool_use_error>" not in "".join(texts):
-            self._session.fail(Ending.BRIDGE_LOST, f"A tool call failed: {' '.join(texts)}")
+            self._session.end(Ending.BRIDGE_LOST, f"A tool call failed: {' '.join(texts)}")
 
     def _result(self, result: sdk.ResultMessage) -> None:
         outcome = self._outcome
         outcome.cost_usd, outcome.usage = result.total_cost_usd, result.usage
         outcome.extras = {"duration_ms": result.duration_ms, "model_usage": result.model_usage}
         if result.permission_denials:  # the cause of any failed call
+            self._session.end(Ending.TOOLS_UNAVAILABLE, None)
             outcome.ending, outcome.detail = Ending.TOOLS_UNAVAILABLE, "A policy of this installation denies the tools."
         else:
             detail = (result.result or "; ".join(result.errors or [])) if result.is_error else None
-            self._session.fail(self._ending(result), detail)
+            self._session.end(self._ending(result), detail)
 
     def _ending(self, result: sdk.ResultMessage) -> Ending:
         status = result.api_error_status

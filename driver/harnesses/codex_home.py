@@ -42,8 +42,15 @@ LOCKDOWN = {
     "model_reasoning_summary": "auto",
     **{f"features.{feature}": False for feature in FEATURES_OFF},
 }
-ONLY_MCP_TOOLS: Json = {"apply_patch_tool_type": None, "tool_mode": "direct", "experimental_supported_tools": []}
-"""Set on each model of the catalogue. Its own entry would add a patch tool, and put the bridge behind JavaScript."""
+ONLY_MCP_TOOLS: Json = {
+    "apply_patch_tool_type": None,
+    "tool_mode": "direct",
+    "experimental_supported_tools": [],
+    "supports_parallel_tool_calls": False,
+}
+"""Set on each model of the catalogue. Its own entry would add a patch tool, and put the bridge behind JavaScript.
+Parallel calls can reach the bridge out of order.
+"""
 
 
 @cache

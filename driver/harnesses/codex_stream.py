@@ -57,6 +57,8 @@ class CodexStream:
             self._sink.waiting(params["error"].get("additionalDetails") or params["error"]["message"])
         elif method == "turn/completed" and params["turn"]["status"] == "failed":
             self._failed(params["turn"]["error"])
+        elif method == "turn/completed" and params["turn"]["status"] == "completed":
+            self._session.end(Ending.GAVE_UP, None)
         self._sink.raw({"method": method, "params": params})
 
     def _count_turn(self, total: Json) -> None:
@@ -65,7 +67,7 @@ class CodexStream:
         if usage != self._outcome.usage:
             self._outcome.usage, self._outcome.turns = usage, (self._outcome.turns or 0) + 1
         if self._called and (self._outcome.turns or 0) >= self._session.spec.max_turns:
-            self._session.fail(Ending.TURN_CAP, "The turn cap was reached.")
+            self._session.end(Ending.TURN_CAP, "The turn cap was reached.")
         self._called = False
 
     def _completed(self, item: Json) -> None:
@@ -83,7 +85,7 @@ class CodexStream:
             ours = item["server"] == SERVER_NAME and item["tool"] in self._tools
             # Arguments that are no JSON object are the agent's mistake, and never reach the bridge.
             if item["status"] == "failed" and ours and isinstance(item["arguments"], dict):
-                self._session.fail(Ending.BRIDGE_LOST, f"A tool call failed: {' '.join(texts)}")
+                self._session.end(Ending.BRIDGE_LOST, f"A tool call failed: {' '.join(texts)}")
 
     def _failed(self, error: Json) -> None:
         """Where Codex gives no type, its own error text is read: never the agent's words."""
@@ -100,7 +102,7 @@ class CodexStream:
             ending = Ending.STREAM_CUT if message.startswith("stream disconnected") else Ending.REQUEST_REJECTED
         if info == "usageLimitExceeded":
             self._outcome.retry_at = _reset_time(message)
-        self._session.fail(ending, message)
+        self._session.end(ending, message)
 
 
 def _reset_time(message: str) -> float | None:

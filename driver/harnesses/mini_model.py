@@ -83,7 +83,7 @@ class BridgeModel(LitellmModel):
                 if ending_of(error) in PASSING:
                     session.sink.waiting(str(error))
                     raise
-                session.fail(ending_of(error), str(error))
+                session.end(ending_of(error), str(error))
         raise self._exit()
 
     def _calculate_cost(self, response: Any) -> dict[str, float]:
@@ -108,11 +108,11 @@ class BridgeModel(LitellmModel):
         if choice.message.content:
             session.sink.event("assistant_text", text=choice.message.content)
         if not self._priced and (session.spec.max_episode_cost or session.spec.max_run_cost):
-            session.fail(Ending.REQUEST_REJECTED, "LiteLLM has no price for this model, so no spending cap can hold.")
+            session.end(Ending.REQUEST_REJECTED, "LiteLLM has no price for this model, so no spending cap can hold.")
         elif choice.finish_reason in ("content_filter", "refusal") or (
             choice.message.provider_specific_fields or {}
         ).get("refusal"):
-            session.fail(Ending.REFUSAL, "The model refused.")
+            session.end(Ending.REFUSAL, "The model refused.")
         if session.halt.is_set():
             raise self._exit()
         actions = [_action(call) for call in choice.message.tool_calls or []]

@@ -9,10 +9,10 @@ from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
 from bridges.tools import IMAGE_MARKER
-from driver.harnesses import Outcome, Session
+from driver.harnesses import Session
 from driver.harnesses.mini_model import BridgeModel, DefaultAgent, Submitted, ending_of, model_options
 from vlnmon.artifacts.endings import Ending
-from vlnmon.artifacts.files import Json, cannot_write
+from vlnmon.artifacts.files import Json
 
 DUMP_SUFFIX = ".traj.json"
 CALL_TIMEOUT_SEC = 360
@@ -26,30 +26,20 @@ def _limits(session: Session) -> Json:
     return {"step_limit": session.spec.max_turns, "cost_limit": session.spec.max_episode_cost or 0}
 
 
-def play(session: Session) -> Outcome:
+def play(session: Session) -> None:
     bridge = session.bridge
     inherited = {name: os.environ[name] for name in ("TMPDIR",) if name in os.environ}
     server = StdioServerParameters(command=bridge.command, args=bridge.args, env=inherited | bridge.env)
-    try:
-        with start_blocking_portal() as portal, portal.wrap_async_context_manager(Client(server)) as client:
+    with start_blocking_portal() as portal, portal.wrap_async_context_manager(Client(server)) as client:
 
-            def call(action: Json) -> Any:
-                meta: Any = {"callId": action["id"]}
-                return portal.call(
-                    lambda: client.call_tool(action["name"], action["input"], CALL_TIMEOUT_SEC, meta=meta)
-                )
+        def call(action: Json) -> Any:
+            meta: Any = {"callId": action["id"]}
+            return portal.call(lambda: client.call_tool(action["name"], action["input"], CALL_TIMEOUT_SEC, meta=meta))
 
-            failure = _run_agent(session, BridgeEnvironment(session, call))
-    except Exception as error:
-        session.fail(Ending.BRIDGE_LOST, f"The bridge failed: {error!r}")
-        return session.outcome
-    if failure:
-        raise failure
-    return session.outcome
+        _run_agent(session, BridgeEnvironment(session, call))
 
 
-def _run_agent(session: Session, environment: "BridgeEnvironment") -> Exception | None:
-    """Returns a failure to write, which is no ending."""
+def _run_agent(session: Session, environment: "BridgeEnvironment") -> None:
     outcome = session.outcome
     templates: Json = {"system_template": "{{ briefing }}", "instance_template": "{{ task }}"}
     agent = DefaultAgent(BridgeModel(session), environment, **templates, **_limits(session))
@@ -58,18 +48,15 @@ def _run_agent(session: Session, environment: "BridgeEnvironment") -> Exception 
     try:
         status = agent.run(session.first_prompt, briefing=session.briefing)["exit_status"]
     except Exception as error:
-        if cannot_write(error):
-            return error
         status = type(error).__name__
-        session.fail(ending_of(error), str(error))
+        session.end(ending_of(error), str(error))
     if status == "LimitsExceeded":
-        session.fail(Ending.TURN_CAP if agent.n_calls >= session.spec.max_turns else Ending.COST_CAP, None)
+        session.end(Ending.TURN_CAP if agent.n_calls >= session.spec.max_turns else Ending.COST_CAP, None)
     elif status == "RepeatedFormatError":
-        session.fail(Ending.NO_TOOL_CALL, "Three replies in a row called no tool.")
+        session.end(Ending.NO_TOOL_CALL, "Three replies in a row called no tool.")
     outcome.extras["exit_status"] = status
     session.sink.event("exit", exit_status=status, content="")
     session.sink.dump(json.dumps(agent.serialize(), default=str))
-    return None
 
 
 class BridgeEnvironment:
@@ -95,7 +82,7 @@ class BridgeEnvironment:
         return {"parts": result.content}
 
     def _lost(self, why: str) -> Exception:
-        self._session.fail(Ending.BRIDGE_LOST, f"A tool call failed: {why}")
+        self._session.end(Ending.BRIDGE_LOST, f"A tool call failed: {why}")
         return Submitted({"role": "exit", "content": why, "extra": {"exit_status": "BridgeLost"}})
 
     def get_template_vars(self, **_: Any) -> Json:

@@ -102,6 +102,7 @@ def test_text_stays_text_on_the_page_and_in_the_pdf(site, page):
     expect(page.locator(".scatterlayer")).to_have_count(3)
 
     with page.expect_download() as download:
+        page.get_by_role("button", name="Export").click()
         page.get_by_role("link", name="PDF").click()
     assert download.value.suggested_filename == "hostile_episode_0.pdf"
     assert "**bold** $x^2$" in PdfReader(download.value.path()).pages[0].extract_text()

@@ -85,10 +85,10 @@ def test_the_page_follows_until_pinned_then_stop_and_a_failure_are_shown(lab, mo
     expect(title).to_contain_text("Episode 1running")
 
     page.get_by_role("button", name="Episode 0: fail").click()
-    expect(title).to_have_text("Episode 0failPinned")
+    expect(title).to_have_text("Episode 0failnever stoppedPinned")
     gates[1].set()
     expect(page.get_by_role("button", name="Episode 2: running")).to_be_visible()
-    expect(title).to_have_text("Episode 0failPinned")
+    expect(title).to_have_text("Episode 0failnever stoppedPinned")
     page.get_by_role("button", name="Follow active").click()
     expect(title).to_contain_text("Episode 2running")
     assert "episode=" not in page.url

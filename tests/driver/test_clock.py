@@ -7,12 +7,15 @@ from driver.clock import Clock
     ("story", "ending"),
     [
         ([170, "start", 800, "answer", 800, "answer", 799], None),
-        (["start", 800, "answer", 800, "answer", 801], "timeout"),
+        (["start", 800, "answer", 1500, "answer", 101], "timeout"),
+        (["start", 1700, "answer", 701], None),
+        (["start", 1700, "answer", 800, "answer"], "timeout"),
+        (["start", 1700, "answer", 901], "stream_cut"),
         ([181], "harness_lost"),
         (["start", 2401], "stream_cut"),
         (["start", 5, "answer", 2400], "stream_cut"),
         (["start", 2000, "answer", 600, "pause", 200, "answer", 399], None),
-        (["start", 2000, "answer", 600, "pause", 200, "answer", 401], "timeout"),
+        (["start", 2000, "answer", 600, "pause", 200, "answer", 401, "answer"], "timeout"),
         (["start", 5, "answer", "pause", 901], "stream_cut"),
     ],
 )

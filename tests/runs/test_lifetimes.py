@@ -29,7 +29,7 @@ def assert_over(lab, state):
     until(lambda: all("streamlit" in " ".join(each.cmdline()) for each in lab.processes()), 20, "the processes to end")
     run = vlnmon.load_run(lab.run_path("run"))
     assert (run.state, run.records, run.badges()) == (state, {}, {0: "not scored"})
-    assert run.events(0)[-1]["frames"] == ["obs_0001_step000.png"]
+    assert [name for event in run.events(0) for name in event.get("frames", [])] == ["obs_0001_step000.png"]
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import threading
 
 import vlnmon
 from tests.support.lab import until
-from tests.support.model import Fail, observe, step
+from tests.support.model import Fail, Say, observe, step
 
 
 def test_a_lost_env_host_keeps_the_attempts_cost_and_the_episode_is_played_again(lab, model):
@@ -40,3 +40,19 @@ def test_a_score_that_reached_the_log_but_not_the_summary_is_kept(lab):
     lab.vlnmon("run", "--harness", "baseline", "--episodes", "0", "--name", "run")
     (lab.run_path("run") / "summary.json").write_text(json.dumps(lab.summary("run") | {"episodes": []}))
     assert vlnmon.load_run(lab.run_path("run")).badges() == {0: "pass"}
+
+
+def test_stop_keeps_the_score_of_an_episode_that_the_env_saw_to_its_end(lab, model):
+    model.script = [step(0), Say("Done.", gate=(gate := threading.Event()))]
+    command = lab.spawn("run", "--episodes", "0-1", "--condition", "bare", "--name", "run")
+    until(lambda: len(model.requests) == 2)
+    lab.vlnmon("stop")
+    gate.set()
+    assert command.wait(30) == 1
+    assert vlnmon.load_run(lab.run_path("run")).badges() == {0: "fail", 1: "pending"}
+
+
+def test_a_server_that_cannot_take_one_frame_gives_no_zero(lab, model):
+    model.script = [observe(), Fail(413, "request_too_large")]
+    lab.vlnmon("run", "--harness", "mini-swe", "--model", "gpt-4o", "--episodes", "0", "--name", "run", ok=False)
+    assert lab.summary("run")["episodes"][0]["ending"] == "request_rejected"

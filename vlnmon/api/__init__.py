@@ -4,7 +4,7 @@ from fastapi import FastAPI
 from fastapi.exceptions import RequestValidationError
 
 from bridges.errors import Problem
-from vlnmon.api import control, feed, human, runs
+from vlnmon.api import control, exports, feed, human, runs
 from vlnmon.api.replies import StrictJson, on_invalid, on_problem
 
 
@@ -16,4 +16,5 @@ def create_api() -> FastAPI:
     api.include_router(runs.router, prefix="/coding-agent", tags=["coding-agent"])
     api.include_router(feed.router, prefix="/monitor", tags=["monitor"])
     api.include_router(human.router, prefix="/human", tags=["human"])
+    api.include_router(exports.router, tags=["exports"])
     return api

@@ -9,7 +9,6 @@ from vlnmon.api.runs import Folder, Index
 from vlnmon.artifacts import frames
 from vlnmon.artifacts.events import read_log
 from vlnmon.artifacts.files import Json
-from vlnmon.artifacts.run import Run
 from vlnmon.export.entries import entries, gaps
 
 router = APIRouter()
@@ -44,14 +43,3 @@ def _stands_alone(event: Json) -> bool:
     if event.get("kind") == "tool_result":
         return bool(event.get("tool_use_id")) and isinstance(event.get("frames"), list)
     return event.get("kind") != "tool_use" or bool(event.get("id"))
-
-
-@router.get("/runs/{run}/episode/{index}/log.pdf", response_class=Response)
-def pdf(folder: Folder, index: Index) -> Response:
-    """The log with its frames, as far as it has come."""
-    from vlnmon.export.pdf import log_pdf
-
-    saved_as = f'attachment; filename="{folder.name}_episode_{index}.pdf"'
-    return Response(
-        log_pdf(Run(folder), index), media_type="application/pdf", headers={"Content-Disposition": saved_as}
-    )

@@ -1,7 +1,7 @@
 """Earlier attempts at an episode are moved aside whole, and their cost still counts."""
 
 from vlnmon.artifacts import scoring
-from vlnmon.artifacts.events import closing_record
+from vlnmon.artifacts.events import closing_record, read_log
 from vlnmon.artifacts.files import Json
 from vlnmon.artifacts.layout import RunFolder
 
@@ -26,11 +26,13 @@ def discarded_attempts(folder: RunFolder) -> list[Json]:
 
 
 def _entry(folder: RunFolder, index: int, attempt: int) -> Json:
-    """An attempt that was killed has no record, so its cost is unknown."""
-    record = closing_record(RunFolder(folder.attempts / f"{index}.{attempt}").log(index))
+    """An attempt that was killed may not have said its cost."""
+    log = RunFolder(folder.attempts / f"{index}.{attempt}").log(index)
+    record = closing_record(log)
+    spent: Json = next((event["result"] for event in read_log(log, -2).events if event.get("kind") == "result"), {})
     return {
         "index": index,
         "attempt": attempt,
         "ending": record.get("ending") if record else "interrupted",
-        "cost_usd": scoring.cost(record) if record and "agent" in record else None,
+        "cost_usd": scoring.number(spent.get("cost_usd")),
     }

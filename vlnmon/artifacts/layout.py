@@ -115,6 +115,23 @@ class RunFolder:
     def poses(self, index: int) -> Path:
         return self.live(index) / "poses.jsonl"
 
+    def route(self, index: int) -> Path:
+        return self.live(index) / "route.json"
+
+    def floor(self, scene_id: str) -> Path:
+        name = re.sub(r"[^A-Za-z0-9_-]+", "-", scene_id)[-MAX_NAME:]
+        return inside(self.path / "maps" / f"{name}.json", self.path)
+
+    @property
+    def notes(self) -> Path:
+        return self.path / "notes.json"
+
+    @property
+    def side(self) -> "RunFolder":
+        """Where what we add to a run goes. Another program's run is never written into."""
+        ours = self.manifest.exists()
+        return self if ours else RunFolder(inside(settings().outputs / "side" / self.path.parent.name / self.name))
+
     def workdir(self, index: int) -> Path:
         return self.path / f"workdir_{index}"
 

@@ -11,6 +11,7 @@ from vlnmon.artifacts.files import Json, read_json
 from vlnmon.artifacts.layout import RunFolder, logged_indices
 from vlnmon.artifacts.liveness import LIVE_STATES, Progress, read_progress
 from vlnmon.artifacts.summary import read_summary
+from vlnmon.artifacts.tracks import read_poses
 
 Badge = Literal["pending", "running", "pass", "fail", "error", "not scored"]
 
@@ -21,6 +22,9 @@ class Spend:
     known: int
     """Attempts that reported a cost. With none, the cost is unknown, not 0."""
     unknown: int
+
+    def __add__(self, other: "Spend") -> "Spend":
+        return Spend(self.known_usd + other.known_usd, self.known + other.known, self.unknown + other.unknown)
 
     def __str__(self) -> str:
         if not self.known:
@@ -89,6 +93,16 @@ class Run:
     def config(self) -> Json:
         return (self.summary or {}).get("config", {})
 
+    @cached_property
+    def side(self) -> RunFolder:
+        return self.folder.side
+
+    @property
+    def settings(self) -> Json:
+        """As `run.json` has them."""
+        settings = (self.manifest or {}).get("settings")
+        return settings if isinstance(settings, dict) else {}
+
     @property
     def hashes(self) -> Json:
         hashes = (self.manifest or {}).get("hashes")
@@ -141,4 +155,4 @@ class Run:
 
     def poses(self, index: int) -> list[Json]:
         """The start and each step of an episode; empty when none were recorded."""
-        return read_log(self.folder.poses(index)).events
+        return read_poses(self.side, index)

@@ -5,7 +5,7 @@ import sys
 import typer
 
 from bridges.errors import Problem
-from vlnmon.cli import machine, running, serving
+from vlnmon.cli import analysing, machine, running, serving
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, help=__doc__)
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(serving.serve)
@@ -14,6 +14,10 @@ for command in (
     running.resume,
     running.drain,
     running.stop,
+    analysing.board,
+    analysing.compare,
+    analysing.verify,
+    analysing.export,
     machine.doctor,
     machine.login,
     machine.demo_data,

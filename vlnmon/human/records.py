@@ -41,6 +41,10 @@ class Records:
             raise Problem(f"{self.split!r} is not a split: that folder of human/ has another use.")
 
     @property
+    def name(self) -> str:
+        return "/".join(filter(None, ("human", self.participant, self.split)))
+
+    @property
     def folder(self) -> RunFolder:
         return RunFolder(inside(home(self.participant) / self.split))
 

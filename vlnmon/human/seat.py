@@ -69,7 +69,7 @@ class Seat:
             self.end("starting")
             self.split, last = split, None
             try:
-                require_ready(split, [])
+                require_ready(split, [], writes=recorded)
                 if recorded:
                     self._claim = self._take_records(split)
                     last = self.records.last_open()
@@ -101,6 +101,8 @@ class Seat:
         """Unless it is resumed, an open walk of this episode is scored as abandoned, and a new attempt begins."""
         with self._in_use():
             assert self.split
+            if not self._claim:
+                raise Conflict("This seat has taken over from an agent, and records nothing.")
             count = len(self.split.episodes)
             if not 0 <= index < count:
                 raise Conflict(f"Episode {index} is outside the split, which has episodes 0-{count - 1}.")

@@ -63,9 +63,10 @@ def disk_check(episodes: int) -> Check:
     return _check("disk", lambda: _disk(episodes))
 
 
-def require_ready(split: Split, indices: Iterable[int], harness: str | None = None) -> None:
+def require_ready(split: Split, indices: Iterable[int], harness: str | None = None, writes: bool = True) -> None:
     """Refuse episodes that could not be played, naming all that is missing."""
-    checks = [*world_checks(split, [split.episodes[index] for index in indices]), disk_check(0)]
+    checks = [*world_checks(split, [split.episodes[index] for index in indices])]
+    checks += [disk_check(0)] if writes else []
     checks += [_check("harness", lambda: _harness(harness))] if harness else []
     if failed := [check.text for check in checks if check.status == "failed"]:
         raise Conflict(" ".join(failed))

@@ -35,7 +35,11 @@ def archive_run(folder: RunFolder) -> Path:
     shelf = inside(settings().outputs / "archive" / folder.path.parent.name)
     try:
         shelf.mkdir(parents=True, exist_ok=True)
-        return folder.path.rename(free_name(shelf / folder.name))
+        side, target = folder.side, free_name(shelf / folder.name)
+        folder.path.rename(target)
+        if side != folder and side.path.exists():
+            side.path.rename(free_name(shelf / f"{target.name}.side"))
+        return target
     except OSError as error:
         raise Conflict(f"Cannot move {folder.name} to {shelf}: {error.strerror}.") from error
 

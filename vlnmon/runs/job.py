@@ -74,6 +74,10 @@ def resume_job(folder: RunFolder, episodes: str | None = None, **changes: object
         summary = SummaryWriter(folder, manifest.summary_header())
         summary.write()
         scored = {index for index, record in summary.records.items() if scoring.is_scored(record)}
+        answered = (summary.records[index]["agent"].get("model") for index in sorted(scored))
+        spec = spec.model_copy(
+            update={"model": spec.model or next(filter(None, answered), None)}
+        )  # a default can change
         left = chosen or sorted({*manifest.episodes, *summary.records} - scored)
         spent = spend(list(summary.records.values()), summary.stats["discarded"])
         if left and spec.max_run_cost and spent.known_usd >= spec.max_run_cost:

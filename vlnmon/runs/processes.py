@@ -41,6 +41,7 @@ class JobProcesses:
         self._stop_asked: float | None = None
         self._lock = threading.Lock()
         threading.Thread(target=self._run, name=f"run {job.folder.name}", daemon=True).start()
+        threading.Thread(target=self._listen, daemon=True).start()
 
     @property
     def state(self) -> str:
@@ -54,6 +55,12 @@ class JobProcesses:
             else:
                 for host in self._hosts:
                     host.stop()
+
+    def _listen(self) -> None:
+        """For a Stop from another process, also while a host is starting."""
+        while not self.done.wait(_TICK_SEC):
+            if not self._stop_asked and self.job.folder.stop_request.exists():
+                self.stop()
 
     def _run(self) -> None:
         failure = None
@@ -111,8 +118,6 @@ class JobProcesses:
 
     def _watch(self) -> None:
         while self._driver and self._driver.poll() is None:
-            if not self._stop_asked and self.job.folder.stop_request.exists():
-                self.stop()
             if self._stop_asked and time.monotonic() - self._stop_asked > KILL_AFTER_SEC:
                 return
             for host in self._hosts:

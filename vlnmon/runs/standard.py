@@ -43,8 +43,7 @@ def cell_name(spec: RunSpec) -> str:
 
 def kept_protocol(run: Run) -> bool:
     """By its recorded settings. A page's run never counts, nor one that AgentCanvas called nonstandard."""
-    config = run.config
-    settings = (run.manifest or {}).get("settings") or {}
+    config, settings = run.config, run.settings
     extra = config["extra"] if isinstance(config.get("extra"), dict) else {}
     short = is_local(config.get("model"), extra) or config.get("wp_server")
     if run.name.startswith(("ui_", "nonstd_")) or not _is_standard_split(str(config.get("split"))):

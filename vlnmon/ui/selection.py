@@ -40,14 +40,19 @@ def pinned() -> bool:
     return "episode" in st.query_params
 
 
-def show(folder: RunFolder, episode: int | None = None) -> None:
+def chosen_step() -> int | None:
+    asked = st.query_params.get("step", "")
+    return int(asked) if asked.isdecimal() and len(asked) < 9 else None
+
+
+def show(folder: RunFolder, episode: int | None = None, step: int | None = None) -> None:
     """With no episode, follow the active one."""
-    if episode is None:
-        st.query_params.pop("episode", None)
-    pin = {} if episode is None else {"episode": str(episode)}
-    st.query_params.update({"source": str(folder.source), "run": folder.name, **pin})
+    where = {"source": folder.source, "run": folder.name, "episode": episode, "step": step}
+    for key in [key for key, value in where.items() if value is None]:
+        st.query_params.pop(key, None)
+    st.query_params.update({key: str(value) for key, value in where.items() if value is not None})
 
 
 def show_latest() -> None:
-    for key in ("source", "run", "episode"):
+    for key in ("source", "run", "episode", "step", "over"):
         st.query_params.pop(key, None)

@@ -1,7 +1,7 @@
 """Show text that we did not write. Streamlit reads Markdown in alerts, labels and captions, so it never goes there."""
 
 import html
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Literal
 
@@ -18,9 +18,9 @@ def tag(name: str, words: object, classes: str = "") -> str:
     return f'<{name} class="{html.escape(classes)}">{html.escape(plain(words))}</{name}>'
 
 
-def chip(words: str, tone: str | None = None) -> str:
+def chip(words: object, tone: str | None = None) -> str:
     """A run's state or an episode's badge takes its colour from its own name."""
-    return tag("span", words, f"vm-chip vm-{(tone or words).replace(' ', '-')}")
+    return tag("span", words, f"vm-chip vm-{(tone or str(words)).replace(' ', '-')}")
 
 
 def message(tone: Tone, title: str, body: str = "", output: str = "") -> None:
@@ -42,3 +42,13 @@ def problems_shown() -> Iterator[None]:
         yield
     except Problem as problem:
         message("error", "This cannot be shown", str(problem))
+
+
+def link(words: str, url: str, classes: str = "", new_tab: bool = False) -> str:
+    target = ' target="_blank"' * new_tab
+    return f'<a class="{classes}" href="{html.escape(url)}"{target}>{html.escape(words)}</a>'
+
+
+def table(rows: Iterable[Iterable[object]]) -> str:
+    lines = (f"<tr>{''.join(tag('td', cell) for cell in row)}</tr>" for row in rows)
+    return f'<table class="vm-table">{"".join(lines)}</table>'

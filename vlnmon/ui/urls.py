@@ -1,8 +1,11 @@
 """Addresses on this dashboard."""
 
+from pathlib import Path
 from urllib.parse import urlencode, urljoin
 
 import streamlit as st
+
+from vlnmon.home import APP_HOME
 
 
 def base_path() -> str:
@@ -21,3 +24,11 @@ def page_url(page: str = "", **query: object) -> str:
 def full_url(path: str) -> str:
     """As this browser reaches the dashboard."""
     return urljoin(st.context.url or "", path)
+
+
+def page_file(page: str) -> Path:
+    return APP_HOME / "pages" / f"{page}.py"
+
+
+def go_to(page: str, **query: object) -> None:
+    st.switch_page(page_file(page), query_params={key: str(value) for key, value in query.items()})

@@ -28,9 +28,18 @@ def grid(badges: Mapping[int, str], selected: int | None, on_pick: Callable[[int
     _component("grid")(key=key, data={"badges": by_badge, "selected": selected}, on_pick_change=picked)
 
 
-def log(feed: str, frame: str, growing: bool) -> None:
-    """An episode's log, which polls `feed` by itself. `frame` is the URL of a frame, with `{name}` in it."""
-    _component("log")(key="log", data={"feed": feed, "frame": frame, "growing": growing})
+def log(feed: str, frame: str, growing: bool, marked: str | None, search: str, on_call: Callable[[str], None]) -> None:
+    """An episode's log, which polls `feed` by itself. `frame` is the URL of a frame, with `{name}` in it.
+
+    It scrolls to the call whose id is `marked`, or to its start for "", and reports a click on a call.
+    """
+
+    def clicked() -> None:
+        if isinstance(call := st.session_state["log"].get("call"), str):
+            on_call(call)
+
+    data = {"feed": feed, "frame": frame, "growing": growing, "marked": marked, "search": search}
+    _component("log")(key="log", data=data, on_call_change=clicked)
 
 
 def walk(api: str, query: str, moment: str, scored: bool) -> None:

@@ -97,6 +97,37 @@ class Log {
     Object.assign(this, { identity, cursor });
     this.entries.dataset.empty = this.data.growing ? "Waiting for the episode to start…" : "This episode has no log.";
     for (const entry of entries) this.add(entry);
+    if (entries.length) this.point();
+  }
+
+  // Show the call that the map's marker is at, and what the search found.
+  point() {
+    const { marked, search } = this.data;
+    const call = marked === "" ? this.calls.values().next().value : this.calls.get(marked);
+    if (call && marked !== this.marked) {
+      if (!this.clicked) this.mark(call, true);
+      Object.assign(this, { marked, clicked: false });
+    }
+    const words = search.trim().toLowerCase();
+    if (!words && !this.searched) return;
+    const said = [...this.entries.querySelectorAll(".is-thinking, .is-text")];
+    const found = said.filter((node) => node.classList.toggle("found", words !== "" && node.lastChild.lastChild.textContent.toLowerCase().includes(words)));
+    if (words !== this.searched && found.length && !call) this.reveal(found[0]);
+    this.searched = words;
+  }
+
+  mark(call, reveal) {
+    this.entries.querySelector(".marked")?.classList.remove("marked");
+    call.parentElement.classList.add("marked");
+    if (reveal) this.reveal(call.parentElement);
+  }
+
+  // Twice, since what is off screen has only a guessed height until it has been shown.
+  reveal(article) {
+    this.stick(false);
+    const go = () => (this.scroller.scrollTop += article.getBoundingClientRect().top - this.scroller.getBoundingClientRect().top - 90);
+    go();
+    setTimeout(go, 100);
   }
 
   add(entry) {
@@ -118,6 +149,13 @@ class Log {
     } else if (entry.style === "call") {
       body = element("div", "", element("div", "heading", ...heading, text));
       this.calls.set(entry.call, body);
+      body.onclick = ({ target }) => {
+        if (target.closest("summary, .frame")) return;
+        this.mark(body, false);
+        this.clicked = true;
+        setTimeout(() => (this.clicked = false), 1500);
+        this.report("call", entry.call);
+      };
     } else {
       body = element("div", "", element("div", "heading", ...heading), text, rows(entry));
     }
@@ -138,14 +176,16 @@ class Log {
 }
 
 // Streamlit calls this again whenever the data changes, and calls the cleanup only when the log leaves the page.
-export default function ({ parentElement: parent, data }) {
+export default function ({ parentElement: parent, data, setTriggerValue }) {
   if (parent.log && !parent.log.stopped && parent.log.data.feed === data.feed) {
     const changed = parent.log.data.growing !== data.growing;
     parent.log.data = data;
     if (changed) parent.log.wake?.();
+    parent.log.point();
   } else {
     parent.log?.close();
     parent.log = new Log(parent, data);
   }
+  parent.log.report = setTriggerValue;
   return () => parent.log.close();
 }

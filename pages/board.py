@@ -1,0 +1,23 @@
+"""Every run, person and study in one table, and any two compared."""
+
+import streamlit as st
+
+from vlnmon.analysis import lookup
+from vlnmon.analysis.board import board
+from vlnmon.ui import board as ui
+from vlnmon.ui import comparison, text
+
+with text.problems_shown():
+    known = lookup.everything()
+    results = ui.chosen(known)
+    if not results:
+        text.message("info", "Nothing to show", "Runs, people's walks and studies appear here once they exist.")
+    else:
+        rows = board(results)
+        ui.table(rows)
+        left, right = st.columns([2, 1], gap="large")
+        with left:
+            ui.episode_grid(results)
+        with right:
+            ui.cost_chart(rows)
+        comparison.draw(known)

@@ -1,0 +1,222 @@
+"""A run, a person or a study as one kind of thing: scored walks, and what they were walks of."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from typing import NamedTuple
+
+from bridges.errors import Problem
+from vlnmon.artifacts import scoring
+from vlnmon.artifacts.events import read_log
+from vlnmon.artifacts.files import Json, Stamp, stamp
+from vlnmon.artifacts.layout import RunFolder
+from vlnmon.artifacts.run import Run, Spend
+from vlnmon.human.records import Records
+from vlnmon.human.results import first_attempts
+from vlnmon.human.study import Study
+from vlnmon.runs.episode_list import format_episodes
+from vlnmon.runs.standard import kept_protocol
+
+_COMPARED = (
+    *("max_turns", "tier", "rgb_resolution", "step_budget", "episode_timeout", "extra", "auto_observe"),
+    *("cost_limit", "image_window", "skill"),
+)
+
+
+class Score(NamedTuple):
+    episode: int
+    episode_id: str | None
+    metrics: dict[str, float | None]
+    seconds: float | None
+    run: RunFolder | None
+    """Where its log is, for an agent's."""
+
+    @property
+    def passed(self) -> bool:
+        return (self.metrics["success"] or 0) > 0.5
+
+
+@dataclass(frozen=True)
+class Results:
+    name: str
+    kind: str
+    """One of agent, baseline, person and study."""
+    world: str | None
+    split: str | None
+    hashes: Json
+    settings: Json = field(default_factory=dict)
+    scores: list[Score] = field(default_factory=list)
+    """A study may have several of one episode, the earliest first."""
+    asked: list[int] = field(default_factory=list)
+    broken: int = 0
+    """Episodes that were begun and have no score."""
+    spend: Spend = Spend(0, 0, 0)
+    standard: bool = False
+    notes: tuple[str, ...] = ()
+
+    @property
+    def by_episode(self) -> dict[int, Score]:
+        return {score.episode: score for score in reversed(self.scores)}
+
+
+def of_run(folder: RunFolder) -> Results:
+    return _of_run(folder, stamp(folder.summary), stamp(folder.path))
+
+
+@lru_cache(maxsize=256)
+def _of_run(folder: RunFolder, *_: Stamp | None) -> Results:
+    run = Run(folder)
+    begun = {*run.started, *run.records} - set(run.active)
+    notes = [f"{run.name} is broken: {run.broken}"] * bool(run.broken)
+    if retried := sum(record.get("attempt", 1) != 1 for record in run.scored):
+        notes.append(f"{run.name} has {retried} episodes that were played more than once; the last attempt counts.")
+    dataset = run.config.get("dataset")
+    return Results(
+        name=run.name,
+        kind="baseline" if folder.source == "baseline" else "agent",
+        world="habitat" if dataset == "R2R-CE" else str(dataset) if dataset else None,
+        split=str(run.config["split"]) if run.config.get("split") else None,
+        hashes=run.hashes,
+        settings=_settings(run),
+        scores=_scores(run.scored, folder),
+        asked=run.indices,
+        broken=len(begun) - len(run.scored),
+        spend=run.spend,
+        standard=kept_protocol(run),
+        notes=tuple(notes),
+    )
+
+
+def _settings(run: Run) -> Json:
+    config, bare = run.config, run.config.get("bare")
+    answered = sorted({str(model) for record in run.scored if (model := record["agent"].get("model"))})
+    return {
+        "harness": run.folder.source or (run.summary or {}).get("harness"),
+        "model": config.get("model") or ", ".join(answered) or None,
+        "condition": "wp" if config.get("wp_server") else "bare" if bare else "nav",
+        "briefing": str(run.hashes.get("briefing") or _briefing_hash(run))[:12] or None,
+        "max_episode_cost": run.settings.get("max_episode_cost"),
+        **{key: config.get(key) or None for key in _COMPARED},
+    }
+
+
+def _briefing_hash(run: Run) -> str:
+    """For a run that recorded none: that of its first system prompt, less the instruction."""
+    head = {
+        k: v for index in run.started[:1] for e in read_log(run.folder.log(index), 0, 2).events for k, v in e.items()
+    }
+    prompt = str(head.get("system_prompt") or "").replace(str(head.get("instruction")), "")
+    return hashlib.sha256(prompt.encode(errors="replace")).hexdigest() if prompt else ""
+
+
+def of_person(records: Records) -> Results:
+    summary, first, begun = records.summary, records.first(), {*records.latest, *records.unfinished()}
+    name = records.name
+    old = f"{name} was recorded by another program, which kept only the last try at each episode."
+    return Results(
+        name=name,
+        kind="person",
+        world=summary.get("world"),
+        split=records.split,
+        hashes=summary.get("hashes") or {},
+        settings=_person_settings(first.values()),
+        scores=_scores(first.values(), None),
+        asked=sorted({*range(int(scoring.number(summary.get("split_size")) or 0)), *begun, *first}),
+        broken=len(begun - first.keys()),
+        notes=(old,) * any("attempt" not in record for record in first.values()),
+    )
+
+
+def of_study(study: Study) -> Results:
+    walks = sorted((r for own in first_attempts(study).values() for r in own.values()), key=lambda r: r["tested_at"])
+    return Results(
+        name=f"study/{study.name}",
+        kind="study",
+        world=study.world,
+        split=study.split,
+        hashes=study.hashes,
+        settings=_person_settings(walks),
+        scores=_scores(walks, None),
+        asked=sorted(index for indices in study.assigned.values() for index in indices),
+        broken=sum(len(Records(study.split, person).unfinished()) for person in study.assigned),
+    )
+
+
+def _person_settings(records: Iterable[Json]) -> Json:
+    sizes = sorted({size for record in records if isinstance(size := record.get("rgb_resolution"), int)})
+    return {"condition": "bare", "rgb_resolution": sizes[0] if len(sizes) == 1 else sizes or None}
+
+
+def _scores(records: Iterable[Json], run: RunFolder | None) -> list[Score]:
+    return [
+        Score(
+            record["index"],
+            None if record.get("episode_id") is None else str(record["episode_id"]),
+            {key: scoring.metric(record, key) for key in scoring.HEADLINE},
+            scoring.number(record.get("wall_sec")),
+            run,
+        )
+        for record in records
+        if scoring.metric(record, "success") is not None
+    ]
+
+
+def mismatch(a: Results, b: Results) -> str | None:
+    """Why the two may be neither pooled nor paired."""
+    if a.world and b.world and a.world != b.world:
+        return f"{a.name} is in the {a.world} world, and {b.name} in the {b.world} world."
+    for key in ("split", "ground_truth"):
+        ours, theirs = a.hashes.get(key), b.hashes.get(key)
+        if ours and theirs and ours != theirs:
+            what = f"The {key.replace('_', ' ')} hashes differ"
+            return f"{what}: {a.name} has {a.split} {str(ours)[:12]}, and {b.name} has {b.split} {str(theirs)[:12]}."
+    own_names = {each.split.rpartition(".")[2] for each in (a, b) if each.split}
+    if len(own_names) > 1 and not (a.hashes.get("split") and b.hashes.get("split")):
+        return f"{a.name} is on the split {a.split}, and {b.name} on {b.split}."
+    ids = {score.episode: score.episode_id for score in a.scores}
+    differing = [s.episode for s in b.scores if s.episode_id and (ids.get(s.episode) or s.episode_id) != s.episode_id]
+    return f"The episode ids of {a.name} and {b.name} differ at {format_episodes(differing)}." if differing else None
+
+
+def require_alike(a: Results, b: Results) -> None:
+    if why := mismatch(a, b):
+        raise Problem(f"{why} They cannot be paired or pooled.")
+
+
+def differences(a: Json, b: Json) -> dict[str, list]:
+    return {key: [a.get(key), b.get(key)] for key in a | b if a.get(key) != b.get(key)}
+
+
+def joined(shards: list[Results]) -> Results:
+    whole, *rest = shards
+    for shard in rest:
+        require_alike(whole, shard)
+        if twice := whole.by_episode.keys() & shard.by_episode.keys():
+            raise Problem(
+                f"{whole.name} and {shard.name} are no shards: both scored episodes {format_episodes(twice)}."
+            )
+        unlike = ", ".join(differences(whole.settings, shard.settings))
+        asked, scores = sorted({*whole.asked, *shard.asked}), whole.scores + shard.scores
+        whole = replace(
+            whole,
+            name=f"{whole.name}+{shard.name}",
+            world=whole.world or shard.world,
+            hashes=shard.hashes | whole.hashes,
+            scores=scores,
+            asked=asked,
+            broken=min(whole.broken + shard.broken, len(asked) - len(scores)),
+            spend=whole.spend + shard.spend,
+            standard=False,
+            notes=whole.notes + shard.notes + (f"{shard.name} differs from {whole.name} in {unlike}.",) * bool(unlike),
+        )
+    if rest and whole.hashes:
+        whole = replace(whole, notes=whole.notes + unhashed(shards))
+    return whole
+
+
+def unhashed(results: list[Results]) -> tuple[str, ...]:
+    names = ", ".join(each.name for each in results if not each.hashes.get("split"))
+    return (f"No split hash was recorded for {names}: only the split's name and the episode ids were checked.",) * bool(
+        names
+    )

@@ -1,0 +1,161 @@
+"""Beside the log: the map, the distance to the goal at each step, and the way into the agent's seat."""
+
+import html
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+import streamlit as st
+
+from bridges.errors import Problem
+from bridges.worlds.body import SUCCESS_M
+from vlnmon.analysis import lookup
+from vlnmon.analysis.floor_map import GOAL, NO_MAP, PATH, Shape, floor_map, person_poses
+from vlnmon.analysis.results import of_run, require_alike
+from vlnmon.artifacts.files import Json, Stamp, stamp
+from vlnmon.artifacts.layout import RunFolder
+from vlnmon.artifacts.run import Run
+from vlnmon.human.study import Study
+from vlnmon.ui import aside, selection, text
+from vlnmon.ui.urls import page_url
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+OVERLAY_CHOICES = 200
+
+
+def draw(run: Run, index: int) -> None:
+    step, others = selection.chosen_step(), tuple(st.query_params.get_all("over"))
+    grown = stamp(run.side.poses(index))
+    try:
+        figure = _figure(run.folder, index, step, others, grown)
+    except Problem as problem:
+        text.message("error", "", str(problem))
+        figure = _figure(run.folder, index, step, (), grown)
+    if figure is None:
+        st.html(
+            text.tag("p", NO_MAP if index in run.records else "The map appears when the episode starts.", "vm-muted")
+        )
+        return
+
+    def go_to_step() -> None:
+        for point in st.session_state["map"].selection.points:
+            if "customdata" in point:
+                selection.show(run.folder, index, int(point["customdata"]))
+
+    config = {"displayModeBar": False}
+    st.plotly_chart(figure, key="map", on_select=go_to_step, selection_mode="points", config=config, height=400)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        where = {"source": run.folder.source, "run": run.name, "episode": index} | (
+            {} if step is None else {"step": step}
+        )
+        st.html(text.link("Take over from here", page_url("takeover", **where), "vm-button"), width="content")
+        with st.popover("Lay over", key="overlays", on_change="rerun") as opened:
+            if opened.open:
+                _overlays(run, others)
+        st.html(text.tag("span", "Click the path or a call." if step is None else f"Step {step}", "vm-muted"))
+
+
+def _overlays(run: Run, others: tuple[str, ...]) -> None:
+    def changed() -> None:
+        st.query_params["over"] = st.session_state["over_chosen"]
+
+    known = aside.latest(lookup.everything, fresh_sec=5) or {}
+    names = [name for name, source in known.items() if source != run.folder and not isinstance(source, Study)]
+    choices = dict.fromkeys([*others, *(n for n in names if n.startswith("human/")), *names[:OVERLAY_CHOICES]])
+    st.multiselect(
+        "Other runs and people", choices, others, key="over_chosen", on_change=changed, max_selections=5, width=340
+    )
+
+
+@lru_cache(maxsize=32)
+def _figure(
+    folder: RunFolder, index: int, step: int | None, others: tuple[str, ...], _: Stamp | None
+) -> "Figure | None":
+    """Made again only when the path has grown."""
+    from plotly.graph_objects import Figure
+
+    run = Run(folder)
+    laid_over = {name: _poses_of(name, run, index) for name in others}
+    if (plan := floor_map(run, index, step, laid_over)) is None:
+        return None
+    poses, (left, top, right, bottom) = run.poses(index), plan.bounds
+    steps = [pose["step"] for pose in poses]
+    clickable = {"customdata": steps, "unselected": {"marker": {"opacity": 1}}, "showlegend": False}
+    places = {"x": [round(p["position"][0], 2) for p in poses], "y": [round(p["position"][2], 2) for p in poses]}
+    distances = [pose.get("distance_to_goal") and round(pose["distance_to_goal"], 2) for pose in poses]
+    traces = [
+        *(_trace(shape, shape.name in ("Walked", "Reference", "Collision", *others)) for shape in plan.shapes),
+        {
+            **places,
+            **clickable,
+            "mode": "markers",
+            "marker": {"size": 3, "color": PATH},
+            "hovertemplate": "Step %{customdata}<extra></extra>",
+        },
+        {
+            **{"x": steps, "y": distances, "xaxis": "x2", "yaxis": "y2", **clickable},
+            **{"mode": "lines+markers", "marker": {"size": 3, "color": PATH}},
+            "hovertemplate": "Step %{x}: %{y} m from the goal<extra></extra>",
+        },
+    ]
+    now, on_chart = steps[-1] if step is None else min(step, steps[-1]), {"type": "line", "layer": "below"}
+    layout = {
+        "margin": {"l": 0, "r": 0, "t": 0, "b": 0},
+        "dragmode": "pan",
+        "legend": {"orientation": "h", "y": 1, "yanchor": "bottom", "font": {"size": 11}},
+        "xaxis": {"range": [left, right], "visible": False},
+        "yaxis": {"range": [bottom, top], "visible": False, "scaleanchor": "x", "domain": [0.25, 1]},
+        "xaxis2": {"anchor": "y2", "fixedrange": True, "zeroline": False},
+        "yaxis2": {
+            "anchor": "x2",
+            "domain": [0, 0.21],
+            "rangemode": "tozero",
+            "fixedrange": True,
+            "title": "To goal (m)",
+        },
+        "shapes": [
+            on_chart
+            | {"xref": "x2", "yref": "y2 domain", "x0": now, "x1": now, "y0": 0, "y1": 1, "line": {"color": PATH}},
+            on_chart
+            | {
+                "xref": "x2 domain",
+                "yref": "y2",
+                "x0": 0,
+                "x1": 1,
+                "y0": SUCCESS_M,
+                "y1": SUCCESS_M,
+                "line": {"color": GOAL, "width": 1},
+            },
+        ],
+    }
+    return Figure(traces, layout)
+
+
+def _poses_of(name: str, run: Run, index: int) -> list[Json]:
+    source = lookup.everything().get(name)
+    if source is None or isinstance(source, Study):
+        raise Problem(f"There is no run or person named {name[:80]!r}.")
+    require_alike(of_run(run.folder), lookup.load(source))
+    poses = Run(source).poses(index) if isinstance(source, RunFolder) else person_poses(source, index)
+    if not poses:
+        raise Problem(f"{name} has no poses of episode {index}.")
+    return poses
+
+
+def _trace(shape: Shape, in_legend: bool) -> Json:
+    points = [point for part in shape.parts for point in (*part, (None, None))]
+    look: Json = {
+        "mode": "lines",
+        "line": {"color": shape.colour, "width": shape.width, "dash": "dot" if shape.dashed else "solid"},
+    }
+    if shape.dots:
+        look = {
+            "mode": "markers",
+            "marker": {"color": shape.colour, "size": shape.width},
+            "unselected": {"marker": {"opacity": 1}},
+        }
+    elif shape.fill:
+        look |= {"fill": "toself", "fillcolor": "rgba(134,144,163,0.22)" if shape.name == "Floor" else shape.colour}
+    x, y = zip(*points, strict=True)
+    return {"x": x, "y": y, "name": html.escape(shape.name), "showlegend": in_legend, "hoverinfo": "skip", **look}

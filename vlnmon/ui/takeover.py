@@ -1,0 +1,57 @@
+"""The reader in the agent's seat, at one step of its walk. Nothing of it is recorded."""
+
+import secrets
+
+import streamlit as st
+
+from bridges.errors import Conflict
+from bridges.worlds.body import RESOLUTION, STEP_BUDGET, STOP
+from vlnmon.analysis.replay import executed, split_of
+from vlnmon.artifacts.run import Run
+from vlnmon.human.seats import SEATS
+from vlnmon.ui import aside, seat, selection, text
+from vlnmon.ui.urls import go_to
+
+
+def draw(run: Run, index: int) -> None:
+    step = selection.chosen_step()
+    name = st.query_params.get("seat") or f"takeover-{secrets.token_hex(4)}"
+    if not name.startswith("takeover-"):
+        raise Conflict("That seat is a person's own.")
+    st.query_params["seat"] = name  # a refresh finds the same seat
+    if SEATS[name].state[0] == "idle" and not st.session_state.get("sat_down"):
+        st.session_state["sat_down"] = True
+        aside.press(_sit, name, run, index, step)
+    mine = SEATS[name]
+    left, right = st.columns([9, 8], gap="medium")
+    with left:
+        seat.trouble(mine)
+        seat.view(mine)
+    with right:
+        st.html(text.tag("h3", f"{run.name}, episode {index}") + text.chip("Not recorded", "warning"))
+        st.html(
+            text.tag(
+                "p",
+                f"You stand where the agent stood {'at its end' if step is None else f'at step {step}'}. {seat.KEYS}",
+            )
+        )
+        with st.container(horizontal=True):
+            st.button(
+                "Start again", on_click=aside.press, args=[_sit, name, run, index, step], disabled=aside.working()
+            )
+            if st.button("Back to the log"):
+                mine.end()
+                go_to("monitor", **{key: value for key, value in st.query_params.items() if key != "seat"})
+        if mine.walk and mine.walk.metrics is not None:
+            seat.scores("The agent's steps and yours", mine.walk.metrics)
+
+
+def _sit(name: str, run: Run, index: int, step: int | None) -> None:
+    actions = [action for action, _ in executed(run, index) if action != STOP][:step][: STEP_BUDGET - 1]
+    split = split_of(run)
+    recorded = run.records.get(index, {}).get("episode_id")
+    if index >= len(split.episodes) or (recorded is not None and str(recorded) != split.episodes[index].episode_id):
+        raise Conflict(f"Episode {index} of {split.name} here is not the one that the agent walked.")
+    mine = SEATS.start(name, split, recorded=False, first_episode=index)
+    if mine.state[0] == "ready":
+        mine.take_over(index, RESOLUTION, actions)
