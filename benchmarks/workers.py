@@ -1,6 +1,7 @@
-"""16 episodes of 10 model calls of 2 s, through the Claude SDK: `python -m benchmarks.workers`."""
+"""16 episodes of 10 model calls of 2 s, through the Claude SDK: `python -m benchmarks.workers [local] [ray]`."""
 
 import contextlib
+import os
 import subprocess
 import sys
 import tempfile
@@ -9,9 +10,10 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.report import report
+from benchmarks.report import compare, report
 from tests.support.lab import Lab
 from tests.support.model import Say, ScriptedModel, observe, step
+from tests.support.network import INSIDE, isolated
 
 EPISODES, CALL_SEC = 16, 2
 SCRIPT = [
@@ -36,13 +38,23 @@ def timed_run(lab: Lab, name: str, *options: object) -> tuple[float, float, floa
     return whole, max(path.stat().st_mtime for path in folder.glob("episode_*.jsonl")) - first, peak
 
 
-def main() -> bool:
+def main(parts: list[str]) -> bool:
     with tempfile.TemporaryDirectory() as scratch, Lab(Path(scratch)) as lab, ScriptedModel(SCRIPT) as model:
         lab.use(model)
-        one, four = (timed_run(lab, f"local_{workers}", "--workers", workers) for workers in (1, 4))
-        print(f"Memory: {one[2]:.0f} MB with one worker, and {(four[2] - one[2]) / 3:.0f} MB for each further one")
-        return report("4 workers against one", one[0] / four[0], 3.3, f"{four[0]:.0f} s against {one[0]:.0f} s", True)
+        (lab.home / "ray_bootstrap_config.yaml").write_text("{}")
+        four, met = timed_run(lab, "four", "--workers", 4), []
+        if "local" in parts:
+            one = timed_run(lab, "one")
+            print(f"Memory: {one[2]:.0f} MB with one worker, and {(four[2] - one[2]) / 3:.0f} MB for each further one")
+            met.append(report("4 workers against one", one[0] / four[0], 3.3, f"{four[0]:.0f} s, {one[0]:.0f} s", True))
+        if "ray" in parts:
+            ray = timed_run(lab, "ray", "--workers", 4, "--ray", "local")
+            print(f"Memory: {ray[2]:.0f} MB on Ray, {four[2]:.0f} MB without. Ray starts in {ray[0] - ray[1]:.0f} s")
+            met.append(compare("4 workers on Ray against 4 local ones, start-up aside", [(ray[1], four[1])], 1.15))
+        return all(met)
 
 
 if __name__ == "__main__":
-    sys.exit(not main())
+    if not os.environ.get(INSIDE):  # Ray is kept away from the network
+        sys.exit(subprocess.call(isolated(sys.executable, "-m", "benchmarks.workers", *sys.argv[1:])))
+    sys.exit(not main(sys.argv[1:] or ["local", "ray"]))

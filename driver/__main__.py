@@ -4,7 +4,6 @@ import contextlib
 import os
 import signal
 import traceback
-from functools import partial
 from typing import Any
 
 from bridges import lifeline
@@ -14,11 +13,12 @@ def drive(orders: dict[str, Any]) -> None:
     # Imported here, so that the lifeline is in place during these slow imports.
     from bridges.errors import Problem
     from bridges.host.client import HostClient
-    from driver.episode import STOPPING, play_episode
+    from driver.episode import STOPPING
     from driver.harnesses import load_harness
-    from driver.loop import Loop, Worker
+    from driver.loop import Loop
     from driver.queue import EpisodeQueue
     from driver.scrub import scrub
+    from driver.workers import LocalWorker
     from vlnmon.artifacts.files import cannot_write
     from vlnmon.artifacts.liveness import Progress
     from vlnmon.runs.job import Job
@@ -29,10 +29,16 @@ def drive(orders: dict[str, Any]) -> None:
     folder = job.folder
     signal.signal(signal.SIGUSR1, lambda *_: folder.drain_request.touch())
     try:
-        load_harness(job.spec.harness)
         queue = EpisodeQueue(job.split, job.episodes, settings().retry_waits)
-        workers: list[Worker] = [partial(play_episode, HostClient(*host), folder, job.spec) for host in orders["hosts"]]
-        ending = Loop(folder, job.spec, queue, workers).run()
+        if job.ray:
+            from driver.cluster import cluster_workers
+
+            with cluster_workers(job) as workers:
+                ending = Loop(folder, job.spec, queue, workers).run()
+        else:
+            load_harness(job.spec.harness)
+            workers = [LocalWorker(HostClient(*host), folder, job.spec) for host in orders["hosts"]]
+            ending = Loop(folder, job.spec, queue, workers).run()
     except Exception as error:
         if cannot_write(error):
             raise

@@ -30,6 +30,8 @@ def play_episode(host: HostClient, folder: RunFolder, spec: RunSpec, index: int,
     harness = load_harness(spec.harness)
     placement = host.place(index, spec.rgb_resolution, spec.step_budget, spec.condition, spec.max_turns)
     save_floor(folder, placement)
+    if (folder.attempts / f"{index}.{attempt}").exists():
+        raise HostLost("This attempt was given to another worker.")
     about = {key: getattr(placement.episode, key) for key in ("index", "episode_id", "scene_id", "instruction")}
     with Recorder(folder, placement, Clock(spec.episode_timeout), harness.DUMP_SUFFIX) as recorder:
         session = _session(folder, spec, placement, recorder)

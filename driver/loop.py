@@ -1,13 +1,13 @@
 """The episode loop: hand episodes to workers, and keep the summary and the progress true."""
 
 import time
-from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 
 from bridges.host.client import HostLost
 from driver.episode import STOP_GRACE_SEC, STOPPING, unplayed
 from driver.queue import EpisodeQueue
 from driver.vram import VramPeak
+from driver.workers import Worker
 from vlnmon.artifacts import scoring
 from vlnmon.artifacts.attempts import set_aside
 from vlnmon.artifacts.endings import CURES, FATAL
@@ -20,11 +20,9 @@ from vlnmon.runs.manifest import read_manifest
 from vlnmon.runs.spec import RunSpec
 
 TICK_SEC = 0.2
+NO_WORKER_SEC = 900
 GIVEN_UP_IN_A_ROW = 3
 """When each worker has used up the attempts of so many episodes, the outage is a lasting one."""
-
-Worker = Callable[[int, int], Json]
-"""Plays an episode, given its index and the attempt's number, and returns its record."""
 
 
 class Loop:
@@ -44,12 +42,17 @@ class Loop:
     def run(self) -> Progress:
         """Returns how the run ended. Episodes may then be under way still: the process's exit ends them."""
         self._summary.write()
+        last_manned = time.monotonic()
         while self._playing or (self._queue.pending and not self._draining):
             if self._folder.drain_request.exists():
                 self._draining = self._draining or "Drained on request."
             if not self._draining:
                 self._hand_out()
             self._report()
+            if self._playing or any(worker.ready() for worker in self._workers):
+                last_manned = time.monotonic()
+            elif time.monotonic() - last_manned > NO_WORKER_SEC:
+                return Progress(state="error", message="The cluster has had no room for a worker for 15 minutes.")
             if not self._playing:
                 time.sleep(TICK_SEC)
             done = wait(self._playing, TICK_SEC, FIRST_COMPLETED).done
@@ -65,7 +68,8 @@ class Loop:
         return Progress(state="finished")
 
     def _wind_up(self, ending: Progress) -> Progress:
-        STOPPING.set()
+        for worker in self._workers:
+            worker.halt()
         for future in wait(self._playing, STOP_GRACE_SEC + 2).done:
             if not future.exception() and scoring.is_scored(future.result()):
                 self._settle(future)
@@ -74,8 +78,12 @@ class Loop:
     def _hand_out(self) -> None:
         busy = [worker for worker, _ in self._playing.values()]
         for worker in self._workers:
-            if worker not in busy and (index := self._queue.take()) is not None:
-                self._playing[self._pool.submit(worker, index, self._clear_the_way(index))] = (worker, index)
+            if (
+                not any(worker is other for other in busy)
+                and worker.ready()
+                and (index := self._queue.take()) is not None
+            ):
+                self._playing[self._pool.submit(worker.play, index, self._clear_the_way(index))] = (worker, index)
 
     def _clear_the_way(self, index: int) -> int:
         """Set an earlier attempt aside, and return the next one's number."""
@@ -85,6 +93,7 @@ class Loop:
         if entry := set_aside(self._folder, index):
             discarded.append(entry)
             self._summary.write()
+        self._folder.workdir(index).mkdir()  # so that this attempt is set aside even if its worker writes nothing
         return 1 + sum(entry["index"] == index for entry in discarded)
 
     def _settle(self, future: Future[Json]) -> Json:

@@ -42,7 +42,11 @@ class Recorder(contextlib.ExitStack):
             path.mkdir(exist_ok=True)
         self._live = os.open(folder.live(index), os.O_RDONLY)
         self.callback(os.close, self._live)
-        self._log = self.enter_context(folder.log(index).open("xb"))
+        try:
+            self._log = self.enter_context(folder.log(index).open("xb"))
+        except FileExistsError:
+            self.close()
+            raise HostLost("This attempt was given to another worker.") from None
         self._raw = self.enter_context((folder.raw / folder.log(index).name).open("xb"))
         dump = folder.raw / f"episode_{index}{dump_suffix}"
         self._dump = self.enter_context(dump.open("xb")) if dump_suffix else None

@@ -46,11 +46,8 @@ ONLY_MCP_TOOLS: Json = {
     "apply_patch_tool_type": None,
     "tool_mode": "direct",
     "experimental_supported_tools": [],
-    "supports_parallel_tool_calls": False,
 }
-"""Set on each model of the catalogue. Its own entry would add a patch tool, and put the bridge behind JavaScript.
-Parallel calls can reach the bridge out of order.
-"""
+"""Set on each model of the catalogue. Its own entry would add a patch tool, and put the bridge behind JavaScript."""
 
 
 @cache

@@ -77,7 +77,6 @@ def test_codex_uses_the_users_login_and_the_tier(lab, model):
         "run", "--harness", "codex", "--model", "gpt-5.5", "--tier", "max", "--episodes", "0", "--condition", "bare"
     )
     assert model.keys == {"Bearer sk-from-the-login"} and model.requests[0]["reasoning"]["effort"] == "xhigh"
-    assert model.requests[0]["parallel_tool_calls"] is False
     assert tool_names(model.requests) - MCP_RESOURCE_TOOLS == {"observe", "step"}
     assert (lab.home / ".codex/auth.json").read_text() == login
 

@@ -69,6 +69,7 @@ def floor_map(
     ]
     bounds = _square([point for walk in walks for point in _flat(walk)] + shapes[2].parts[0])
     shapes.append(Shape("Agent", [_arrow(marker, (bounds[2] - bounds[0]) / 24)], PATH, 1.5, fill=True))
+    shapes[-2:] = shapes[:-3:-1]  # a collision shows through the marker
     return FloorMap([shape for shape in shapes if any(shape.parts)], bounds)
 
 

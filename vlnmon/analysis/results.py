@@ -185,7 +185,7 @@ def require_alike(a: Results, b: Results) -> None:
 
 
 def differences(a: Json, b: Json) -> dict[str, list]:
-    return {key: [a.get(key), b.get(key)] for key in a | b if a.get(key) != b.get(key)}
+    return {key: [a.get(key), b.get(key)] for key in a if key in b and a[key] != b[key]}
 
 
 def joined(shards: list[Results]) -> Results:

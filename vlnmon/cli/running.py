@@ -29,6 +29,7 @@ RunName = Annotated[str, typer.Argument(help="A run's name, source/name, or path
 LiveRun = Annotated[str | None, typer.Argument(help="A run's name or path. By default the one that is live.")]
 Workers = Annotated[int | None, _setting("workers")]
 RunCap = Annotated[float | None, _setting("max_run_cost")]
+Ray = Annotated[str | None, typer.Option(help="A Ray cluster's address, or `local` for a private one.")]
 Detach = Annotated[bool, typer.Option("--detach", help=RunSpec.model_fields["detach"].description)]
 
 
@@ -54,14 +55,16 @@ def run(
     max_run_cost: RunCap = None,
     standard: Annotated[bool, typer.Option("--standard", help=RunSpec.model_fields["standard"].description)] = False,
     detach: Detach = False,
+    ray: Ray = None,
 ) -> None:
     """Run an agent through episodes. Any dashboard on the same outputs folder shows it live."""
     given = context.params | {
+        "ray": None,
         "briefing": briefing and read_briefing(briefing),
         "extra": dict(map(_key_value, extra)) if extra else None,
     }
     spec = RunSpec.model_validate({key: value for key, value in given.items() if value is not None})
-    follow(RUNNER.start(spec, "cli", briefing))
+    follow(RUNNER.start(spec, "cli", briefing, ray))
 
 
 def resume(
@@ -70,9 +73,10 @@ def resume(
     workers: Workers = None,
     max_run_cost: RunCap = None,
     detach: Detach = False,
+    ray: Ray = None,
 ) -> None:
     """Play a run's missing and unscored episodes, with its recorded settings."""
-    changes = {"workers": workers, "max_run_cost": max_run_cost, "detach": detach}
+    changes = {"workers": workers, "max_run_cost": max_run_cost, "detach": detach, "ray": ray}
     follow(RUNNER.resume(find_run(run), episodes, **{k: v for k, v in changes.items() if v is not None}))
 
 

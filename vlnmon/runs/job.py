@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from bridges.errors import Conflict, Problem
 from bridges.splits import Split
@@ -21,6 +21,7 @@ from vlnmon.runs.checks import require_ready, world_versions
 from vlnmon.runs.control import forget_requests, free_name
 from vlnmon.runs.episode_list import parse_episodes
 from vlnmon.runs.manifest import describe, read_manifest
+from vlnmon.runs.sign_in import missing_extra
 from vlnmon.runs.spec import RunSpec
 from vlnmon.splits import find_split
 
@@ -34,40 +35,52 @@ class Job:
     split: Split
     episodes: list[int]
     lock: BinaryIO
+    ray: str | None
+    """The address of the cluster that plays them, or `local` for a private one."""
 
     def to_json(self) -> Json:
         """For a child that inherits the lock."""
         own = {"folder": str(self.folder.path), "spec": self.spec.model_dump(), "split": self.split.to_json()}
-        return own | {"episodes": self.episodes, "lock": self.lock.fileno()}
+        return own | {"episodes": self.episodes, "lock": self.lock.fileno(), "ray": self.ray}
 
     @classmethod
     def from_json(cls, given: Json) -> "Job":
         folder, spec = RunFolder(Path(given["folder"])), RunSpec(**given["spec"])
-        return cls(folder, spec, Split.from_json(given["split"]), given["episodes"], os.fdopen(given["lock"], "ab"))
+        return cls(
+            folder,
+            spec,
+            Split.from_json(given["split"]),
+            given["episodes"],
+            os.fdopen(given["lock"], "ab"),
+            given["ray"],
+        )
 
 
-def new_job(request: RunSpec, prefix: str, briefing_file: Path | None = None) -> Job:
+def new_job(request: RunSpec, prefix: str, briefing_file: Path | None = None, ray: str | None = None) -> Job:
     """Create a run. With no name in the request it is called `{prefix}_%Y%m%d_%H%M%S`."""
     spec = (standard.pinned(request) if request.standard else request).checked()
     split = find_split(spec.split)
     episodes = parse_episodes(spec.episodes, len(split.episodes))
     asked = parse_episodes(standard.EPISODES, len(split.episodes)) if spec.standard else episodes
+    _require_ray(ray)
     require_ready(split, episodes, spec.harness)
     with _writing_to(root(spec.harness)) as on_failure:
         folder = _new_folder(spec, prefix)
         spec = spec.model_copy(update={"split": split.name, "name": folder.name})
         lock = on_failure.enter_context(take_lock(folder))
         manifest = describe(spec, split, asked, world_versions(split), briefing_file)
-        write_json(folder.manifest, manifest.model_dump())
-        return _begin(Job(folder, spec, split, episodes, lock), SummaryWriter(folder, manifest.summary_header()))
+        write_json(folder.manifest, manifest.model_dump() | {"ray": ray})
+        return _begin(Job(folder, spec, split, episodes, lock, ray), SummaryWriter(folder, manifest.summary_header()))
 
 
-def resume_job(folder: RunFolder, episodes: str | None = None, **changes: object) -> Job:
+def resume_job(folder: RunFolder, episodes: str | None = None, ray: str | None = None, **changes: Any) -> Job:
     """Play what is missing or unscored, or the episodes given. `changes` may say how to run, never what."""
     manifest = read_manifest(folder)
     spec = manifest.settings.model_copy(update={"detach": False, **changes}).checked()
     split = find_split(spec.split, manifest.hashes)
     manifest.check_unchanged(split)
+    ray = None if ray == "none" else ray or manifest.ray
+    _require_ray(ray)
     chosen = None if episodes is None else parse_episodes(episodes, len(split.episodes))
     with _writing_to(folder.path) as on_failure:
         lock = on_failure.enter_context(take_lock(folder))
@@ -87,7 +100,12 @@ def resume_job(folder: RunFolder, episodes: str | None = None, **changes: object
             )
         if left:
             require_ready(split, left, spec.harness)
-        return _begin(Job(folder, spec, split, left, lock), summary)
+        return _begin(Job(folder, spec, split, left, lock, ray), summary)
+
+
+def _require_ray(address: str | None) -> None:
+    if address and (lack := missing_extra("ray", "ray")):
+        raise Conflict(lack)
 
 
 @contextlib.contextmanager

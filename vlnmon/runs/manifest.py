@@ -31,6 +31,7 @@ class Manifest(BaseModel):
     """SHA-256 of the split, its ground truth, the briefing and the tools' descriptions."""
     versions: dict[str, str]
     briefing_file: str | None = None
+    ray: str | None = None
 
     def check_unchanged(self, split: Split) -> None:
         """Episodes of one run must all have been played on the same terms."""

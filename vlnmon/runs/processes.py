@@ -84,7 +84,7 @@ class JobProcesses:
     def _start_hosts(self) -> None:
         job = self.job
         with self._lock:
-            if self._stop_asked:
+            if self._stop_asked or job.ray:  # on a cluster, each worker has its own
                 return
             self._hosts = [
                 HostProcess(
@@ -105,6 +105,8 @@ class JobProcesses:
             "hosts": [[host.client.url, host.client.secret] for host in self._hosts],
         }
         environment = {key: value for key, value in os.environ.items() if key != "VLNMON_TOKEN"}
+        if self.job.ray == "local":
+            environment["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"  # keeps it on loopback
         with self._lock, self.job.folder.driver_log.open("ab") as log:
             if not self._stop_asked:
                 self._driver = lifeline.spawn(

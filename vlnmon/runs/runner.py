@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from bridges.errors import Conflict
 from vlnmon.artifacts.layout import RunFolder
@@ -32,11 +33,13 @@ class Runner:
         outcome = self.current.outcome if self.current else None
         return outcome.message if outcome and outcome.state in ("error", "interrupted") else None
 
-    def start(self, spec: RunSpec, prefix: str = "ui", briefing_file: Path | None = None) -> RunFolder:
+    def start(
+        self, spec: RunSpec, prefix: str = "ui", briefing_file: Path | None = None, ray: str | None = None
+    ) -> RunFolder:
         """Returns as soon as the run's folder exists."""
-        return self._launch(lambda: new_job(spec, prefix, briefing_file))
+        return self._launch(lambda: new_job(spec, prefix, briefing_file, ray))
 
-    def resume(self, folder: RunFolder, episodes: str | None = None, **changes: object) -> RunFolder:
+    def resume(self, folder: RunFolder, episodes: str | None = None, **changes: Any) -> RunFolder:
         return self._launch(lambda: resume_job(folder, episodes, **changes))
 
     def stop(self) -> None:

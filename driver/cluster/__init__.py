@@ -1,0 +1,134 @@
+"""Workers on a Ray cluster. Nothing else imports Ray, and no secret is sent: each node uses its own sign-in."""
+
+# ruff: noqa: E402
+import contextlib
+import math
+import os
+import secrets
+import signal
+import tempfile
+from collections.abc import Iterator
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+# Read when Ray is imported.
+os.environ.update(RAY_USAGE_STATS_ENABLED="0")
+
+import ray
+from ray.exceptions import RayActorError, RayError, RayTaskError
+from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
+
+from bridges.errors import Problem
+from bridges.host.client import HostLost
+from driver.cluster.node import NodeWorker, Orders, check_node
+from driver.workers import Worker
+from vlnmon.artifacts.files import Json
+from vlnmon.runs.job import Job
+from vlnmon.settings import settings
+
+CPU_SHARE = 0.01
+"""A worker mostly waits for the model. It asks for some, so that a head node with no CPUs gets none."""
+CHECK_SEC = 300
+
+
+@contextlib.contextmanager
+def cluster_workers(job: Job) -> Iterator[list[Worker]]:
+    mine = {"VLNMON_HABITAT_PYTHON": str(settings().habitat_python or ""), "VLNMON_OUTPUTS": str(settings().outputs)}
+    home = str(Path.home()) if job.ray == "local" else None
+    orders = Orders(job.folder, job.spec, job.split.to_json(), job.split.hashes, job.episodes, Path.cwd(), mine, home)
+    with _connected(str(job.ray), job.folder.path):
+        count = min(job.spec.workers, len(job.episodes))
+        share = gpu_share(job.split.world, ray.cluster_resources().get("GPU", 0), count)
+        _check_nodes(orders, "GPU" if share else "CPU")
+        yield [RayWorker(orders, share) for _ in range(count)]
+
+
+def gpu_share(world: str, gpus: float, workers: int) -> float:
+    """Of one GPU, such that all the workers fit."""
+    return math.floor(1e4 / math.ceil(workers / gpus)) / 1e4 if world == "habitat" and gpus else 0
+
+
+@contextlib.contextmanager
+def _connected(address: str, folder: Path) -> Iterator[None]:
+    on_stop = signal.getsignal(signal.SIGTERM)
+    with tempfile.TemporaryDirectory(prefix="vlnmon-ray-", dir="/tmp", ignore_cleanup_errors=True) as scratch:
+        private: Json = {}
+        if address == "local":  # its sockets need a short path, and this file keeps it from asking a cloud who we are
+            Path(scratch, "ray_bootstrap_config.yaml").write_text("{}")
+            os.environ["HOME"] = scratch
+            private = {"include_dashboard": False, "_temp_dir": scratch, "object_store_memory": 100 << 20}
+        os.chdir(folder)  # Ray puts this folder on each worker's path, where a user's driver.py would shadow ours
+        try:
+            ray.init(address, log_to_driver=False, **private)
+        except (ConnectionError, ValueError, RuntimeError) as error:
+            raise Problem(f"Cannot use the Ray cluster at {address}: {error}") from error
+        signal.signal(signal.SIGTERM, on_stop)  # Ray's own handler exits at once
+        try:
+            yield
+        finally:
+            ray.shutdown()
+
+
+def _check_nodes(orders: Orders, resource: str) -> None:
+    nodes = [node for node in ray.nodes() if node["Alive"] and node["Resources"].get(resource)]
+    if not nodes:
+        raise Problem(f"No node of the Ray cluster has a {resource}.")
+    (token := orders.folder.path / f".shared.{secrets.token_hex(8)}").touch()
+    task = ray.remote(num_cpus=0, max_calls=1, max_retries=0)(check_node)
+    asked = [
+        task.options(scheduling_strategy=NodeAffinitySchedulingStrategy(node["NodeID"], soft=False)).remote(
+            orders, token, version("vlnmon")
+        )
+        for node in nodes
+    ]
+    faults = []
+    for node, answer in zip(nodes, asked, strict=True):
+        try:
+            fault = ray.get(answer, timeout=CHECK_SEC)
+        except (RayError, TimeoutError) as error:
+            fault = f"it cannot run vlnmon: {str(error).strip().splitlines()[-1]}"
+        if fault:
+            faults.append(f"Node {node['NodeManagerHostname']} ({node['NodeName']}, {node['NodeID'][:8]}): {fault}")
+    token.unlink()
+    if faults:
+        raise Problem(" ".join(faults))
+
+
+class RayWorker:
+    """An actor that is lost is never called again. A new one takes its place, wherever Ray has room."""
+
+    def __init__(self, orders: Orders, gpu_share: float) -> None:
+        self._orders, self._gpu_share = orders, gpu_share
+        self._starting: Any = None
+        self._replace()
+
+    def ready(self) -> bool:
+        if self._starting is not None and ray.wait([self._starting], timeout=0)[0]:
+            with contextlib.suppress(HostLost):
+                if fault := self._get(self._starting):
+                    raise Problem(fault)
+                self._starting = None
+        return self._starting is None
+
+    def play(self, index: int, attempt: int) -> Json:
+        return self._get(self._actor.play.remote(index, attempt))
+
+    def halt(self) -> None:
+        self._actor.halt.remote()
+
+    def _replace(self) -> None:
+        asks = {"num_cpus": CPU_SHARE, "num_gpus": self._gpu_share, "scheduling_strategy": "SPREAD"}
+        actors: Any = ray.remote(NodeWorker)
+        self._actor = actors.options(max_concurrency=2, **asks).remote(self._orders)
+        self._starting = self._actor.start.remote()
+
+    def _get(self, answer: Any) -> Any:
+        try:
+            return ray.get(answer)
+        except RayActorError as error:
+            ray.kill(self._actor)
+            self._replace()
+            raise HostLost("The worker or its node was lost.") from error
+        except RayTaskError as error:
+            raise error.cause from None

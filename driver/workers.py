@@ -1,0 +1,37 @@
+"""What the loop hands an episode to."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from bridges.host.client import HostClient
+from driver.episode import STOPPING, play_episode
+from vlnmon.artifacts.files import Json
+from vlnmon.artifacts.layout import RunFolder
+from vlnmon.runs.spec import RunSpec
+
+
+class Worker(Protocol):
+    def ready(self) -> bool:
+        """Without waiting."""
+
+    def play(self, index: int, attempt: int) -> Json:
+        """The episode's record. HostLost means that there is none."""
+
+    def halt(self) -> None:
+        """The run is ending."""
+
+
+@dataclass(frozen=True)
+class LocalWorker:
+    host: HostClient
+    folder: RunFolder
+    spec: RunSpec
+
+    def ready(self) -> bool:
+        return True
+
+    def play(self, index: int, attempt: int) -> Json:
+        return play_episode(self.host, self.folder, self.spec, index, attempt)
+
+    def halt(self) -> None:
+        STOPPING.set()
