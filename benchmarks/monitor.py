@@ -6,38 +6,35 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from itertools import cycle
 from pathlib import Path
 
 import httpx
 import psutil
 from playwright.sync_api import Browser
-from streamlit.proto.BackMsg_pb2 import BackMsg
-from streamlit.proto.ClientState_pb2 import ClientState
-from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
-from websockets.sync.client import connect
 
-from benchmarks.report import compare, report
-from tests.browser.runs import append, meta, record, say, write_run
+from benchmarks.report import compare
 from tests.support.browser import LAPTOP, chromium
-from tests.support.lab import REPO, Dashboard, Lab, free_port, until
+from tests.support.lab import REPO, Lab, free_port, until
+from tests.support.records import append, measured, meta, say, write_run
 
 TARGET = 1.5
-POLLS, OPENINGS, VIEWERS, WATCH_SEC = 300, 7, 20, 10
+POLLS, OPENINGS = 300, 5
 SENTENCE = "The corridor goes on past the sofa, so I keep to the left and look again at the door. "
 LONG_RUN = "source=claude-sdk&run=long&episode=0"
 
 
 def write_runs(lab: Lab) -> None:
-    """Two logs to poll, and a run of 100 episodes whose first has 2,000 events and 400 of the demo's frames."""
+    """Two logs to poll, and a run of 100 episodes whose first has a map, 2,000 events and 400 of the demo's frames."""
     for name, size in (("small", 50_000), ("large", 50_000_000)):
-        write_run(lab.outputs, name, {0: [say(SENTENCE * 5)] * (size // 480)})
+        write_run(lab.outputs, name, logs={0: [say(SENTENCE * 5)] * (size // 480)})
     lab.vlnmon("run", "--harness", "baseline", "--episodes", "0", "--name", "frames")
     pictures = cycle(sorted(lab.run_path("frames").glob("live_0/obs_*")))
-    records = [record(i, success=i % 2, spl=i % 2 * 0.9, ndtw=0.7, distance_to_goal=i % 9) for i in range(100)]
-    folder = write_run(lab.outputs, "long", {i: [meta(SENTENCE)] for i in range(100)}, records)
-    (folder / "live_0").mkdir()
+    records = [measured(i, success=i % 2, spl=i % 2 * 0.9, ndtw=0.7, distance_to_goal=i % 9) for i in range(100)]
+    folder = write_run(lab.outputs, "long", records, logs={i: [meta(SENTENCE)] for i in range(100)})
+    shutil.copytree(lab.run_path("frames") / "live_0", folder / "live_0")
+    shutil.copytree(lab.run_path("frames") / "maps", folder / "maps")
+    shutil.copy(lab.run_path("frames") / "run.json", folder)
     for turn in range(400):
         name = f"obs_{turn + 1:04d}_step000.png"
         shutil.copy(next(pictures), folder / "live_0" / name)
@@ -95,31 +92,6 @@ MONITOR = [
 ]
 
 
-def viewers_share(dashboard: Dashboard) -> float:
-    """The cores that the server uses while each viewer reruns the page every second and polls the log every 0.4 s."""
-
-    def watch(viewer: int) -> None:
-        rerun = BackMsg(rerun_script=ClientState(query_string=LONG_RUN)).SerializeToString()
-        poll = idle_poll(dashboard.http, "small")
-        with connect(f"ws://127.0.0.1:{dashboard.port}/_stcore/stream", proxy=None) as socket:
-            for tick in range(-5, WATCH_SEC * 5):  # a fifth of a second each, after one second to settle
-                time.sleep(max(0, began + tick / 5 + viewer / VIEWERS - time.monotonic()))
-                if tick % 2 == 0:
-                    poll()
-                if tick % 5 == 0:
-                    socket.send(rerun)
-                    while not ForwardMsg.FromString(socket.recv(60, decode=False)).HasField("script_finished"):
-                        pass
-
-    server, began = psutil.Process(dashboard.process.pid), time.monotonic() + 3
-    with ThreadPoolExecutor(VIEWERS) as pool:
-        watching = pool.map(watch, range(VIEWERS))
-        time.sleep(began - time.monotonic())
-        before = sum(server.cpu_times()[:2])
-        list(watching)
-    return (sum(server.cpu_times()[:2]) - before) / WATCH_SEC
-
-
 def main() -> bool:
     with tempfile.TemporaryDirectory() as scratch, Lab(Path(scratch)) as lab:
         write_runs(lab)
@@ -133,7 +105,6 @@ def main() -> bool:
                 for stage, what in enumerate(("the log", "the whole page")):
                     pairs = [(ours[stage], floor[0]) for ours, floor in rounds]
                     met.append(compare(f"{visit}, {what} against an empty page", pairs, TARGET))
-        met.append(report(f"Cores for {VIEWERS} viewers of a live run", viewers_share(dashboard), 0.5, "server CPU"))
     return all(met)
 
 

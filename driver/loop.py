@@ -3,6 +3,7 @@
 import time
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 
+from bridges.errors import Problem
 from bridges.host.client import HostLost
 from driver.episode import STOP_GRACE_SEC, STOPPING, unplayed
 from driver.queue import EpisodeQueue
@@ -42,6 +43,12 @@ class Loop:
     def run(self) -> Progress:
         """Returns how the run ended. Episodes may then be under way still: the process's exit ends them."""
         self._summary.write()
+        try:
+            return self._play_all()
+        except Problem as problem:
+            return self._wind_up(Progress(state="error", message=str(problem)))
+
+    def _play_all(self) -> Progress:
         last_manned = time.monotonic()
         while self._playing or (self._queue.pending and not self._draining):
             if self._folder.drain_request.exists():

@@ -17,7 +17,7 @@ with text.problems_shown():
         ui.table(rows)
         left, right = st.columns([2, 1], gap="large")
         with left:
-            ui.episode_grid(results)
+            ui.episode_grid(results, rows)
         with right:
             ui.cost_chart(rows)
         comparison.draw(known)

@@ -3,10 +3,10 @@
 import streamlit as st
 
 from vlnmon.human.desk import Desk
-from vlnmon.ui import aside, free_seat, refresh, study_seat, text
+from vlnmon.ui import aside, free_seat, refresh, study_seat, text, visitor
 
 with text.problems_shown():
-    desk = Desk(st.query_params.get("participant") or None)
+    desk = Desk(visitor.participant())
     if desk.study:
         with st.columns([1, 3, 1])[1]:
             study_seat.draw(desk)

@@ -5,17 +5,18 @@ from functools import partial
 import streamlit as st
 
 from bridges.errors import Problem
-from vlnmon.artifacts.listing import list_all
 from vlnmon.artifacts.run import Run
-from vlnmon.ui import aside, episodes, map_panel, overview, refresh, run_panel, selection, text
+from vlnmon.ui import aside, episodes, map_panel, overview, refresh, run_panel, selection, text, visitor
 from vlnmon.ui.charts import metric_charts
 
-with st.sidebar:
-    busy = run_panel.draw()
+busy = False
+if visitor.current().controls:
+    with st.sidebar:
+        busy = run_panel.draw()
 
 run: Run | None = None
 try:
-    listed = list_all()
+    listed = selection.listed()
     run = selection.chosen_run(listed)
     if run is None:
         overview.welcome()

@@ -4,7 +4,7 @@ import pytest
 from pypdf import PdfReader
 
 from bridges.errors import NotFound
-from tests.browser.runs import ODD_EVENTS, OLD_OBSERVE, meta, save_frame, say, write_run
+from tests.support.records import ODD_EVENTS, OLD_OBSERVE, meta, save_frame, say, write_run
 from vlnmon import load_run
 from vlnmon.export.pdf import log_pdf
 
@@ -17,7 +17,7 @@ def read(folder):
 def test_pages_hold_the_text_and_each_frame_as_jpeg(outputs):
     markup = '#read("log.json") *bold* $x$ <label> @ref -- "quoted" // no comment'
     events = [meta("Go to the café."), say(markup), *OLD_OBSERVE * 12]
-    folder = write_run(outputs, "walk", {0: events}, source="baseline", dataset="demo")
+    folder = write_run(outputs, "walk", logs={0: events}, source="baseline", dataset="demo")
     for capture in range(1, 13):
         save_frame(folder, 0, capture, (20 * capture, 0, 0))
     pages, text = read(folder)
@@ -30,12 +30,12 @@ def test_pages_hold_the_text_and_each_frame_as_jpeg(outputs):
 def test_a_reply_stands_at_its_call(outputs):
     calls = [{"kind": "tool_use", "id": name, "name": f"call-{name}"} for name in "ab"]
     replies = [{"kind": "tool_result", "tool_use_id": name, "texts": [f"reply-{name}"]} for name in "ba"]
-    _, text = read(write_run(outputs, "both", {0: calls + replies}))
+    _, text = read(write_run(outputs, "both", logs={0: calls + replies}))
     assert text.index("call-a") < text.index("reply-a") < text.index("call-b") < text.index("reply-b")
 
 
 def test_what_is_damaged_is_named_and_the_rest_is_kept(outputs):
-    folder = write_run(outputs, "odd", {0: [*OLD_OBSERVE * 2, say("w" * 400), *ODD_EVENTS]})
+    folder = write_run(outputs, "odd", logs={0: [*OLD_OBSERVE * 2, say("w" * 400), *ODD_EVENTS]})
     save_frame(folder, 0, 1).write_bytes(b"not a PNG")
     with (folder / "episode_0.jsonl").open("a") as log:
         log.write('no JSON\n{"kind": "assist')

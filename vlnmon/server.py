@@ -10,21 +10,28 @@ from starlette.middleware import Middleware
 from starlette.routing import Mount
 
 from vlnmon.api import create_api
-from vlnmon.api.guard import Guard
 from vlnmon.human.seats import SEATS
 from vlnmon.runs.runner import RUNNER
-from vlnmon.ui.urls import api_path
+from vlnmon.settings import settings
+from vlnmon.sharing.guard import Guard
+from vlnmon.ui import urls
 
 # Not beside pages/: a deep link would then run its page and skip this script.
 NAVIGATION = Path(__file__).with_name("ui") / "navigation.py"
 
 
 def app_options() -> dict[str, Any]:
-    return {"routes": [Mount(api_path(), create_api())], "middleware": [Middleware(Guard)], "lifespan": _lifespan}
+    urls.keep_address_lookup_off()
+    middleware = [Middleware(Guard, urls.base_path())]
+    return {"routes": [Mount(urls.api_path(), create_api())], "middleware": middleware, "lifespan": _lifespan}
 
 
 @asynccontextmanager
 async def _lifespan(app: object) -> AsyncIterator[None]:
+    if token := settings().token:
+        print(f"\n  The owner's link: {urls.shared_url(token.get_secret_value())}", flush=True)
+    elif urls.is_shared():
+        print(f"\n  Open {urls.own_url('localhost')}. Everybody else needs a link from its Share page.", flush=True)
     yield
     await to_thread.run_sync(RUNNER.close)
     await to_thread.run_sync(SEATS.close)

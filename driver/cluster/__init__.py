@@ -7,6 +7,7 @@ import os
 import secrets
 import signal
 import tempfile
+import time
 from collections.abc import Iterator
 from importlib.metadata import version
 from pathlib import Path
@@ -16,7 +17,7 @@ from typing import Any
 os.environ.update(RAY_USAGE_STATS_ENABLED="0")
 
 import ray
-from ray.exceptions import RayActorError, RayError, RayTaskError
+from ray.exceptions import RayError, RayTaskError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from bridges.errors import Problem
@@ -29,7 +30,7 @@ from vlnmon.settings import settings
 
 CPU_SHARE = 0.01
 """A worker mostly waits for the model. It asks for some, so that a head node with no CPUs gets none."""
-CHECK_SEC = 300
+CHECK_SEC, IDLE_SEC = 300, 2
 
 
 @contextlib.contextmanager
@@ -101,9 +102,13 @@ class RayWorker:
     def __init__(self, orders: Orders, gpu_share: float) -> None:
         self._orders, self._gpu_share = orders, gpu_share
         self._starting: Any = None
+        self._heard = 0.0
         self._replace()
 
     def ready(self) -> bool:
+        """An idle actor can be lost too, and must not cost an episode one of its attempts."""
+        if self._starting is None and time.monotonic() - self._heard > IDLE_SEC:
+            self._starting = self._actor.start.remote()
         if self._starting is not None and ray.wait([self._starting], timeout=0)[0]:
             with contextlib.suppress(HostLost):
                 if fault := self._get(self._starting):
@@ -125,10 +130,11 @@ class RayWorker:
 
     def _get(self, answer: Any) -> Any:
         try:
-            return ray.get(answer)
-        except RayActorError as error:
-            ray.kill(self._actor)
-            self._replace()
-            raise HostLost("The worker or its node was lost.") from error
+            value, self._heard = ray.get(answer), time.monotonic()
+            return value
         except RayTaskError as error:
             raise error.cause from None
+        except RayError as error:
+            ray.kill(self._actor)
+            self._replace()
+            raise HostLost(f"The worker or its node was lost ({type(error).__name__}).") from error

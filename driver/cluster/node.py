@@ -43,7 +43,6 @@ class Orders:
         if self.cwd.is_dir():
             os.chdir(self.cwd)
         os.environ.update(self.defaults | dict(os.environ) | ({"HOME": self.home} if self.home else {}))
-        os.environ.pop("VLNMON_TOKEN", None)
         settings()
         split = Split.from_json(self.split_fields)
         return find_split(split.name) if split.world == "demo" else split  # the demo's files are in each install
@@ -76,8 +75,10 @@ class NodeWorker:
         self._watchdog = lifeline.take_group_along()
 
     def start(self) -> str | None:
-        """Returns why it cannot, if so."""
+        """Returns why it cannot, if so. Called again, it only shows that the actor lives."""
         orders = self._orders
+        if self._worker:
+            return None
         try:
             split, size = orders.settle_in(), orders.spec.rgb_resolution
             host = HostProcess(split, settings().habitat_python, size, orders.episodes[0], orders.folder.driver_log)

@@ -37,6 +37,9 @@ def test_verify_passes_an_honest_run_and_names_an_edited_score(lab, run):
     summary["episodes"][1]["metrics"]["success"] = 1.0
     run.folder.summary.write_text(json.dumps(summary))
     assert lab.vlnmon("verify", "run", ok=False).stdout == "episode 1: success is recorded as 1.0, and replays as 0.0\n"
+    summary["episodes"][1]["metrics"]["success"] = None
+    run.folder.summary.write_text(json.dumps(summary))
+    assert "episode 1: its log has a score" in lab.vlnmon("verify", "run", ok=False).stdout
 
 
 def test_another_programs_run_gets_its_map_from_verify_and_is_not_written_into(lab, run):

@@ -25,7 +25,7 @@ ADDRESS = "127.0.0.1:6390"
 
 def start_node(lab, logs, name, *options, **variables):
     (lab.home / "ray_bootstrap_config.yaml").write_text("{}")
-    lab.env |= {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_TMPDIR": logs}
+    lab.env |= {"RAY_USAGE_STATS_ENABLED": "0", "RAY_TMPDIR": logs}
     lab.env["RAY_AUTH_TOKEN"] = "dummy-cluster-token"
     command = [sys.executable, "-m", "ray.scripts.scripts", "start", "--num-cpus=1", "--object-store-memory=99000000"]
     environment = lab.env | {"NODE": name} | variables

@@ -1,4 +1,4 @@
-"""Tests that need a network of their own run again inside a new namespace, which has only loopback."""
+"""Tests that need a network of their own run again inside new namespaces, with only loopback and private mounts."""
 
 import functools
 import os
@@ -10,7 +10,7 @@ import pytest
 from tests.support.lab import REPO
 
 INSIDE = "VLNMON_TEST_OWN_NETWORK"
-UNSHARE = ["unshare", "--net", *([] if os.geteuid() == 0 else ["--map-root-user"])]
+UNSHARE = ["unshare", "--net", "--mount", *([] if os.geteuid() == 0 else ["--map-root-user"])]
 
 
 def isolated(*command):

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from statistics import stdev
 
-from vlnmon.analysis.results import Results, mismatch
+from vlnmon.analysis.results import Results, mismatch, unhashed
 from vlnmon.analysis.statistics import wilson
 from vlnmon.artifacts import scoring
 from vlnmon.artifacts.files import Json, dumps
@@ -18,6 +18,7 @@ def board(results: list[Results]) -> list[Json]:
                 spread |= {f"{key}_mean": scoring.mean(values), f"{key}_sd": round(stdev(values), 4)}
         for place in group:
             rows[place] |= spread
+            rows[place]["notes"] += unhashed([results[place]])
     return rows
 
 
@@ -51,11 +52,18 @@ def _row(results: Results) -> Json:
 
 
 def _repeats(results: list[Results]) -> list[list[int]]:
-    """The places of runs that have equal settings, and scored the same episodes of the same split."""
+    """The places of runs that have equal settings, and were asked for the same episodes of the same split."""
     groups: dict[str, list[int]] = defaultdict(list)
     for place, each in enumerate(results):
-        group = groups[dumps([each.settings, each.hashes, sorted(each.by_episode)])]
-        is_new = all(results[other].scores != each.scores and not mismatch(results[other], each) for other in group)
+        group = groups[dumps([each.settings, each.hashes, each.asked])]
+        is_new = all(
+            _folders(results[other]).isdisjoint(_folders(each)) and not mismatch(results[other], each)
+            for other in group
+        )
         if each.scores and each.kind in ("agent", "baseline") and is_new:
             group.append(place)
     return [group for group in groups.values() if len(group) > 1]
+
+
+def _folders(results: Results) -> set[object]:
+    return {score.run for score in results.scores}

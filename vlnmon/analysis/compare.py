@@ -36,7 +36,11 @@ def compare(a: Results, b: Results) -> Json:
         "only_a_episodes": only_a,
         "only_b_episodes": only_b,
         "settings_that_differ": differences(a.settings, b.settings),
-        "notes": [*_cautions(a, b, len(shared)), *_cautions(b, a, len(shared)), *unhashed([a, b])],
+        "notes": [
+            *_cautions(a, b, len(shared)),
+            *_cautions(b, a, len(shared)),
+            *unhashed([each for each in (a, b) if "+" not in each.name]),
+        ],
     }
 
 

@@ -9,6 +9,7 @@ from bridges.host.process import HostProcess
 from bridges.splits import Split
 from bridges.worlds.body import ACTIONS, RIGHT, STEP_BUDGET
 from vlnmon.artifacts import scoring, tracks
+from vlnmon.artifacts.events import closing_record
 from vlnmon.artifacts.files import Json
 from vlnmon.artifacts.frames import result_status, short_name
 from vlnmon.artifacts.run import Run
@@ -71,6 +72,9 @@ def verify(run: Run, split_name: str | None = None) -> Iterator[tuple[int, str |
         raise Problem(f"Episode {outside[0]} of {run.name} is outside the split {split.name}.")
     records = sorted(run.scored, key=lambda record: split.episodes[record["index"]].scene_id)
     require_ready(split, [record["index"] for record in records], writes=False)
+    for index in sorted(set(run.started) - {record["index"] for record in records}) if run.manifest else []:
+        if not run.live and (closing_record(run.folder.log(index)) or {}).get("metrics"):
+            yield index, "its log has a score, and the summary has none"
     with HostProcess(split, settings().habitat_python, _SMALL_FRAMES, records[0]["index"]) as host:
         for record in records:
             try:
@@ -88,7 +92,9 @@ def _check(run: Run, record: Json, host: HostClient) -> None:
     poses = placed.act([action for action, _ in moves], frame=False)["poses"]
     metrics = placed.evaluate()["metrics"]
     pairs = {
-        key: (scoring.metric(record, key), scoring.number(metrics[key])) for key in metrics if key in record["metrics"]
+        key: (scoring.metric(record, key), scoring.number(metrics[key]))
+        for key in metrics
+        if run.manifest or key in record["metrics"]
     }
     if wrong := [f"{key} is recorded as {a}, and replays as {b}" for key, (a, b) in pairs.items() if not _same(a, b)]:
         raise Problem("; ".join(wrong))

@@ -11,9 +11,11 @@ from vlnmon.artifacts import scoring
 from vlnmon.artifacts.events import read_log
 from vlnmon.artifacts.files import Json, Stamp, stamp
 from vlnmon.artifacts.layout import RunFolder
+from vlnmon.artifacts.liveness import is_live
 from vlnmon.artifacts.run import Run, Spend
 from vlnmon.human.records import Records
 from vlnmon.human.results import first_attempts
+from vlnmon.human.results import walks as study_walks
 from vlnmon.human.study import Study
 from vlnmon.runs.episode_list import format_episodes
 from vlnmon.runs.standard import kept_protocol
@@ -61,11 +63,11 @@ class Results:
 
 
 def of_run(folder: RunFolder) -> Results:
-    return _of_run(folder, stamp(folder.summary), stamp(folder.path))
+    return _of_run(folder, stamp(folder.summary), stamp(folder.path), is_live(folder))
 
 
 @lru_cache(maxsize=256)
-def _of_run(folder: RunFolder, *_: Stamp | None) -> Results:
+def _of_run(folder: RunFolder, *_: Stamp | bool | None) -> Results:
     run = Run(folder)
     begun = {*run.started, *run.records} - set(run.active)
     notes = [f"{run.name} is broken: {run.broken}"] * bool(run.broken)
@@ -94,7 +96,7 @@ def _settings(run: Run) -> Json:
     return {
         "harness": run.folder.source or (run.summary or {}).get("harness"),
         "model": config.get("model") or ", ".join(answered) or None,
-        "condition": "wp" if config.get("wp_server") else "bare" if bare else "nav",
+        "condition": "waypoint" if config.get("wp_server") else "bare" if bare else "nav" if config else None,
         "briefing": str(run.hashes.get("briefing") or _briefing_hash(run))[:12] or None,
         "max_episode_cost": run.settings.get("max_episode_cost"),
         **{key: config.get(key) or None for key in _COMPARED},
@@ -139,7 +141,7 @@ def of_study(study: Study) -> Results:
         settings=_person_settings(walks),
         scores=_scores(walks, None),
         asked=sorted(index for indices in study.assigned.values() for index in indices),
-        broken=sum(len(Records(study.split, person).unfinished()) for person in study.assigned),
+        broken=sum(row["end_reason"] == "unfinished" for row in study_walks(study)),
     )
 
 
@@ -196,7 +198,9 @@ def joined(shards: list[Results]) -> Results:
             raise Problem(
                 f"{whole.name} and {shard.name} are no shards: both scored episodes {format_episodes(twice)}."
             )
-        unlike = ", ".join(differences(whole.settings, shard.settings))
+        unlike = ", ".join(found := differences(whole.settings, shard.settings))
+        if whole.kind != shard.kind or found.keys() & {"harness", "model", "condition"}:
+            raise Problem(f"{whole.name} and {shard.name} are no shards: they differ in {unlike or 'kind'}.")
         asked, scores = sorted({*whole.asked, *shard.asked}), whole.scores + shard.scores
         whole = replace(
             whole,
@@ -210,13 +214,11 @@ def joined(shards: list[Results]) -> Results:
             standard=False,
             notes=whole.notes + shard.notes + (f"{shard.name} differs from {whole.name} in {unlike}.",) * bool(unlike),
         )
-    if rest and whole.hashes:
+    if rest:
         whole = replace(whole, notes=whole.notes + unhashed(shards))
     return whole
 
 
 def unhashed(results: list[Results]) -> tuple[str, ...]:
     names = ", ".join(each.name for each in results if not each.hashes.get("split"))
-    return (f"No split hash was recorded for {names}: only the split's name and the episode ids were checked.",) * bool(
-        names
-    )
+    return (f"No split hash was recorded for {names}, so it may be of another split of that name.",) * bool(names)

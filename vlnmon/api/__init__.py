@@ -2,14 +2,19 @@
 
 from fastapi import FastAPI
 from fastapi.exceptions import RequestValidationError
+from fastapi_offline import FastAPIOffline
 
 from bridges.errors import Problem
 from vlnmon.api import control, exports, feed, human, runs
 from vlnmon.api.replies import StrictJson, on_invalid, on_problem
 
+MAX_BODY_BYTES = 1 << 20
+
 
 def create_api() -> FastAPI:
-    api = FastAPI(title="vlnmon", default_response_class=StrictJson, redoc_url=None)
+    api = FastAPIOffline(
+        title="vlnmon", default_response_class=StrictJson, redoc_url=None, max_body_size=MAX_BODY_BYTES
+    )
     api.add_exception_handler(Problem, on_problem)
     api.add_exception_handler(RequestValidationError, on_invalid)
     api.include_router(control.router, prefix="/coding-agent", tags=["coding-agent"])

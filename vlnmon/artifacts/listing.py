@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from operator import attrgetter
 from pathlib import Path
 
 from bridges.errors import Problem
@@ -25,35 +26,36 @@ _seen: dict[Path, dict[str, tuple[tuple, Listed | None]]] = {}
 
 def list_source(source: str) -> list[Listed]:
     """Newest first."""
-    folder = root(source)
-    before, now = _seen.get(folder, {}), {}
+    path = root(source)
+    before, now = _seen.get(path, {}), {}
     try:
-        with os.scandir(folder) as scan:
-            entries = list(scan)
+        folder = os.open(path, os.O_RDONLY | os.O_DIRECTORY)
     except OSError:
         return []
-    for entry in entries:
-        try:
-            key = (entry.stat().st_mtime_ns, _summary_key(entry.path))
-        except OSError:
-            continue
-        known = before.get(entry.name)
-        now[entry.name] = known if known and known[0] == key else (key, _describe(source, Path(entry.path), key[0]))
-    _seen[folder] = now
-    return sorted((listed for _, listed in now.values() if listed), key=lambda listed: listed.mtime, reverse=True)
+    try:
+        for name in os.listdir(folder):  # noqa: PTH208
+            if key := _key(name, folder):
+                known = before.get(name)
+                now[name] = known if known and known[0] == key else (key, _describe(source, path / name, key[0]))
+    finally:
+        os.close(folder)
+    _seen[path] = now
+    return sorted((listed for _, listed in now.values() if listed), key=attrgetter("mtime"), reverse=True)
 
 
 def list_all() -> list[Listed]:
     return sorted((each for source in ROOTS for each in list_source(source)), key=lambda each: -each.mtime)
 
 
-def _summary_key(folder: str) -> tuple[int, int] | None:
+def _key(name: str, parent: int) -> tuple[int, ...]:
     """Older writers change a summary in place, which leaves the folder's own time as it was."""
+    key: tuple[int, ...] = ()
     try:
-        status = os.lstat(folder + "/summary.json")
+        key = (os.stat(name, dir_fd=parent).st_mtime_ns,)
+        summary = os.lstat(name + "/summary.json", dir_fd=parent)
     except OSError:
-        return None
-    return status.st_mtime_ns, status.st_size
+        return key
+    return key[0], summary.st_mtime_ns, summary.st_size
 
 
 def _describe(source: str, path: Path, mtime_ns: int) -> Listed | None:

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from typing import Annotated
 
 import typer
 
@@ -9,7 +10,22 @@ from vlnmon.home import APP_HOME
 from vlnmon.settings import settings
 
 
-def serve(context: typer.Context) -> None:
+def serve(
+    context: typer.Context,
+    share: Annotated[bool, typer.Option("--share", help="Open it to your network, for holders of a link.")] = False,
+) -> None:
     """Open the dashboard. Streamlit's options, such as --server.port 8000, are passed on."""
     settings()  # a wrong one is named now, not on the page
-    os.execv(sys.executable, [sys.executable, "-P", "-m", "streamlit", "run", str(APP_HOME / "app.py"), *context.args])
+    os.execv(
+        sys.executable,
+        [
+            sys.executable,
+            "-P",
+            "-m",
+            "streamlit",
+            "run",
+            str(APP_HOME / "app.py"),
+            *(["--server.address=0.0.0.0"] if share else []),
+            *context.args,
+        ],
+    )

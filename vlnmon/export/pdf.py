@@ -1,11 +1,12 @@
 """An episode's log as a PDF. The text reaches typst as data, so none of it is ever read as markup."""
 
 import shutil
+import subprocess
+import sys
 import tempfile
 from dataclasses import asdict
 from pathlib import Path
 
-import typst
 from PIL import Image
 
 from bridges.errors import NotFound, Problem
@@ -18,6 +19,7 @@ from vlnmon.export.labels import caveats, marks, settings_of
 
 TEMPLATE = Path(__file__).with_name("log.typ")
 FRAME_PX = 512
+_COMPILE = "import sys, typst; sys.stdout.buffer.write(typst.compile(sys.argv[1], pdf_tags=False))"
 
 
 def log_pdf(run: Run, index: int) -> bytes:
@@ -36,7 +38,9 @@ def log_pdf(run: Run, index: int) -> bytes:
             "images": {name: _jpeg(run, index, name, folder / f"{n}.jpg") for n, name in enumerate(names)},
         }
         (folder / "log.json").write_text(dumps(document))
-        return typst.compile(str(shutil.copy(TEMPLATE, folder)), pdf_tags=False)
+        # In a process of its own: typst takes 400 MB for a long log, and a dashboard would keep them.
+        command = [sys.executable, "-P", "-c", _COMPILE, shutil.copy(TEMPLATE, folder)]
+        return subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout
 
 
 def _jpeg(run: Run, index: int, name: str, target: Path) -> str | None:

@@ -53,21 +53,19 @@ def to_markdown(rows: list[dict[str, str]], notes: list[str]) -> str:
 
 
 def to_latex(rows: list[dict[str, str]], notes: list[str]) -> str:
-    """A tabular that needs no package. The notes are comments."""
+    """A tabular that needs no package."""
     head, *body = (
-        " & ".join("".join(_LATEX.get(c, c) for c in _one_line(cell)) for cell in line) + r" \\"
-        for line in (list(rows[0]), *(list(row.values()) for row in rows))
+        " & ".join(map(_latex, line)) + r" \\" for line in (list(rows[0]), *(list(row.values()) for row in rows))
     )
-    lines = [
-        rf"\begin{{tabular}}{{{'l' * len(rows[0])}}}",
-        r"\hline",
-        head,
-        r"\hline",
-        *body,
-        r"\hline",
-        r"\end{tabular}",
+    lines = [rf"\begin{{tabular}}{{{'l' * len(rows[0])}}}", r"\hline", head, r"\hline", *body, r"\hline"]
+    lines += [
+        rf"\multicolumn{{{len(rows[0])}}}{{p{{0.9\linewidth}}}}{{\footnotesize {_latex(note)}}} \\" for note in notes
     ]
-    return "\n".join([*lines, *(f"% {_one_line(note)}" for note in notes), ""])
+    return "\n".join([*lines, r"\end{tabular}", ""])
+
+
+def _latex(words: str) -> str:
+    return "".join(_LATEX.get(character, character) for character in _one_line(words))
 
 
 def _one_line(words: str) -> str:

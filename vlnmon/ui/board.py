@@ -54,15 +54,20 @@ def downloads(name: str, render: Callable[[str], str]) -> None:
             )
 
 
+def _ruler(row: Json) -> str:
+    """Two splits may share a name."""
+    return " ".join(filter(None, (row["split"], row["world"], str(row["split_hash"] or "")[:6])))
+
+
 def cost_chart(rows: list[Json]) -> None:
-    priced = [row for row in rows if row["cost_usd"] is not None and row["scored"]]
+    priced = [row for row in rows if row["cost_complete"] and row["scored"]]
     st.html(text.tag("h3", "Success against cost"))
     if not priced:
-        st.caption("None of these has a known cost.")
+        st.caption("None of these has a cost that is known in full.")
         return
     traces = []
-    for split in dict.fromkeys(row["split"] for row in priced):
-        own = [row for row in priced if row["split"] == split]
+    for split in dict.fromkeys(map(_ruler, priced)):
+        own = [row for row in priced if _ruler(row) == split]
         below, above = ([abs(row["success_ci"][side] - row["success"]) for row in own] for side in (0, 1))
         traces.append(
             {
@@ -83,10 +88,13 @@ def cost_chart(rows: list[Json]) -> None:
     st.plotly_chart({"data": traces, "layout": layout}, config={"displayModeBar": False}, height=300)
 
 
-def episode_grid(results: list[Results]) -> None:
+def episode_grid(results: list[Results], rows: list[Json]) -> None:
     """A cell for each scored episode; a click on an agent's opens its log."""
-    shown = [each for each in results if each.scores][:GRID_ROWS]
     st.html(text.tag("h3", "Episodes: click one to read its log"))
+    rulers = list(dict.fromkeys(_ruler(row) for row in rows if row["scored"]))
+    ruler = st.selectbox("Split", rulers, label_visibility="collapsed", width=300) if rulers[1:] else None
+    alike = (each for each, row in zip(results, rows, strict=True) if ruler in (None, _ruler(row)))
+    shown = [each for each in alike if each.scores][:GRID_ROWS]
     if not shown:
         return
     cells = [(row, score) for row, each in enumerate(shown) for score in each.by_episode.values()]

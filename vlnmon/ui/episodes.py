@@ -11,7 +11,7 @@ from vlnmon.analysis.replay import steps_after_calls
 from vlnmon.artifacts.run import Run
 from vlnmon.export.files import OF_EPISODE, OF_RUN
 from vlnmon.export.labels import marks
-from vlnmon.ui import aside, components, selection, text
+from vlnmon.ui import aside, components, selection, text, visitor
 from vlnmon.ui.urls import api_path
 
 
@@ -46,7 +46,8 @@ def log(run: Run, index: int | None) -> None:
             st.button("Follow active", on_click=selection.show, args=(run.folder,))
         elif run.live:
             st.button("Pin", on_click=selection.show, args=(run.folder, index))
-        _note(run, index, note)
+        if visitor.current().controls:
+            _note(run, index, note)
         _exports(run, index, query)
 
     def move_marker(call_id: str) -> None:

@@ -12,7 +12,7 @@ from vlnmon.artifacts import scoring
 from vlnmon.human.desk import Desk
 from vlnmon.human.records import Records, aggregate
 from vlnmon.splits import available_splits
-from vlnmon.ui import aside, charts, components, refresh, run_form, seat, text
+from vlnmon.ui import aside, charts, components, refresh, run_form, seat, text, visitor
 
 PAGE_SIZE = 100
 # streamlit-shortcuts would have a deprecation notice logged at each rerun.
@@ -51,8 +51,9 @@ def controls(desk: Desk) -> str | None:
     st.html(text.tag("p", seat.KEYS, "vm-muted"))
     st.html(text.tag("p", "Alt+S starts, Alt+N loads the next untested episode, Alt+R re-tests.", "vm-muted"))
     with st.expander("More"):
-        help_text = "Each name has a seat and records of its own."
-        st.text_input("Participant", key="participant", bind="query-params", help=help_text)
+        if visitor.current().controls:
+            help_text = "Each name has a seat and records of its own."
+            st.text_input("Participant", key="participant", bind="query-params", help=help_text)
         if split:
             _clear(desk, split)
     return split

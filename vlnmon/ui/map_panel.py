@@ -1,6 +1,7 @@
 """Beside the log: the map, the distance to the goal at each step, and the way into the agent's seat."""
 
 import html
+import time
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -11,11 +12,11 @@ from bridges.worlds.body import SUCCESS_M
 from vlnmon.analysis import lookup
 from vlnmon.analysis.floor_map import GOAL, NO_MAP, PATH, Shape, floor_map, person_poses
 from vlnmon.analysis.results import of_run, require_alike
-from vlnmon.artifacts.files import Json, Stamp, stamp
+from vlnmon.artifacts.files import Json, stamp
 from vlnmon.artifacts.layout import RunFolder
 from vlnmon.artifacts.run import Run
 from vlnmon.human.study import Study
-from vlnmon.ui import aside, selection, text
+from vlnmon.ui import aside, selection, text, visitor
 from vlnmon.ui.urls import page_url
 
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ OVERLAY_CHOICES = 200
 
 def draw(run: Run, index: int) -> None:
     step, others = selection.chosen_step(), tuple(st.query_params.get_all("over"))
-    grown = stamp(run.side.poses(index))
+    grown = stamp(run.side.poses(index)), int(time.monotonic() / 10) if others else 0  # the others may grow too
     try:
         figure = _figure(run.folder, index, step, others, grown)
     except Problem as problem:
@@ -49,7 +50,8 @@ def draw(run: Run, index: int) -> None:
         where = {"source": run.folder.source, "run": run.name, "episode": index} | (
             {} if step is None else {"step": step}
         )
-        st.html(text.link("Take over from here", page_url("takeover", **where), "vm-button"), width="content")
+        if visitor.current().controls:
+            st.html(text.link("Take over from here", page_url("takeover", **where), "vm-button"), width="content")
         with st.popover("Lay over", key="overlays", on_change="rerun") as opened:
             if opened.open:
                 _overlays(run, others)
@@ -69,9 +71,7 @@ def _overlays(run: Run, others: tuple[str, ...]) -> None:
 
 
 @lru_cache(maxsize=32)
-def _figure(
-    folder: RunFolder, index: int, step: int | None, others: tuple[str, ...], _: Stamp | None
-) -> "Figure | None":
+def _figure(folder: RunFolder, index: int, step: int | None, others: tuple[str, ...], _: object) -> "Figure | None":
     """Made again only when the path has grown."""
     from plotly.graph_objects import Figure
 

@@ -8,8 +8,10 @@ from vlnmon.artifacts.listing import Listed
 from vlnmon.artifacts.run import Run
 from vlnmon.export.labels import caveats, settings_of
 from vlnmon.runs.forecast import time_left
-from vlnmon.ui import aside, run_actions, selection, text
+from vlnmon.ui import aside, run_actions, selection, text, visitor
 
+LISTED = 500
+"""The newest runs. An older one opens from the Board, or by its link."""
 WELCOME = """
 <div class="vm-welcome">
   <h2>No runs yet</h2>
@@ -29,7 +31,7 @@ def welcome() -> None:
 
 
 def heading(listed: list[Listed], run: Run) -> None:
-    folders = {f"{each.folder.name}  ·  {each.source}": each.folder for each in listed}
+    folders = {f"{each.folder.name}  ·  {each.source}": each.folder for each in listed[:LISTED]}
     shown = f"{run.name}  ·  {run.folder.source}"
     folders.setdefault(shown, run.folder)
     key = f"run:{shown}"  # a new widget whenever the URL names another run, so that the two never disagree
@@ -46,7 +48,8 @@ def heading(listed: list[Listed], run: Run) -> None:
         chips = [text.chip(run.state), *(text.chip(caveat, "warning") for caveat in caveats(run))]
         about = text.tag("span", " · ".join(settings_of(run)), "vm-muted")
         st.html(f'<div class="vm-line" id="vm-run">{"".join(chips)}{about}</div>')
-        run_actions.buttons(run)
+        if visitor.current().controls:
+            run_actions.buttons(run)
 
 
 def totals(run: Run) -> None:

@@ -9,6 +9,7 @@ import streamlit as st
 from bridges.errors import Problem
 from vlnmon.artifacts.files import Json
 from vlnmon.artifacts.layout import RunFolder
+from vlnmon.artifacts.liveness import read_progress
 from vlnmon.runs import standard
 from vlnmon.runs.episode_list import parse_episodes
 from vlnmon.runs.forecast import earlier_pace
@@ -64,7 +65,7 @@ def draw() -> bool:
         selection.show(press.to_show)
         press.to_show = None
         st.rerun()
-    with status:
+    with status.container():
         _status()
     if press.refusal:
         with refusal:
@@ -102,3 +103,10 @@ def _status() -> None:
     current = runner().current
     name = text.tag("span", current.job.folder.name, "vm-muted") if current else ""
     st.html(f'<div class="vm-line" id="vm-runner">{text.chip(runner().state)}{name}</div>')
+    if (
+        runner().error
+        and current
+        and (progress := read_progress(current.job.folder))
+        and progress.state == "interrupted"
+    ):
+        text.message("error", "", str(runner().error))  # it could not be written to the run's folder

@@ -1,14 +1,27 @@
 """Which run and episode the page shows. The URL is the only record: `/?source=S&run=R&episode=I`."""
 
+import time
+from functools import lru_cache
+
 import streamlit as st
 
 from bridges.errors import NotFound
 from vlnmon.artifacts.layout import RunFolder, root, run_folder
-from vlnmon.artifacts.listing import Listed
+from vlnmon.artifacts.listing import Listed, list_all
 from vlnmon.artifacts.liveness import is_live
 from vlnmon.artifacts.run import Run
 
 NEWEST_PROBED = 10
+
+
+def listed() -> list[Listed]:
+    """One listing serves all the viewers of one half second."""
+    return _listed(int(time.monotonic() * 2))
+
+
+@lru_cache(maxsize=1)
+def _listed(_: int) -> list[Listed]:
+    return list_all()
 
 
 def chosen_run(listed: list[Listed]) -> Run | None:
@@ -54,5 +67,6 @@ def show(folder: RunFolder, episode: int | None = None, step: int | None = None)
 
 
 def show_latest() -> None:
+    _listed.cache_clear()
     for key in ("source", "run", "episode", "step", "over"):
         st.query_params.pop(key, None)

@@ -68,6 +68,7 @@ def progress(study: Study) -> None:
         "seat": st.column_config.LinkColumn("Seat", display_text="Open"),
     }
     st.dataframe(shown, column_config={"attempt": None, **columns}, placeholder="–")
+    st.caption("Open is for this machine. On another, a participant needs a link from the Share page.")
     with st.container(horizontal=True):
         for label, rows in (("people", people), ("walks", walks)):
             name = f"{study.name}_{label}.csv"

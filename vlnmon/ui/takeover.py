@@ -32,7 +32,7 @@ def draw(run: Run, index: int) -> None:
         st.html(
             text.tag(
                 "p",
-                f"You stand where the agent stood {'at its end' if step is None else f'at step {step}'}. {seat.KEYS}",
+                f"You begin where the agent stood at step {len(_replayed(run, index, step))}. {seat.KEYS}",
             )
         )
         with st.container(horizontal=True):
@@ -46,12 +46,16 @@ def draw(run: Run, index: int) -> None:
             seat.scores("The agent's steps and yours", mine.walk.metrics)
 
 
+def _replayed(run: Run, index: int, step: int | None) -> list[int]:
+    """With a step left for the reader."""
+    return [action for action, _ in executed(run, index) if action != STOP][:step][: STEP_BUDGET - 1]
+
+
 def _sit(name: str, run: Run, index: int, step: int | None) -> None:
-    actions = [action for action, _ in executed(run, index) if action != STOP][:step][: STEP_BUDGET - 1]
     split = split_of(run)
     recorded = run.records.get(index, {}).get("episode_id")
     if index >= len(split.episodes) or (recorded is not None and str(recorded) != split.episodes[index].episode_id):
         raise Conflict(f"Episode {index} of {split.name} here is not the one that the agent walked.")
     mine = SEATS.start(name, split, recorded=False, first_episode=index)
     if mine.state[0] == "ready":
-        mine.take_over(index, RESOLUTION, actions)
+        mine.take_over(index, RESOLUTION, _replayed(run, index, step))

@@ -1,0 +1,62 @@
+"""Twenty viewers of a live run, and a person who walks meanwhile: `python -m benchmarks.load`."""
+
+import sys
+import tempfile
+import threading
+import time
+from pathlib import Path
+
+import psutil
+
+from benchmarks.monitor import write_runs
+from benchmarks.report import compare, report
+from benchmarks.seat import key_to_frame, time_keys
+from benchmarks.viewers import viewers
+from tests.support.browser import LAPTOP, chromium, sit_down
+from tests.support.lab import Lab, read_lines, until
+from tests.support.records import append, say
+from vlnmon.artifacts.layout import RunFolder
+from vlnmon.artifacts.liveness import Progress, take_lock
+
+VIEWERS, WATCH_SEC, KEYS, TURN_SEC = 20, 20, 100, 5
+
+
+def keep_live(folder: RunFolder) -> None:
+    """As a driver would, with a reply and a step every few seconds, but at no cost to the two cores."""
+    with take_lock(folder):
+        Progress(state="running", active=[0]).write(folder)
+        pose = read_lines(folder.poses(0))[-1]
+        while folder.path.exists():
+            append(folder.log(0), say("On I go."))
+            append(folder.poses(0), pose := pose | {"step": pose["step"] + 1})
+            time.sleep(TURN_SEC)
+
+
+def main() -> bool:
+    with tempfile.TemporaryDirectory() as scratch, Lab(Path(scratch)) as lab:
+        write_runs(lab)
+        threading.Thread(target=keep_live, args=[RunFolder(lab.run_path("long"))], daemon=True).start()
+        dashboard = lab.dashboard()
+        server = psutil.Process(dashboard.process.pid)
+        with chromium() as browser:
+            sit_down(page := browser.new_context(viewport=LAPTOP).new_page(), f"{dashboard.url}/human")
+            time_keys(page)
+            alone = [key_to_frame(page) for _ in range(KEYS)]
+            with viewers(dashboard.port, "long", VIEWERS) as reruns:
+                until(lambda: reruns.value > 8 * VIEWERS)
+                watched = [key_to_frame(page) for _ in range(KEYS)]
+                page.close()
+                cpu, served = sum(server.cpu_times()[:2]), reruns.value
+                time.sleep(WATCH_SEC)
+                share, served = (sum(server.cpu_times()[:2]) - cpu) / WATCH_SEC, reruns.value - served
+    due = VIEWERS * WATCH_SEC
+    light = report(
+        f"Cores for {VIEWERS} viewers of a live run", share * max(1, due / served), 0.5, f"{served} of {due} reruns"
+    )
+    return (
+        compare("Key to frame with those viewers, against none", list(zip(watched, alone, strict=True)), 1.5) and light
+    )
+
+
+if __name__ == "__main__":
+    sys.exit(not main())

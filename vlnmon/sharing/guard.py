@@ -1,0 +1,68 @@
+"""Apply the rule to every request: pages, the websocket, REST, frames and downloads. Streamlit guards none of ours."""
+
+from urllib.parse import urlencode
+
+from starlette.datastructures import MutableHeaders
+from starlette.requests import HTTPConnection
+from starlette.responses import JSONResponse, PlainTextResponse, RedirectResponse, Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from vlnmon.sharing import rule
+from vlnmon.sharing.links import visitor_with
+
+COOKIE_SEC = 365 * 86_400
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, base: str) -> None:
+        self._app, self._base = app, base
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            return await self._app(scope, receive, send)
+        request, path = HTTPConnection(scope), scope["path"].removeprefix(self._base)
+        link_id, refusal = _admit(request, path)
+        if refusal and scope["type"] == "websocket":
+            return await send({"type": "websocket.close", "code": 1008})
+        if refusal:
+            is_api = path.startswith("/api")
+            reply = JSONResponse({"detail": refusal}, 403) if is_api else PlainTextResponse(refusal, 403)
+            return await reply(scope, receive, send)
+        if scope["type"] == "http" and "token" in request.query_params and not path.startswith("/api"):
+            return await _move_token_to_cookie(request, self._base)(scope, receive, send)
+
+        async def while_the_link_holds() -> Message:
+            message = await receive()
+            if scope["type"] != "websocket" or visitor_with(link_id):
+                return message
+            await send({"type": "websocket.close", "code": 1008})
+            return {"type": "websocket.disconnect", "code": 1008}
+
+        MutableHeaders(scope=scope)[rule.ID_HEADER] = link_id
+        return await self._app(scope, while_the_link_holds, send)
+
+
+def _admit(request: HTTPConnection, path: str) -> tuple[str, str | None]:
+    """The visitor's id, and why the request is refused, if it is."""
+    try:
+        if rule.is_foreign(request):
+            return "", "A request from another website is refused."
+        link_id = rule.identify(request) or ""
+    except ValueError:
+        return "", "The Host or Origin header is malformed."
+    if (visitor := visitor_with(link_id)) is None:
+        return "", f"This dashboard needs a link, and you have none that is valid. {rule.whom_to_ask()}"
+    seats = request.query_params.getlist("participant")
+    if visitor.role == "participant" and not seats and path.startswith("/api"):
+        request.scope["query_string"] += b"&" + urlencode({"participant": visitor.name}).encode()
+    return link_id, rule.refusal(visitor, request.scope.get("method", "GET"), path, seats)
+
+
+def _move_token_to_cookie(request: HTTPConnection, base: str) -> Response:
+    """Out of the address bar, where it would be copied along with any link to a log."""
+    rest = urlencode([pair for pair in request.query_params.multi_items() if pair[0] != "token"])
+    reply = RedirectResponse("/" + request.scope["path"].lstrip("/\\") + f"?{rest}" * bool(rest), 303)
+    secure = request.scope["scheme"] == "https"
+    name, token = rule.cookie_name(request), request.query_params["token"]
+    reply.set_cookie(name, token, COOKIE_SEC, path=base or "/", secure=secure, httponly=True, samesite="lax")
+    return reply

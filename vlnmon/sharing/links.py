@@ -1,0 +1,89 @@
+"""The links that the owner has given out. Only a hash of each is kept, so no file can give one away."""
+
+import hashlib
+import secrets
+import threading
+import time
+from functools import lru_cache
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, TypeAdapter, ValidationError
+
+from bridges.errors import Conflict, Problem
+from vlnmon.artifacts.files import Stamp, read_json, stamp, write_json
+from vlnmon.artifacts.layout import check_name
+from vlnmon.settings import settings
+
+Role = Literal["view", "participant", "control", "owner"]
+
+
+class Visitor(BaseModel, frozen=True):
+    role: Role
+    name: str = ""
+    """Whom the link is for. For a participant, the id of their seat."""
+    created_at: float = 0
+
+    @property
+    def controls(self) -> bool:
+        return self.role in ("control", "owner")
+
+
+OWNER_ID, OWNER = "owner", Visitor(role="owner")
+_LINKS = TypeAdapter(dict[str, Visitor])
+_writing = threading.Lock()
+
+
+def _file() -> Path:
+    return settings().outputs / "links.json"
+
+
+def links() -> dict[str, Visitor]:
+    """By id."""
+    return _read(_file(), stamp(_file()))
+
+
+@lru_cache(maxsize=1)
+def _read(path: Path, _: Stamp | None) -> dict[str, Visitor]:
+    try:
+        return _LINKS.validate_python(read_json(path) or {})
+    except ValidationError as error:
+        raise Problem(f"{path} is damaged. Remove it, and give out new links.") from error
+
+
+def id_of(token: str) -> str:
+    """The id that a token would have."""
+    owners = settings().token
+    if owners and secrets.compare_digest(token.encode(), owners.get_secret_value().encode()):
+        return OWNER_ID
+    return hashlib.sha256(token.encode()).hexdigest()
+
+
+def visitor_with(link_id: str) -> Visitor | None:
+    """None once the link is revoked, or cannot be read."""
+    try:
+        return OWNER if link_id == OWNER_ID else links().get(link_id)
+    except Problem:
+        return None
+
+
+def create_link(role: Role, name: str) -> str:
+    """Returns the token, which cannot be had again."""
+    token = secrets.token_urlsafe(24)
+    visitor = Visitor(role=role, name=check_name(name, role) if role == "participant" else name, created_at=time.time())
+    with _writing:
+        _write(links() | {id_of(token): visitor})
+    return token
+
+
+def revoke(link_id: str) -> None:
+    with _writing:
+        _write({key: visitor for key, visitor in links().items() if key != link_id})
+
+
+def _write(all_links: dict[str, Visitor]) -> None:
+    try:
+        _file().parent.mkdir(parents=True, exist_ok=True)
+        write_json(_file(), _LINKS.dump_python(all_links))
+    except OSError as error:
+        raise Conflict(f"Cannot write {_file()}: {error.strerror}.") from error

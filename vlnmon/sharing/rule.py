@@ -1,0 +1,76 @@
+"""The one rule: who a request is from, and whether they may make it."""
+
+import getpass
+import socket
+from ipaddress import ip_address
+from urllib.parse import urlsplit
+
+from starlette.requests import HTTPConnection
+
+from vlnmon.settings import settings
+from vlnmon.sharing.links import OWNER_ID, Visitor, id_of, visitor_with
+
+PAGES = {
+    "owner": ("monitor", "board", "human", "study", "share", "takeover"),
+    "control": ("monitor", "board", "human", "study", "takeover"),
+    "view": ("monitor", "board"),
+    "participant": ("human",),
+}
+"""The first is where the link leads."""
+ID_HEADER = "x-vlnmon-visitor"
+"""How the guard tells the pages who is there."""
+_PROXY_HEADERS = ("forwarded", "via", "x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-real-ip")
+
+
+def whom_to_ask() -> str:
+    try:
+        return f"Ask {getpass.getuser()}, who runs this dashboard on {socket.gethostname()}, for a link."
+    except (KeyError, OSError):  # a container's user may have no name
+        return f"Ask whoever runs this dashboard on {socket.gethostname()} for a link."
+
+
+def cookie_name(request: HTTPConnection) -> str:
+    """Browsers share cookies between ports."""
+    return f"vlnmon_{(request.scope.get('server') or [0, 0])[1]}"
+
+
+def is_foreign(request: HTTPConnection) -> bool:
+    """Sent by another website. Any page can post to loopback, and a browser adds our cookie."""
+    origin, headers = request.headers.get("origin"), request.headers
+    return origin is not None and urlsplit(origin).netloc not in (headers.get("host"), headers.get("x-forwarded-host"))
+
+
+def identify(request: HTTPConnection) -> str | None:
+    """The id of the link that the request holds, or the owner's."""
+    if not settings().token and _is_on_this_machine(request):
+        return OWNER_ID
+    scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
+    tokens = (
+        bearer.strip() * (scheme.lower() == "bearer"),
+        request.query_params.get("token"),
+        request.cookies.get(cookie_name(request)),
+    )
+    token = next(filter(None, tokens), None)
+    return id_of(token) if token and visitor_with(id_of(token)) else None
+
+
+def _is_on_this_machine(request: HTTPConnection) -> bool:
+    """The name must be ours too, since a website can point a name of its own at loopback."""
+    if not request.client or any(header in request.headers for header in _PROXY_HEADERS):
+        return False
+    own, name = request.scope["server"][0], urlsplit(f"//{request.headers.get('host', '')}").hostname
+    client = ip_address(request.client.host.removeprefix("::ffff:"))
+    ours = ("localhost", "127.0.0.1", "::1", "0.0.0.0", own.removeprefix("::ffff:"), socket.gethostname().lower())
+    return (client.is_loopback or request.client.host == own) and name in ours
+
+
+def refusal(visitor: Visitor, method: str, path: str, seats: list[str]) -> str | None:
+    """`path` is below the base path, and `seats` are the request's `participant` values."""
+    if visitor.controls:
+        return None
+    reads = method in ("GET", "HEAD")
+    if visitor.role == "view":
+        return None if reads else "This link is for viewing only."
+    own_seat = path.startswith("/api/human/") and set(seats) <= {visitor.name}
+    page_part = reads and not path.startswith(("/api", "/media", "/_stcore/metrics"))
+    return None if own_seat or page_part else f"This link is for the seat of {visitor.name} only."
