@@ -44,11 +44,11 @@ def second_machine():
             finally:
                 enter(ours)
 
-        cable = f"ip link add a type veth peer name b netns {holder.pid}; ip addr add {HERE}/24 dev a; ip link set a up"
+        cable = f"ip link add near type veth peer name far netns {holder.pid}; ip addr add {HERE}/24 dev near; ip link set near up"
         subprocess.run(["sh", "-ec", cable], check=True)
         with there():
             subprocess.run(
-                ["sh", "-ec", f"ip addr add {THERE}/24 dev b; ip link set b up; ip link set lo up"], check=True
+                ["sh", "-ec", f"ip addr add {THERE}/24 dev far; ip link set far up; ip link set lo up"], check=True
             )
         yield there
 

@@ -1,5 +1,6 @@
 """One port for the pages and the REST API."""
 
+import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -28,6 +29,7 @@ def app_options() -> dict[str, Any]:
 
 @asynccontextmanager
 async def _lifespan(app: object) -> AsyncIterator[None]:
+    sys.setswitchinterval(0.001)  # or a person's step waits 5 ms, several times over, for a viewer's rerun
     if token := settings().token:
         print(f"\n  The owner's link: {urls.shared_url(token.get_secret_value())}", flush=True)
     elif urls.is_shared():

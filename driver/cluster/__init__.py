@@ -89,7 +89,7 @@ def _check_nodes(orders: Orders, resource: str) -> None:
             fault = ray.get(answer, timeout=CHECK_SEC)
         except (RayError, TimeoutError) as error:
             fault = f"it cannot run vlnmon: {str(error).strip().splitlines()[-1]}"
-        if fault:
+        if fault and any(each["Alive"] and each["NodeID"] == node["NodeID"] for each in ray.nodes()):  # not just lost
             faults.append(f"Node {node['NodeManagerHostname']} ({node['NodeName']}, {node['NodeID'][:8]}): {fault}")
     token.unlink()
     if faults:

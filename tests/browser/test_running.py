@@ -168,3 +168,16 @@ def test_a_terminals_run_is_drained_resumed_and_archived_from_the_page(lab, mode
     page.get_by_role("button", name="Archive this run").click()
     expect(page.get_by_text("No runs yet")).to_be_visible()
     assert (lab.outputs / "archive/beta-coding-agent/night/summary.json").exists()
+
+
+def test_what_was_set_under_more_holds_when_it_is_folded_again(lab, page):
+    page.goto(f"{lab.dashboard().url}/?episodes=0")
+    more, name = page.get_by_text("More", exact=True), page.get_by_role("textbox", name="Name")
+    more.click()
+    name.fill("mine")
+    more.click()
+    expect(name).to_have_count(0)
+    page.get_by_role("button", name="Run the baseline instead").click()
+    expect(page).to_have_url(re.compile("run=mine"))
+    more.click()
+    expect(name).to_have_value("mine")

@@ -1,13 +1,14 @@
 """A run as its files show it at one moment. Reading changes nothing."""
 
+import time
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal
 
 from bridges.errors import Problem
 from vlnmon.artifacts import frames, scoring
 from vlnmon.artifacts.events import closing_record, read_log
-from vlnmon.artifacts.files import Json, read_json
+from vlnmon.artifacts.files import Json, read_json, stamp
 from vlnmon.artifacts.layout import RunFolder, logged_indices
 from vlnmon.artifacts.liveness import LIVE_STATES, Progress, read_progress
 from vlnmon.artifacts.summary import read_summary
@@ -130,13 +131,25 @@ class Run:
         entries = (self.summary or {}).get("run_stats", {}).get("discarded")
         return [entry for entry in entries if isinstance(entry, dict)] if isinstance(entries, list) else []
 
-    @property
+    @cached_property
     def spend(self) -> Spend:
         """The cost so far, discarded attempts included."""
         cut_short = set(self.started) - self.records.keys() - set(self.active)
         return spend(list(self.records.values()), self.discarded, len(cut_short))
 
+    @cached_property
+    def left_out(self) -> dict[str, int]:
+        return scoring.left_out(self.scored)
+
+    @cached_property
+    def seconds_each(self) -> float | None:
+        return scoring.mean(record.get("wall_sec") for record in self.scored)
+
     def badges(self) -> dict[int, Badge]:
+        return self._badges
+
+    @cached_property
+    def _badges(self) -> dict[int, Badge]:
         started, active = set(self.started), set(self.active)
 
         def badge(index: int) -> Badge:
@@ -156,3 +169,13 @@ class Run:
     def poses(self, index: int) -> list[Json]:
         """The start and each step of an episode; empty when none were recorded."""
         return read_poses(self.side, index)
+
+
+def shared_run(folder: RunFolder) -> Run:
+    """The same object for all who ask within one second, unless the files change, so that its sums are done once."""
+    return _shared(folder, stamp(folder.path), stamp(folder.summary), int(time.monotonic()))
+
+
+@lru_cache(maxsize=8)
+def _shared(folder: RunFolder, *_: object) -> Run:
+    return Run(folder)

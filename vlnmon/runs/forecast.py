@@ -29,11 +29,7 @@ class Pace:
 
 def earlier_pace(harness: str, model: str | None) -> Pace:
     alike = [each for each in list_source(harness) if (each.row.get("model") or None) == model]
-    return _pace([Run(each.folder) for each in alike[:RUNS_CONSULTED]])
-
-
-def _pace(runs: list[Run]) -> Pace:
-    records = [record for run in runs for record in run.scored]
+    records = [record for each in alike[:RUNS_CONSULTED] for record in Run(each.folder).scored]
     return Pace(
         len(records), scoring.mean(r.get("wall_sec") for r in records), scoring.mean(map(scoring.cost, records))
     )
@@ -41,7 +37,7 @@ def _pace(runs: list[Run]) -> Pace:
 
 def time_left(run: Run) -> str:
     """Of a live run."""
-    progress, seconds = run.progress, _pace([run]).seconds
+    progress, seconds = run.progress, run.seconds_each
     if progress is None or seconds is None:
         return "unknown"
     queued = 0 if progress.state == "draining" else progress.queued

@@ -2,15 +2,12 @@
 
 from collections.abc import Callable, Iterable
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 import streamlit as st
 
 from vlnmon.artifacts import scoring
 from vlnmon.artifacts.files import Json
-
-if TYPE_CHECKING:
-    from plotly.graph_objects import Figure
+from vlnmon.ui.figure import FixedFigure
 
 CHARTED = ("spl", "ndtw", "distance_to_goal")
 MARKERS = {"pass": {"color": "#1f9d61", "symbol": "circle"}, "fail": {"color": "#e0524d", "symbol": "x"}}
@@ -40,10 +37,8 @@ def metric_charts(scored: Iterable[Json], shown: int | None, on_pick: Callable[[
 
 
 @lru_cache(maxsize=32)
-def _figure(points: tuple[Point, ...], shown: int | None) -> "Figure":
+def _figure(points: tuple[Point, ...], shown: int | None) -> FixedFigure:
     """One panel for each metric, over one axis of episodes, with a band at the one that is shown."""
-    from plotly.graph_objects import Figure
-
     traces: list[Json] = []
     layout: Json = {"annotations": [], "showlegend": False, "margin": {"l": 0, "r": 0, "t": 4, "b": 0}}
     for row, key in enumerate(CHARTED):
@@ -61,7 +56,7 @@ def _figure(points: tuple[Point, ...], shown: int | None) -> "Figure":
     if shown is not None:
         band = {"x0": shown - 0.4, "x1": shown + 0.4, "y0": 0, "y1": 0.95, "yref": "paper", "layer": "below"}
         layout["shapes"] = [{"type": "rect", "fillcolor": "rgba(91,118,240,0.2)", "line": {"width": 0}, **band}]
-    return Figure(traces, layout)
+    return FixedFigure(traces, layout)
 
 
 def _trace(points: list[Point], row: int, badge: str) -> Json:

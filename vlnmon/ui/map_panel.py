@@ -3,7 +3,6 @@
 import html
 import time
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 import streamlit as st
 
@@ -17,10 +16,8 @@ from vlnmon.artifacts.layout import RunFolder
 from vlnmon.artifacts.run import Run
 from vlnmon.human.study import Study
 from vlnmon.ui import aside, selection, text, visitor
+from vlnmon.ui.figure import FixedFigure
 from vlnmon.ui.urls import page_url
-
-if TYPE_CHECKING:
-    from plotly.graph_objects import Figure
 
 OVERLAY_CHOICES = 200
 
@@ -71,10 +68,8 @@ def _overlays(run: Run, others: tuple[str, ...]) -> None:
 
 
 @lru_cache(maxsize=32)
-def _figure(folder: RunFolder, index: int, step: int | None, others: tuple[str, ...], _: object) -> "Figure | None":
+def _figure(folder: RunFolder, index: int, step: int | None, others: tuple[str, ...], _: object) -> FixedFigure | None:
     """Made again only when the path has grown."""
-    from plotly.graph_objects import Figure
-
     run = Run(folder)
     laid_over = {name: _poses_of(name, run, index) for name in others}
     if (plan := floor_map(run, index, step, laid_over)) is None:
@@ -129,7 +124,7 @@ def _figure(folder: RunFolder, index: int, step: int | None, others: tuple[str, 
             },
         ],
     }
-    return Figure(traces, layout)
+    return FixedFigure(traces, layout)
 
 
 def _poses_of(name: str, run: Run, index: int) -> list[Json]:

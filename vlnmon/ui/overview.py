@@ -62,7 +62,7 @@ def totals(run: Run) -> None:
 
 
 def _means(run: Run) -> None:
-    means, left_out = run.aggregate, scoring.left_out(run.records.values())
+    means, left_out = run.aggregate, run.left_out
     tiles, notes = {"Scored episodes": f"{means['episode_count']} of {len(run.indices)}"}, {}
     for key in (*scoring.HEADLINE, "stop_rate"):
         label, value = scoring.METRIC_LABELS.get(key, "Stop rate"), means.get(key) if means["episode_count"] else None

@@ -1,7 +1,5 @@
 """The fields of a run. They come from RunSpec and the table of harnesses, so a new harness needs nothing here."""
 
-from typing import Any
-
 import streamlit as st
 from pydantic import ValidationError
 
@@ -21,11 +19,6 @@ IN_URL: Json = {"bind": "query-params"}
 
 def _help(name: str) -> str | None:
     return RunSpec.model_fields[name].description
-
-
-def _number(label: str, name: str, **options: Any) -> int:
-    """It has no bounds of its own: a widget would keep its old value in silence, where RunSpec names the fault."""
-    return st.number_input(label, value=int(getattr(DEFAULTS, name)), help=_help(name), key=name, **options)
 
 
 def split_field(in_use: Split | None = None) -> str | None:
@@ -55,8 +48,10 @@ def main_fields() -> Json:
     split = split_field()
     left, right = st.columns(2)
     episodes = left.text_input("Episodes", DEFAULTS.episodes, help=_help("episodes"), key="episodes", **IN_URL)
-    with right:
-        max_turns = _number("Max turns", "max_turns", **IN_URL)
+    # No field has bounds of its own: a widget would keep its old value in silence, where RunSpec names the fault.
+    max_turns = right.number_input(
+        "Max turns", value=DEFAULTS.max_turns, help=_help("max_turns"), key="max_turns", **IN_URL
+    )
     return {"harness": harness, "model": model or None, "split": split, "episodes": episodes, "max_turns": max_turns}
 
 
@@ -64,24 +59,37 @@ def more_fields(harness: str) -> Json:
     info = HARNESSES[harness]
     placeholders = ", ".join(f"`{{{name}}}`" for name in PLACEHOLDERS)
     extras = ", ".join(f"`{key}`" for key in info.extras) or "none"
-    cap: Json = {"value": None, "placeholder": "None"}
+
+    def kept(name: str, key: str | None = None, more_help: str = "") -> Json:
+        return {"help": f"{_help(name)} {more_help}", "key": key or name, "persist_state": "session"}
+
+    def number(label: str, name: str) -> int:
+        return st.number_input(label, value=int(getattr(DEFAULTS, name)), **kept(name))
+
+    no_cap: Json = {"value": None, "placeholder": "None"}
     return {
-        "workers": _number("Workers", "workers"),
-        "detach": st.toggle("Detach", help=_help("detach"), key="detach"),
-        "standard": st.toggle("Standard protocol", help=_help("standard"), key="standard"),
-        "max_episode_cost": st.number_input("Cap per episode ($)", help=_help("max_episode_cost"), **cap),
-        "max_run_cost": st.number_input("Cap per run ($)", help=_help("max_run_cost"), **cap),
-        "condition": st.selectbox("Condition", CONDITIONS, help=_help("condition"), key="condition"),
-        "tier": st.selectbox("Tier", info.tiers, help=_help("tier"), key=f"{info.key}_tier"),
-        "name": st.text_input("Name", help=_help("name"), key="name").strip() or None,
-        "briefing": st.text_area("Briefing", help=f"{_help('briefing')} It may use {placeholders}.") or None,
+        "workers": number("Workers", "workers"),
+        "detach": st.toggle("Detach", **kept("detach")),
+        "standard": st.toggle("Standard protocol", **kept("standard")),
+        "max_episode_cost": st.number_input("Cap per episode ($)", **no_cap, **kept("max_episode_cost")),
+        "max_run_cost": st.number_input("Cap per run ($)", **no_cap, **kept("max_run_cost")),
+        "condition": st.selectbox("Condition", CONDITIONS, **kept("condition")),
+        "tier": st.selectbox("Tier", info.tiers, **kept("tier", f"{info.key}_tier")),
+        "name": st.text_input("Name", **kept("name")).strip() or None,
+        "briefing": st.text_area("Briefing", **kept("briefing", None, f"It may use {placeholders}.")) or None,
         "extra": st.text_input(
-            "Extra", placeholder="{}", help=f"{_help('extra')} As JSON. Its keys: {extras}.", key=f"{info.key}_extra"
+            "Extra", placeholder="{}", **kept("extra", f"{info.key}_extra", f"JSON, with the keys: {extras}.")
         ),
-        "rgb_resolution": _number("Resolution (px)", "rgb_resolution"),
-        "step_budget": _number("Step budget", "step_budget"),
-        "episode_timeout": _number("Episode timeout", "episode_timeout"),
+        "rgb_resolution": number("Resolution (px)", "rgb_resolution"),
+        "step_budget": number("Step budget", "step_budget"),
+        "episode_timeout": number("Episode timeout", "episode_timeout"),
     }
+
+
+def with_more(fields: Json, harness: str | None, more: Json) -> Json:
+    """What More held when it was last open. A tier and extras belong to the harness that they were set for."""
+    own = {} if harness == fields["harness"] else {"tier": DEFAULTS.tier, "extra": ""}
+    return DEFAULTS.model_dump() | fields | more | own
 
 
 def to_spec(fields: Json) -> RunSpec:

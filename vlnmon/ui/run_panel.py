@@ -39,9 +39,12 @@ def draw() -> bool:
     st.html('<div class="vm-brand">vlnmon<small>Agents that follow directions</small></div>')
     fields = run_form.main_fields()
     controls = st.container()
-    with st.expander("More"):
-        fields |= run_form.more_fields(fields["harness"])
-        checking = doctor.full_check(fields["split"], fields["harness"])
+    checking = False
+    with st.expander("More", key="more", on_change="rerun") as more:
+        if more.open:  # its fields would be a fifth of each rerun
+            st.session_state["more_fields"] = fields["harness"], run_form.more_fields(fields["harness"])
+            checking = doctor.full_check(fields["split"], fields["harness"])
+    fields = run_form.with_more(fields, *st.session_state.get("more_fields", (None, {})))
     signed, busy = aside.latest(sign_in, fields["harness"]), runner().busy
     with controls:
         left, right = st.columns(2)

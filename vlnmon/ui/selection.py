@@ -9,7 +9,7 @@ from bridges.errors import NotFound
 from vlnmon.artifacts.layout import RunFolder, root, run_folder
 from vlnmon.artifacts.listing import Listed, list_all
 from vlnmon.artifacts.liveness import is_live
-from vlnmon.artifacts.run import Run
+from vlnmon.artifacts.run import Run, shared_run
 
 NEWEST_PROBED = 10
 
@@ -29,14 +29,14 @@ def chosen_run(listed: list[Listed]) -> Run | None:
     source, name = st.query_params.get("source"), st.query_params.get("run")
     if name is not None:
         sources = [each.source for each in listed if each.folder.name == name]
-        return Run(run_folder(source or next(iter(sources), "claude-sdk"), name))
+        return shared_run(run_folder(source or next(iter(sources), "claude-sdk"), name))
     if source is not None:
         root(source)
         if not (listed := [each for each in listed if each.source == source]):
             raise NotFound(f"There are no {source} runs.")
     live = [each.folder for each in listed[:NEWEST_PROBED] if is_live(each.folder)]
     # By name, since two live runs take turns at being the newest.
-    return Run(max(live, key=lambda folder: folder.name, default=listed[0].folder)) if listed else None
+    return shared_run(max(live, key=lambda folder: folder.name, default=listed[0].folder)) if listed else None
 
 
 def chosen_episode(run: Run) -> int | None:
