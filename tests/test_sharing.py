@@ -44,7 +44,8 @@ def second_machine():
             finally:
                 enter(ours)
 
-        cable = f"ip link add near type veth peer name far netns {holder.pid}; ip addr add {HERE}/24 dev near; ip link set near up"
+        cable = f"ip link add near type veth peer name far netns {holder.pid}"
+        cable += f"; ip addr add {HERE}/24 dev near; ip link set near up"
         subprocess.run(["sh", "-ec", cable], check=True)
         with there():
             subprocess.run(

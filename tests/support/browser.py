@@ -17,7 +17,7 @@ LAPTOP: ViewportSize = {"width": 1366, "height": 768}
 
 @contextlib.contextmanager
 def chromium():
-    expect.set_options(timeout=60_000)
+    expect.set_options(timeout=40_000)
     found = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=found, args=QUIET)

@@ -125,3 +125,4 @@ def episode_grid(results: list[Results], rows: list[Json]) -> None:
         score = shown[int(point["y"])].by_episode.get(int(point["x"])) if int(point["y"]) < len(shown) else None
         if score and score.run:
             urls.go_to("monitor", source=score.run.source, run=score.run.name, episode=score.episode)
+        st.caption("A person's walk has no log. To see it, open an agent's, and lay the person over its map.")

@@ -55,41 +55,45 @@ def main_fields() -> Json:
     return {"harness": harness, "model": model or None, "split": split, "episodes": episodes, "max_turns": max_turns}
 
 
-def more_fields(harness: str) -> Json:
+def _key(name: str, harness: str) -> str:
+    return f"{harness}_{name}" if name in ("tier", "extra") else name
+
+
+def more_fields(harness: str) -> None:
     info = HARNESSES[harness]
     placeholders = ", ".join(f"`{{{name}}}`" for name in PLACEHOLDERS)
     extras = ", ".join(f"`{key}`" for key in info.extras) or "none"
 
-    def kept(name: str, key: str | None = None, more_help: str = "") -> Json:
-        return {"help": f"{_help(name)} {more_help}", "key": key or name, "persist_state": "session"}
+    def kept(name: str, more_help: str = "") -> Json:
+        return {
+            "help": f"{_help(name) or ''} {more_help}".strip() or None,
+            "key": _key(name, harness),
+            "persist_state": "session",
+        }
 
-    def number(label: str, name: str) -> int:
-        return st.number_input(label, value=int(getattr(DEFAULTS, name)), **kept(name))
+    def number(label: str, name: str) -> None:
+        st.number_input(label, value=int(getattr(DEFAULTS, name)), **kept(name))
 
-    no_cap: Json = {"value": None, "placeholder": "None"}
-    return {
-        "workers": number("Workers", "workers"),
-        "detach": st.toggle("Detach", **kept("detach")),
-        "standard": st.toggle("Standard protocol", **kept("standard")),
-        "max_episode_cost": st.number_input("Cap per episode ($)", **no_cap, **kept("max_episode_cost")),
-        "max_run_cost": st.number_input("Cap per run ($)", **no_cap, **kept("max_run_cost")),
-        "condition": st.selectbox("Condition", CONDITIONS, **kept("condition")),
-        "tier": st.selectbox("Tier", info.tiers, **kept("tier", f"{info.key}_tier")),
-        "name": st.text_input("Name", **kept("name")).strip() or None,
-        "briefing": st.text_area("Briefing", **kept("briefing", None, f"It may use {placeholders}.")) or None,
-        "extra": st.text_input(
-            "Extra", placeholder="{}", **kept("extra", f"{info.key}_extra", f"JSON, with the keys: {extras}.")
-        ),
-        "rgb_resolution": number("Resolution (px)", "rgb_resolution"),
-        "step_budget": number("Step budget", "step_budget"),
-        "episode_timeout": number("Episode timeout", "episode_timeout"),
-    }
+    number("Workers", "workers")
+    st.toggle("Detach", **kept("detach"))
+    st.toggle("Standard protocol", **kept("standard"))
+    st.number_input("Cap per episode ($)", value=None, placeholder="None", **kept("max_episode_cost"))
+    st.number_input("Cap per run ($)", value=None, placeholder="None", **kept("max_run_cost"))
+    st.selectbox("Condition", CONDITIONS, **kept("condition"))
+    st.selectbox("Tier", info.tiers, **kept("tier"))
+    st.text_input("Name", **kept("name"))
+    st.text_area("Briefing", **kept("briefing", f"It may use {placeholders}."))
+    st.text_input("Extra", placeholder="{}", **kept("extra", f"JSON, with the keys: {extras}."))
+    number("Resolution (px)", "rgb_resolution")
+    number("Step budget", "step_budget")
+    number("Episode timeout", "episode_timeout")
 
 
-def with_more(fields: Json, harness: str | None, more: Json) -> Json:
-    """What More held when it was last open. A tier and extras belong to the harness that they were set for."""
-    own = {} if harness == fields["harness"] else {"tier": DEFAULTS.tier, "extra": ""}
-    return DEFAULTS.model_dump() | fields | more | own
+def more_values(harness: str) -> Json:
+    """From the session, since the fields are not drawn while More is folded."""
+    defaults = DEFAULTS.model_dump() | {"extra": ""}
+    values = {name: st.session_state.get(_key(name, harness), default) for name, default in defaults.items()}
+    return values | {"name": (values["name"] or "").strip() or None, "briefing": values["briefing"] or None}
 
 
 def to_spec(fields: Json) -> RunSpec:

@@ -42,9 +42,9 @@ def draw() -> bool:
     checking = False
     with st.expander("More", key="more", on_change="rerun") as more:
         if more.open:  # its fields would be a fifth of each rerun
-            st.session_state["more_fields"] = fields["harness"], run_form.more_fields(fields["harness"])
+            run_form.more_fields(fields["harness"])
             checking = doctor.full_check(fields["split"], fields["harness"])
-    fields = run_form.with_more(fields, *st.session_state.get("more_fields", (None, {})))
+    fields = run_form.more_values(fields["harness"]) | fields
     signed, busy = aside.latest(sign_in, fields["harness"]), runner().busy
     with controls:
         left, right = st.columns(2)
