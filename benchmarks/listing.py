@@ -82,7 +82,7 @@ def main() -> bool:
         met = growth("First listing, 5,000 runs against 500", first_listing("claude-sdk"), first_listing("codex"), 10)
 
         def bare() -> object:
-            return [(path.name, path.stat().st_mtime) for path in root("claude-sdk").iterdir()]
+            return [(entry.name, entry.stat().st_mtime) for entry in os.scandir(root("claude-sdk"))]
 
         pairs = [(seconds(lambda: listing.list_source("claude-sdk")), seconds(bare)) for _ in range(101)]
         met.append(compare("Listing 500 runs against list-and-stat", pairs, 2))

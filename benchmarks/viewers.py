@@ -1,4 +1,4 @@
-"""Viewers as a browser's traffic: a rerun each second, and a poll of the log every 0.4 s."""
+"""Viewers as a browser's traffic: a rerun each second, and a poll of the log every 0.6 s."""
 
 import contextlib
 import multiprocessing
@@ -32,7 +32,7 @@ def _watch(port: int, run: str | None, offset: float, reruns: Any) -> None:
                 began = time.monotonic()
                 for tick in range(VISIT_SEC * 5):
                     time.sleep(max(0, began + tick / 5 - time.monotonic()))
-                    if tick % 2 == 0:
+                    if tick % 3 == 0:
                         feed = http.get(f"/runs/{run or 'long'}/episode/0/feed", params={"cursor": cursor})
                         cursor = feed.json()["cursor"]
                     if tick % 5 == 0:

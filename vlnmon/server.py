@@ -29,7 +29,7 @@ def app_options() -> dict[str, Any]:
 
 @asynccontextmanager
 async def _lifespan(app: object) -> AsyncIterator[None]:
-    sys.setswitchinterval(0.001)  # or a person's step waits 5 ms, several times over, for a viewer's rerun
+    sys.setswitchinterval(0.002)  # or a person's step waits 5 ms, several times over, for a viewer's rerun
     if token := settings().token:
         print(f"\n  The owner's link: {urls.shared_url(token.get_secret_value())}", flush=True)
     elif urls.is_shared():

@@ -14,14 +14,14 @@ def click_point(page, point):
 
 def test_from_the_board_to_the_step_and_into_the_seat_in_three_clicks(lab, page):
     for policy in ("shortest-path", "random"):
-        lab.vlnmon("run", "--harness", "baseline", "--model", policy, "--episodes", "0-2", "--name", policy)
+        lab.vlnmon("run", "--harness", "baseline", "--model", policy, "--episodes", "1-3", "--name", policy)
     url, run = lab.dashboard().url, vlnmon.load_run(lab.run_path("random"))
-    assert len(run.poses(2)) > 24
+    assert len(run.poses(3)) > 24
     page.goto(f"{url}/board?a=baseline/shortest-path&b=baseline/random")
     expect(page.locator(".vm-table").first).to_contain_text("A passes03")
 
     click_point(page, page.locator(".st-key-board_grid .trace").last.locator(".point").first)
-    expect(page.locator("#vm-episode")).to_contain_text("Episode 2fail")
+    expect(page.locator("#vm-episode")).to_contain_text("Episode 3fail")
     click_point(page, page.locator(".st-key-map .x2y2 .point").nth(12))
     expect(page).to_have_url(re.compile(r"step=1\d"))
     step = int(re.search(r"step=(\d+)", page.url)[1])
@@ -41,6 +41,6 @@ def test_from_the_board_to_the_step_and_into_the_seat_in_three_clicks(lab, page)
     page.get_by_role("textbox", name="Label").fill("**mine**")
     page.get_by_role("button", name="Save note").click()
     expect(page.locator("#vm-episode")).to_contain_text("**mine**")
-    page.goto(f"{url}/?run={run.name}&episode=2&cause=label: **mine**&over=baseline/shortest-path")
+    page.goto(f"{url}/?run={run.name}&episode=3&cause=label: **mine**&over=baseline/shortest-path")
     expect(page.locator("button[data-badge]")).to_have_count(1)
     expect(page.locator(".st-key-map .legend")).to_contain_text("baseline/shortest-path")

@@ -19,10 +19,10 @@ def badges(run: Run, index: int | None) -> None:
     shown, why = run.badges(), causes(run)
     labels = {i: f"label: {note['label']}" for i, note in reading.read_notes(run).items() if note.get("label")}
     counts = Counter([*why.values(), *labels.values()])
-    left, right = st.columns(2, gap="xsmall")
+    row = st.container(horizontal=True, gap="xsmall")
     quiet: dict = {"label_visibility": "collapsed", "bind": "query-params"}
-    cause = left.selectbox("Cause", sorted(counts), None, placeholder="Filter by cause", key="cause", **quiet)
-    words = right.text_input("Search", placeholder="Search the reasoning", key="search", **quiet)
+    cause = row.selectbox("Cause", sorted(counts), None, placeholder="Filter by cause", key="cause", **quiet)
+    words = row.text_input("Search", placeholder="Search the reasoning", key="search", **quiet)
     if cause:
         shown = {i: badge for i, badge in shown.items() if cause in (why.get(i), labels.get(i))}
     if words.strip():

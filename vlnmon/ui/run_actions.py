@@ -21,9 +21,10 @@ def buttons(run: Run) -> None:
     if run.manifest and (run.broken or len(run.scored) < len(run.indices)):
         detach = bool(st.session_state.get("detach"))
         button("Resume", lambda folder: RUNNER.resume(folder, detach=detach), "Play the missing and unscored episodes.")
-    with st.popover("Archive"):
-        st.write("Move this run out of the lists, into `outputs/archive/`? Nothing is deleted.")
-        st.button("Archive this run", key=f"archive:{run.name}", on_click=_archive, args=[run])
+    with st.popover("Archive", key="archive", on_change="rerun") as opened:
+        if opened.open:
+            st.write("Move this run out of the lists, into `outputs/archive/`? Nothing is deleted.")
+            st.button("Archive this run", key=f"archive:{run.name}", on_click=_archive, args=[run])
 
 
 def _archive(run: Run) -> None:

@@ -47,15 +47,15 @@ def draw() -> bool:
     fields = run_form.more_values(fields["harness"]) | fields
     signed, busy = aside.latest(sign_in, fields["harness"]), runner().busy
     with controls:
-        left, right = st.columns(2)
+        row = st.container(horizontal=True)
         lacking = signed is not None and not signed.ok
         kind: Literal["primary", "secondary"] = "secondary" if lacking else "primary"
-        left.button("Run", key="start", type=kind, width="stretch", disabled=busy, on_click=_press, args=[press])
-        right.button("Stop", width="stretch", disabled=not busy or runner().state == "stopping", on_click=runner().stop)
+        row.button("Run", key="start", type=kind, width="stretch", disabled=busy, on_click=_press, args=[press])
+        row.button("Stop", width="stretch", disabled=not busy or runner().state == "stopping", on_click=runner().stop)
         if lacking:
             label = "Run the baseline instead"
             st.button(label, type="primary", width="stretch", disabled=busy, on_click=_press, args=[press, "baseline"])
-        status, refusal = st.empty(), st.empty()
+        status = st.container()
         doctor.warn_of_trouble(fields["split"])
         if signed and not signed.ok:
             text.message("warning", "", signed.text)
@@ -68,10 +68,9 @@ def draw() -> bool:
         selection.show(press.to_show)
         press.to_show = None
         st.rerun()
-    with status.container():
+    with status:
         _status()
-    if press.refusal:
-        with refusal:
+        if press.refusal:
             said_below = signed and press.refusal == signed.text
             text.message("error", "The run did not start", "Sign in first." if said_below else press.refusal)
     return busy or checking or signed is None

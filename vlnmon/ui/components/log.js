@@ -1,7 +1,7 @@
 // One episode's log. It polls the feed and only ever appends, so scroll and open folds stay put.
 // Every string from the feed goes in through textContent.
 
-const GROWING_MS = 400;
+const GROWING_MS = 600;
 const SETTLED_MS = 3000;
 const NEAR_END_PX = 24;
 
