@@ -115,14 +115,16 @@ class Seat {
   }
 
   async show(view) {
+    const [image, before] = [this.part("img"), this.view];
     if (view.frame) {
-      this.part("img").src = `data:image/png;base64,${view.frame}`;
-      await this.part("img").decode();
+      await new Promise((shown) => Object.assign(image, { onload: shown, onerror: shown, src: `data:image/png;base64,${view.frame}` }));
     }
-    if (view.moment.split(".")[0] !== this.view?.moment.split(".")[0]) this.ask(false);
     this.view = view;
-    this.part(".instruction").textContent = view.instruction;
     this.part(".steps").textContent = `Step ${view.step_count}${view.end_reason === "budget" ? ": none left" : ""}`;
+    const sameWalk = view.moment.split(".")[0] === before?.moment.split(".")[0];
+    if (sameWalk && !view.done) return;
+    if (!sameWalk) this.ask(false);
+    this.part(".instruction").textContent = view.instruction;
     this.part(".stop").textContent = view.done && !view.scored ? "Finish & Score" : "STOP";
     this.part(".stop").disabled = Boolean(view.scored);
     this.root.querySelectorAll("[value]").forEach((button) => (button.disabled = view.done));
