@@ -75,8 +75,9 @@ class Ordeal:
         time.sleep(dice.random() * 2)
         while not killed.is_set():
             with contextlib.suppress(psutil.NoSuchProcess):
-                dice.choice(until(lambda: self.lab.processes(TARGETS[target]))).kill()
+                (victim := dice.choice(until(lambda: self.lab.processes(TARGETS[target])))).kill()
                 killed.set()
+                until(lambda: victim.status() == psutil.STATUS_ZOMBIE and victim.num_threads() == 1)  # noqa: B023
         walker.join()
         if target == "dashboard":
             self.dashboard.process.wait()

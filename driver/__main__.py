@@ -30,6 +30,7 @@ def drive(orders: dict[str, Any]) -> None:
     signal.signal(signal.SIGUSR1, lambda *_: folder.drain_request.touch())
     try:
         queue = EpisodeQueue(job.split, job.episodes, settings().retry_waits)
+        os.environ.pop("VLNMON_TOKEN", None)  # only now, since reading the settings brings in `.env`
         if job.ray:
             from driver.cluster import cluster_workers
 

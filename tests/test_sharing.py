@@ -9,6 +9,7 @@ import subprocess
 import httpx
 import pytest
 from playwright.sync_api import expect
+from streamlit.testing.v1 import AppTest
 from websockets.exceptions import WebSocketException
 from websockets.sync.client import connect
 
@@ -17,6 +18,7 @@ from tests.support.browser import LAPTOP, chromium, press_keys
 from tests.support.lab import REPO, until
 from tests.support.network import in_own_network
 from tests.support.person import Person
+from vlnmon.sharing.guard import Guard
 from vlnmon.sharing.links import create_link, id_of, revoke
 
 HERE, THERE = "10.77.0.1", "10.77.0.2"
@@ -176,4 +178,14 @@ def test_a_proxy_is_not_the_machine_and_a_large_request_is_refused(lab):
     for header in ("X-Forwarded-For", "Forwarded", "X-Real-IP"):
         assert http.get("/coding-agent/status", headers={header: "127.0.0.1"}).status_code == 403
     assert http.post("/coding-agent/start", json={"briefing": "x" * 2_000_000}).status_code == 413
+    assert http.get("/docs").headers["x-frame-options"] == "SAMEORIGIN"
     assert "https://" not in http.get("/docs").text
+
+
+def test_a_rerun_that_has_lost_its_socket_is_nobodys(outputs, monkeypatch):
+    for guarded, buttons in ((False, True), (True, False)):
+        monkeypatch.setattr(Guard, "in_use", guarded)
+        page = AppTest.from_string("from vlnmon.ui import visitor, share\nvisitor.current()\nshare.form()").run(
+            timeout=60
+        )
+        assert (bool(page.button), list(page.exception)) == (buttons, [])

@@ -15,14 +15,14 @@ from vlnmon.human.seats import SEATS
 from vlnmon.runs.runner import RUNNER
 from vlnmon.settings import settings
 from vlnmon.sharing.guard import Guard
-from vlnmon.ui import urls
+from vlnmon.ui import network, urls
 
 # Not beside pages/: a deep link would then run its page and skip this script.
 NAVIGATION = Path(__file__).with_name("ui") / "navigation.py"
 
 
 def app_options() -> dict[str, Any]:
-    urls.keep_address_lookup_off()
+    network.keep_address_lookup_off()
     middleware = [Middleware(Guard, urls.base_path())]
     return {"routes": [Mount(urls.api_path(), create_api())], "middleware": middleware, "lifespan": _lifespan}
 
@@ -31,9 +31,9 @@ def app_options() -> dict[str, Any]:
 async def _lifespan(app: object) -> AsyncIterator[None]:
     sys.setswitchinterval(0.002)  # or a person's step waits 5 ms, several times over, for a viewer's rerun
     if token := settings().token:
-        print(f"\n  The owner's link: {urls.shared_url(token.get_secret_value())}", flush=True)
-    elif urls.is_shared():
-        print(f"\n  Open {urls.own_url('localhost')}. Everybody else needs a link from its Share page.", flush=True)
+        print(f"\n  The owner's link: {network.shared_url(token.get_secret_value())}", flush=True)
+    elif network.is_shared():
+        print(f"\n  Open {network.own_url('localhost')}. Everybody else needs a link from its Share page.", flush=True)
     yield
     await to_thread.run_sync(RUNNER.close)
     await to_thread.run_sync(SEATS.close)

@@ -59,7 +59,7 @@ def find_split(name: str | None, hashes: Mapping[str, object] | None = None) -> 
         return splits[f"{name}_guide"]  # RxR-CE, which says so when it is read
     raise Problem(
         f"Unknown split {name!r}: there is no {name}/{name}.json.gz under {settings().data} (VLNMON_DATA). "
-        f"Choose from {', '.join(splits)}."
+        f"Choose from {', '.join(splits)}, or see docs/habitat.md."
     )
 
 

@@ -34,6 +34,8 @@ def run(played, outputs):
 def test_verify_passes_an_honest_run_and_names_an_edited_score(lab, run):
     assert "all 2 scored episodes" in lab.vlnmon("verify", "run").stdout
     summary = lab.summary("run")
+    run.folder.summary.write_text(json.dumps(summary | {"aggregate": summary["aggregate"] | {"spl": 0.9}}))
+    assert "not their mean: spl" in lab.vlnmon("verify", "run", ok=False).stderr
     summary["episodes"][1]["metrics"]["success"] = 1.0
     run.folder.summary.write_text(json.dumps(summary))
     assert lab.vlnmon("verify", "run", ok=False).stdout == "episode 1: success is recorded as 1.0, and replays as 0.0\n"

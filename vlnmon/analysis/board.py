@@ -3,7 +3,8 @@
 from collections import defaultdict
 from statistics import stdev
 
-from vlnmon.analysis.results import Results, mismatch, unhashed
+from vlnmon.analysis.matching import mismatch, unhashed
+from vlnmon.analysis.results import Results
 from vlnmon.analysis.statistics import wilson
 from vlnmon.artifacts import scoring
 from vlnmon.artifacts.files import Json, dumps

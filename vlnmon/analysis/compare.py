@@ -1,7 +1,8 @@
 """Two results, on the episodes that both scored."""
 
 from bridges.errors import Problem
-from vlnmon.analysis.results import Results, differences, require_alike, unhashed
+from vlnmon.analysis.matching import differences, require_alike, unhashed
+from vlnmon.analysis.results import Results
 from vlnmon.analysis.statistics import mcnemar, mean_interval
 from vlnmon.artifacts import scoring
 from vlnmon.artifacts.files import Json

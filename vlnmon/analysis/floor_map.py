@@ -17,7 +17,7 @@ LEVEL_M = 1.0
 """What is further above or below the marker is on another floor."""
 PATH, GOAL, COLLISION = "#3451d1", "#1f9d61", "#e0524d"
 OVERLAYS = ("#d98a12", "#b04fc4", "#12a5b8", "#8a6d3b", "#d9578f")
-NO_MAP = "This episode has no recorded poses, so there is no map. `vlnmon verify` replays a run and records them."
+NO_MAP = "This episode has no recorded poses, so there is no map. 'vlnmon verify' replays a run and records them."
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ def floor_map(
     shapes = [
         Shape("Other floors", _outline(floor, stamp(floor), tuple(heights)), "#8690a3", 0.6, dashed=True),
         Shape("Floor", _outline(floor, stamp(floor), (round(height, 1),)), "#8690a3", 0.8, fill=True),
-        Shape("Goal, 3 m", [_ring(goal) for goal in route["goals"]], GOAL, 1.2),
+        Shape(f"Goal, {SUCCESS_M:g} m", [_ring(goal) for goal in route["goals"]], GOAL, 1.2),
         Shape("Goal", [_flat(route["goals"])], GOAL, 11, dots=True),
         *_line("Reference", route["reference_path"], height, GOAL),
     ]

@@ -5,7 +5,9 @@ from functools import lru_cache
 from pathlib import Path
 
 from bridges.errors import NotFound, Problem
-from vlnmon.analysis.results import Results, joined, of_person, of_run, of_study
+from bridges.worlds.demo import PRACTICE
+from vlnmon.analysis.matching import joined
+from vlnmon.analysis.results import Results, of_person, of_run, of_study
 from vlnmon.artifacts.files import Stamp, stamp
 from vlnmon.artifacts.layout import RunFolder, find_run
 from vlnmon.artifacts.listing import list_all
@@ -19,7 +21,7 @@ Source = RunFolder | Records | Study
 
 def people() -> dict[str, Source]:
     """Practice is no result."""
-    seats = {records.name: records for records in all_records() if records.split != "practice"}
+    seats = {records.name: records for records in all_records() if records.split != PRACTICE.name}
     return {**{f"study/{study.name}": study for study in studies()}, **seats}
 
 

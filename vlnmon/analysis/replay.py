@@ -84,6 +84,13 @@ def verify(run: Run, split_name: str | None = None) -> Iterator[tuple[int, str |
                 yield record["index"], str(problem)
 
 
+def wrong_totals(run: Run) -> list[str]:
+    """vlnmon never reads a stored aggregate, but a script may."""
+    summary = run.summary or {}
+    stored = summary["aggregate"] if isinstance(summary.get("aggregate"), dict) else {}
+    return [key for key, value in scoring.aggregate(summary.get("episodes", [])).items() if stored.get(key) != value]
+
+
 def _check(run: Run, record: Json, host: HostClient) -> None:
     index, budget = record["index"], int(scoring.number(run.config.get("step_budget")) or STEP_BUDGET)
     placed, moves = host.place(index, _SMALL_FRAMES, budget), executed(run, index)

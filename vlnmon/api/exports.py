@@ -1,13 +1,17 @@
 """Downloads. Each is made in memory, and nothing is written."""
 
 import mimetypes
+import threading
 
 from fastapi import APIRouter, Response
 
+from bridges.errors import Conflict
 from vlnmon.api.runs import Folder, Index
 from vlnmon.artifacts.run import Run
 from vlnmon.export.files import export
 
+AT_ONCE = 3
+_exporting = threading.Semaphore(AT_ONCE)
 router = APIRouter(default_response_class=Response)
 
 
@@ -26,7 +30,12 @@ def of_run(folder: Folder, suffix: str) -> Response:
 @router.get("/monitor/runs/{run}/episode/{index}/export.{suffix}")
 def of_episode(folder: Folder, index: Index, suffix: str) -> Response:
     """pdf, html, mp4, or svg (the map)."""
-    return _download(export(Run(folder), index, suffix), f"{folder.name}_episode_{index}.{suffix}")
+    if not _exporting.acquire(blocking=False):
+        raise Conflict(f"{AT_ONCE} exports are being made. Try again in a moment.")
+    try:
+        return _download(export(Run(folder), index, suffix), f"{folder.name}_episode_{index}.{suffix}")
+    finally:
+        _exporting.release()
 
 
 def _download(content: bytes, name: str) -> Response:

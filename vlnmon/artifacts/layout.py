@@ -1,4 +1,4 @@
-"""Every name and path under `outputs/`."""
+"""The rules for names under `outputs/`, and every path of a run."""
 
 import os
 import re

@@ -14,6 +14,7 @@ from vlnmon.cli.running import RunName
 from vlnmon.export import files
 from vlnmon.export.scoreboard import FORMATS, board_text, comparison_text
 from vlnmon.runs.episode_list import format_episodes
+from vlnmon.settings import settings
 
 NAMES = "A run, human/[PARTICIPANT/]SPLIT or study/NAME. A+B joins shards."
 Name = Annotated[str, typer.Argument(help=NAMES)]
@@ -52,6 +53,10 @@ def verify(
         raise Problem(
             f"{len(wrong)} of {len(loaded.scored)} do not replay as recorded: episode {format_episodes(wrong)}."
         )
+    if loaded.manifest and not loaded.live and (stale := replay.wrong_totals(loaded)):
+        raise Problem(
+            f"The episodes replay as recorded, but the stored aggregate is not their mean: {', '.join(stale)}."
+        )
     print(f"{loaded.name}: all {len(loaded.scored)} scored episodes replay as recorded.")
 
 
@@ -62,8 +67,10 @@ def export(
 ) -> None:
     """Write an episode's log, video or map, or the run's table, predictions or report."""
     loaded = vlnmon.load_run(run)
-    if to.exists() and to.resolve().is_relative_to(loaded.folder.path.resolve()):
-        raise Problem(f"{to} is one of the run's own files: choose another place.")
+    if to.exists() and any(
+        to.resolve().is_relative_to(kept.resolve()) for kept in (loaded.folder.path, settings().outputs)
+    ):
+        raise Problem(f"{to} exists, among vlnmon's own files: choose another place.")
     content = files.export(loaded, episode, to.suffix.lower().removeprefix("."))
     to.parent.mkdir(parents=True, exist_ok=True)
     to.write_bytes(content)

@@ -4,10 +4,12 @@ import html
 
 from PIL import Image, ImageColor, ImageDraw
 
+from bridges.worlds.body import SUCCESS_M
 from vlnmon.analysis.floor_map import FloorMap, Point, Shape
 
 SIZE = 512
 FLOOR_OPACITY = 0.22
+KEY = f"Blue: walked. Green: reference, goal and its {SUCCESS_M:g} m ring. Red: collisions."
 
 
 def opacity(shape: Shape) -> float:
@@ -31,8 +33,9 @@ def to_svg(plan: FloorMap) -> str:
         fill = f'fill="{shape.colour if shape.fill else "none"}" fill-opacity="{opacity(shape)}"'
         drawn.append(f'<path d="{path}" {style} {fill}><title>{html.escape(shape.name)}</title></path>')
     frame = f'xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {SIZE} {SIZE}" width="{SIZE}" height="{SIZE}"'
+    key = f'<text x="8" y="{SIZE - 8}" font-family="sans-serif" font-size="13">{KEY}</text>'
     ground = f'<rect width="{SIZE}" height="{SIZE}" fill="white"/>'
-    return f'<svg {frame} stroke-linecap="round" stroke-linejoin="round">{ground}{"".join(drawn)}</svg>\n'
+    return f'<svg {frame} stroke-linecap="round" stroke-linejoin="round">{ground}{"".join(drawn)}{key}</svg>\n'
 
 
 def to_picture(plan: FloorMap) -> Image.Image:
@@ -52,4 +55,5 @@ def to_picture(plan: FloorMap) -> Image.Image:
                 pen.polygon(part, "white" if is_hole else tint, shape.colour)
             else:
                 pen.line(part, shape.colour, max(1, round(shape.width)))
+    pen.text((8, SIZE - 20), KEY, "black", font_size=13)
     return picture

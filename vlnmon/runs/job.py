@@ -82,6 +82,8 @@ def resume_job(folder: RunFolder, episodes: str | None = None, ray: str | None =
     ray = None if ray == "none" else ray or manifest.ray
     _require_ray(ray)
     chosen = None if episodes is None else parse_episodes(episodes, len(split.episodes))
+    if never_asked := set(chosen or []) - set(manifest.episodes):
+        raise Problem(f"Run {folder.name} was never asked for episode {min(never_asked)}. Start another run for it.")
     with _writing_to(folder.path) as on_failure:
         lock = on_failure.enter_context(take_lock(folder))
         summary = SummaryWriter(folder, manifest.summary_header())

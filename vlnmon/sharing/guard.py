@@ -14,8 +14,11 @@ COOKIE_SEC = 365 * 86_400
 
 
 class Guard:
+    in_use = False
+
     def __init__(self, app: ASGIApp, base: str) -> None:
         self._app, self._base = app, base
+        Guard.in_use = True
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -38,8 +41,13 @@ class Guard:
             await send({"type": "websocket.close", "code": 1008})
             return {"type": "websocket.disconnect", "code": 1008}
 
+        async def in_no_other_sites_frame(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                message["headers"] = [*message.get("headers", []), (b"x-frame-options", b"SAMEORIGIN")]
+            await send(message)
+
         MutableHeaders(scope=scope)[rule.ID_HEADER] = link_id
-        return await self._app(scope, while_the_link_holds, send)
+        return await self._app(scope, while_the_link_holds, in_no_other_sites_frame)
 
 
 def _admit(request: HTTPConnection, path: str) -> tuple[str, str | None]:

@@ -36,8 +36,8 @@ def cookie_name(request: HTTPConnection) -> str:
 
 def is_foreign(request: HTTPConnection) -> bool:
     """Sent by another website. Any page can post to loopback, and a browser adds our cookie."""
-    origin, headers = request.headers.get("origin"), request.headers
-    return origin is not None and urlsplit(origin).netloc not in (headers.get("host"), headers.get("x-forwarded-host"))
+    origin = request.headers.get("origin")
+    return origin is not None and urlsplit(origin).netloc != request.headers.get("host")
 
 
 def identify(request: HTTPConnection) -> str | None:

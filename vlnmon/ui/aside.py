@@ -14,6 +14,8 @@ T = TypeVar("T")
 
 _QUICK_SEC, _PRESS_SEC, _REFUSAL_SHOWN_SEC = 0.05, 0.7, 45
 
+_KEPT = 1000
+
 _pool = ThreadPoolExecutor(32, "aside")
 _asked: dict[Hashable, tuple[float, Future]] = {}
 _answers: dict[Hashable, Any] = {}
@@ -26,6 +28,9 @@ def submit(work: Callable[..., T], *arguments: Any) -> Future[T]:
 def latest(question: Callable[..., T], *arguments: Hashable, fresh_sec: float = 30) -> T | None:
     """None until the first answer has come."""
     key = question, arguments
+    if len(_asked) > _KEPT:  # some arguments are typed freely
+        _asked.clear()
+        _answers.clear()
     if key not in _asked or (_asked[key][1].done() and time.monotonic() - _asked[key][0] > fresh_sec):
         _asked[key] = time.monotonic(), submit(question, *arguments)
         wait([_asked[key][1]], 0 if key in _answers else _QUICK_SEC)

@@ -31,7 +31,12 @@ def chosen(known: dict[str, lookup.Source]) -> list[Results]:
 
 
 def table(rows: list[Json]) -> None:
-    st.dataframe(board_cells(rows), column_config={"Name": st.column_config.TextColumn(pinned=True)}, row_height=30)
+    st.dataframe(
+        board_cells(rows),
+        column_config={"Name": st.column_config.TextColumn(pinned=True)},
+        row_height=30,
+        height="content" if len(rows) <= 25 else 780,
+    )
     notes([note for row in rows for note in row["notes"]])
     downloads("board", lambda form: board_text(rows, form))
 
@@ -112,7 +117,10 @@ def episode_grid(results: list[Results], rows: list[Json]) -> None:
     ]
     names = {"tickvals": list(range(len(shown))), "ticktext": [html.escape(each.name) for each in shown]}
     layout = {"yaxis": names | {"range": [len(shown) - 0.5, -0.5], "zeroline": False, "fixedrange": True}}
-    layout |= {"xaxis": {"zeroline": False, "tickformat": "d"}, "margin": {"l": 0, "r": 0, "t": 0, "b": 0}}
+    layout |= {
+        "xaxis": {"zeroline": False, "tickformat": "d", "dtick": 1 if last < 12 else None},
+        "margin": {"l": 0, "r": 0, "t": 0, "b": 0},
+    }
     picked = st.plotly_chart(
         {"data": traces, "layout": layout | {"showlegend": False}},
         key="board_grid",

@@ -4,7 +4,8 @@ import streamlit as st
 
 from vlnmon.analysis import lookup
 from vlnmon.analysis.compare import compare
-from vlnmon.analysis.results import Results, joined
+from vlnmon.analysis.matching import joined
+from vlnmon.analysis.results import Results
 from vlnmon.export.scoreboard import comparison_cells, comparison_text
 from vlnmon.ui import board, text
 from vlnmon.ui.urls import page_url

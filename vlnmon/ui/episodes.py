@@ -79,11 +79,13 @@ def _note(run: Run, index: int, note: dict) -> None:
 
 
 def _exports(run: Run, index: int, query: str) -> None:
+    has_poses = run.side.poses(index).exists()
     places = {f"/episode/{index}": OF_EPISODE if index in run.started else {}, "": OF_RUN}
     links = (
         text.link(label, f"{api_path()}/monitor/runs/{run.name}{place}/export.{suffix}{query}", new_tab=True)
         for place, formats in places.items()
         for suffix, label in formats.items()
+        if has_poses or suffix not in ("svg", "json")
     )
     with st.popover("Export"):
         st.html(f'<div class="vm-menu">{"".join(links)}</div>')

@@ -10,7 +10,8 @@ from bridges.errors import Problem
 from bridges.worlds.body import SUCCESS_M
 from vlnmon.analysis import lookup
 from vlnmon.analysis.floor_map import GOAL, NO_MAP, PATH, Shape, floor_map, person_poses
-from vlnmon.analysis.results import of_run, require_alike
+from vlnmon.analysis.matching import mismatch, require_alike
+from vlnmon.analysis.results import of_run
 from vlnmon.artifacts.files import Json, stamp
 from vlnmon.artifacts.layout import RunFolder
 from vlnmon.artifacts.run import Run
@@ -19,7 +20,7 @@ from vlnmon.ui import aside, selection, text, visitor
 from vlnmon.ui.figure import FixedFigure
 from vlnmon.ui.urls import page_url
 
-OVERLAY_CHOICES = 200
+OVERLAY_CHOICES = 100
 
 
 def draw(run: Run, index: int) -> None:
@@ -51,17 +52,20 @@ def draw(run: Run, index: int) -> None:
             st.html(text.link("Take over from here", page_url("takeover", **where), "vm-button"), width="content")
         with st.popover("Lay over", key="overlays", on_change="rerun") as opened:
             if opened.open:
-                _overlays(run, others)
+                _overlays(run, index, others)
         st.html(text.tag("span", "Click the path or a call." if step is None else f"Step {step}", "vm-muted"))
 
 
-def _overlays(run: Run, others: tuple[str, ...]) -> None:
+def _overlays(run: Run, index: int, others: tuple[str, ...]) -> None:
     def changed() -> None:
         st.query_params["over"] = st.session_state["over_chosen"]
 
     known = aside.latest(lookup.everything, fresh_sec=5) or {}
     names = [name for name, source in known.items() if source != run.folder and not isinstance(source, Study)]
-    choices = dict.fromkeys([*others, *(n for n in names if n.startswith("human/")), *names[:OVERLAY_CHOICES]])
+    names = sorted(names, key=lambda name: not name.startswith("human/"))[:OVERLAY_CHOICES]
+    own, loaded = of_run(run.folder), {name: lookup.load(known[name]) for name in names}
+    alike = (name for name, each in loaded.items() if index in each.by_episode and not mismatch(own, each))
+    choices = dict.fromkeys([*others, *alike])
     st.multiselect(
         "Other runs and people", choices, others, key="over_chosen", on_change=changed, max_selections=5, width=340
     )

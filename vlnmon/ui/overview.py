@@ -78,7 +78,7 @@ def _trouble(run: Run) -> None:
         text.message("error", "This run's folder is broken", run.broken)
     cause = run.progress.message if run.progress else None
     if run.progress and run.progress.state in ("error", "interrupted"):
-        output = tail(run.folder.driver_log, 12)
+        output = tail(run.folder.driver_log, 12) if visitor.current().controls else ""
         title = "The run failed" if run.progress.state == "error" else "The run was interrupted"
         text.message("error", title, cause or "", output and f"The end of driver.log:\n{output}")
     elif cause:

@@ -21,7 +21,7 @@ def buttons(run: Run) -> None:
     if run.manifest and (run.broken or len(run.scored) < len(run.indices)):
         detach = bool(st.session_state.get("detach"))
         button("Resume", lambda folder: RUNNER.resume(folder, detach=detach), "Play the missing and unscored episodes.")
-    with st.popover("Archive", key="archive", on_change="rerun") as opened:
+    with st.popover("Archive", key=f"archive?{run.name}", on_change="rerun") as opened:
         if opened.open:
             st.write("Move this run out of the lists, into `outputs/archive/`? Nothing is deleted.")
             st.button("Archive this run", key=f"archive:{run.name}", on_click=_archive, args=[run])
@@ -30,4 +30,5 @@ def buttons(run: Run) -> None:
 def _archive(run: Run) -> None:
     aside.press(control.archive_run, run.folder)
     if not run.folder.path.exists():
+        st.toast("The run was moved to `outputs/archive/`.")
         selection.show_latest()

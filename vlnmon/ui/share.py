@@ -5,8 +5,9 @@ import time
 import streamlit as st
 
 from bridges.errors import Problem
-from vlnmon.sharing.links import Role, create_link, links, revoke
-from vlnmon.ui import aside, text, urls
+from vlnmon.human.study import studies
+from vlnmon.sharing.links import Role, Visitor, create_link, links, revoke
+from vlnmon.ui import aside, network, text
 
 ROLES: dict[Role, str] = {
     "view": "Reads every run and the Board. Changes nothing.",
@@ -17,7 +18,7 @@ ROLES: dict[Role, str] = {
 
 def form() -> None:
     st.html(text.tag("h3", "Give out a link"))
-    if not urls.is_shared():
+    if not network.is_shared():
         text.message("warning", "Only this machine can connect", "To open it to your network: vlnmon serve --share")
     role = st.radio("Kind", ROLES, captions=list(ROLES.values()), format_func=str.capitalize)
     typed = st.text_input("Participant ids" if role == "participant" else "For whom", max_chars=5000)
@@ -25,7 +26,7 @@ def form() -> None:
         st.session_state["new_links"] = {}
         try:
             for name in typed.replace(",", " ").split() or [""] if role == "participant" else [typed.strip()[:80]]:
-                st.session_state["new_links"][name] = urls.shared_url(create_link(role, name))
+                st.session_state["new_links"][name] = network.shared_url(create_link(role, name))
         except Problem as problem:
             text.message("error", "A link was not created", str(problem))
     if made := st.session_state.get("new_links"):
@@ -35,6 +36,14 @@ def form() -> None:
             st.code(link, language=None, wrap_lines=True)
 
 
+def _seat(visitor: Visitor) -> str:
+    """So that a mistyped id shows."""
+    if visitor.role != "participant":
+        return ""
+    study = next((study for study in studies() if visitor.name in study.assigned), None)
+    return text.chip(f"study {study.name}", "ok") if study else text.chip("in no study: a free seat", "warning")
+
+
 def given_out() -> None:
     st.html(text.tag("h3", "Links in use"))
     aside.show_refusal()
@@ -42,8 +51,9 @@ def given_out() -> None:
         st.caption("None.")
     for link_id, visitor in reversed(links().items()):
         with st.container(horizontal=True, vertical_alignment="center"):
+            about = text.chip(visitor.role) + text.tag("b", visitor.name)
             since = text.tag(
                 "span", time.strftime("since %Y-%m-%d %H:%M", time.localtime(visitor.created_at)), "vm-muted"
             )
-            st.html(f'<div class="vm-line">{text.chip(visitor.role)}{text.tag("b", visitor.name)}{since}</div>')
+            st.html(f'<div class="vm-line">{about}{_seat(visitor)}{since}</div>')
             st.button("Revoke", key=f"revoke:{link_id}", on_click=aside.press, args=[revoke, link_id])

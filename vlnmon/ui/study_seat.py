@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from bridges.worlds.body import STEP_BUDGET, SUCCESS_M
 from bridges.worlds.demo import PRACTICE
 from vlnmon.human.desk import Desk
 from vlnmon.human.records import aggregate
@@ -13,8 +14,10 @@ INSTRUCTIONS = f"""
   <ol>
     <li>You steer a robot through a building, by written directions and its camera alone.</li>
     <li>{seat.KEYS} The buttons under the picture do the same.</li>
-    <li><b>STOP where the directions end.</b> Within 3 metres counts. STOP is final, and each route is walked once.</li>
-    <li>You have 500 steps for a route, and all the time you need. If you leave, you go on where you were.</li>
+    <li><b>STOP where the directions end.</b> Within {SUCCESS_M:g} metres counts.
+      STOP is final, and each route is walked once.</li>
+    <li>You have {STEP_BUDGET} steps for a route, and all the time you need.
+      If you leave, you go on where you were.</li>
   </ol>
   <p>You see your results at the end.</p>
 </div>

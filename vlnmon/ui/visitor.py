@@ -3,13 +3,15 @@
 import streamlit as st
 
 from vlnmon.sharing import rule
+from vlnmon.sharing.guard import Guard
 from vlnmon.sharing.links import OWNER_ID, Visitor, visitor_with
 
 
 def current() -> Visitor:
     """Ends the rerun of one whose link has been revoked."""
-    link_id = st.context.headers.get(rule.ID_HEADER)
-    visitor = visitor_with(link_id if isinstance(link_id, str) else OWNER_ID)  # there is none without a server
+    # Once a socket has closed, its rerun sees no headers. Only with no server at all, as in AppTest, is that the owner.
+    link_id = st.context.headers.get(rule.ID_HEADER, "") if Guard.in_use else OWNER_ID
+    visitor = visitor_with(link_id)
     if visitor is None:
         st.text(f"Your link has been revoked. {rule.whom_to_ask()}")
         st.stop()
