@@ -46,10 +46,9 @@ def main_fields() -> Json:
         hint = "Required" if info.needs_model else "The agent's default"
         model = st.text_input("Model", placeholder=hint, help=_help("model"), key=f"{info.key}_model", **IN_URL)
     split = split_field()
-    row = st.container(horizontal=True)
-    episodes = row.text_input("Episodes", DEFAULTS.episodes, help=_help("episodes"), key="episodes", **IN_URL)
+    episodes = st.text_input("Episodes", DEFAULTS.episodes, help=_help("episodes"), key="episodes", **IN_URL)
     # No field has bounds of its own: a widget would keep its old value in silence, where RunSpec names the fault.
-    max_turns = row.number_input(
+    max_turns = st.number_input(
         "Max turns", value=DEFAULTS.max_turns, help=_help("max_turns"), key="max_turns", **IN_URL
     )
     return {"harness": harness, "model": model or None, "split": split, "episodes": episodes, "max_turns": max_turns}
