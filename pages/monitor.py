@@ -29,11 +29,11 @@ try:
             episodes.log(run, index)
         with right:
             episodes.badges(run, index)
-            refresh.let_the_rest_paint_first()
-            if index is not None:
+            if refresh.painted():
                 with st.container():
-                    map_panel.draw(run, index)
-            metric_charts(run.scored, index, partial(selection.show, run.folder))
+                    if index is not None:
+                        map_panel.draw(run, index)
+                metric_charts(run.scored, index, partial(selection.show, run.folder))
 except Problem as problem:
     text.message("error", "This cannot be shown", str(problem))
     st.button("Show the latest run", on_click=selection.show_latest)

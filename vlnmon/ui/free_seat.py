@@ -121,9 +121,8 @@ def results(desk: Desk, split: str) -> None:
     world = " in the demo world" if chosen.world == "demo" else ""
     seat.scores(f"{len(latest)} of {count} tested{world}, latest attempts", aggregate(list(latest.values())))
     _first_attempts(records)
-    if latest:
-        refresh.let_the_rest_paint_first()
-    charts.metric_charts(latest.values(), index, open_episode)
+    if refresh.painted():
+        charts.metric_charts(latest.values(), index, open_episode)
 
 
 def _first_attempts(records: Records) -> None:
