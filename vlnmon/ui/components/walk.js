@@ -5,7 +5,7 @@ const FIELDS = "input, textarea, select, [contenteditable=true], [role=combobox]
 const HTML = `
   <p class="instruction"></p>
   <div class="stage">
-    <img alt="What the robot sees" draggable="false">
+    <img alt="What the robot sees" draggable="false" hidden>
     <div class="confirm" role="alertdialog" aria-label="Confirm STOP" hidden>
       <b>STOP here?</b><span>This ends the episode.</span>
       <div><button class="yes">Confirm STOP <kbd>Enter</kbd></button><button class="no">Cancel <kbd>Esc</kbd></button></div>
@@ -124,6 +124,7 @@ class Seat {
     const sameWalk = view.moment.split(".")[0] === before?.moment.split(".")[0];
     if (sameWalk && !view.done) return;
     if (!sameWalk) this.ask(false);
+    image.hidden = false;
     this.part(".instruction").textContent = view.instruction;
     this.part(".stop").textContent = view.done && !view.scored ? "Finish & Score" : "STOP";
     this.part(".stop").disabled = Boolean(view.scored);
