@@ -1,10 +1,14 @@
 """Twenty viewers of a live run, and a person who walks meanwhile: `python -m benchmarks.load`."""
 
+import contextlib
 import sys
 import tempfile
 import threading
 import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import psutil
 
@@ -18,34 +22,51 @@ from tests.support.records import append, say
 from vlnmon.artifacts.layout import RunFolder
 from vlnmon.artifacts.liveness import Progress, take_lock
 
-VIEWERS, WATCH_SEC, KEYS, TURN_SEC = 20, 20, 100, 5
+VIEWERS, WATCH_SEC, ROUNDS, KEYS, TURN_SEC = 20, 20, 4, 50, 5
 
 
-def keep_live(folder: RunFolder) -> None:
+@contextlib.contextmanager
+def kept_live(folder: RunFolder) -> Iterator[None]:
     """As a driver would, with a reply and a step every few seconds, but at no cost to the two cores."""
-    with take_lock(folder):
-        Progress(state="running", active=[0]).write(folder)
+
+    def walk() -> None:
         pose = read_lines(folder.poses(0))[-1]
-        while folder.path.exists():
+        while not over.wait(TURN_SEC):
             append(folder.log(0), say("On I go."))
             append(folder.poses(0), pose := pose | {"step": pose["step"] + 1})
-            time.sleep(TURN_SEC)
+
+    over = threading.Event()
+    with take_lock(folder), ThreadPoolExecutor() as pool:
+        Progress(state="running", active=[0]).write(folder)
+        walking = pool.submit(walk)
+        try:
+            yield
+        finally:
+            over.set()
+            walking.result()
+
+
+@contextlib.contextmanager
+def watched(port: int) -> Iterator[Any]:
+    with viewers(port, "long", VIEWERS) as reruns:
+        until(lambda: reruns.value > 8 * VIEWERS)
+        yield reruns
 
 
 def main() -> bool:
     with tempfile.TemporaryDirectory() as scratch, Lab(Path(scratch)) as lab:
         write_runs(lab)
-        threading.Thread(target=keep_live, args=[RunFolder(lab.run_path("long"))], daemon=True).start()
-        dashboard = lab.dashboard()
+        dashboard, pairs = lab.dashboard(), []
         server = psutil.Process(dashboard.process.pid)
-        with chromium() as browser:
-            sit_down(page := browser.new_context(viewport=LAPTOP).new_page(), f"{dashboard.url}/human")
-            time_keys(page)
-            alone = [key_to_frame(page) for _ in range(KEYS)]
-            with viewers(dashboard.port, "long", VIEWERS) as reruns:
-                until(lambda: reruns.value > 8 * VIEWERS)
-                watched = [key_to_frame(page) for _ in range(KEYS)]
-                page.close()
+        with kept_live(RunFolder(lab.run_path("long"))):
+            with chromium() as browser:
+                sit_down(page := browser.new_context(viewport=LAPTOP).new_page(), f"{dashboard.url}/human")
+                time_keys(page)
+                for _ in range(ROUNDS):  # in turn, since a machine's speed drifts
+                    alone = [key_to_frame(page) for _ in range(KEYS)]
+                    with watched(dashboard.port):
+                        pairs += [(key_to_frame(page), seconds) for seconds in alone]
+            with watched(dashboard.port) as reruns:
                 cpu, served = sum(server.cpu_times()[:2]), reruns.value
                 time.sleep(WATCH_SEC)
                 share, served = (sum(server.cpu_times()[:2]) - cpu) / WATCH_SEC, reruns.value - served
@@ -53,9 +74,7 @@ def main() -> bool:
     light = report(
         f"Cores for {VIEWERS} viewers of a live run", share * max(1, due / served), 0.5, f"{served} of {due} reruns"
     )
-    return (
-        compare("Key to frame with those viewers, against none", list(zip(watched, alone, strict=True)), 1.5) and light
-    )
+    return compare("Key to frame with those viewers, against none", pairs, 1.5) and light
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ import streamlit as st
 from bridges.errors import Problem
 from vlnmon.artifacts.run import Run
 from vlnmon.ui import aside, episodes, map_panel, overview, refresh, run_panel, selection, text, visitor
-from vlnmon.ui.charts import metric_charts
+from vlnmon.ui.charts import metric_charts, points_of_run
 
 busy = False
 if visitor.current().controls:
@@ -33,7 +33,7 @@ try:
                 with st.container():
                     if index is not None:
                         map_panel.draw(run, index)
-                metric_charts(run.scored, index, partial(selection.show, run.folder))
+                metric_charts(points_of_run(run), index, partial(selection.show, run.folder))
 except Problem as problem:
     text.message("error", "This cannot be shown", str(problem))
     st.button("Show the latest run", on_click=selection.show_latest)

@@ -3,6 +3,7 @@
 import os
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from bridges.errors import NotFound, Problem
@@ -64,7 +65,7 @@ class RunFolder:
     def name(self) -> str:
         return self.path.name
 
-    @property
+    @cached_property
     def source(self) -> str | None:
         """None for a run that was copied out of its root."""
         return next((source for source, folder in ROOTS.items() if folder == self.path.parent.name), None)

@@ -7,6 +7,7 @@ import streamlit as st
 
 from vlnmon.artifacts import scoring
 from vlnmon.artifacts.files import Json
+from vlnmon.artifacts.run import Run
 from vlnmon.ui.figure import FixedFigure
 
 CHARTED = ("spl", "ndtw", "distance_to_goal")
@@ -15,8 +16,8 @@ Point = tuple[int, str, tuple[float | None, ...]]
 """An episode, its badge, and its charted metrics."""
 
 
-def metric_charts(scored: Iterable[Json], shown: int | None, on_pick: Callable[[int], None]) -> None:
-    points = tuple(
+def points_of(scored: Iterable[Json]) -> tuple[Point, ...]:
+    return tuple(
         (
             record["index"],
             "pass" if scoring.passed(record) else "fail",
@@ -24,6 +25,15 @@ def metric_charts(scored: Iterable[Json], shown: int | None, on_pick: Callable[[
         )
         for record in scored
     )
+
+
+@lru_cache(maxsize=8)
+def points_of_run(run: Run) -> tuple[Point, ...]:
+    """Once for all the viewers who share this reading of the run."""
+    return points_of(run.scored)
+
+
+def metric_charts(points: tuple[Point, ...], shown: int | None, on_pick: Callable[[int], None]) -> None:
     if not points:
         st.caption("The charts appear with the first scored episode.")
         return

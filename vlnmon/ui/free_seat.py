@@ -122,7 +122,7 @@ def results(desk: Desk, split: str) -> None:
     seat.scores(f"{len(latest)} of {count} tested{world}, latest attempts", aggregate(list(latest.values())))
     _first_attempts(records)
     if refresh.painted():
-        charts.metric_charts(latest.values(), index, open_episode)
+        charts.metric_charts(charts.points_of(latest.values()), index, open_episode)
 
 
 def _first_attempts(records: Records) -> None:
