@@ -23,6 +23,8 @@ from vlnmon.artifacts.layout import RunFolder
 from vlnmon.artifacts.liveness import Progress, take_lock
 
 VIEWERS, WATCH_SEC, ROUNDS, KEYS, TURN_SEC = 20, 20, 4, 50, 5
+PACED_SEC = 4
+"""How often each of twenty pages is to be refreshed, at the least."""
 
 
 @contextlib.contextmanager
@@ -47,10 +49,20 @@ def kept_live(folder: RunFolder) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def watched(port: int) -> Iterator[Any]:
-    with viewers(port, "long", VIEWERS) as reruns:
+def watched(port: int, every_sec: float | None = None) -> Iterator[Any]:
+    with viewers(port, "long", VIEWERS, every_sec) as reruns:
         until(lambda: reruns.value > 8 * VIEWERS)
         yield reruns
+
+
+def cores(server: psutil.Process, port: int, every_sec: float | None = None) -> tuple[float, str]:
+    """A server that falls behind is charged for the reruns that it owes."""
+    with watched(port, every_sec) as reruns:
+        cpu, served = sum(server.cpu_times()[:2]), reruns.value
+        time.sleep(WATCH_SEC)
+        share, served = (sum(server.cpu_times()[:2]) - cpu) / WATCH_SEC, reruns.value - served
+    due = WATCH_SEC * VIEWERS / (every_sec or PACED_SEC)
+    return share * max(1, due / served), f"{served} of {due:g} reruns"
 
 
 def main() -> bool:
@@ -66,14 +78,10 @@ def main() -> bool:
                     alone = [key_to_frame(page) for _ in range(KEYS)]
                     with watched(dashboard.port):
                         pairs += [(key_to_frame(page), seconds) for seconds in alone]
-            with watched(dashboard.port) as reruns:
-                cpu, served = sum(server.cpu_times()[:2]), reruns.value
-                time.sleep(WATCH_SEC)
-                share, served = (sum(server.cpu_times()[:2]) - cpu) / WATCH_SEC, reruns.value - served
-    due = VIEWERS * WATCH_SEC
-    light = report(
-        f"Cores for {VIEWERS} viewers of a live run", share * max(1, due / served), 0.5, f"{served} of {due} reruns"
-    )
+            share, served = cores(server, dashboard.port)
+            unpaced = cores(server, dashboard.port, every_sec=1)
+    light = report(f"Cores for {VIEWERS} viewers of a live run", share, 0.5, served)
+    print("Were each of them to rerun every second: {:.2f} cores ({})".format(*unpaced))
     return compare("Key to frame with those viewers, against none", pairs, 1.5) and light
 
 

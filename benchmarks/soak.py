@@ -30,7 +30,7 @@ def main(minutes: float = 30) -> bool:
             person.post("start-server")
         sizes: list[tuple[float, float]] = []
         runs, began = 0, time.monotonic()
-        with viewers(dashboard.port, None, VIEWERS) as reruns:
+        with viewers(dashboard.port, None, VIEWERS, every_sec=1) as reruns:
             while (elapsed := time.monotonic() - began) < minutes * 60:
                 if elapsed > runs * RUN_EVERY_SEC:
                     first = dice.randrange(96)

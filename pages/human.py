@@ -3,7 +3,7 @@
 import streamlit as st
 
 from vlnmon.human.desk import Desk
-from vlnmon.ui import aside, free_seat, refresh, study_seat, text, visitor
+from vlnmon.ui import free_seat, refresh, study_seat, text, visitor
 
 with text.problems_shown():
     desk = Desk(visitor.participant())
@@ -20,4 +20,4 @@ with text.problems_shown():
             with right:
                 free_seat.results(desk, split)
 
-refresh.keep_fresh(fast=aside.working())
+refresh.keep_fresh()

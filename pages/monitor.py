@@ -6,7 +6,7 @@ import streamlit as st
 
 from bridges.errors import Problem
 from vlnmon.artifacts.run import Run
-from vlnmon.ui import aside, episodes, map_panel, overview, refresh, run_panel, selection, text, visitor
+from vlnmon.ui import episodes, map_panel, overview, refresh, run_panel, selection, text, visitor
 from vlnmon.ui.charts import metric_charts, points_of_run
 
 busy = False
@@ -38,4 +38,4 @@ except Problem as problem:
     text.message("error", "This cannot be shown", str(problem))
     st.button("Show the latest run", on_click=selection.show_latest)
 
-refresh.keep_fresh(fast=busy or aside.working() or (run is not None and run.live))
+refresh.keep_fresh(live=busy or (run is not None and run.live))

@@ -16,4 +16,4 @@ with text.problems_shown():
     else:
         st.html(ui.WELCOME)
 
-refresh.keep_fresh(fast=False)
+refresh.keep_fresh()

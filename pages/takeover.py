@@ -2,7 +2,7 @@
 
 from bridges.errors import NotFound
 from vlnmon.artifacts.listing import list_all
-from vlnmon.ui import aside, refresh, selection, takeover, text
+from vlnmon.ui import refresh, selection, takeover, text
 
 with text.problems_shown():
     run = selection.chosen_run(list_all())
@@ -10,4 +10,4 @@ with text.problems_shown():
         raise NotFound("There is no episode to take over.")
     takeover.draw(run, index)
 
-refresh.keep_fresh(fast=aside.working())
+refresh.keep_fresh()

@@ -1,9 +1,19 @@
 """Rerun the page, so that it rereads the files."""
 
+import threading
+
 import streamlit as st
+from cachetools import TTLCache
 from streamlit_autorefresh import st_autorefresh
 
+from vlnmon.ui import aside
+
 FIRST_MS, FAST_MS, SLOW_MS = 100, 1000, 4000
+LIVE_RERUNS_A_SEC = 5
+"""Shared by all pages that follow something live. A rerun holds the interpreter, and a person's step waits for it."""
+
+_following: TTLCache[object, None] = TTLCache(maxsize=1000, ttl=15)
+_counting = threading.Lock()
 
 
 def painted() -> bool:
@@ -11,11 +21,18 @@ def painted() -> bool:
     return "painted" in st.session_state
 
 
-def keep_fresh(fast: bool) -> None:
+def keep_fresh(live: bool = False) -> None:
     """Call it last: a tick interrupts a rerun that is still going, and the first one is the slowest."""
     with st.container(key="refresh"):
         if painted():
-            st_autorefresh(interval=FAST_MS if fast else SLOW_MS, key="tick")
+            st_autorefresh(interval=FAST_MS if aside.working() else _share_ms() if live else SLOW_MS, key="tick")
         else:
             st_autorefresh(interval=FIRST_MS, limit=2, key="tick")  # one tick
     st.session_state["painted"] = True
+
+
+def _share_ms() -> int:
+    this_page = st.session_state.setdefault("follower", object())
+    with _counting:
+        _following[this_page] = None
+        return max(FAST_MS, len(_following) * 1000 // LIVE_RERUNS_A_SEC)
