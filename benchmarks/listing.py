@@ -1,5 +1,6 @@
 """Many runs, and a long one: `python -m benchmarks.listing`."""
 
+import gc
 import os
 import sys
 import tempfile
@@ -28,6 +29,7 @@ def seconds(work: Callable[[], object]) -> float:
 
 def cost(work: Callable[[int], object]) -> tuple[float, float]:
     """Seconds, and peak bytes. `work` gets 0 and then 1, and must not find the second in a cache."""
+    gc.collect()  # or one that earlier work has made due may fall into this time
     took = seconds(lambda: work(0))
     tracemalloc.start()
     work(1)

@@ -21,35 +21,38 @@ class Listed:
     """As `/runs` gives it: `name`, `mtime`, `episodes`, then the summary's headline or `broken`."""
 
 
-_seen: dict[Path, dict[str, tuple[tuple, Listed | None]]] = {}
+Key = tuple[int, ...]
+_seen: dict[Path, tuple[dict[str, Key], list[Listed]]] = {}
 
 
 def list_source(source: str) -> list[Listed]:
     """Newest first."""
     path = root(source)
-    before, now = _seen.get(path, {}), {}
     try:
         folder = os.open(path, os.O_RDONLY | os.O_DIRECTORY)
     except OSError:
         return []
     try:
-        for name in os.listdir(folder):  # noqa: PTH208
-            if key := _key(name, folder):
-                known = before.get(name)
-                now[name] = known if known and known[0] == key else (key, _describe(source, path / name, key[0]))
+        keys = {name: key for name in os.listdir(folder) if (key := _key(name, folder))}  # noqa: PTH208
     finally:
         os.close(folder)
-    _seen[path] = now
-    return sorted((listed for _, listed in now.values() if listed), key=attrgetter("mtime"), reverse=True)
+    before, runs = _seen.get(path, ({}, []))
+    if keys != before:
+        changed = {name for name, _ in keys.items() ^ before.items()}
+        fresh = (_describe(source, path / name, key[0]) for name, key in keys.items() if name in changed)
+        kept = (run for run in runs if run.row["name"] not in changed)
+        runs = sorted([*kept, *filter(None, fresh)], key=attrgetter("mtime"), reverse=True)
+        _seen[path] = keys, runs
+    return list(runs)
 
 
 def list_all() -> list[Listed]:
     return sorted((each for source in ROOTS for each in list_source(source)), key=lambda each: -each.mtime)
 
 
-def _key(name: str, parent: int) -> tuple[int, ...]:
+def _key(name: str, parent: int) -> Key:
     """Older writers change a summary in place, which leaves the folder's own time as it was."""
-    key: tuple[int, ...] = ()
+    key: Key = ()
     try:
         key = (os.stat(name, dir_fd=parent).st_mtime_ns,)
         summary = os.lstat(name + "/summary.json", dir_fd=parent)
