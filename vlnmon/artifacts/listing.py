@@ -38,10 +38,12 @@ def list_source(source: str) -> list[Listed]:
         os.close(folder)
     before, runs = _seen.get(path, ({}, []))
     if keys != before:
-        changed = {name for name, _ in keys.items() ^ before.items()}
-        fresh = (_describe(source, path / name, key[0]) for name, key in keys.items() if name in changed)
-        kept = (run for run in runs if run.row["name"] not in changed)
-        runs = sorted([*kept, *filter(None, fresh)], key=attrgetter("mtime"), reverse=True)
+        known = {run.row["name"]: run for run in runs}
+        described = (
+            known.get(name) if before.get(name) == key else _describe(source, path / name, key[0])
+            for name, key in keys.items()
+        )
+        runs = sorted(filter(None, described), key=attrgetter("mtime"), reverse=True)
         _seen[path] = keys, runs
     return list(runs)
 
