@@ -8,11 +8,10 @@ from pathlib import Path
 from statistics import median
 
 import psutil
-from websockets.sync.client import connect
 
 from benchmarks.monitor import write_runs
 from benchmarks.report import report
-from benchmarks.viewers import rerun, viewers
+from benchmarks.viewers import page_socket, rerun, viewers
 from tests.support.lab import Lab
 from tests.support.person import Person
 
@@ -36,9 +35,7 @@ def main(minutes: float = 30) -> bool:
                     first = dice.randrange(96)
                     run = {"harness": "baseline", "model": "random", "episodes": f"{first}-{first + 3}"}
                     runs += http.post("/coding-agent/start", json=run).is_success
-                    with connect(
-                        f"ws://127.0.0.1:{dashboard.port}/_stcore/stream", proxy=None, max_size=None
-                    ) as socket:
+                    with page_socket(dashboard.port) as socket:
                         for page, query in (("board", ""), ("human", "participant=p0"), ("study", "")):
                             rerun(socket, query, page)
                 for person in people:

@@ -13,10 +13,14 @@ import httpx
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ClientState_pb2 import ClientState
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
-from websockets.sync.client import connect
+from websockets.sync.client import ClientConnection, connect
 
 VISIT_SEC = 90
 """Then the viewer leaves, and another comes."""
+
+
+def page_socket(port: int) -> ClientConnection:
+    return connect(f"ws://127.0.0.1:{port}/_stcore/stream", proxy=None, max_size=None)
 
 
 def rerun(socket: Any, query: str = "", page: str = "") -> float | None:
@@ -35,7 +39,7 @@ def _watch(port: int, run: str | None, offset: float, every_sec: float | None, r
     with httpx.Client(base_url=f"http://127.0.0.1:{port}/api/monitor", trust_env=False, timeout=120) as http:
         time.sleep(offset)
         while True:
-            with connect(f"ws://127.0.0.1:{port}/_stcore/stream", proxy=None, max_size=None) as socket:
+            with page_socket(port) as socket:
                 began, due = time.monotonic(), 0.0
                 for tick in range(VISIT_SEC * 5):
                     time.sleep(max(0, began + tick / 5 - time.monotonic()))

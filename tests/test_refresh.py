@@ -2,9 +2,7 @@
 
 from contextlib import ExitStack
 
-from websockets.sync.client import connect
-
-from benchmarks.viewers import rerun
+from benchmarks.viewers import page_socket, rerun
 from tests.support.lab import until
 from tests.support.records import meta, write_run
 from vlnmon.artifacts.layout import RunFolder
@@ -14,10 +12,10 @@ from vlnmon.artifacts.liveness import Progress, take_lock
 def test_the_viewers_of_a_live_run_share_its_reruns_until_they_leave(lab):
     live = RunFolder(write_run(lab.outputs, "live", logs={0: [meta("Go on.")]}))
     write_run(lab.outputs, "over", logs={0: [meta("Stop.")]})
-    stream = f"ws://127.0.0.1:{lab.dashboard().port}/_stcore/stream"
+    port = lab.dashboard().port
     with take_lock(live), ExitStack() as stack:
         Progress(state="running", active=[0]).write(live)
-        first, *others = (stack.enter_context(connect(stream, proxy=None, max_size=None)) for _ in range(20))
+        first, *others = (stack.enter_context(page_socket(port)) for _ in range(20))
         assert [rerun(first, "run=live") for _ in range(2)] == [0.1, 1]
         until(lambda: [rerun(page, "run=live") for page in (*others, first)] == [4] * 20)
         for page in others:

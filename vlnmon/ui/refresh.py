@@ -25,13 +25,17 @@ def keep_fresh(live: bool = False) -> None:
     """Call it last: a tick interrupts a rerun that is still going, and the first one is the slowest."""
     with st.container(key="refresh"):
         if painted():
-            st_autorefresh(interval=FAST_MS if aside.working() else _share_ms() if live else SLOW_MS, key="tick")
+            st_autorefresh(interval=_interval_ms(live), key="tick")
         else:
             st_autorefresh(interval=FIRST_MS, limit=2, key="tick")  # one tick
     st.session_state["painted"] = True
 
 
-def _share_ms() -> int:
+def _interval_ms(live: bool) -> int:
+    if aside.working():
+        return FAST_MS
+    if not live:
+        return SLOW_MS
     this_page = st.session_state.setdefault("follower", object())
     with _counting:
         _following[this_page] = None
