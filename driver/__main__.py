@@ -37,8 +37,8 @@ def drive(orders: dict[str, Any]) -> None:
             with cluster_workers(job) as workers:
                 ending = Loop(folder, job.spec, queue, workers).run()
         else:
-            load_harness(job.spec.harness)
-            workers = [LocalWorker(HostClient(*host), folder, job.spec) for host in orders["hosts"]]
+            load_harness(job.spec.harness).prepare()
+            workers = [LocalWorker(HostClient(*host), folder, job.spec, job.prices) for host in orders["hosts"]]
             ending = Loop(folder, job.spec, queue, workers).run()
     except Exception as error:
         if cannot_write(error):

@@ -1,47 +1,94 @@
-"""An episode's time limit, which counts the agent's time and nobody else's."""
+"""An episode's time limit, which counts the agent's time and nobody else's.
+
+Time becomes the agent's only when the model ends it with a word, so a call that fails or never answers costs none.
+"""
 
 from collections.abc import Callable
 from time import monotonic
 
+from bridges.host import HUNG_SEC
+from driver.answers import Cause
 from vlnmon.artifacts.endings import Ending
+from vlnmon.runs.forecast import duration
 
 START_UP_SEC = 180
-OUTAGE_SEC = 900
-"""No model thinks for this long without a word."""
-DOUBT_SEC = 180
-"""When time runs out in a longer silence, the verdict waits: a reply makes it a timeout, and none an outage."""
+LONGEST_TICK_SEC = 1
+"""A longer gap between two ticks is a stall of ours, such as a suspended process, and is nobody's time."""
+LEAST_SILENCE_SEC = 60
+"""However short the episode's limit is, a call gets this long to show that it is slow, and not lost."""
 
 
 class Clock:
-    def __init__(self, limit: float, now: Callable[[], float] = monotonic) -> None:
-        self._limit, self._now = limit, now
-        self._deadline = now() + START_UP_SEC
-        self._last_heard = now()
-        self._started = self._answered = False
-        self.paused = False
+    def __init__(self, limit: float, patience: float, now: Callable[[], float] = monotonic) -> None:
+        self._limit, self._patience, self._now = limit, patience, now
+        self._ticked = now()
+        self._started = False
+        self._settled = self._this_call = 0.0
+        self._tools_running = 0
+        self._failure: Cause | None = None
+        self._failing = self._asked_wait = 0.0
+        self.quiet = 0.0
+        """The seconds since anything happened."""
+
+    def tick(self) -> None:
+        last, self._ticked = self._ticked, self._now()
+        self.quiet += min(self._ticked - last, LONGEST_TICK_SEC)
 
     def start(self) -> None:
         if not self._started:
-            self._started, self._deadline = True, self._now() + self._limit
-        self._last_heard = self._now()
+            self._started, self.quiet = True, 0
 
-    def pause(self) -> None:
-        """The provider failed a call. All the time from the model's last word to its next is given back."""
-        self.paused = True
+    def heard(self) -> None:
+        """The model gave a word, or a piece of one."""
+        if self.awaits_model:
+            self._this_call += self.quiet
+        self._failure = None
+        self._failing = self._asked_wait = self.quiet = 0
 
-    def answer(self) -> None:
-        if self.paused:
-            self._deadline += self._now() - self._last_heard
-        self._answered, self.paused, self._last_heard = True, False, self._now()
+    def failed(self, cause: Cause, wait: float) -> None:
+        """The call's time is given back, and so is all until the model's next word."""
+        if self._failure:
+            self._failing += self.quiet
+        self._failure, self._asked_wait = cause, wait
+        self._this_call = self.quiet = 0
 
-    def run_out(self) -> tuple[Ending, str] | None:
-        """Running out of time is the agent's own ending only if it was the agent who used the time."""
-        silence = self._now() - self._last_heard
-        silent, in_doubt = silence > OUTAGE_SEC, self.paused or (self._answered and silence > DOUBT_SEC)
-        if not (silent if self.paused else self._now() > self._deadline and (silent or not in_doubt)):
-            return None
-        if not self._started:
-            return Ending.HARNESS_LOST, "The harness did not start."
-        if silent or not self._answered:
-            return Ending.STREAM_CUT, "The model did not answer."
-        return Ending.TIMEOUT, "The episode's time limit was reached."
+    def tool_began(self) -> None:
+        self._tools_running += 1
+        self._settled += self._this_call
+        self._this_call = self.quiet = 0
+
+    def tool_ended(self) -> None:
+        self._tools_running = max(0, self._tools_running - 1)
+        self.quiet = 0
+
+    @property
+    def failing(self) -> bool:
+        return self._failure is not None
+
+    @property
+    def unanswered(self) -> float:
+        """The seconds since the model was last heard."""
+        return self._failing + self.quiet
+
+    @property
+    def awaits_model(self) -> bool:
+        return self._started and not self._tools_running and not self.failing
+
+    @property
+    def overdue(self) -> bool:
+        """The limit has passed in a silence. A word will make that a timeout, and none an outage."""
+        return self.awaits_model and self._settled + self._this_call + self.quiet > self._limit
+
+    def run_out(self) -> Cause | None:
+        if self._settled + self._this_call > self._limit:
+            return Cause(Ending.TIMEOUT, "The episode's time limit was reached.")
+        if not self._started and self.quiet > START_UP_SEC:
+            return Cause(Ending.HARNESS_LOST, "The harness did not start.")
+        if self._tools_running and self.quiet > 2 * HUNG_SEC:
+            return Cause(Ending.BRIDGE_LOST, "A tool call did not return.")
+        if self._failing > self._patience:
+            return self._failure
+        longest = self._patience if self.failing else min(self._patience, max(self._limit, LEAST_SILENCE_SEC))
+        if self._started and not self._tools_running and self.quiet - self._asked_wait > longest:
+            return Cause(Ending.STREAM_CUT, f"The model gave no answer for {duration(self.quiet)}.")
+        return None

@@ -11,12 +11,13 @@ from driver.vram import VramPeak
 from driver.workers import Worker
 from vlnmon.artifacts import scoring
 from vlnmon.artifacts.attempts import set_aside
-from vlnmon.artifacts.endings import CURES, FATAL
+from vlnmon.artifacts.endings import FATAL
 from vlnmon.artifacts.files import Json
 from vlnmon.artifacts.layout import RunFolder
 from vlnmon.artifacts.liveness import Progress
-from vlnmon.artifacts.run import spend
+from vlnmon.artifacts.run import Run
 from vlnmon.artifacts.summary import SummaryWriter
+from vlnmon.runs.episode_list import format_episodes
 from vlnmon.runs.manifest import read_manifest
 from vlnmon.runs.spec import RunSpec
 
@@ -66,12 +67,17 @@ class Loop:
             if STOPPING.is_set():
                 return self._wind_up(Progress(state="stopped"))
             for record in [self._settle(future) for future in done]:
-                if record["ending"] in FATAL or self._queue.given_up >= GIVEN_UP_IN_A_ROW * len(self._workers):
-                    cause = f"Episode {record['index']}: {_describe(record)}"
-                    cure = CURES.get(record["ending"], "The outage lasts.")
-                    return self._wind_up(Progress(state="error", message=f"{cause} {cure}"))
+                fatal = record["ending"] in FATAL and record["index"] not in self._queue.pending
+                if fatal or self._queue.given_up >= GIVEN_UP_IN_A_ROW * len(self._workers):
+                    cure = record.get("cure") or "The outage lasts."
+                    message = f"Episode {record['index']}: {_describe(record)} {cure}"
+                    return self._wind_up(Progress(state="error", message=message))
         if self._queue.pending:
             return Progress(state="drained", message=self._draining, queued=len(self._queue.pending))
+        if lost := [record for record in self._summary.records.values() if not scoring.is_scored(record)]:
+            which = format_episodes(record["index"] for record in lost)
+            message = f"An outage left episode {which} unscored. The last cause: {_describe(lost[-1])}"
+            return Progress(state="error", message=message)
         return Progress(state="finished")
 
     def _wind_up(self, ending: Progress) -> Progress:
@@ -117,10 +123,7 @@ class Loop:
         if self._queue.retry(record):
             until = time.strftime("%a %H:%M:%S %Z", time.localtime(self._queue.not_before))
             self._waiting_for = f"Waiting until {until}, to try episode {index} again: {_describe(record)}"
-        if (
-            self._cap
-            and spend(list(self._summary.records.values()), self._summary.stats["discarded"]).known_usd >= self._cap
-        ):
+        if self._cap and Run(self._folder).spend.usd >= self._cap:
             self._draining = f"The run's spending cap of ${self._cap:g} was reached."
         return record
 

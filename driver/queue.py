@@ -4,7 +4,7 @@ import time
 from collections import Counter, deque
 
 from bridges.splits import Split
-from vlnmon.artifacts.endings import PASSING, PROVIDER_FAULTS
+from vlnmon.artifacts.endings import FATAL_IF_REPEATED, PASSING, PROVIDER_FAULTS
 from vlnmon.artifacts.files import Json
 
 LOCAL_RETRY_SEC = 1
@@ -21,6 +21,7 @@ class EpisodeQueue:
         """No episode starts before this time: a provider's limit holds for every worker."""
         self._waits = waits
         self._failures: Counter[int] = Counter()
+        self._doubted: set[int] = set()
         self.given_up = 0
         """How many episodes in a row have used up their attempts."""
 
@@ -28,9 +29,12 @@ class EpisodeQueue:
         return self.pending.popleft() if self.pending and time.time() >= self.not_before else None
 
     def retry(self, record: Json) -> bool:
-        """Put an episode back if its ending was a passing one and it has attempts left."""
+        """Put an episode back if it has attempts left, and its ending was a passing one or may not repeat."""
         index, ending = record["index"], record["ending"]
-        if ending not in PASSING or self._failures[index] >= len(self._waits):
+        in_doubt = ending in FATAL_IF_REPEATED and index not in self._doubted
+        if in_doubt:
+            self._doubted.add(index)
+        if not (ending in PASSING or in_doubt) or self._failures[index] >= len(self._waits):
             self.given_up = self.given_up + 1 if ending in PASSING else 0
             return False
         wait = self._waits[self._failures[index]]

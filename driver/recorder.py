@@ -11,34 +11,29 @@ from typing import Any, BinaryIO
 
 from bridges.host.client import HostLost, Placement
 from bridges.tools import IMAGE_MARKER
-from driver.clock import Clock
 from driver.scrub import scrub
-from vlnmon.artifacts.endings import Ending
 from vlnmon.artifacts.files import Json, append_line, dumps
 from vlnmon.artifacts.layout import RunFolder
 from vlnmon.artifacts.tracks import route_of
-
-MODEL_EVENTS = ("thinking", "assistant_text", "tool_use")
-CALLS_AFTER_THE_END = 2
 
 
 class Recorder(contextlib.ExitStack):
     """Everything is opened once, at the start. A writer that outlives its attempt follows it into `attempts/`."""
 
-    def __init__(self, folder: RunFolder, placement: Placement, clock: Clock, dump_suffix: str | None) -> None:
+    def __init__(self, folder: RunFolder, placement: Placement, dump_suffix: str | None) -> None:
         super().__init__()
         index = placement.episode.index
-        self._placement, self._clock = placement, clock
+        self._placement = placement
         self._began, self._lock, self._closed = time.monotonic(), threading.RLock(), False
         self._unanswered: dict[str | None, Json] = {}
         self.tool_calls: Counter[str] = Counter()
-        self.steps = self._frames = 0
-        self.first_frame_unanswered = False
+        self.steps = self.frames = 0
         self.write_error: OSError | None = None
         """Kept for the driver, since a harness would take it for a fault of its own."""
-        self._lost: str | None = None
-        self._calls_since_end: int | None = None
-        for path in (folder.live(index), folder.workdir(index), folder.raw):
+        self.lost: str | None = None
+        """Why the env host no longer answers."""
+        self.calls_since_end: int | None = None
+        for path in (folder.live(index), folder.raw):
             path.mkdir(exist_ok=True)
         self._live = os.open(folder.live(index), os.O_RDONLY)
         self.callback(os.close, self._live)
@@ -55,35 +50,22 @@ class Recorder(contextlib.ExitStack):
             append_line(route, route_of(placement))
         os.replace(".route.tmp", folder.route(index).name, src_dir_fd=self._live, dst_dir_fd=self._live)
         self._actions = self.enter_context(self._open("actions.log"))
+        self._bill = self.enter_context(self._open(folder.bill(index).name))
         self.callback(self._shut)
 
     @property
     def elapsed(self) -> float:
         return round(time.monotonic() - self._began, 2)
 
-    def cause_to_halt(self) -> tuple[Ending, str] | None:
-        if self._lost:
-            return Ending.ENV_LOST, self._lost
-        late = self._calls_since_end
-        if late is not None and (late >= CALLS_AFTER_THE_END or self._clock.paused):
-            return Ending.GAVE_UP, "The session was ended, since the episode was over."
-        return self._clock.run_out()
-
     def event(self, kind: str, **fields: Any) -> None:
         with self._writing():
             if self._closed:
                 return
-            if kind == "system_init":
-                self._clock.start()
-            elif kind in MODEL_EVENTS:
-                self._clock.answer()
-                self.first_frame_unanswered = False
-            elif kind == "tool_result":
+            if kind == "tool_result":
                 self.collect()
                 call = self._unanswered.pop(fields["tool_use_id"], {"frames": []})
                 fields["frames"] = call["frames"]
-                self.first_frame_unanswered |= bool(call["frames"]) and not self._frames
-                self._frames += len(call["frames"])
+                self.frames += len(call["frames"])
             append_line(self._log, {"t": self.elapsed, "kind": kind, **scrub(fields)})
 
     def raw(self, message: Any) -> None:
@@ -96,9 +78,11 @@ class Recorder(contextlib.ExitStack):
             if self._dump and not self._closed:
                 self._dump.write(scrub(text).encode(errors="replace"))
 
-    def waiting(self, why: str) -> None:
-        self._clock.pause()
-        self.event("notice", text=f"The model call failed: {why}")
+    def bill(self, spent: Json) -> None:
+        """What the attempt has cost so far, in case that it never gets to close its log."""
+        with self._writing():
+            if not self._closed:
+                append_line(self._bill, spent)
 
     def collect(self) -> None:
         """Write down what the env did since the last time. It, not the harness, knows which frame went where."""
@@ -106,11 +90,11 @@ class Recorder(contextlib.ExitStack):
             try:
                 news = self._placement.collect()
             except HostLost as lost:  # not raised into the harness, which still has its cost to report
-                self._lost = str(lost)
+                self.lost = str(lost)
                 return
             for call in news["calls"]:
-                if self._calls_since_end is not None or call["status"].get("episode_over"):
-                    self._calls_since_end = 0 if self._calls_since_end is None else self._calls_since_end + 1
+                if self.calls_since_end is not None or call["status"].get("episode_over"):
+                    self.calls_since_end = 0 if self.calls_since_end is None else self.calls_since_end + 1
                 self.tool_calls[call["name"]] += 1
                 self._unanswered[call["id"]] = call | {"frames": [self._save(frame) for frame in call["frames"]]}
                 append_line(

@@ -7,6 +7,7 @@ from bridges.host.client import HostClient
 from driver.episode import STOPPING, play_episode
 from vlnmon.artifacts.files import Json
 from vlnmon.artifacts.layout import RunFolder
+from vlnmon.lab import Price
 from vlnmon.runs.spec import RunSpec
 
 
@@ -26,12 +27,13 @@ class LocalWorker:
     host: HostClient
     folder: RunFolder
     spec: RunSpec
+    prices: dict[str, Price]
 
     def ready(self) -> bool:
         return True
 
     def play(self, index: int, attempt: int) -> Json:
-        return play_episode(self.host, self.folder, self.spec, index, attempt)
+        return play_episode(self.host, self.folder, self.spec, self.prices, index, attempt)
 
     def halt(self) -> None:
         STOPPING.set()

@@ -27,6 +27,8 @@ class Settings(BaseSettings):
     """When set, the owner needs it too."""
     retry_waits: list[NonNegativeFloat] = [30, 60, 120, 240, 300]
     """Seconds before each retry of an episode that the provider interrupted."""
+    patience_sec: PositiveFloat = 900
+    """For how long a model may stay silent, or its calls keep failing, before the attempt is given up."""
     seats: PositiveInt = 12
     """How many people may walk at once. Each has an env host."""
     seat_idle_sec: PositiveFloat = 900

@@ -13,6 +13,8 @@ LOOK_AROUND_TURNS = 90 // TURN_DEG
 """Right turns between two views of look_around."""
 IMAGE_MARKER = "<image elided>"
 """Stands for an image in a log."""
+MAX_DEPTH = 16
+"""Of the lists and objects in a call's arguments."""
 
 _NO_INPUT = {"type": "object", "properties": {}}
 _ACTIONS_INPUT = {
@@ -42,3 +44,14 @@ def schemas(condition: str) -> list[dict[str, Any]]:
         *[("look_around", _LOOK_AROUND, _NO_INPUT)] * nav,
     ]
     return [{"name": name, "description": text, "input_schema": schema} for name, text, schema in tools]
+
+
+def readable(value: Any, depth: int = MAX_DEPTH) -> Any:
+    """What a model wrote, as any JSON parser takes it: no half of a surrogate pair, and no endless nesting."""
+    if isinstance(value, str):
+        return value.encode(errors="replace").decode()
+    if isinstance(value, (dict, list)) and not depth:
+        return "…"
+    if isinstance(value, dict):
+        return {readable(key): readable(item, depth - 1) for key, item in value.items()}
+    return [readable(item, depth - 1) for item in value] if isinstance(value, list) else value

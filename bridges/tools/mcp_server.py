@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import json
 import os
-from typing import Any
+import sys
+from typing import Any, AsyncIterator
 
 import anyio
 import mcp.types as types
@@ -11,7 +13,13 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from bridges.host.client import HostLost, Lease
-from bridges.tools import SERVER_NAME, schemas
+from bridges.tools import SERVER_NAME, readable, schemas
+
+
+async def _requests() -> AsyncIterator[str]:
+    """MCP's parser would refuse some arguments, which a harness takes for an outage. The env must refuse them."""
+    async for line in anyio.wrap_file(sys.stdin.buffer):
+        yield json.dumps(readable(json.loads(line)))
 
 
 async def serve(lease: Lease, condition: str) -> None:
@@ -37,7 +45,8 @@ async def serve(lease: Lease, condition: str) -> None:
         )
 
     server = Server(SERVER_NAME, on_list_tools=list_tools, on_call_tool=call_tool)
-    async with stdio_server() as (reader, writer):
+    requests: Any = _requests()
+    async with stdio_server(requests) as (reader, writer):
         await server.run(reader, writer, server.create_initialization_options())
 
 

@@ -1,6 +1,5 @@
 """Workers on a Ray cluster. Nothing else imports Ray, and no secret is sent: each node uses its own sign-in."""
 
-# ruff: noqa: E402
 import contextlib
 import math
 import os
@@ -12,9 +11,6 @@ from collections.abc import Iterator
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
-
-# Read when Ray is imported.
-os.environ.update(RAY_USAGE_STATS_ENABLED="0")
 
 import ray
 from ray.exceptions import RayError, RayTaskError
@@ -37,7 +33,9 @@ CHECK_SEC, IDLE_SEC = 300, 2
 def cluster_workers(job: Job) -> Iterator[list[Worker]]:
     mine = {"VLNMON_HABITAT_PYTHON": str(settings().habitat_python or ""), "VLNMON_OUTPUTS": str(settings().outputs)}
     home = str(Path.home()) if job.ray == "local" else None
-    orders = Orders(job.folder, job.spec, job.split.to_json(), job.split.hashes, job.episodes, Path.cwd(), mine, home)
+    orders = Orders(
+        job.folder, job.spec, job.prices, job.split.to_json(), job.split.hashes, job.episodes, Path.cwd(), mine, home
+    )
     with _connected(str(job.ray), job.folder.path):
         count = min(job.spec.workers, len(job.episodes))
         share = gpu_share(job.split.world, ray.cluster_resources().get("GPU", 0), count)

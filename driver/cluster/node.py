@@ -17,6 +17,7 @@ from driver.harnesses import load_harness
 from driver.workers import LocalWorker
 from vlnmon.artifacts.files import Json
 from vlnmon.artifacts.layout import RunFolder
+from vlnmon.lab import Price
 from vlnmon.runs.checks import require_ready
 from vlnmon.runs.spec import RunSpec
 from vlnmon.settings import settings
@@ -29,6 +30,7 @@ class Orders:
 
     folder: RunFolder
     spec: RunSpec
+    prices: dict[str, Price]
     split_fields: list[Any]
     hashes: Json
     episodes: list[int]
@@ -82,12 +84,12 @@ class NodeWorker:
         try:
             split, size = orders.settle_in(), orders.spec.rgb_resolution
             host = HostProcess(split, settings().habitat_python, size, orders.episodes[0], orders.folder.driver_log)
-            load_harness(orders.spec.harness)
+            load_harness(orders.spec.harness).prepare()
             host.start()
         except Problem as problem:
             return f"Node {socket.gethostname()}: {problem}"
         threading.Thread(target=_keep_alive, args=[host], daemon=True).start()
-        self._worker = LocalWorker(host.client, orders.folder, orders.spec)
+        self._worker = LocalWorker(host.client, orders.folder, orders.spec, orders.prices)
         return None
 
     def play(self, index: int, attempt: int) -> Json:

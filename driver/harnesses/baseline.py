@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from bridges.tools import IMAGE_MARKER
 from bridges.worlds.body import FORWARD, LEFT, RIGHT, STOP
-from driver.harnesses import Session
+from driver.session import Session
 from vlnmon.artifacts.endings import Ending
 from vlnmon.artifacts.files import Json
 
@@ -15,27 +15,31 @@ ACTIONS_PER_MOVE = 8
 RANDOM_WEIGHTS = {STOP: 2, FORWARD: 68, LEFT: 15, RIGHT: 15}
 
 
+def prepare() -> None:
+    """It needs nothing."""
+
+
 def inputs(session: Session) -> Json:
     return {"options": {"actions_per_move": ACTIONS_PER_MOVE, **session.spec.extra}}
 
 
 def play(session: Session) -> None:
-    outcome = session.outcome
-    outcome.model, outcome.cost_usd = session.spec.model, 0.0
+    meter = session.meter
+    meter.model, meter.cost_usd = session.spec.model, 0.0
     next_move = _policy(session)
-    session.sink.event("system_init", model=outcome.model, tools=[tool["name"] for tool in session.tools])
+    session.event("system_init", model=meter.model, tools=[tool["name"] for tool in session.tools])
     status: Json = {}
     for turn in range(1, session.spec.max_turns + 1):
         if session.halt.is_set() or status.get("episode_over"):
             break
-        outcome.turns = turn
+        meter.turns = turn
         if status.get("stop_withheld"):
             status = _call(session, turn, "step", {"actions": [STOP]})
         elif not status or "executed" in status:
             status = _call(session, turn, "observe", {}) | {"observed": True}
         else:
             status = _call(session, turn, "step", {"actions": next_move()})
-    session.end(Ending.TURN_CAP, None)
+    session.end(Ending.TURN_CAP)
 
 
 def _policy(session: Session) -> Callable[[], list[int]]:
@@ -47,8 +51,8 @@ def _policy(session: Session) -> Callable[[], list[int]]:
 
 def _call(session: Session, turn: int, name: str, arguments: Json) -> Json:
     call_id = f"call_{turn}"
-    session.sink.event("tool_use", id=call_id, name=name, input=arguments)
+    session.event("tool_use", id=call_id, name=name, input=arguments)
     parts = session.lease.call(name, arguments, call_id)
-    session.sink.raw({"id": call_id, "name": name, "input": arguments, "reply": parts})
-    session.sink.event("tool_result", tool_use_id=call_id, texts=[part.get("text", IMAGE_MARKER) for part in parts])
+    session.raw({"id": call_id, "name": name, "input": arguments, "reply": parts})
+    session.event("tool_result", tool_use_id=call_id, texts=[part.get("text", IMAGE_MARKER) for part in parts])
     return json.loads(parts[-1].get("text", "{}"))

@@ -3,17 +3,17 @@
 import asyncio
 import contextlib
 import os
-import re
 from collections import deque
 from typing import Any
 
 import claude_agent_sdk as sdk
 
 from bridges.tools import SERVER_NAME
-from driver.harnesses import Session
 from driver.harnesses.claude_stream import ClaudeStream, tool_names
+from driver.session import Session
 from vlnmon.artifacts.endings import Ending
 from vlnmon.artifacts.files import Json
+from vlnmon.runs.sign_in import claude_environment, claude_switches
 
 DUMP_SUFFIX = None
 INTERRUPT_GRACE_SEC = 10
@@ -22,21 +22,27 @@ ENVIRONMENT = {
     "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1",  # read even with no setting sources
     "CLAUDE_CODE_DISABLE_CLAUDE_MDS": "1",
     "CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS": "1",
+    "CLAUDE_CODE_DISABLE_REFUSAL_FALLBACK": "1",  # or another model plays on after a refusal
     "DISABLE_AUTOUPDATER": "1",
     "ENABLE_TOOL_SEARCH": "false",
     "MCP_TIMEOUT": "90000",  # the bridge can miss the default 30 s on a loaded machine
 }
+WAIT_OUT_LIMITS = {"CLAUDE_CODE_RETRY_WATCHDOG": "1", "CLAUDE_CODE_RETRY_WATCHDOG_END_AT_ADMIN_LIMIT": "1"}
+"""Without these the CLI gives up on a wait of more than a minute."""
 
-_SET_UP = re.compile(r"CLAUDE|DISABLE_|MAX_THINKING_TOKENS|MAX_MCP_OUTPUT_TOKENS")
-_ACCESS = re.compile(r"CLAUDE_(CONFIG_DIR|CODE_(OAUTH_|USE_|SKIP_\w+_AUTH|CLIENT_|CERT_|API_KEY_|PROXY_|MAX_RETRIES))")
 
-# The user's own variables would override the run's effort and thinking, and the SDK's options cannot remove one.
-for _name in [name for name in os.environ if _SET_UP.match(name) and not _ACCESS.match(name)]:
-    del os.environ[_name]
+def prepare() -> None:
+    """The SDK's options can add a variable, but not remove one."""
+    for name in os.environ.keys() - claude_environment().keys():
+        del os.environ[name]
 
 
 def inputs(session: Session) -> Json:
-    return {"options": _options(session) | {"env": ENVIRONMENT}}
+    return {"options": _options(session) | {"env": claude_switches() | _environment()}}
+
+
+def _environment() -> dict[str, str]:
+    return ENVIRONMENT if "CLAUDE_CODE_MAX_RETRIES" in os.environ else ENVIRONMENT | WAIT_OUT_LIMITS
 
 
 def _options(session: Session) -> Json:
@@ -46,6 +52,7 @@ def _options(session: Session) -> Json:
         "effort": None if spec.tier == "default" else spec.tier,
         "max_turns": spec.max_turns,
         "max_budget_usd": spec.max_episode_cost,
+        "include_partial_messages": True,  # or a long thought could not be told from silence
         "tools": [],
         "allowed_tools": tool_names(session),
         "permission_mode": "dontAsk",  # bypassPermissions is refused for root
@@ -63,11 +70,13 @@ def play(session: Session) -> None:
     options = sdk.ClaudeAgentOptions(
         system_prompt=session.briefing,
         mcp_servers={SERVER_NAME: {"type": "stdio", "command": session.bridge.command, "args": session.bridge.args}},
-        env=ENVIRONMENT | session.bridge.env,  # the bridge inherits it; in mcp_servers it would show in `ps`
+        env=_environment() | session.bridge.env,  # the bridge inherits it; in mcp_servers it would show in `ps`
         cwd=session.workdir,
         stderr=stderr.append,
         **_options(session),
     )
+    if options.effort:
+        session.extras["effort_sent"] = {"effort": options.effort}
     try:
         asyncio.run(_converse(session, options, stream))
     except sdk.ClaudeSDKError as error:
@@ -78,9 +87,9 @@ async def _converse(session: Session, options: sdk.ClaudeAgentOptions, stream: C
     async with sdk.ClaudeSDKClient(options) as client:
         # With no bridge the CLI would play on without tools, and report success.
         bridge = await _bridge_status(client, session)
-        session.sink.event("bridge_status", status=bridge["status"])
+        session.event("bridge_status", status=bridge["status"])
         if bridge["status"] != "connected":
-            session.end(Ending.BRIDGE_LOST, f"The bridge did not start: {bridge.get('error') or bridge['status']}")
+            session.end(Ending.BRIDGE_BROKEN, f"The bridge did not start: {bridge.get('error') or bridge['status']}")
             return
         await client.query(session.first_prompt)
         async with asyncio.timeout(None) as deadline:

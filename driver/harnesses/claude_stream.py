@@ -1,7 +1,6 @@
 """Turn the Claude SDK's messages into events and an ending.
 
-The ending comes from structured fields alone. The CLI's `subtype` is "success" after most failures, and the agent's
-own words may say anything.
+The CLI's `subtype` is "success" after most failures, and the agent's own words may say anything, so neither is read.
 """
 
 from dataclasses import asdict
@@ -9,9 +8,12 @@ from typing import Any
 
 import claude_agent_sdk as sdk
 
-from bridges.tools import IMAGE_MARKER, SERVER_NAME
-from driver.harnesses import Session, by_status
+from bridges.tools import IMAGE_MARKER, SERVER_NAME, readable
+from driver.answers import Answer, Cause, cause_of
+from driver.session import Session
 from vlnmon.artifacts.endings import Ending
+from vlnmon.artifacts.files import Json
+from vlnmon.lab import Tokens
 
 BY_TERMINAL_REASON = {
     "completed": Ending.GAVE_UP,
@@ -21,14 +23,18 @@ BY_TERMINAL_REASON = {
     "blocking_limit": Ending.CONTEXT_FULL,
     "rapid_refill_breaker": Ending.CONTEXT_FULL,
 }
-BY_API_ERROR = {
-    "rate_limit": Ending.RATE_LIMITED,
-    "authentication_failed": Ending.BAD_KEY,
-    "billing_error": Ending.NO_CREDIT,
-    "model_not_found": Ending.UNKNOWN_MODEL,
-    "invalid_request": Ending.REQUEST_REJECTED,
-    "max_output_tokens": Ending.NO_TOOL_CALL,
+STATUS_OF_ERROR = {
+    "rate_limit": 429,
+    "authentication_failed": 401,
+    "billing_error": 402,
+    "model_not_found": 404,
+    "invalid_request": 400,
 }
+"""Where the CLI has named the provider's error, its name is surer than the status."""
+FRAMES_KEPT = 100
+PAST_FRAMES_KEPT = (
+    f"past {FRAMES_KEPT} frames Claude's CLI drops the oldest, unless the model's context holds a million tokens"
+)
 
 
 def tool_names(session: Session) -> list[str]:
@@ -37,90 +43,122 @@ def tool_names(session: Session) -> list[str]:
 
 class ClaudeStream:
     def __init__(self, session: Session) -> None:
-        self._sink, self._tools = session.sink, tool_names(session)
-        self._session, self._outcome = session, session.outcome
+        self._session, self._tools = session, tool_names(session)
         self._api_error: str | None = None
-        self._replies: set[str | None] = set()
+        self._usage: dict[str | None, Json] = {}
+        """Of each reply, by its id."""
+        self._streaming: str | None = None
+        self._frames = 0
         self._bridge_calls: set[str] = set()
 
     def take(self, message: Any) -> None:
-        self._sink.raw({"type": type(message).__name__, **asdict(message)})
+        if isinstance(message, sdk.StreamEvent):
+            self._piece(message.event)
+            return
+        for block in message.content if isinstance(message, sdk.AssistantMessage) else []:
+            if isinstance(block, sdk.ToolUseBlock):
+                block.input = readable(block.input)
+        self._session.raw({"type": type(message).__name__, **asdict(message)})
         match message:
             case sdk.SystemMessage():
                 self._system(message.subtype, message.data)
-            case sdk.AssistantMessage():
+            case sdk.AssistantMessage(error=None):
                 self._assistant(message)
+            case sdk.AssistantMessage():
+                self._api_failure(message)
             case sdk.UserMessage(content=list(blocks)):
                 for block in blocks:
                     if isinstance(block, sdk.ToolResultBlock):
                         self._tool_result(block)
             case sdk.RateLimitEvent(rate_limit_info=limit) if limit.status == "rejected":
-                self._outcome.retry_at = limit.resets_at
+                self._session.retry_at = limit.resets_at
             case sdk.ResultMessage():
                 self._result(message)
 
-    def _system(self, subtype: str, data: dict[str, Any]) -> None:
+    def _piece(self, event: Json) -> None:
+        if event["type"] == "message_start":
+            self._streaming = event["message"]["id"]
+            self._count(self._streaming, event["message"].get("usage"))
+        elif event["type"] == "message_delta":
+            self._count(self._streaming, event.get("usage"))
+        if event["type"] in ("message_start", "content_block_delta"):
+            self._session.heard()
+
+    def _count(self, reply: str | None, usage: Json | None) -> None:
+        """The CLI gives its cost only at the end, which a killed attempt never reaches."""
+        self._usage.setdefault(reply, {}).update({key: count for key, count in (usage or {}).items() if count})
+        keys = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens", "output_tokens")
+        self._session.meter.turns = len(self._usage)  # the CLI's num_turns also counts each parallel tool call
+        self._session.used(Tokens(*(sum(each.get(key, 0) for each in self._usage.values()) for key in keys)))
+
+    def _system(self, subtype: str, data: Json) -> None:
+        session = self._session
         if subtype == "init":
-            self._sink.event("system_init", model=data.get("model"), tools=data.get("tools"))
+            session.meter.asked = data.get("model")
+            session.event("system_init", model=data.get("model"), tools=data.get("tools"))
             if sorted(data.get("tools", [])) != sorted(self._tools):
-                self._session.end(
+                session.end(
                     Ending.TOOLS_UNAVAILABLE, f"The session has the tools {data.get('tools')}, not the bridge's."
                 )
-        elif subtype == "api_retry" and data.get("error_status") == 401:
-            self._session.end(
-                Ending.BAD_KEY, "The API answered 401: the key or sign-in is not valid."
-            )  # the CLI would try for minutes
         elif subtype == "api_retry":
-            self._sink.waiting(f"{data.get('error')} ({data.get('error_status')})")
+            status = data.get("error_status")
+            said = f"The API answered {status}: {data.get('error')}." if status else "The API gave no answer."
+            session.failed(Answer(status, said), data.get("retry_delay_ms", 0) / 1000)
         elif subtype == "compact_boundary":
-            self._sink.event("notice", text="The history was compacted: earlier frames left the model's context.")
+            self._frames = 0
+            session.compacted()
 
     def _assistant(self, message: sdk.AssistantMessage) -> None:
-        if message.error:  # the CLI's words, not the model's; it may yet recover
-            self._api_error = message.error
-            self._sink.event("notice", text=" ".join(getattr(block, "text", "") for block in message.content))
-            return
-        self._api_error, self._outcome.model = None, message.model
-        self._replies.add(message.message_id)
-        self._outcome.turns = len(self._replies)  # the CLI's num_turns also counts each parallel tool call
+        session, self._api_error = self._session, None
+        session.answered_by(message.model)
+        if message.message_id not in self._usage:  # a reply that was not streamed
+            self._count(message.message_id, message.usage)
         for block in message.content:
             match block:
                 case sdk.ThinkingBlock():
-                    self._sink.event("thinking", chars=len(block.thinking), text=block.thinking)
+                    session.event("thinking", chars=len(block.thinking), text=block.thinking)
                 case sdk.TextBlock():
-                    self._sink.event("assistant_text", text=block.text)
+                    session.event("assistant_text", text=block.text)
                 case sdk.ToolUseBlock():
-                    self._sink.event("tool_use", id=block.id, name=block.name, input=block.input)
+                    session.event("tool_use", id=block.id, name=block.name, input=block.input)
                     if block.name in self._tools:
                         self._bridge_calls.add(block.id)
+
+    def _api_failure(self, message: sdk.AssistantMessage) -> None:
+        """These are the CLI's words, not the model's. It may recover, but must not by taking frames away."""
+        self._api_error = message.error
+        said = " ".join(getattr(block, "text", "") for block in message.content)
+        self._session.event("notice", text=said)
+        if "was removed" in said:
+            self._session.end_by(cause_of(Answer(400, said)))
 
     def _tool_result(self, block: sdk.ToolResultBlock) -> None:
         parts = block.content if isinstance(block.content, list) else [{"text": block.content or ""}]
         texts = [IMAGE_MARKER if part.get("type") == "image" else str(part.get("text", "")) for part in parts]
-        self._sink.event("tool_result", tool_use_id=block.tool_use_id, texts=texts)
+        self._session.event("tool_result", tool_use_id=block.tool_use_id, texts=texts)
+        before, self._frames = self._frames, self._frames + texts.count(IMAGE_MARKER)
+        if before <= FRAMES_KEPT < self._frames:
+            self._session.frames_left(PAST_FRAMES_KEPT)
         # The bridge answers an agent's mistake as a plain result, and the CLI tags the ones that it catches itself.
         if block.is_error and block.tool_use_id in self._bridge_calls and "<tool_use_error>" not in "".join(texts):
             self._session.end(Ending.BRIDGE_LOST, f"A tool call failed: {' '.join(texts)}")
 
     def _result(self, result: sdk.ResultMessage) -> None:
-        outcome = self._outcome
-        outcome.cost_usd, outcome.usage = result.total_cost_usd, result.usage
-        outcome.extras = {"duration_ms": result.duration_ms, "model_usage": result.model_usage}
+        session = self._session
+        session.meter.cost_usd, session.meter.usage = result.total_cost_usd, result.usage
+        session.extras |= {"duration_ms": result.duration_ms, "model_usage": result.model_usage}
+        session.end_by(self._cause(result))
         if result.permission_denials:  # the cause of any failed call
-            self._session.end(Ending.TOOLS_UNAVAILABLE, None)
-            outcome.ending, outcome.detail = Ending.TOOLS_UNAVAILABLE, "A policy of this installation denies the tools."
-        else:
-            detail = (result.result or "; ".join(result.errors or [])) if result.is_error else None
-            self._session.end(self._ending(result), detail)
+            session.cause = Cause(Ending.TOOLS_UNAVAILABLE, "A policy of this installation denies the tools.")
 
-    def _ending(self, result: sdk.ResultMessage) -> Ending:
-        status = result.api_error_status
+    def _cause(self, result: sdk.ResultMessage) -> Cause:
+        said = (result.result or "; ".join(result.errors or [])) if result.is_error else None
         if result.stop_reason == "refusal":
-            return Ending.REFUSAL
+            return Cause(Ending.REFUSAL, said)
         if result.terminal_reason in BY_TERMINAL_REASON:
-            return BY_TERMINAL_REASON[result.terminal_reason]
-        if status == 413:
-            return Ending.CONTEXT_FULL
-        if self._api_error in BY_API_ERROR:
-            return BY_API_ERROR[self._api_error]
-        return by_status(status) if status or self._api_error else Ending.HARNESS_LOST
+            return Cause(BY_TERMINAL_REASON[result.terminal_reason], said)
+        if self._api_error == "max_output_tokens":
+            return Cause(Ending.NO_TOOL_CALL, said)
+        if self._api_error or result.api_error_status:
+            return cause_of(Answer(STATUS_OF_ERROR.get(str(self._api_error), result.api_error_status), said or ""))
+        return Cause(Ending.HARNESS_LOST, said)

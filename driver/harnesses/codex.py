@@ -6,13 +6,19 @@ import threading
 from openai_codex import ApprovalMode, Codex, CodexConfig, Sandbox, TurnHandle
 from openai_codex.errors import CodexError
 
-from driver.harnesses import Session
-from driver.harnesses.codex_home import default_model, options, private_home
+from driver.harnesses.codex_home import effort, options, private_home
 from driver.harnesses.codex_stream import CodexStream
+from driver.session import Session
+from vlnmon.artifacts.endings import Ending
 from vlnmon.artifacts.files import Json
+from vlnmon.runs.models import codex_catalogue, codex_default
 
-DUMP_SUFFIX = ".stderr.log"
+DUMP_SUFFIX = None
 INTERRUPT_GRACE_SEC = 10
+
+
+def prepare() -> None:
+    codex_catalogue()
 
 
 def inputs(session: Session) -> Json:
@@ -21,7 +27,9 @@ def inputs(session: Session) -> Json:
 
 def play(session: Session) -> None:
     stream, done = CodexStream(session), threading.Event()
-    model = session.outcome.model = session.spec.model or default_model()
+    model = session.meter.asked = session.meter.model = session.spec.model or codex_default()
+    if sent := effort(session.spec):
+        session.extras["effort_sent"] = {"effort": sent}
     with private_home(session) as environment, Codex(CodexConfig(cwd=str(session.workdir), env=environment)) as codex:
         try:
             thread = codex.thread_start(
@@ -31,15 +39,18 @@ def play(session: Session) -> None:
                 sandbox=Sandbox.read_only,
                 ephemeral=True,
             )
-            session.sink.event("system_init", model=model, thread_id=thread.id)
-            session.outcome.extras["thread_id"] = thread.id
-            turn = thread.turn(session.first_prompt)
-            threading.Thread(target=_end_when_halted, args=(session, codex, turn, done), daemon=True).start()
+        except CodexError as error:
+            session.end(Ending.BRIDGE_BROKEN if "MCP" in str(error) else Ending.HARNESS_LOST, str(error))
+            return
+        session.event("system_init", model=model, thread_id=thread.id)
+        session.extras["thread_id"] = thread.id
+        turn = thread.turn(session.first_prompt)
+        threading.Thread(target=_end_when_halted, args=(session, codex, turn, done), daemon=True).start()
+        try:
             for notification in turn.stream():
                 stream.take(notification)
         finally:
             done.set()
-            session.sink.dump(codex._client._stderr_tail(400))
 
 
 def _end_when_halted(session: Session, codex: Codex, turn: TurnHandle, done: threading.Event) -> None:

@@ -4,17 +4,14 @@ import contextlib
 import json
 import os
 import shutil
-import subprocess
 import tempfile
 from collections.abc import Iterator
-from functools import cache
 from pathlib import Path
 
-from codex_cli_bin import bundled_codex_path
-
 from bridges.tools import SERVER_NAME
-from driver.harnesses import Session
+from driver.session import Session
 from vlnmon.artifacts.files import Json
+from vlnmon.runs.models import codex_catalogue, codex_levels
 from vlnmon.runs.sign_in import codex_key, codex_login
 from vlnmon.runs.spec import RunSpec
 
@@ -50,25 +47,14 @@ ONLY_MCP_TOOLS: Json = {
 """Set on each model of the catalogue. Its own entry would add a patch tool, and put the bridge behind JavaScript."""
 
 
-@cache
-def catalogue() -> list[Json]:
-    with tempfile.TemporaryDirectory() as home:
-        command = [str(bundled_codex_path()), "debug", "models", "--bundled"]
-        listing = subprocess.run(command, env={"CODEX_HOME": home}, capture_output=True, check=True).stdout
-    return [model | ONLY_MCP_TOOLS for model in json.loads(listing)["models"]]
-
-
-def default_model() -> str:
-    return min((model for model in catalogue() if model["visibility"] == "list"), key=lambda m: m["priority"])["slug"]
+def effort(spec: RunSpec) -> str | None:
+    if spec.tier == "default":
+        return None
+    return (codex_levels(spec.model) or ["max"])[-1] if spec.tier == "max" else spec.tier
 
 
 def options(spec: RunSpec) -> Json:
-    if spec.tier == "default":
-        return LOCKDOWN
-    entry = next((model for model in catalogue() if model["slug"] == (spec.model or default_model())), None)
-    lacks_max = entry and all(level["effort"] != "max" for level in entry["supported_reasoning_levels"])
-    highest = entry["supported_reasoning_levels"][-1]["effort"] if entry and lacks_max else "max"
-    return LOCKDOWN | {"model_reasoning_effort": highest if spec.tier == "max" else spec.tier}
+    return LOCKDOWN | {"model_reasoning_effort": effort(spec)} if effort(spec) else LOCKDOWN
 
 
 def _provider() -> Json:
@@ -76,7 +62,8 @@ def _provider() -> Json:
     key, url = codex_key(), os.environ.get("OPENAI_BASE_URL")
     if not (key or url):
         return {}
-    provider = {"name": "openai", "base_url": url or "https://api.openai.com/v1", "wire_api": "responses"}
+    provider: Json = {"name": "openai", "base_url": url or "https://api.openai.com/v1", "wire_api": "responses"}
+    provider["request_max_retries"] = 0  # those are silent; the stream's own retries are reported
     access: Json = {"env_key": key} if key else {"requires_openai_auth": True}
     return {"model_provider": "api"} | {f"model_providers.api.{k}": v for k, v in (provider | access).items()}
 
@@ -89,7 +76,7 @@ def private_home(session: Session) -> Iterator[dict[str, str]]:
         server = {"command": bridge.command, "args": bridge.args, **{f"env.{k}": v for k, v in bridge.env.items()}}
         config = options(session.spec) | _provider() | {"model_catalog_json": str(home / "models.json")}
         config |= {f"mcp_servers.{SERVER_NAME}.{key}": value for key, value in server.items()}
-        (home / "models.json").write_text(json.dumps({"models": catalogue()}))
+        (home / "models.json").write_text(json.dumps({"models": [each | ONLY_MCP_TOOLS for each in codex_catalogue()]}))
         lines = (f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in config.items())
         (home / "config.toml").write_text("".join(lines), encoding="utf-8")
         login = home / "auth.json"

@@ -7,102 +7,123 @@ from dateutil.parser import ParserError, parse
 from pydantic import BaseModel
 
 from bridges.tools import IMAGE_MARKER, SERVER_NAME
-from driver.harnesses import Session, by_status
+from driver.answers import Answer, cause_of
+from driver.session import Session
 from vlnmon.artifacts.endings import Ending
 from vlnmon.artifacts.files import Json
+from vlnmon.lab import Tokens
 
 BY_ERROR = {
-    "contextWindowExceeded": Ending.CONTEXT_FULL,
-    "usageLimitExceeded": Ending.RATE_LIMITED,
-    "rateLimitExceeded": Ending.RATE_LIMITED,
-    "serverOverloaded": Ending.OVERLOADED,
-    "internalServerError": Ending.OVERLOADED,
-    "flexUnavailable": Ending.OVERLOADED,
-    "policyCapacityUnavailable": Ending.OVERLOADED,
     "cyberPolicy": Ending.REFUSAL,
     "misalignmentPolicyViolation": Ending.REFUSAL,
-    "modelNotFound": Ending.UNKNOWN_MODEL,
-    "unauthorized": Ending.BAD_KEY,
-    "badRequest": Ending.REQUEST_REJECTED,
     "tooManyDenials": Ending.TOOLS_UNAVAILABLE,
 }
+STATUS_OF_ERROR = {
+    "contextWindowExceeded": 413,
+    "usageLimitExceeded": 429,
+    "rateLimitExceeded": 429,
+    "serverOverloaded": 503,
+    "internalServerError": 500,
+    "flexUnavailable": 503,
+    "policyCapacityUnavailable": 503,
+    "modelNotFound": 404,
+    "unauthorized": 401,
+}
+"""Where Codex names the provider's error, it leaves the status out."""
 USAGE = {
     "inputTokens": "input_tokens",
     "cachedInputTokens": "cached_input_tokens",
     "outputTokens": "output_tokens",
     "reasoningOutputTokens": "reasoning_output_tokens",
 }
+MODEL_ITEMS = ("reasoning", "agentMessage")
 
 
 class CodexStream:
     def __init__(self, session: Session) -> None:
-        self._session, self._sink, self._outcome = session, session.sink, session.outcome
+        self._session = session
         self._called = False
         self._tools = [tool["name"] for tool in session.tools]
 
     def take(self, notification: Any) -> None:
-        method, payload = notification.method, notification.payload
+        session, method, payload = self._session, notification.method, notification.payload
         if method.lower().endswith("delta"):
+            session.heard()
             return
         params = payload.model_dump(mode="json", by_alias=True) if isinstance(payload, BaseModel) else payload.params
         if method == "thread/tokenUsage/updated":
             self._count_turn(params["tokenUsage"]["total"])
-        elif method == "item/started" and params["item"]["type"] == "mcpToolCall":
-            item, self._called = params["item"], True
-            name = f"mcp__{item['server']}__{item['tool']}"
-            self._sink.event("tool_use", id=item["id"], name=name, input=item["arguments"] or {})
+        elif method == "item/started":
+            self._started(params["item"])
         elif method == "item/completed":
             self._completed(params["item"])
+        elif method == "model/rerouted":
+            session.answered_by(params["toModel"])
         elif method == "error" and params["willRetry"]:
-            self._sink.waiting(params["error"].get("additionalDetails") or params["error"]["message"])
+            session.failed(_answer(params["error"]))
         elif method == "turn/completed" and params["turn"]["status"] == "failed":
             self._failed(params["turn"]["error"])
         elif method == "turn/completed" and params["turn"]["status"] == "completed":
-            self._session.end(Ending.GAVE_UP, None)
-        self._sink.raw({"method": method, "params": params})
+            session.end(Ending.GAVE_UP)
+        session.raw({"method": method, "params": params})
 
     def _count_turn(self, total: Json) -> None:
-        """Sent when a model call's tools have run. Codex has no turn limit of its own."""
+        """Sent when a model call's tools have run. Codex has no limit of its own on turns or cost."""
+        session, meter = self._session, self._session.meter
         usage = {ours: total[theirs] for theirs, ours in USAGE.items()}
-        if usage != self._outcome.usage:
-            self._outcome.usage, self._outcome.turns = usage, (self._outcome.turns or 0) + 1
-        if self._called and (self._outcome.turns or 0) >= self._session.spec.max_turns:
-            self._session.end(Ending.TURN_CAP, "The turn cap was reached.")
+        if usage != meter.usage:
+            meter.usage, meter.turns = usage, (meter.turns or 0) + 1
+            cached, written = total["cachedInputTokens"], total.get("cacheWriteInputTokens") or 0
+            session.used(Tokens(total["inputTokens"] - cached - written, cached, written, total["outputTokens"]))
+        cap = session.spec.max_episode_cost
+        if self._called and (meter.turns or 0) >= session.spec.max_turns:
+            session.end(Ending.TURN_CAP, "The turn cap was reached.")
+        elif self._called and cap and (meter.usd or 0) >= cap:
+            session.end(Ending.COST_CAP, "The episode's spending cap was reached.")
         self._called = False
 
+    def _started(self, item: Json) -> None:
+        if item["type"] in MODEL_ITEMS:
+            self._session.heard()
+        elif item["type"] == "mcpToolCall":
+            self._called = True
+            name = f"mcp__{item['server']}__{item['tool']}"
+            self._session.event("tool_use", id=item["id"], name=name, input=item["arguments"] or {})
+
     def _completed(self, item: Json) -> None:
+        session = self._session
         if item["type"] == "reasoning":
             text = "\n".join(item.get("summary") or item.get("content") or [])
-            self._sink.event("thinking", chars=len(text), text=text)
+            session.event("thinking", chars=len(text), text=text)
         elif item["type"] == "agentMessage":
-            self._sink.event("assistant_text", text=item["text"])
+            session.event("assistant_text", text=item["text"])
         elif item["type"] == "contextCompaction":
-            self._sink.event("notice", text="The history was compacted: earlier frames left the model's context.")
+            session.compacted()
         elif item["type"] == "mcpToolCall":
             parts = (item.get("result") or {}).get("content") or [{"text": (item.get("error") or {}).get("message")}]
             texts = [IMAGE_MARKER if part.get("type") == "image" else str(part.get("text")) for part in parts]
-            self._sink.event("tool_result", tool_use_id=item["id"], texts=texts)
+            session.event("tool_result", tool_use_id=item["id"], texts=texts)
             ours = item["server"] == SERVER_NAME and item["tool"] in self._tools
             # Arguments that are no JSON object are the agent's mistake, and never reach the bridge.
             if item["status"] == "failed" and ours and isinstance(item["arguments"], dict):
-                self._session.end(Ending.BRIDGE_LOST, f"A tool call failed: {' '.join(texts)}")
+                session.end(Ending.BRIDGE_LOST, f"A tool call failed: {' '.join(texts)}")
 
     def _failed(self, error: Json) -> None:
-        """Where Codex gives no type, its own error text is read: never the agent's words."""
-        info, message = error.get("codexErrorInfo") or "other", error["message"]
-        if isinstance(info, dict):
-            ending = by_status(next(iter(info.values())).get("httpStatusCode"))
-        elif info == "usageLimitExceeded" and message.startswith("Quota exceeded"):
-            ending = Ending.NO_CREDIT
-        elif info in BY_ERROR:
-            ending = BY_ERROR[info]
-        elif "context_length_exceeded" in message:
-            ending = Ending.CONTEXT_FULL
+        name = str(error.get("codexErrorInfo"))
+        if name == "usageLimitExceeded":
+            self._session.retry_at = _reset_time(error["message"])
+        if name in BY_ERROR:
+            self._session.end(BY_ERROR[name], error["message"])
         else:
-            ending = Ending.STREAM_CUT if message.startswith("stream disconnected") else Ending.REQUEST_REJECTED
-        if info == "usageLimitExceeded":
-            self._outcome.retry_at = _reset_time(message)
-        self._session.end(ending, message)
+            self._session.end_by(cause_of(_answer(error)))
+
+
+def _answer(error: Json) -> Answer:
+    info, said = error.get("codexErrorInfo") or "other", error.get("additionalDetails") or error["message"]
+    if isinstance(info, dict):
+        return Answer(next(iter(info.values())).get("httpStatusCode"), said)
+    unnamed = None if said.startswith("stream disconnected") else 400
+    return Answer(STATUS_OF_ERROR.get(info, unnamed), said)
 
 
 def _reset_time(message: str) -> float | None:

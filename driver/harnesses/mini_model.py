@@ -1,69 +1,37 @@
 """mini-swe-agent's LiteLLM model, offering the bridge's tools and passing its frames on."""
 
-# ruff: noqa: E402
 import json
-import os
 import uuid
 from typing import Any
 
-# Read at import. Without the last two, LiteLLM fetches files from GitHub.
-os.environ.update(MSWEA_SILENT_STARTUP="1", LITELLM_LOCAL_MODEL_COST_MAP="True")
-os.environ.update(LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS="True")
-os.environ.setdefault("MSWEA_MODEL_RETRY_STOP_AFTER_ATTEMPT", "3")  # after that the driver waits, for all workers
-
-import litellm
 import litellm.cost_calculator  # mini uses it without importing it
-from litellm import exceptions
-from minisweagent.agents.default import DefaultAgent
 from minisweagent.exceptions import FormatError, Submitted
 from minisweagent.models.litellm_model import LitellmModel
 
-from driver.harnesses import Session, by_status
-from vlnmon.artifacts.endings import PASSING, Ending
+from bridges.tools import readable
+from driver.harnesses.mini_call import Malformed, complete
+from driver.harnesses.mini_request import count_frames, model_options, with_cache_mark, without_oldest_frames
+from driver.session import Session
+from vlnmon.artifacts.endings import Ending
 from vlnmon.artifacts.files import Json
-from vlnmon.runs.spec import RunSpec
+from vlnmon.lab import Tokens
 
-__all__ = ["BridgeModel", "DefaultAgent", "Submitted", "ending_of", "model_options"]
-
-litellm.suppress_debug_info = True
 NO_CALL = "Reply with a call to one of the tools, with a JSON object as its arguments."
+EFFORT_KEYS = ("reasoning_effort", "reasoning", "thinking", "think", "output_config", "thinkingConfig")
+"""How each provider spells the effort."""
 
 
-def model_options(spec: RunSpec) -> Json:
-    """No key of the user's goes to an address that came with a request."""
-    given = spec.extra | ({} if spec.tier == "default" else {"reasoning_effort": spec.tier})
-    caches = "claude" in str(spec.model).lower()
-    return {
-        "model_name": spec.model,
-        "model_kwargs": given | {"max_retries": 0} | ({"api_key": "none"} if "api_base" in given else {}),
-        "set_cache_control": "default_end" if caches else None,
-    }
-
-
-def ending_of(error: Exception) -> Ending:
-    """The provider's error body is read where LiteLLM has no type for it."""
-    said = str(error)
-    if isinstance(error, exceptions.ContextWindowExceededError) or "exceeds the available context size" in said:
-        return Ending.CONTEXT_FULL
-    if isinstance(error, exceptions.ContentPolicyViolationError):
-        return Ending.REFUSAL
-    if any(words in said for words in ("insufficient_quota", "exceeded your current quota", "credit balance")):
-        return Ending.NO_CREDIT
-    if "Missing credentials" in said:
-        return Ending.BAD_KEY
-    if "LLM Provider NOT provided" in said:
-        return Ending.UNKNOWN_MODEL
-    if not hasattr(error, "status_code"):
-        return Ending.HARNESS_LOST
-    return Ending.STREAM_CUT if "Connection error" in said else by_status(error.status_code)
+def exit_with(status: str, content: str = "") -> Exception:
+    return Submitted({"role": "exit", "content": content or status, "extra": {"exit_status": status}})
 
 
 class BridgeModel(LitellmModel):
-    abort_exceptions = [Submitted, OSError]
+    abort_exceptions = [Exception]  # `complete` does the retrying
 
     def __init__(self, session: Session) -> None:
         super().__init__(**model_options(session.spec))
-        self._session, self._priced = session, True
+        self._session, self._all_priced = session, True
+        self._frames_have_left, self._last_prompt = False, 0
         self._tools = [
             {
                 "type": "function",
@@ -73,55 +41,89 @@ class BridgeModel(LitellmModel):
         ]
 
     def _query(self, messages: list[Json], **options: Any) -> Any:
-        session = self._session
-        if not session.halt.is_set():
-            try:
-                return litellm.completion(
-                    self.config.model_name, messages, tools=self._tools, **self.config.model_kwargs
-                )
-            except Exception as error:
-                if ending_of(error) in PASSING:
-                    session.sink.waiting(str(error))
-                    raise
-                session.end(ending_of(error), str(error))
-        raise self._exit()
+        request = {"model": self.config.model_name, "messages": self._history(messages), "tools": self._tools}
+        try:
+            response = complete(self._session, request | self.config.model_kwargs | {"logger_fn": self._note_effort})
+        except Malformed as malformed:
+            self._session.heard()
+            self._session.event("notice", text="The provider could not read the model's call.", said=str(malformed))
+            raise self._no_call() from None
+        if response is None:
+            raise exit_with(self._session.cause.ending.value)
+        self._session.heard()
+        return response
+
+    def _history(self, messages: list[Json]) -> list[Json]:
+        keep = self._session.spec.extra.get("keep_frames")
+        if keep and (surplus := count_frames(messages) - keep) > 0:
+            self._frames_left(f"keep_frames shows it the last {keep} from here on")
+            return without_oldest_frames(messages, surplus)  # which changes at each turn, so no cache would be read
+        return with_cache_mark(messages, self.config.model_name)
+
+    def _frames_left(self, why: str) -> None:
+        if not self._frames_have_left:
+            self._frames_have_left = True
+            self._session.frames_left(why)
+
+    def _note_effort(self, call: Json) -> None:
+        """LiteLLM shows the request as it leaves."""
+        sent = call.get("additional_args", {}).get("complete_input_dict")
+        if isinstance(sent, dict) and self._session.spec.tier != "default":
+            fields = sent | sent.get("generationConfig", {}) | (sent.get("extra_body") or {})
+            self._session.extras["effort_sent"] = {key: fields[key] for key in EFFORT_KEYS if key in fields}
 
     def _calculate_cost(self, response: Any) -> dict[str, float]:
         """A model with no listed price has an unknown cost, not none."""
-        outcome, usage = self._session.outcome, self._session.outcome.usage or {}
-        try:
-            cost = litellm.cost_calculator.completion_cost(response, model=self.config.model_name)
-        except Exception:
-            cost = 0.0
-        self._priced = self._priced and cost > 0
-        outcome.cost_usd = (outcome.cost_usd or 0) + cost if self._priced else None
-        outcome.model, outcome.turns = response.model, (outcome.turns or 0) + 1
-        counts = {"input_tokens": response.usage.prompt_tokens, "output_tokens": response.usage.completion_tokens}
-        outcome.usage = {key: usage.get(key, 0) + count for key, count in counts.items()}
-        return {"cost": cost}
+        session, meter, usage = self._session, self._session.meter, response.usage
+        before, reported = meter.usd or 0, _reported_cost(response, self.config.model_name)
+        self._all_priced = self._all_priced and reported > 0
+        meter.cost_usd = (meter.cost_usd or 0) + reported if self._all_priced else None
+        meter.turns = (meter.turns or 0) + 1
+        counts = {"input_tokens": usage.prompt_tokens, "output_tokens": usage.completion_tokens}
+        meter.usage = {key: (meter.usage or {}).get(key, 0) + count for key, count in counts.items()}
+        session.answered_by(response.model)
+        session.used((meter.tokens or Tokens()) + _tokens(usage))
+        self._watch_ollama(usage.prompt_tokens)
+        return {"cost": (meter.usd or 0) - before}
+
+    def _watch_ollama(self, prompt: int) -> None:
+        """It cuts a history that is past its context, and shows that only by a count that stops growing."""
+        if self.config.model_name.startswith("ollama") and prompt <= self._last_prompt:
+            self._frames_left(f"Ollama read only {prompt:,} tokens of the history. Raise the extra num_ctx")
+        self._last_prompt = prompt
 
     def _parse_actions(self, response: Any) -> list[Json]:
-        session, choice = self._session, response.choices[0]
-        session.sink.raw(response.model_dump())
-        if thinking := getattr(choice.message, "reasoning_content", None):
-            session.sink.event("thinking", chars=len(thinking), text=thinking)
-        if choice.message.content:
-            session.sink.event("assistant_text", text=choice.message.content)
-        if not self._priced and (session.spec.max_episode_cost or session.spec.max_run_cost):
-            session.end(Ending.REQUEST_REJECTED, "LiteLLM has no price for this model, so no spending cap can hold.")
-        elif choice.finish_reason in ("content_filter", "refusal") or (
-            choice.message.provider_specific_fields or {}
-        ).get("refusal"):
-            session.end(Ending.REFUSAL, "The model refused.")
+        session = self._session
+        for call in _calls(response):
+            call.id = call.id or uuid.uuid4().hex
+        session.raw(response.model_dump())
+        for choice in response.choices[:1]:
+            self._tell(choice)
         if session.halt.is_set():
-            raise self._exit()
-        actions = [_action(call) for call in choice.message.tool_calls or []]
+            raise exit_with(session.cause.ending.value)
+        actions = list(map(_action, _calls(response)))
         if not actions or not all(isinstance(action["input"], dict) for action in actions):
-            session.sink.event("user_text", text=NO_CALL)
-            raise FormatError({"role": "user", "content": NO_CALL, "extra": {}})
+            raise self._no_call()
         for action in actions:
-            session.sink.event("tool_use", **action)
+            session.event("tool_use", **action)
         return actions
+
+    def _tell(self, choice: Any) -> None:
+        message = choice.message
+        if thinking := readable(getattr(message, "reasoning_content", None)):
+            message.reasoning_content = thinking
+            self._session.event("thinking", chars=len(thinking), text=thinking)
+        if text := readable(message.content):
+            message.content = text
+            self._session.event("assistant_text", text=text)
+        refused = (message.provider_specific_fields or {}).get("refusal")
+        if refused or choice.finish_reason in ("content_filter", "refusal"):
+            self._session.end(Ending.REFUSAL, "The model refused.")
+
+    def _no_call(self) -> Exception:
+        self._session.first_frame_unanswered = False
+        self._session.event("user_text", text=NO_CALL)
+        return FormatError({"role": "user", "content": NO_CALL, "extra": {}})
 
     def format_observation_messages(self, message: Json, outputs: list[Json], template_vars: Any = None) -> list[Json]:
         pairs = zip(message["extra"]["actions"], outputs, strict=True)
@@ -130,17 +132,32 @@ class BridgeModel(LitellmModel):
             for action, output in pairs
         ]
 
-    def _exit(self) -> Exception:
-        status = self._session.outcome.ending.value
-        return Submitted({"role": "exit", "content": status, "extra": {"exit_status": status}})
+
+def _reported_cost(response: Any, model: str) -> float:
+    try:
+        return litellm.cost_calculator.response_cost_calculator(response, model, None, "completion", {})
+    except Exception:
+        return 0.0
+
+
+def _tokens(usage: Any) -> Tokens:
+    cached = getattr(usage.prompt_tokens_details, "cached_tokens", 0) or 0
+    written = getattr(usage, "cache_creation_input_tokens", 0) or 0
+    return Tokens(usage.prompt_tokens - cached - written, cached, written, usage.completion_tokens)
+
+
+def _calls(response: Any) -> list[Any]:
+    """Gemini gives no choice at all for a malformed call."""
+    return [call for choice in response.choices[:1] for call in choice.message.tool_calls or []]
 
 
 def _action(call: Any) -> Json:
-    call.id = call.id or uuid.uuid4().hex
+    """The history gets the arguments as the tool does, so that the next request can be sent."""
     try:
-        arguments = json.loads(call.function.arguments or "{}")
-    except ValueError:
+        arguments = readable(json.loads(call.function.arguments or "{}"))
+    except (ValueError, RecursionError):
         arguments = None
+    call.function.name, call.function.arguments = readable(call.function.name), json.dumps(arguments)
     return {"id": call.id, "name": call.function.name, "input": arguments}
 
 

@@ -5,8 +5,10 @@ import threading
 
 from playwright.sync_api import expect
 
+from bridges.worlds.demo import DEMO100
 from tests.support.lab import until
-from tests.support.model import Fail, Say, observe, step
+from tests.support.model import Fail, Say, observe, silence, step
+from tests.support.person import the_way
 from tests.support.records import write_split
 
 
@@ -105,6 +107,31 @@ def test_the_page_follows_until_pinned_then_stop_and_a_failure_are_shown(lab, mo
     expect(alert).to_contain_text("The run failed")
     expect(alert).to_contain_text("The end of driver.log")
     expect(page.locator(".vm-totals")).to_contain_text("0 of 1")
+
+
+def test_a_rate_limit_and_a_stall_are_shown_while_they_last_and_the_score_is_right(lab, model, page):
+    del lab.env["CLAUDE_CODE_MAX_RETRIES"]
+    lab.env |= {"VLNMON_PATIENCE_SEC": "45", "VLNMON_RETRY_WAITS": "[0.1]"}
+    way = the_way(DEMO100, 0)
+    troubles = iter([Fail(429, "rate_limit_error", headers={"retry-after": 8}), silence()])
+    model.script = [observe(), lambda: next(troubles, step(*way[:40])), step(*way[40:], 0), step(0)]
+    page.goto(lab.dashboard().url)
+    press_run(page, "0")
+    waiting = page.get_by_role("status").filter(has_text="Episode 0: no answer for")
+    expect(waiting).to_contain_text("rate limited")
+    expect(page.locator("#vm-episode")).to_contain_text("Episode 0passattempt 2", timeout=120_000)
+    expect(page.get_by_text("Attempt 1: stream cut. The model gave no answer")).to_be_visible()
+    expect(page.locator(".vm-totals")).to_contain_text("1 of 1SR1.000")
+
+    model.script = [observe(), silence]
+    lab.env["VLNMON_RETRY_WAITS"] = "[]"
+    command = lab.spawn("run", "--episodes", "0", "--name", "lost")
+    until(lambda: lab.events("lost"))
+    page.goto(page.url.split("?")[0] + "?run=lost")
+    expect(waiting).to_contain_text("The model is silent.", timeout=60_000)
+    assert command.wait(60) == 1
+    expect(page.get_by_role("alert")).to_contain_text("An outage left episode 0 unscored. The last cause: stream cut")
+    expect(page.get_by_role("button", name="Resume")).to_be_visible()
 
 
 def test_with_no_sign_in_bad_input_is_named_and_the_baseline_is_one_click_away(lab, page):

@@ -61,7 +61,7 @@ def test_one_walk_scores_the_same_in_all_three_and_nothing_reaches_past_the_brid
         ]
         assert "Hm." in [event.get("text") for event in events if event["kind"] == "thinking"]
         assert (run.folder.source, run.records[0]["agent"]["model"]) == (harness, MODELS[harness])
-        assert (str(run.spend) == "unknown") == (harness == "codex")
+        assert run.spend.usd > 0 and str(run.spend).endswith("(estimate)") == (harness == "codex")
         for path in run.folder.raw.iterdir():
             assert "iVBORw0KGgo" not in path.read_text() and DUMMY_KEY not in path.read_text()
         records.append((run.records[0]["ending"], run.records[0]["metrics"]))
@@ -88,7 +88,7 @@ ENDINGS = [
     ("turn_cap", EVERY, [step(2, delay=0.3)] * 9, ("--max-turns", 3)),
     ("step_budget", EVERY, [step(2, 2)], ("--step-budget", 2)),
     ("timeout", EVERY, [observe(delay=2)] * 60, ("--episode-timeout", 8)),
-    ("cost_cap", CLAUDE + MINI, [observe()] * 60, ("--max-episode-cost", 0.01)),
+    ("cost_cap", EVERY, [observe(delay=0.2)] * 60, ("--max-episode-cost", 0.01)),
     ("refusal", EVERY, [Say("No.", stop_reason="refusal")] * 3, ()),
     ("context_full", EVERY, [Fail(400, "context_length_exceeded", TOO_LONG)], ()),
     ("rate_limited", EVERY, [Fail(429, "rate_limit_error")], ()),
@@ -120,7 +120,8 @@ def test_each_ending_after_a_step(lab, model, harness, ending, script, options):
     [record] = run.records.values()
     assert record["ending"] == ending, record
     assert (bool(record["metrics"]), "error" in record) == (ending in OWN, ending not in OWN)
-    assert (run.aggregate["episode_count"], run.state) == (ending in OWN, "error" if ending in FATAL else "finished")
+    assert (run.aggregate["episode_count"], run.state) == (ending in OWN, "finished" if ending in OWN else "error")
+    assert ending in OWN or ending.replace("_", " ") in run.progress.message
     if ending == "turn_cap":
         assert record["metrics"]["steps_taken"] == 3
     assert not any(DUMMY_KEY.encode() in path.read_bytes() for path in lab.outputs.rglob("*") if path.is_file())

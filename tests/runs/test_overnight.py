@@ -102,9 +102,17 @@ def test_the_runs_cap_counts_discarded_attempts(lab, model):
 @pytest.mark.parametrize(
     ("settings", "cause"),
     [
-        ({"harness": "codex", "max_run_cost": 5}, "reports no cost"),
+        ({"harness": "codex", "model": "unlisted", "max_run_cost": 5}, "reports no cost"),
         ({"harness": "mini-swe", "model": "ollama_chat/x", "max_episode_cost": 1}, "reports no cost"),
         ({"harness": "mini-swe"}, "needs a model"),
+        ({"harness": "mini-swe", "model": "ollama_chat/x", "tier": "max"}, "no tier 'max'"),
+        ({"harness": "mini-swe", "model": "gemini/gemini-2.5-flash", "tier": "max"}, "minimal, low, medium, high."),
+        ({"harness": "mini-swe", "model": "gpt-4o", "tier": "low"}, "choose from default."),
+        ({"harness": "codex", "model": "gpt-5.5", "tier": "minimal"}, "no tier 'minimal'"),
+        ({"model": "claude-haiku-4-5", "tier": "high"}, "choose from default."),
+        ({"model": "claude-opus-4-6", "tier": "xhigh"}, "high, max."),
+        ({"harness": "mini-swe", "model": "gpt-4o", "extra": {"keep_frames": 0}}, "1 or more"),
+        ({"harness": "mini-swe", "model": "gpt-4o", "extra": {"num_ctx": 8192}}, "Ollama's"),
         ({"workers": 0}, "workers must be"),
         *[
             ({"standard": True, "model": "m", key: value}, key)

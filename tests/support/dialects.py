@@ -1,4 +1,4 @@
-"""The three wire formats that the harnesses speak."""
+"""The wire formats that the harnesses speak."""
 
 import json
 import uuid
@@ -6,6 +6,11 @@ import uuid
 
 def new_id(prefix):
     return f"{prefix}_{uuid.uuid4().hex[:20]}"
+
+
+def as_text(arguments):
+    """Arguments that are text already go on the wire as they are."""
+    return arguments if isinstance(arguments, str) else json.dumps(arguments)
 
 
 class Anthropic:
@@ -23,36 +28,45 @@ class Anthropic:
     def whole(request, say):
         blocks = [{"type": "thinking", "thinking": say.thinking, "signature": "c2ln"}] * bool(say.thinking)
         blocks += [{"type": "text", "text": say.text}] * bool(say.text)
+        offered = {tool["name"].rpartition("__")[2]: tool["name"] for tool in request.get("tools", [])}
         for name, arguments in say.calls:
-            blocks.append({"type": "tool_use", "id": new_id("toolu"), "name": f"mcp__env__{name}", "input": arguments})
+            call = {"id": new_id("toolu"), "name": offered.get(name, name), "input": arguments}
+            blocks.append({"type": "tool_use", **call})
         return {
             "id": new_id("msg"),
             "type": "message",
             "role": "assistant",
-            "model": request["model"],
+            "model": say.model or request["model"],
             "content": blocks,
             "stop_reason": say.stop_reason or ("tool_use" if say.calls else "end_turn"),
-            "usage": {"input_tokens": 1000, "output_tokens": 100},
+            "usage": {
+                "input_tokens": say.tokens - say.cached,
+                "cache_read_input_tokens": say.cached,
+                "output_tokens": 100,
+            },
         }
 
     @classmethod
     def stream(cls, request, say):
         message = cls.whole(request, say)
-        yield {"type": "message_start", "message": message | {"content": [], "stop_reason": None}}
+        opening = {"content": [], "stop_reason": None, "usage": message["usage"] | {"output_tokens": 1}}
+        yield {"type": "message_start", "message": message | opening}
         for index, block in enumerate(message["content"]):
             if block["type"] == "tool_use":
-                empty, delta = {"input": {}}, {"type": "input_json_delta", "partial_json": json.dumps(block["input"])}
+                empty, deltas = {"input": {}}, [{"type": "input_json_delta", "partial_json": as_text(block["input"])}]
             else:
                 key = block["type"]
-                empty, delta = {key: ""}, {"type": f"{key}_delta", key: block[key]}
+                empty, deltas = {key: ""}, [{"type": f"{key}_delta", key: piece} for piece in say.pieces(block[key])]
             yield {"type": "content_block_start", "index": index, "content_block": block | empty}
-            yield {"type": "content_block_delta", "index": index, "delta": delta}
+            yield from ({"type": "content_block_delta", "index": index, "delta": delta} for delta in deltas)
             yield {"type": "content_block_stop", "index": index}
         yield {"type": "message_delta", "delta": {"stop_reason": message["stop_reason"]}, "usage": message["usage"]}
         yield {"type": "message_stop"}
 
 
 class Chat:
+    """OpenAI's, which vLLM and llama.cpp speak too."""
+
     path = "/chat/completions"
     turn = Anthropic.turn
 
@@ -63,7 +77,7 @@ class Chat:
     @staticmethod
     def whole(request, say):
         calls = [
-            {"id": new_id("call"), "type": "function", "function": {"name": name, "arguments": json.dumps(arguments)}}
+            {"id": new_id("call"), "type": "function", "function": {"name": name, "arguments": as_text(arguments)}}
             for name, arguments in say.calls
         ]
         message = {"role": "assistant", "content": say.text or None, "tool_calls": calls or None}
@@ -71,11 +85,16 @@ class Chat:
         return {
             "id": new_id("chat"),
             "object": "chat.completion",
-            "model": request["model"],
+            "model": say.model or request["model"],
             "choices": [
                 {"index": 0, "message": message | {"reasoning_content": say.thinking}, "finish_reason": reason}
             ],
-            "usage": {"prompt_tokens": 1000, "completion_tokens": 100, "total_tokens": 1100},
+            "usage": {
+                "prompt_tokens": say.tokens,
+                "prompt_tokens_details": {"cached_tokens": say.cached},
+                "completion_tokens": 100,
+                "total_tokens": say.tokens + 100,
+            },
         }
 
 
@@ -87,6 +106,13 @@ class Responses:
     def turn(request):
         return sum(item.get("type") == "reasoning" for item in request["input"])
 
+    @classmethod
+    def whole(cls, request, say):
+        events = list(cls.stream(request, say))
+        output = [event["item"] for event in events if event["type"] == "response.output_item.done"]
+        about = {"object": "response", "created_at": 0, "status": "completed", "model": request["model"]}
+        return events[-1]["response"] | about | {"output": output}
+
     @staticmethod
     def stream(request, say):
         summary = [{"type": "summary_text", "text": say.thinking}] * bool(say.thinking)
@@ -95,20 +121,71 @@ class Responses:
             content = [{"type": "output_text", "text": say.text}]
             items.append({"type": "message", "id": new_id("msg"), "role": "assistant", "content": content})
         for name, arguments in say.calls:
-            call = {
-                "namespace": "mcp__env",
-                "name": name,
-                "call_id": new_id("call"),
-                "arguments": json.dumps(arguments),
-            }
+            call = {"namespace": "mcp__env", "name": name, "call_id": new_id("call"), "arguments": as_text(arguments)}
             items.append({"type": "function_call", **call})
-        response = {"id": new_id("resp"), "usage": {"input_tokens": 1000, "output_tokens": 100, "total_tokens": 1100}}
-        yield {"type": "response.created", "response": {"id": response["id"]}}
+        usage = {"input_tokens": say.tokens, "output_tokens": 100, "total_tokens": say.tokens + 100}
+        response = {"id": new_id("resp"), "usage": usage | {"input_tokens_details": {"cached_tokens": say.cached}}}
+        headers = {"headers": {"openai-model": say.model}} if say.model else {}
+        yield {"type": "response.created", "response": {"id": response["id"], **headers}}
         if say.stop_reason == "refusal":
             yield {"type": "response.failed", "response": {"error": {"code": "cyber_policy", "message": "Refused."}}}
             return
+        if say.drip:
+            yield {"type": "response.output_item.added", "item": items[0] | {"summary": []}}
+            for piece in say.pieces(say.thinking):
+                about = {"item_id": items[0]["id"], "summary_index": 0, "delta": piece}
+                yield {"type": "response.reasoning_summary_text.delta", **about}
         yield from ({"type": "response.output_item.done", "item": item} for item in items)
         yield {"type": "response.completed", "response": response}
 
 
-DIALECTS = [Anthropic, Chat, Responses]
+class Gemini:
+    path = ":generateContent"
+
+    @staticmethod
+    def turn(request):
+        return sum(content.get("role") == "model" for content in request["contents"])
+
+    @staticmethod
+    def error(fail):
+        return {"error": {"code": fail.status, "message": fail.message, "status": fail.kind, **fail.more}}
+
+    @staticmethod
+    def whole(request, say):
+        parts = [{"text": say.thinking, "thought": True}] * bool(say.thinking) + [{"text": say.text}] * bool(say.text)
+        parts += [{"functionCall": {"name": name, "args": arguments}} for name, arguments in say.calls]
+        reason = "SAFETY" if say.stop_reason == "refusal" else "STOP"
+        return {
+            "candidates": [{"content": {"role": "model", "parts": parts}, "finishReason": reason}],
+            "usageMetadata": {
+                "promptTokenCount": say.tokens,
+                "candidatesTokenCount": 100,
+                "totalTokenCount": say.tokens + 100,
+            },
+        }
+
+
+class Ollama:
+    path = "/api/chat"
+    turn = Anthropic.turn
+
+    @staticmethod
+    def error(fail):
+        return {"error": fail.message}
+
+    @staticmethod
+    def whole(request, say):
+        """It counts the history that it has kept, and says nothing of the rest."""
+        calls = [{"function": {"name": name, "arguments": arguments}} for name, arguments in say.calls]
+        room = request.get("options", {}).get("num_ctx", 4096)
+        return {
+            "model": request["model"],
+            "message": {"role": "assistant", "content": say.text, "thinking": say.thinking, "tool_calls": calls},
+            "done": True,
+            "done_reason": "stop",
+            "prompt_eval_count": min(say.tokens * (1 + Ollama.turn(request)), room - room % say.tokens),
+            "eval_count": 100,
+        }
+
+
+DIALECTS = [Anthropic, Chat, Responses, Gemini, Ollama]

@@ -84,8 +84,16 @@ class Lab:
             "CLAUDE_CODE_MAX_RETRIES": "1",
             "OPENAI_BASE_URL": f"{model.url}/v1",
             "OPENAI_API_KEY": DUMMY_KEY,
-            "MSWEA_MODEL_RETRY_STOP_AFTER_ATTEMPT": "1",
+            "GEMINI_API_BASE": model.url,
+            "GEMINI_API_KEY": DUMMY_KEY,
+            "HOSTED_VLLM_API_BASE": f"{model.url}/v1",
+            "OLLAMA_API_BASE": model.url,
         }
+
+    def at_every_start(self, code):
+        """Have each Python process of the lab run this first."""
+        (self.home / "sitecustomize.py").write_text(code)
+        self.env["PYTHONPATH"] = str(self.home)
 
     def spawn(self, *arguments, **options):
         command = [sys.executable, "-P", "-m", "vlnmon", *map(str, arguments)]
@@ -98,6 +106,13 @@ class Lab:
         out, err = process.communicate(timeout=timeout)
         assert (process.returncode == 0) == ok, f"exit {process.returncode}\n{out}\n{err}"
         return subprocess.CompletedProcess(arguments, process.returncode, out, err)
+
+    def play(self, *settings):
+        """The record of one attempt for each of the settings, from one driver process with no retries around it."""
+        command = [sys.executable, "-P", Path(__file__).with_name("play.py"), json.dumps(settings)]
+        done = subprocess.run(command, cwd=self.folder, env=self.env, capture_output=True, text=True, timeout=900)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return [self.events("played", index)[-1]["record"] for index in range(len(settings))]
 
     def dashboard(self, *options, port=None, base=""):
         port = port or free_port()

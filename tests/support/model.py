@@ -8,6 +8,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from tests.support.dialects import DIALECTS
 
+IMAGE_STARTS = (b'"iVBORw0KGgo', b",iVBORw0KGgo", b'"/9j/', b",/9j/")
+
 
 @dataclass
 class Say:
@@ -21,6 +23,15 @@ class Say:
     delay: float = 0
     gate: threading.Event | None = None
     """The reply is held until this is set."""
+    drip: float = 0
+    """A stream sends a character at a time, so many seconds apart."""
+    model: str | None = None
+    """Who answers, if not the one that was asked."""
+    tokens: int = 1000
+    cached: int = 0
+
+    def pieces(self, text):
+        return list(text) if self.drip else [text]
 
 
 @dataclass
@@ -30,6 +41,8 @@ class Fail:
     message: str = "scripted failure"
     headers: dict = field(default_factory=dict)
     more: dict = field(default_factory=dict)
+    body: dict | None = None
+    """In place of the one that the dialect would make."""
 
 
 class Cut:
@@ -44,8 +57,27 @@ def step(*actions, **options):
     return Say(calls=[("step", {"actions": list(actions)})], **options)
 
 
+def silence():
+    return Say(gate=threading.Event())
+
+
+@dataclass
+class Asked:
+    """One request."""
+
+    body: bytes
+    turn: int
+
+    @property
+    def frames(self):
+        return sum(map(self.body.count, IMAGE_STARTS))
+
+
 class ScriptedModel(ThreadingHTTPServer):
-    """Answers the nth turn of any conversation with `script[n]`, or what that returns if it is a function."""
+    """Answers the nth turn of any conversation with `script[n]`, or what that returns if it is a function.
+
+    For replies that depend on more than the turn, `script` is itself a function of what was `Asked`.
+    """
 
     def __init__(self, script=()):
         super().__init__(("127.0.0.1", 0), _Handler)
@@ -62,20 +94,26 @@ class ScriptedModel(ThreadingHTTPServer):
     def handle_error(self, request, client_address):
         """A harness that is killed hangs up."""
 
-    def reply(self, turn):
-        reply = self.script[turn] if turn < len(self.script) else Say("I am done.")
+    def reply(self, asked):
+        if callable(self.script):
+            return self.script(asked)
+        reply = self.script[asked.turn] if asked.turn < len(self.script) else Say("I am done.")
         return reply() if callable(reply) else reply
 
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        body = self.rfile.read(int(self.headers["Content-Length"]))
+        dialect = next((each for each in DIALECTS if each.path in self.path), None)
+        if dialect is None:
+            return self._send(404, "application/json", "{}")
+        request = json.loads(body)
         self.server.requests.append(request)
         self.server.keys.add(self.headers["Authorization"])
-        dialect = next(each for each in DIALECTS if each.path in self.path)
-        reply = self.server.reply(dialect.turn(request))
+        reply = self.server.reply(Asked(body, dialect.turn(request)))
         if isinstance(reply, Fail):
-            return self._send(reply.status, "application/json", json.dumps(dialect.error(reply)), reply.headers)
+            answer = json.dumps(reply.body or dialect.error(reply))
+            return self._send(reply.status, "application/json", answer, reply.headers)
         if isinstance(reply, Cut):
             return self._send(200, "text/event-stream", "event: ", {"Content-Length": "9999"})
         if reply.gate:
@@ -83,8 +121,12 @@ class _Handler(BaseHTTPRequestHandler):
         time.sleep(reply.delay)
         if not request.get("stream"):
             return self._send(200, "application/json", json.dumps(dialect.whole(request, reply)))
-        events = "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in dialect.stream(request, reply))
-        return self._send(200, "text/event-stream", events)
+        events = [f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in dialect.stream(request, reply)]
+        self._send(200, "text/event-stream", "", {"Content-Length": len("".join(events))})
+        for event in events:
+            self.wfile.write(event.encode())
+            time.sleep(reply.drip)
+        return None
 
     def _send(self, status, content_type, body, headers=None):
         self.send_response(status)

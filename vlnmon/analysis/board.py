@@ -44,11 +44,14 @@ def _row(results: Results) -> Json:
         **means,
         "success_ci": list(wilson(sum(score.passed for score in scores), len(scores))) if scores else None,
         "cost_usd": round(spend.known_usd, 4) if spend.known else None,
-        "cost_complete": bool(spend.known) and not spend.unknown,
+        "cost_complete": bool(spend.known) and not (spend.unknown or spend.estimated),
         "seconds": round(sum(seconds), 1) if seconds else None,
         "repeats": [],
         **dict.fromkeys(("success_mean", "success_sd", "spl_mean", "spl_sd")),
         "notes": [*results.notes, *left_out],
+        "estimated_cost_usd": round(spend.estimated_usd, 4) if spend.estimated else None,
+        "attempts_of_unknown_cost": spend.unknown,
+        "other_models": list(results.other_models),
     }
 
 

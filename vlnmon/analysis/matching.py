@@ -56,6 +56,7 @@ def joined(shards: list[Results]) -> Results:
             broken=min(whole.broken + shard.broken, len(asked) - len(scores)),
             spend=whole.spend + shard.spend,
             standard=False,
+            other_models=tuple(sorted({*whole.other_models, *shard.other_models})),
             notes=whole.notes + shard.notes + (f"{shard.name} differs from {whole.name} in {unlike}.",) * bool(unlike),
         )
     if rest:

@@ -16,6 +16,7 @@ from vlnmon.human.records import Records
 from vlnmon.human.results import first_attempts
 from vlnmon.human.results import walks as study_walks
 from vlnmon.human.study import Study
+from vlnmon.runs.remarks import other_models, remarks
 from vlnmon.runs.standard import kept_protocol
 
 _COMPARED = (
@@ -54,6 +55,8 @@ class Results:
     spend: Spend = Spend(0, 0, 0)
     standard: bool = False
     notes: tuple[str, ...] = ()
+    other_models: tuple[str, ...] = ()
+    """Those that answered in place of the one asked for."""
 
     @property
     def by_episode(self) -> dict[int, Score]:
@@ -73,6 +76,7 @@ def _of_run(folder: RunFolder, *_: Stamp | bool | None) -> Results:
         notes.append(f"{run.name}: {retried} of its episodes were played more than once; the last attempt counts.")
     if run.manifest and 0 < len(run.scored) < len(run.indices):
         notes.append(f"{run.name} is unfinished. It plays scene by scene, so its episodes so far are no fair sample.")
+    notes += [f"{run.name}: {remark}" for remark in remarks(run)]
     dataset = run.config.get("dataset")
     return Results(
         name=run.name,
@@ -87,6 +91,7 @@ def _of_run(folder: RunFolder, *_: Stamp | bool | None) -> Results:
         spend=run.spend,
         standard=kept_protocol(run),
         notes=tuple(notes),
+        other_models=tuple(sorted({name for names in other_models(run).values() for name in names})),
     )
 
 

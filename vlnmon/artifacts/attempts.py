@@ -25,14 +25,16 @@ def discarded_attempts(folder: RunFolder) -> list[Json]:
     return [_entry(folder, index, attempt) for index, attempt in pairs]
 
 
+def spent_on(folder: RunFolder, index: int) -> Json:
+    """By the log's result, or, for an attempt that was killed, by the last line of its bill."""
+    results = [event["result"] for event in read_log(folder.log(index), -2).events if event.get("kind") == "result"]
+    said = next((each for each in [*results, *read_log(folder.bill(index), -1).events] if isinstance(each, dict)), {})
+    estimated = {key: said[key] for key in ("estimated_cost_usd", "price") if key in said}
+    return {"cost_usd": scoring.number(said.get("cost_usd")), **estimated}
+
+
 def _entry(folder: RunFolder, index: int, attempt: int) -> Json:
-    """An attempt that was killed may not have said its cost."""
-    log = RunFolder(folder.attempts / f"{index}.{attempt}").log(index)
-    record = closing_record(log)
-    spent: Json = next((event["result"] for event in read_log(log, -2).events if event.get("kind") == "result"), {})
-    return {
-        "index": index,
-        "attempt": attempt,
-        "ending": record.get("ending") if record else "interrupted",
-        "cost_usd": scoring.number(spent.get("cost_usd")),
-    }
+    kept = RunFolder(folder.attempts / f"{index}.{attempt}")
+    record = closing_record(kept.log(index)) or {"ending": "interrupted"}
+    cause = {"ending": record.get("ending"), "detail": record.get("detail")}
+    return {"index": index, "attempt": attempt, **cause, **spent_on(kept, index)}

@@ -26,7 +26,14 @@ class Ending(StrEnum):
     NO_CREDIT = "no_credit"
     UNKNOWN_MODEL = "unknown_model"
     TOOLS_UNAVAILABLE = "tools_unavailable"
+    NO_PRICE = "no_price"
+    # Fatal if it repeats: played once more first.
     REQUEST_REJECTED = "request_rejected"
+    BRIDGE_BROKEN = "bridge_broken"
+
+    @property
+    def words(self) -> str:
+        return self.replace("_", " ")
 
 
 PROVIDER_FAULTS = frozenset({Ending.RATE_LIMITED, Ending.OVERLOADED, Ending.STREAM_CUT})
@@ -36,7 +43,10 @@ CURES = {
     Ending.NO_CREDIT: "Add credit to the account.",
     Ending.UNKNOWN_MODEL: "Check the model's name, and that this account may use it.",
     Ending.TOOLS_UNAVAILABLE: "Allow the MCP server `env` in the harness's managed settings.",
-    Ending.REQUEST_REJECTED: "Check that the model takes images, tools and the chosen tier.",
+    Ending.NO_PRICE: "Give the model a price in vlnmon.yaml, or start a run with no cap.",
+    Ending.REQUEST_REJECTED: "The provider refuses the request itself: its words name the setting to change.",
+    Ending.BRIDGE_BROKEN: "The tools' server cannot start. Install vlnmon and its dependencies again.",
 }
 FATAL = frozenset(CURES)
+FATAL_IF_REPEATED = frozenset({Ending.REQUEST_REJECTED, Ending.BRIDGE_BROKEN})
 OWN = frozenset(Ending) - PASSING - FATAL

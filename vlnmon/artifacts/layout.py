@@ -116,6 +116,9 @@ class RunFolder:
     def poses(self, index: int) -> Path:
         return self.live(index) / "poses.jsonl"
 
+    def bill(self, index: int) -> Path:
+        return self.live(index) / "bill.jsonl"
+
     def route(self, index: int) -> Path:
         return self.live(index) / "route.json"
 

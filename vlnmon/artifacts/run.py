@@ -1,12 +1,13 @@
 """A run as its files show it at one moment. Reading changes nothing."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from functools import cached_property, lru_cache
 from typing import Literal
 
 from bridges.errors import Problem
 from vlnmon.artifacts import frames, scoring
+from vlnmon.artifacts.attempts import spent_on
 from vlnmon.artifacts.events import closing_record, read_log
 from vlnmon.artifacts.files import Json, read_json, stamp
 from vlnmon.artifacts.layout import RunFolder, logged_indices
@@ -23,20 +24,30 @@ class Spend:
     known: int
     """Attempts that reported a cost. With none, the cost is unknown, not 0."""
     unknown: int
+    estimated_usd: float = 0
+    estimated: int = 0
+    """Attempts that reported tokens and no cost."""
+
+    @property
+    def usd(self) -> float:
+        return self.known_usd + self.estimated_usd
 
     def __add__(self, other: "Spend") -> "Spend":
-        return Spend(self.known_usd + other.known_usd, self.known + other.known, self.unknown + other.unknown)
+        return Spend(*map(sum, zip(astuple(self), astuple(other), strict=True)))
 
     def __str__(self) -> str:
-        if not self.known:
+        if not (self.known or self.estimated):
             return "unknown"
-        return f"{'at least ' if self.unknown else ''}${self.known_usd:,.2f}"
+        return f"{'at least ' if self.unknown else ''}${self.usd:,.2f}{' (estimate)' if self.estimated else ''}"
 
 
-def spend(records: list[Json], discarded: list[Json], cut_short: int = 0) -> Spend:
-    costs = [*map(scoring.cost, records), *(scoring.number(entry.get("cost_usd")) for entry in discarded)]
-    known = [cost for cost in costs if cost is not None]
-    return Spend(sum(known), len(known), len(costs) - len(known) + cut_short)
+def spend(records: list[Json], unrecorded: list[Json]) -> Spend:
+    """`unrecorded` are the attempts that were discarded or cut short."""
+    pairs = [(scoring.cost(record), scoring.estimate(record)) for record in records]
+    pairs += [(scoring.number(e.get("cost_usd")), scoring.number(e.get("estimated_cost_usd"))) for e in unrecorded]
+    known = [cost for cost, _ in pairs if cost is not None]
+    estimated = [estimate for cost, estimate in pairs if cost is None and estimate is not None]
+    return Spend(sum(known), len(known), len(pairs) - len(known) - len(estimated), sum(estimated), len(estimated))
 
 
 class Run:
@@ -135,7 +146,8 @@ class Run:
     def spend(self) -> Spend:
         """The cost so far, discarded attempts included."""
         cut_short = set(self.started) - self.records.keys() - set(self.active)
-        return spend(list(self.records.values()), self.discarded, len(cut_short))
+        bills = [spent_on(self.folder, index) if self.manifest else {} for index in cut_short]
+        return spend(list(self.records.values()), [*self.discarded, *bills])
 
     @cached_property
     def left_out(self) -> dict[str, int]:

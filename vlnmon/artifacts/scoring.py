@@ -48,6 +48,11 @@ def cost(record: Json) -> float | None:
     return number(record["agent"].get("total_cost_usd", record["agent"].get("cost_usd")))
 
 
+def estimate(record: Json) -> float | None:
+    """The price of its tokens, where the harness reported no cost."""
+    return number(record["agent"].get("estimated_cost_usd"))
+
+
 def metric_means(records: list[Json]) -> Json:
     """The mean of every metric that any of the records has as a number."""
     keys = dict.fromkeys(key for record in records for key in record["metrics"])

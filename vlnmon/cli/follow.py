@@ -9,6 +9,7 @@ from bridges.errors import Problem
 from vlnmon.artifacts.layout import RunFolder
 from vlnmon.artifacts.run import Run
 from vlnmon.runs.forecast import time_left
+from vlnmon.runs.remarks import other_versions, remarks, waits
 from vlnmon.runs.runner import RUNNER
 from vlnmon.runs.sign_in import sign_in
 
@@ -22,6 +23,8 @@ def follow(folder: RunFolder) -> None:
         notices.print("Every episode is scored already.")
     else:
         notices.print(f"{sign_in(job.spec.harness).text} Writing to {folder.path}; `vlnmon serve` shows it live.")
+        if change := other_versions(Run(folder)):
+            notices.print(change)
     if job.spec.detach:
         notices.print(f"Detached. To end it: vlnmon stop {folder.name}")
         print(folder.name)
@@ -35,14 +38,14 @@ def follow(folder: RunFolder) -> None:
         while not RUNNER.current.done.wait(0.5):
             run = Run(folder)
             if run.progress and run.live:
-                status = f"{headline(run)}, time left {time_left(run)}"
+                status = " ".join([f"{headline(run)}, time left {time_left(run)}.", *waits(run)])
                 done = len(job.episodes) - run.progress.queued - len(run.active)
                 bar.update(task, completed=done, description=status)
                 news = run.progress.message or (headline(run) if done and not notices.is_terminal else None)
                 if news and news != said:
                     said = news
                     notices.print(run.progress.message or status)
-    _conclude(Run(folder), job.episodes)
+    _conclude(Run(folder))
 
 
 def headline(run: Run) -> str:
@@ -51,12 +54,12 @@ def headline(run: Run) -> str:
     return ", ".join([f"{totals['episode_count']} of {len(run.indices)} scored", *scores, f"cost {run.spend}"])
 
 
-def _conclude(run: Run, episodes: list[int]) -> None:
+def _conclude(run: Run) -> None:
     print(f"{run.name}: {headline(run)}")
+    for remark in remarks(run):
+        notices.print(remark)
     go_on = f"To go on: vlnmon resume {run.name}"
     if run.progress and run.progress.state == "drained":
         notices.print(f"{run.progress.message or 'Drained.'} {go_on}")
     elif RUNNER.state != "finished":
         raise Problem(f"{RUNNER.error or 'The run was stopped before its end.'} {go_on}")
-    elif unscored := len(set(episodes) - {record["index"] for record in run.scored}):
-        raise Problem(f"{unscored} of the episodes could not be scored: see {run.folder.driver_log}. {go_on}")

@@ -127,9 +127,11 @@ def _result(event: Json) -> Entry:
     result = event["result"] if isinstance(event.get("result"), dict) else event
     usage = result["usage"] if isinstance(result.get("usage"), dict) else {}
     cost = number(result.get("cost_usd", result.get("total_cost_usd")))
+    estimate = number(result.get("estimated_cost_usd"))
+    estimated = "unknown" if estimate is None else f"${estimate:,.4f} (estimate)"
     facts = {
         "Ending": result.get("ending") or result.get("stop_reason"),
-        "Cost": "unknown" if cost is None else f"${cost:,.4f}",
+        "Cost": estimated if cost is None else f"${cost:,.4f}",
         "Turns": result.get("turns", result.get("num_turns")),
         **{key.replace("_", " ").capitalize(): f"{n:,}" for key, n in usage.items() if type(n) is int and n},
     }
@@ -166,7 +168,9 @@ _RULES: dict[str, Callable[[Json], Entry]] = {
     "assistant_text": lambda event: Entry("text", "Agent", plain(event.get("text"))),
     "tool_use": _call,
     "tool_result": _reply,
-    "notice": lambda event: Entry("notice", "Notice", plain(event.get("text"))),
+    "notice": lambda event: Entry(
+        "notice", "Notice", f"{plain(event.get('text'))}\n{plain(event.get('said'))}".strip()
+    ),
     "exit": lambda event: Entry("notice", "Exit", plain(event.get("content")), plain(event.get("exit_status"))),
     "driver_error": lambda event: Entry("error", "Error", plain(event.get("error"), 2)),
     "result": _result,

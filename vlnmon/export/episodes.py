@@ -28,6 +28,7 @@ def episode_rows(run: Run) -> list[Json]:
                 "cost_usd": scoring.cost(record),
                 **{key: record.get(key) for key in ("wall_sec", "ending", "error", "attempt", "flags", "instruction")},
                 **{key: notes.get(index, {}).get(key) for key in ("label", "note")},
+                "estimated_cost_usd": scoring.estimate(record),
             }
         )
     return rows

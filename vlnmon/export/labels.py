@@ -4,6 +4,7 @@ from bridges.worlds.demo import DEMO100
 from vlnmon.artifacts.run import Run
 from vlnmon.artifacts.scoring import is_scored
 from vlnmon.export.entries import plain
+from vlnmon.runs.remarks import other_models
 
 
 def caveats(run: Run) -> list[str]:
@@ -26,6 +27,18 @@ def marks(run: Run, index: int) -> list[str]:
     """What a reader must know about one episode's score."""
     record = run.records.get(index, {})
     flags = record["flags"] if isinstance(record.get("flags"), list) else []
-    attempt = [f"attempt {plain(record['attempt'])}"] if record.get("attempt", 1) != 1 else []
+    number = record.get("attempt", 1 + len(earlier_attempts(run, index)))
+    attempt = [f"attempt {plain(number)}"] if number != 1 else []
+    others = [f"answered by {plain(name)}" for name in other_models(run).get(index, [])]
     left_out = ["not counted"] if record and not is_scored(record) else []
-    return [plain(flag).replace("_", " ") for flag in flags] + attempt + left_out
+    return [plain(flag).replace("_", " ") for flag in flags] + attempt + others + left_out
+
+
+def earlier_attempts(run: Run, index: int) -> list[str]:
+    """How each of them ended."""
+    return [
+        f"Attempt {plain(entry.get('attempt'))}: {plain(entry.get('ending')).replace('_', ' ')}. "
+        + plain(entry.get("detail"))[:300]
+        for entry in run.discarded
+        if entry.get("index") == index
+    ]

@@ -26,8 +26,10 @@ def board_cells(rows: list[Json]) -> list[dict[str, str]]:
 
 
 def _cells(row: Json) -> dict[str, str]:
-    people, cost = row["attempt"] == "first", row["cost_usd"]
+    people = row["attempt"] == "first"
     who = "first attempts" if people else " ".join(plain(row[key]) for key in ("model", "condition") if row[key])
+    if row["other_models"]:
+        who += f" (also {', '.join(map(plain, row['other_models']))})"
     return {
         "Name": row["name"],
         "Who": f"{row['kind']}: {who}" if row["kind"] != "agent" else who,
@@ -38,12 +40,25 @@ def _cells(row: Json) -> dict[str, str]:
         "nDTW": figure(row["ndtw"]),
         "Oracle": figure(row["oracle_success"]),
         "Dist. (m)": figure(row["distance_to_goal"], 2),
-        "Cost": "–" if people else "unknown" if cost is None else f"${cost:,.2f}{'' if row['cost_complete'] else '+'}",
+        "Cost": "–" if people else _cost(row),
         "Time": "–" if row["seconds"] is None else duration(row["seconds"]),
         "Scored": str(row["scored"]),
         "Broken": str(row["broken"]),
         "Not run": str(row["not_run"]),
     }
+
+
+def whole_cost(row: Json) -> float | None:
+    """What was reported, and what was estimated."""
+    parts = [row[key] for key in ("cost_usd", "estimated_cost_usd") if row[key] is not None]
+    return sum(parts) if parts else None
+
+
+def _cost(row: Json) -> str:
+    if (cost := whole_cost(row)) is None:
+        return "unknown"
+    more = "+" if row["attempts_of_unknown_cost"] else ""
+    return f"${cost:,.2f}{more}{'' if row['estimated_cost_usd'] is None else ' (estimate)'}"
 
 
 def _repeats(row: Json) -> str:

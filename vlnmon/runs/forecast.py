@@ -30,9 +30,8 @@ class Pace:
 def earlier_pace(harness: str, model: str | None) -> Pace:
     alike = [each for each in list_source(harness) if (each.row.get("model") or None) == model]
     records = [record for each in alike[:RUNS_CONSULTED] for record in Run(each.folder).scored]
-    return Pace(
-        len(records), scoring.mean(r.get("wall_sec") for r in records), scoring.mean(map(scoring.cost, records))
-    )
+    costs = (scoring.estimate(r) if scoring.cost(r) is None else scoring.cost(r) for r in records)
+    return Pace(len(records), scoring.mean(record.get("wall_sec") for record in records), scoring.mean(costs))
 
 
 def time_left(run: Run) -> str:

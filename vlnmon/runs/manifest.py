@@ -1,4 +1,4 @@
-"""`run.json`: what a run was, written once before it starts."""
+"""`run.json`: what a run was. Only the list of later versions is ever added to it."""
 
 import hashlib
 import json
@@ -11,13 +11,18 @@ from pydantic import BaseModel, ValidationError
 from bridges.errors import Conflict, Problem
 from bridges.splits import Split
 from bridges.tools import schemas
-from vlnmon.artifacts.files import Json, read_json
+from vlnmon.artifacts.files import Json, read_json, write_json
 from vlnmon.artifacts.layout import RunFolder
 from vlnmon.runs import briefing
 from vlnmon.runs.harnesses import harness_info
 from vlnmon.runs.spec import RunSpec
 
 FORMAT = 1
+
+
+class Resume(BaseModel):
+    at: str
+    versions: dict[str, str]
 
 
 class Manifest(BaseModel):
@@ -32,6 +37,17 @@ class Manifest(BaseModel):
     versions: dict[str, str]
     briefing_file: str | None = None
     ray: str | None = None
+    resumed_with: list[Resume] = []
+
+    @property
+    def version_changes(self) -> list[str]:
+        changes = (
+            f"{package} {now} (it began with {self.versions[package]})"
+            for resume in self.resumed_with
+            for package, now in resume.versions.items()
+            if self.versions.get(package, now) != now
+        )
+        return list(dict.fromkeys(changes))
 
     def check_unchanged(self, split: Split) -> None:
         """Episodes of one run must all have been played on the same terms."""
@@ -64,16 +80,33 @@ class Manifest(BaseModel):
 def describe(
     spec: RunSpec, split: Split, episodes: list[int], world_versions: dict[str, str], briefing_file: Path | None
 ) -> Manifest:
-    packages = ("vlnmon", "mcp", harness_info(spec.harness).package)
     return Manifest(
-        created_at=datetime.now().astimezone().isoformat(timespec="seconds"),
+        created_at=_now(),
         settings=spec,
         episodes=episodes,
         world=split.world,
         hashes=split.hashes | prompt_hashes(spec),
-        versions={package: version(package) for package in packages} | world_versions,
+        versions=_versions(spec) | world_versions,
         briefing_file=str(briefing_file.absolute()) if briefing_file else None,
     )
+
+
+def _now() -> str:
+    return datetime.now().astimezone().isoformat(timespec="seconds")
+
+
+def _versions(spec: RunSpec) -> dict[str, str]:
+    return {package: version(package) for package in ("vlnmon", "mcp", *harness_info(spec.harness).packages)}
+
+
+def note_versions(folder: RunFolder, world_versions: dict[str, str]) -> None:
+    """Before a resume: record the versions here, if they are not those that the run was last played with."""
+    manifest, written = read_manifest(folder), read_json(folder.manifest) or {}
+    last = manifest.resumed_with[-1].versions if manifest.resumed_with else manifest.versions
+    now = _versions(manifest.settings) | world_versions
+    if any(now.get(package, was) != was for package, was in last.items()):
+        resumes = [*manifest.resumed_with, Resume(at=_now(), versions=now)]
+        write_json(folder.manifest, written | {"resumed_with": [each.model_dump() for each in resumes]})
 
 
 def prompt_hashes(spec: RunSpec) -> dict[str, str | None]:

@@ -104,7 +104,7 @@ class JobProcesses:
             "job": self.job.to_json(),
             "hosts": [[host.client.url, host.client.secret] for host in self._hosts],
         }
-        environment = dict(os.environ)
+        environment = dict(os.environ, RAY_USAGE_STATS_ENABLED="0")
         if self.job.ray == "local":
             environment["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"  # keeps it on loopback
         with self._lock, self.job.folder.driver_log.open("ab") as log:

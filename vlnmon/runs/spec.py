@@ -9,7 +9,7 @@ from bridges.tools import CONDITIONS
 from bridges.worlds.body import RESOLUTION, STEP_BUDGET
 from vlnmon.artifacts.layout import check_name
 from vlnmon.runs.briefing import check_briefing
-from vlnmon.runs.harnesses import harness_info, is_local
+from vlnmon.runs.harnesses import harness_info
 
 LIMITS: dict[str, tuple[float, float]] = {
     "max_turns": (1, 10_000),
@@ -20,6 +20,7 @@ LIMITS: dict[str, tuple[float, float]] = {
     "max_episode_cost": (0.0001, 1e6),
     "max_run_cost": (0.0001, 1e6),
 }
+COUNTS = ("keep_frames", "num_ctx")
 
 
 class RunSpec(BaseModel):
@@ -74,10 +75,12 @@ class RunSpec(BaseModel):
                 )
             if not isinstance(value, info.extras[key]):
                 raise Problem(f"The extra setting {key!r} cannot be {value!r}.")
+            if key in COUNTS and (self.extra[key] < 1 or value is True):
+                raise Problem(f"The extra setting {key!r} must be 1 or more, not {value!r}.")
+        if "num_ctx" in self.extra and not str(self.model).startswith("ollama"):
+            raise Problem("num_ctx is a setting of Ollama's, and this model is not an ollama_chat/ one.")
         for key in LIMITS:
             check_limit(key, getattr(self, key))
-        if (self.max_episode_cost or self.max_run_cost) and (not info.reports_cost or is_local(self.model, self.extra)):
-            raise Problem(f"{self.harness} reports no cost for this model, so no spending cap can hold.")
         if self.name is not None:
             check_name(self.name, "run")
         if self.briefing is not None:

@@ -7,18 +7,21 @@ from bridges.worlds.body import RESOLUTION, STEP_BUDGET
 from vlnmon.artifacts.files import Json
 from vlnmon.artifacts.run import Run
 from vlnmon.runs.episode_list import parse_episodes
-from vlnmon.runs.harnesses import harness_info, is_local
+from vlnmon.runs.harnesses import harness_info
+from vlnmon.runs.models import is_local
 from vlnmon.runs.spec import RunSpec
 from vlnmon.splits import STANDARD_SPLIT
 
 EPISODES, COUNT = "0-99", 100
 TIERS = ("default", "max")
+OF_THE_SERVER = {"api_base", "num_ctx"}
+"""Extras that say how a model is served, and so are no override."""
 _LIMITS = {"rgb_resolution": RESOLUTION, "step_budget": STEP_BUDGET, "episode_timeout": 2400}
 
 
 def pinned(request: RunSpec) -> RunSpec:
     """An episode list is no override: it says which of the hundred to play now."""
-    where = {key: value for key, value in request.extra.items() if key == "api_base"}
+    where = {key: value for key, value in request.extra.items() if key in OF_THE_SERVER}
     turns = 100 if is_local(request.model, request.extra) else 200
     frozen: Json = _LIMITS | {"max_turns": turns, "condition": "bare", "extra": where}
     frozen |= dict.fromkeys(("name", "briefing", "max_episode_cost"))
@@ -48,11 +51,12 @@ def kept_protocol(run: Run) -> bool:
     short = is_local(config.get("model"), extra) or config.get("wp_server")
     if run.name.startswith(("ui_", "nonstd_")) or not _is_standard_split(str(config.get("split"))):
         return False
-    if any(config.get(key) != value for key, value in (_LIMITS | {"max_turns": 100 if short else 200}).items()):
+    allowed = (100,) if short else (100, 200) if "api_base" in extra else (200,)  # a gateway's older runs had 100
+    if config.get("max_turns") not in allowed or any(config.get(key) != v for key, v in _LIMITS.items()):
         return False
     if not run.manifest:  # it records no briefing, so its name must vouch for it
         return run.name.startswith("std_")
-    unchanged = not (settings.get("briefing") or settings.get("max_episode_cost") or extra.keys() - {"api_base"})
+    unchanged = not (settings.get("briefing") or settings.get("max_episode_cost") or extra.keys() - OF_THE_SERVER)
     return unchanged and bool(config.get("bare")) and config.get("tier") in TIERS and run.indices == list(range(COUNT))
 
 

@@ -9,7 +9,7 @@ from vlnmon.analysis import lookup
 from vlnmon.analysis.results import Results
 from vlnmon.artifacts.files import Json
 from vlnmon.artifacts.layout import RunFolder
-from vlnmon.export.scoreboard import FORMATS, board_cells, board_text
+from vlnmon.export.scoreboard import FORMATS, board_cells, board_text, whole_cost
 from vlnmon.ui import text, urls
 from vlnmon.ui.charts import MARKERS
 
@@ -65,7 +65,9 @@ def _ruler(row: Json) -> str:
 
 
 def cost_chart(rows: list[Json]) -> None:
-    priced = [row for row in rows if row["cost_complete"] and row["scored"]]
+    priced = [
+        row for row in rows if whole_cost(row) is not None and row["scored"] and not row["attempts_of_unknown_cost"]
+    ]
     st.html(text.tag("h3", "Success against cost"))
     if not priced:
         st.caption("None of these has a cost that is known in full.")
@@ -76,7 +78,7 @@ def cost_chart(rows: list[Json]) -> None:
         below, above = ([abs(row["success_ci"][side] - row["success"]) for row in own] for side in (0, 1))
         traces.append(
             {
-                "x": [row["cost_usd"] / row["scored"] for row in own],
+                "x": [(whole_cost(row) or 0) / row["scored"] for row in own],
                 "y": [row["success"] for row in own],
                 "error_y": {"array": above, "arrayminus": below, "thickness": 1, "width": 3},
                 "text": [html.escape(row["name"]) for row in own],

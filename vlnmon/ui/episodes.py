@@ -10,7 +10,7 @@ from vlnmon.analysis.causes import causes
 from vlnmon.analysis.replay import steps_after_calls
 from vlnmon.artifacts.run import Run
 from vlnmon.export.files import OF_EPISODE, OF_RUN
-from vlnmon.export.labels import marks
+from vlnmon.export.labels import earlier_attempts, marks
 from vlnmon.ui import aside, components, selection, text, visitor
 from vlnmon.ui.urls import api_path
 
@@ -49,6 +49,7 @@ def log(run: Run, index: int | None) -> None:
         if visitor.current().controls:
             _note(run, index, note)
         _exports(run, index, query)
+    st.html("<div>" + "".join(text.tag("p", line, "vm-muted") for line in earlier_attempts(run, index)) + "</div>")
 
     def move_marker(call_id: str) -> None:
         steps = {call["id"]: count for call, count in steps_after_calls(run.events(index))}

@@ -8,6 +8,7 @@ from vlnmon.artifacts.listing import Listed
 from vlnmon.artifacts.run import Run
 from vlnmon.export.labels import caveats, settings_of
 from vlnmon.runs.forecast import time_left
+from vlnmon.runs.remarks import remarks, waits
 from vlnmon.ui import aside, run_actions, selection, text, visitor
 
 LISTED = 500
@@ -69,7 +70,7 @@ def _means(run: Run) -> None:
         tiles[label] = "–" if value is None else f"{value:.3f}"
         notes[label] = f"{left_out[key]} left out: no value" if key in left_out else ""
     tiles |= {"Cost": str(run.spend)} | ({"Time left": time_left(run)} if run.live else {})
-    notes["Cost"] = f"with {len(run.discarded)} discarded attempts" if run.discarded else ""
+    notes["Cost"] = f"with {len(run.discarded)} discarded" if run.discarded else ""
     st.html(text.tiles(tiles, notes))
 
 
@@ -83,3 +84,7 @@ def _trouble(run: Run) -> None:
         text.message("error", title, cause or "", output and f"The end of driver.log:\n{output}")
     elif cause:
         text.message("info", "", cause)
+    for wait in waits(run):
+        text.message("warning", "", wait)
+    for remark in remarks(run):
+        text.message("info", "", remark)

@@ -1,0 +1,60 @@
+"""What an attempt has used so far: which models, how many turns and tokens, and how much money."""
+
+import re
+from dataclasses import asdict, dataclass, field
+
+from vlnmon.artifacts.files import Json
+from vlnmon.lab import Price, Tokens
+from vlnmon.runs.models import price_of
+
+_RELEASE = re.compile(r"(-v\d+(:\d+)?|[-@]\d{4}-?\d\d-?\d\d|-\d{3,4}|[-:]latest|\[1m\])+$")
+_VENDOR = re.compile(r".*(/|anthropic\.)")
+
+
+def same_model(one: str, other: str) -> bool:
+    """Providers answer under the asked name, less its route and with its date."""
+    return len({_RELEASE.sub("", _VENDOR.sub("", name.lower())) for name in (one, other)}) == 1
+
+
+@dataclass
+class Meter:
+    """Kept up to date, so that a harness that hangs or is killed loses no cost."""
+
+    prices: dict[str, Price]
+    """The lab's own."""
+    asked: str | None = None
+    """The model, as the harness resolved its name."""
+    model: str | None = None
+    """The one that answered last."""
+    other_models: list[str] = field(default_factory=list)
+    """Those that answered in place of the asked one."""
+    turns: int | None = None
+    tokens: Tokens | None = None
+    usage: Json | None = None
+    """The tokens in the harness's own terms."""
+    cost_usd: float | None = None
+    """As the harness reports it."""
+
+    @property
+    def price(self) -> Price | None:
+        found = (price_of(name, self.prices) for name in (self.asked, self.model) if name)
+        return next(filter(None, found), None)
+
+    @property
+    def estimate(self) -> float | None:
+        """Only where the harness has given no cost."""
+        if self.cost_usd is None and self.tokens and self.price:
+            return self.price.of(self.tokens)
+        return None
+
+    @property
+    def usd(self) -> float | None:
+        return self.estimate if self.cost_usd is None else self.cost_usd
+
+    @property
+    def estimated(self) -> Json:
+        """What a record says where no cost was reported."""
+        if self.cost_usd is not None or self.tokens is None:
+            return {}
+        price = self.price.model_dump() if self.price else None
+        return {"estimated_cost_usd": self.estimate, "price": price, "tokens": asdict(self.tokens)}

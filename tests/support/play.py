@@ -1,0 +1,21 @@
+"""Play episode n with the nth of the given settings, through the real harness, bridge and env host."""
+
+import json
+import sys
+
+from bridges.host.process import HostProcess
+from bridges.worlds.demo import DEMO100
+from driver.episode import play_episode
+from driver.harnesses import load_harness
+from vlnmon.artifacts.layout import RunFolder, root
+from vlnmon.lab import read_lab
+from vlnmon.runs.spec import RunSpec
+
+if __name__ == "__main__":
+    folder = RunFolder(root("baseline") / "played")
+    folder.path.mkdir(parents=True)
+    with HostProcess(DEMO100, resolution=64) as host:
+        for index, given in enumerate(json.loads(sys.argv[1])):
+            spec = RunSpec(**{"condition": "bare", "rgb_resolution": 64} | given).checked()
+            load_harness(spec.harness).prepare()
+            play_episode(host.client, folder, spec, read_lab().prices, index, 1)
