@@ -6,7 +6,7 @@ It reads the provider's status and error text, or the harness's rewording of the
 import re
 from dataclasses import dataclass
 
-from vlnmon.artifacts.endings import Ending
+from vlnmon.artifacts.endings import OWN, Ending
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,7 @@ NO_FRAMES = "Choose a model that takes images, and check that its server or gate
 NO_TOOLS = "Choose a model that calls tools, and start its server with tool calling on."
 NO_ROOM = "Give the model a larger context, or lower --rgb-resolution."
 _LIMIT = "Raise the account's spending limit, or wait until it resets."
+_TIER = "One request is past the account's tokens for a minute. Raise its tier, or send fewer frames with keep_frames."
 _QUOTA = "The day's quota is used up, or the plan has none for this model. Raise it, or resume tomorrow."
 
 _BY_WORDS: list[tuple[Ending, str | None, tuple[str, ...]]] = [
@@ -70,23 +71,26 @@ _BY_WORDS: list[tuple[Ending, str | None, tuple[str, ...]]] = [
         ),
     ),
     (Ending.NO_CREDIT, _QUOTA, (r"quotaId\W+\w+PerDay", r"Quota exceeded for metric: \S+, limit: 0\b")),
+    (Ending.NO_CREDIT, _TIER, ("Request too large for .{0,200}per min",)),
+    (Ending.BAD_KEY, None, ("(account|organization|access|key) .{0,40}(suspended|deactivated|terminated)",)),
     (Ending.RATE_LIMITED, None, ("Too many tokens, please wait", "ThrottlingException")),
     (
         Ending.CONTEXT_FULL,
         None,
         (
             "context.(length|window).?exceeded",
-            "(exceeds?|maximum|longer than) [^.]{0,40}context (length|window|size|limit)",
+            "(exceeds?|maximum|longer than) .{0,40}context (length|window|size|limit)",
             "maximum (model|prompt|input) length",
             "(prompt|input) (is )?too long",
             "too many input tokens",
-            "input tokens? [^.]{0,40}exceeds? the (maximum|configured)",
+            "max_new_tokens. must be",
+            "input tokens? .{0,40}exceeds? the (maximum|configured)",
             "(request|payload|entity|body).too.large",
             "payload size exceeds",
-            "(image|request) size [^.]{0,40}exceeds",
+            "(image|request) size .{0,40}exceeds",
             "too (many images|much media)",
             "maximum (number )?of (\\d+ )?images",
-            "number (of )?images [^.]{0,40}exceeds",
+            "number (of )?images .{0,40}exceeds",
             r"(at most|more than|up to) \d+ image",
             "many-image requests",
             "a document in the conversation could not be processed",  # Claude's CLI, for "too much media"
@@ -101,6 +105,7 @@ _BY_WORDS: list[tuple[Ending, str | None, tuple[str, ...]]] = [
             "usage polic(y|ies)",
             "invalid_prompt",
             "safety system",
+            "requires moderation",
             "PROHIBITED_CONTENT",
             "data_?inspection_?failed",
         ),
@@ -137,6 +142,8 @@ _BY_WORDS: list[tuple[Ending, str | None, tuple[str, ...]]] = [
 ]
 """The first that matches holds. Words outrank the status, since providers give one cause under several."""
 
+_NEVER_THE_AGENTS = (401, 402, 429, 502, 503, 504, 529)
+"""Whatever the words, these are no score."""
 _BY_STATUS = {
     401: Ending.BAD_KEY,
     402: Ending.NO_CREDIT,
@@ -150,6 +157,8 @@ _BY_STATUS = {
 
 def cause_of(answer: Answer) -> Cause:
     for ending, cure, phrases in _BY_WORDS:
+        if ending in OWN and answer.status in _NEVER_THE_AGENTS:
+            continue
         if re.search("|".join(phrases), answer.text, re.IGNORECASE):
             return Cause(ending, answer.text, cure)
     if answer.status is None or answer.status < 400:

@@ -16,6 +16,8 @@ LONGEST_TICK_SEC = 1
 """A longer gap between two ticks is a stall of ours, such as a suspended process, and is nobody's time."""
 LEAST_SILENCE_SEC = 60
 """However short the episode's limit is, a call gets this long to show that it is slow, and not lost."""
+LONGEST_COUNTED_WAIT_SEC = 60
+"""A long wait that a provider asks for uses up no more of our patience than this."""
 
 
 class Clock:
@@ -26,7 +28,7 @@ class Clock:
         self._settled = self._this_call = 0.0
         self._tools_running = 0
         self._failure: Cause | None = None
-        self._failing = self._asked_wait = 0.0
+        self._failing = self._unanswered = self._asked_wait = 0.0
         self.quiet = 0.0
         """The seconds since anything happened."""
 
@@ -43,12 +45,13 @@ class Clock:
         if self.awaits_model:
             self._this_call += self.quiet
         self._failure = None
-        self._failing = self._asked_wait = self.quiet = 0
+        self._failing = self._unanswered = self._asked_wait = self.quiet = 0
 
     def failed(self, cause: Cause, wait: float) -> None:
         """The call's time is given back, and so is all until the model's next word."""
         if self._failure:
-            self._failing += self.quiet
+            self._failing += min(self.quiet, LONGEST_COUNTED_WAIT_SEC)
+        self._unanswered += self.quiet
         self._failure, self._asked_wait = cause, wait
         self._this_call = self.quiet = 0
 
@@ -68,7 +71,7 @@ class Clock:
     @property
     def unanswered(self) -> float:
         """The seconds since the model was last heard."""
-        return self._failing + self.quiet
+        return self._unanswered + self.quiet
 
     @property
     def awaits_model(self) -> bool:

@@ -7,7 +7,9 @@ from vlnmon.artifacts.files import Json
 from vlnmon.lab import Price, Tokens
 from vlnmon.runs.models import price_of
 
-_RELEASE = re.compile(r"(-v\d+(:\d+)?|[-@]\d{4}-?\d\d-?\d\d|-\d{3,4}|[-:]latest|\[1m\])+$")
+_RELEASE = re.compile(r"(-v\d+(:\d+)?|[-@]\d{4}-?\d\d-?\d\d|-\d{3,4}|-0|:latest|\[1m\])+$")
+_ALIAS = re.compile(r"^azure/|-latest$")
+"""A name that stands for whichever model answers first."""
 _VENDOR = re.compile(r".*(/|anthropic\.)")
 
 
@@ -23,7 +25,8 @@ class Meter:
     prices: dict[str, Price]
     """The lab's own."""
     asked: str | None = None
-    """The model, as the harness resolved its name."""
+    expected: str | None = None
+    """The asked model, as the harness resolved its name."""
     model: str | None = None
     """The one that answered last."""
     other_models: list[str] = field(default_factory=list)
@@ -35,9 +38,19 @@ class Meter:
     cost_usd: float | None = None
     """As the harness reports it."""
 
+    def note_model(self, model: str) -> bool:
+        """Whether it is another than the expected one, and new."""
+        self.model = model
+        if self.expected is None:
+            self.expected = model if self.asked is None or _ALIAS.search(self.asked) else self.asked
+        if same_model(self.expected, model) or model in self.other_models:
+            return False
+        self.other_models.append(model)
+        return True
+
     @property
     def price(self) -> Price | None:
-        found = (price_of(name, self.prices) for name in (self.asked, self.model) if name)
+        found = (price_of(name, self.prices) for name in (self.asked, self.expected, self.model) if name)
         return next(filter(None, found), None)
 
     @property

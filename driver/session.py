@@ -12,9 +12,9 @@ from bridges.host.client import HostLost, Placement
 from bridges.tools import schemas
 from driver.answers import Answer, Cause, cause_of
 from driver.clock import Clock
-from driver.meter import Meter, same_model
+from driver.meter import Meter
 from driver.recorder import Recorder
-from vlnmon.artifacts.endings import FATAL_IF_REPEATED, PASSING, Ending
+from vlnmon.artifacts.endings import PASSING, Ending
 from vlnmon.artifacts.files import Json
 from vlnmon.lab import Tokens
 from vlnmon.runs import briefing
@@ -23,6 +23,7 @@ from vlnmon.runs.spec import RunSpec
 from vlnmon.settings import settings
 
 MODEL_EVENTS = ("thinking", "assistant_text", "tool_use")
+TRIED_TWICE = (Ending.REQUEST_REJECTED, Ending.NO_TOOL_CALL)
 CALLS_AFTER_THE_END = 2
 SILENCE_TOLD_SEC = 30
 
@@ -90,16 +91,17 @@ class Session:
 
     def answered_by(self, model: str) -> None:
         meter = self.meter
-        meter.model = model
-        if meter.asked and not same_model(meter.asked, model) and model not in meter.other_models:
-            meter.other_models.append(model)
-            self.event("notice", text=f"{model} answered in place of {meter.asked}.")
+        if meter.note_model(model):
+            self.event("notice", text=f"{model} answered in place of {meter.expected}.")
 
     def used(self, tokens: Tokens) -> None:
         """All the attempt's tokens so far."""
         self.meter.tokens = tokens
         self._recorder.bill({"cost_usd": self.meter.cost_usd, **self.meter.estimated})
-        if self.meter.usd is None and (self.spec.max_episode_cost or self.spec.max_run_cost) and not self.meter.price:
+
+    def require_cost(self) -> None:
+        """For a harness whose cost is known after each call, if it ever is."""
+        if self.meter.usd is None and (self.spec.max_episode_cost or self.spec.max_run_cost):
             self.end(Ending.NO_PRICE, f"{self.meter.asked} has no known price, so no spending cap can hold.")
 
     def frames_left(self, why: str) -> None:
@@ -113,7 +115,7 @@ class Session:
     def failed(self, answer: Answer, wait: float | None = None) -> None:
         """A model call failed, and the harness means to try again in so many seconds. That may end the session."""
         cause = cause_of(answer)
-        in_doubt = cause.ending in FATAL_IF_REPEATED and not cause.cure and not self._clock.failing
+        in_doubt = cause.ending in TRIED_TWICE and not cause.cure and not self._clock.failing
         if self._tools_closed or not (cause.ending in PASSING or in_doubt):
             self.end_by(cause)
             return

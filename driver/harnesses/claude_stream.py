@@ -94,14 +94,16 @@ class ClaudeStream:
     def _system(self, subtype: str, data: Json) -> None:
         session = self._session
         if subtype == "init":
-            session.meter.asked = data.get("model")
+            session.meter.expected = data.get("model")
             session.event("system_init", model=data.get("model"), tools=data.get("tools"))
             if sorted(data.get("tools", [])) != sorted(self._tools):
                 session.end(
                     Ending.TOOLS_UNAVAILABLE, f"The session has the tools {data.get('tools')}, not the bridge's."
                 )
         elif subtype == "api_retry":
-            status = data.get("error_status")
+            status = STATUS_OF_ERROR.get(str(data.get("error")), data.get("error_status"))
+            if status == 401 and data.get("attempt") == 1:  # the CLI may be renewing its token
+                return
             said = f"The API answered {status}: {data.get('error')}." if status else "The API gave no answer."
             session.failed(Answer(status, said), data.get("retry_delay_ms", 0) / 1000)
         elif subtype == "compact_boundary":
@@ -145,7 +147,9 @@ class ClaudeStream:
 
     def _result(self, result: sdk.ResultMessage) -> None:
         session = self._session
-        session.meter.cost_usd, session.meter.usage = result.total_cost_usd, result.usage
+        session.meter.usage = result.usage
+        if result.total_cost_usd or not session.meter.tokens:  # it gives 0 for a first call that was cut short
+            session.meter.cost_usd = result.total_cost_usd
         session.extras |= {"duration_ms": result.duration_ms, "model_usage": result.model_usage}
         session.end_by(self._cause(result))
         if result.permission_denials:  # the cause of any failed call

@@ -75,6 +75,7 @@ class CodexStream:
             meter.usage, meter.turns = usage, (meter.turns or 0) + 1
             cached, written = total["cachedInputTokens"], total.get("cacheWriteInputTokens") or 0
             session.used(Tokens(total["inputTokens"] - cached - written, cached, written, total["outputTokens"]))
+            session.require_cost()
         cap = session.spec.max_episode_cost
         if self._called and (meter.turns or 0) >= session.spec.max_turns:
             session.end(Ending.TURN_CAP, "The turn cap was reached.")

@@ -30,7 +30,7 @@ class BridgeModel(LitellmModel):
 
     def __init__(self, session: Session) -> None:
         super().__init__(**model_options(session.spec))
-        self._session, self._all_priced = session, True
+        self._session = session
         self._frames_have_left, self._last_prompt = False, 0
         self._tools = [
             {
@@ -75,14 +75,15 @@ class BridgeModel(LitellmModel):
     def _calculate_cost(self, response: Any) -> dict[str, float]:
         """A model with no listed price has an unknown cost, not none."""
         session, meter, usage = self._session, self._session.meter, response.usage
-        before, reported = meter.usd or 0, _reported_cost(response, self.config.model_name)
-        self._all_priced = self._all_priced and reported > 0
-        meter.cost_usd = (meter.cost_usd or 0) + reported if self._all_priced else None
+        before = meter.usd or 0
+        if reported := _reported_cost(response, self.config.model_name):
+            meter.cost_usd = (meter.cost_usd or 0) + reported
         meter.turns = (meter.turns or 0) + 1
         counts = {"input_tokens": usage.prompt_tokens, "output_tokens": usage.completion_tokens}
         meter.usage = {key: (meter.usage or {}).get(key, 0) + count for key, count in counts.items()}
         session.answered_by(response.model)
         session.used((meter.tokens or Tokens()) + _tokens(usage))
+        session.require_cost()
         self._watch_ollama(usage.prompt_tokens)
         return {"cost": (meter.usd or 0) - before}
 

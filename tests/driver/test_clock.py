@@ -25,8 +25,8 @@ CALL = ("heard", "tool_began", "tool_ended")
         (60, ["start", 40, *CALL, ("failed", 0), 800, *CALL, 21, "heard"], "timeout"),
         (60, ["start", ("failed", 7200), 7300, "heard"], None),
         (60, ["start", ("failed", 10), 911], "stream_cut"),
-        (60, ["start", ("failed", 500), 500, ("failed", 500), 500], None),
-        (60, ["start", ("failed", 500), 500, ("failed", 500), 500, ("failed", 500)], "rate_limited"),
+        (60, ["start", *[("failed", 1000), 1000] * 15, ("failed", 5)], None),
+        (60, ["start", *[("failed", 10), 10] * 91, ("failed", 10)], "rate_limited"),
     ],
 )
 def test_only_the_agents_own_time_runs_out(limit, story, ending):

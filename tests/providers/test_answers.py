@@ -7,7 +7,7 @@ import time
 import pytest
 
 import vlnmon
-from driver.answers import Answer
+from driver.answers import Answer, cause_of
 from tests.support.agents import AGENTS, by_episode, options
 from tests.support.model import Fail, Say, observe, step
 
@@ -145,3 +145,17 @@ def test_a_bridge_that_never_starts_is_fatal(lab, model):
 )
 def test_the_wait_that_a_provider_asks_for_in_words(text, seconds):
     assert Answer(429, text).wait == seconds
+
+
+@pytest.mark.parametrize(
+    ("status", "text", "ending"),
+    [
+        (429, "Request too large for gpt-4o in organization o on tokens per min (TPM): Limit 30000", "no_credit"),
+        (503, "The content filter is unavailable.", "overloaded"),
+        (403, "Your account was suspended for violating our usage policies.", "bad_key"),
+        (403, "This model requires moderation. Your input was flagged.", "refusal"),
+        (400, "Total image size is 52.3MB, which exceeds the allowed limit.", "context_full"),
+    ],
+)
+def test_words_that_would_mislead(status, text, ending):
+    assert cause_of(Answer(status, text)).ending == ending

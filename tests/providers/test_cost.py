@@ -59,6 +59,12 @@ def test_a_killed_attempt_keeps_its_cost(lab, model, agent):
     assert (spend.usd, spend.unknown) == (pytest.approx(2 * one_call), 0)
 
 
+def test_a_cap_on_claude_needs_no_price(lab, model):
+    model.script = [step(0)]
+    lab.vlnmon(*options("claude", model="claude-of-a-gateway", max_run_cost=5))
+    assert lab.summary("run")["episodes"][0]["ending"] == "stop"
+
+
 def test_a_gateway_has_a_providers_turns_in_the_standard_protocol():
     def turns(model):
         extra = {"api_base": "http://localhost:1"}
