@@ -8,15 +8,16 @@ import time
 
 from benchmarks.report import compare
 from bridges.host.process import HostProcess
+from bridges.worlds.table import HABITAT
 from tests.support.lab import REPO
-from vlnmon.settings import settings
-from vlnmon.splits import find_split
+from vlnmon.installed import find_split
+from vlnmon.settings import interpreter
 
 IN_PROCESS = """
 import json, sys, time
 from bridges.host.walk import encode_png
 from bridges.splits import Split
-from bridges.worlds import open_world
+from bridges.worlds.table import open_world
 split = Split.from_json(json.loads(sys.argv[1]))
 world = open_world(split, 512)
 world.reset(split.episodes[0])
@@ -30,12 +31,12 @@ for action in sys.stdin:
 
 def main(name: str = "demo100") -> bool:
     split = find_split(name)
-    python = str(settings().habitat_python) if split.world == "habitat" else sys.executable
+    python = str(interpreter(HABITAT.interpreter)) if split.world == "habitat" else sys.executable
     command = [python, "-c", IN_PROCESS, json.dumps(split.to_json())]
     pipe, pairs = subprocess.PIPE, []
     with (
         subprocess.Popen(command, cwd=REPO, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, text=True) as floor,
-        HostProcess(split, settings().habitat_python) as host,
+        HostProcess(split, interpreter(HABITAT.interpreter)) as host,
     ):
         assert floor.stdin and floor.stdout
         placed = host.client.place(0)
@@ -43,7 +44,7 @@ def main(name: str = "demo100") -> bool:
             print(action, file=floor.stdin, flush=True)
             direct = float(next(line for line in floor.stdout if line.startswith("seconds")).split()[1])
             began = time.perf_counter()
-            base64.b64decode(placed.act([action])["png"])
+            base64.b64decode(placed.act([action]).png or "")
             pairs.append((time.perf_counter() - began, direct))
     return compare(f"A step and frame through the host, {split.world}", pairs, 1.3)
 

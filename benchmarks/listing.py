@@ -15,9 +15,9 @@ from benchmarks.report import compare, report
 from tests.support.lab import Lab
 from tests.support.person import Person
 from tests.support.records import record, write_run
-from vlnmon.artifacts import listing
-from vlnmon.artifacts.layout import RunFolder, root
-from vlnmon.artifacts.run import Run
+from vlnmon.store import listing
+from vlnmon.store.layout import RunFolder, root
+from vlnmon.store.run import StoredRun
 
 EPISODES = [record(index, index % 2) for index in range(20)]
 ROUNDS = 7
@@ -60,7 +60,7 @@ def first_listing(source: str) -> Cost:
 def opening(lab: Lab, episodes: int, turn: int) -> Cost:
     records = [record(index) for index in range(episodes)]
     folders = [write_run(lab.outputs, f"of_{episodes}_{turn}_{copy}", records, "baseline") for copy in range(2)]
-    return cost(lambda copy: ((run := Run(RunFolder(folders[copy]))).badges(), run.aggregate, run.spend))
+    return cost(lambda copy: ((run := StoredRun(RunFolder(folders[copy])).result).badges, run.totals, run.spend))
 
 
 def steps_beside_listings(lab: Lab) -> list[tuple[float, float]]:

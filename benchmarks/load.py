@@ -19,8 +19,9 @@ from benchmarks.viewers import viewers
 from tests.support.browser import LAPTOP, chromium, sit_down
 from tests.support.lab import Lab, read_lines, until
 from tests.support.records import append, say
-from vlnmon.artifacts.layout import RunFolder
-from vlnmon.artifacts.liveness import Progress, take_lock
+from vlnmon.model.progress import Progress
+from vlnmon.store.layout import RunFolder
+from vlnmon.store.liveness import take_lock, write_progress
 
 VIEWERS, WATCH_SEC, ROUNDS, KEYS, TURN_SEC = 20, 20, 4, 50, 5
 PACED_SEC = 4
@@ -39,7 +40,7 @@ def kept_live(folder: RunFolder) -> Iterator[None]:
 
     over = threading.Event()
     with take_lock(folder), ThreadPoolExecutor() as pool:
-        Progress(state="running", active=[0]).write(folder)
+        write_progress(folder, Progress(state="running", active=[0]))
         walking = pool.submit(walk)
         try:
             yield

@@ -65,7 +65,7 @@ def empty_page(lab: Lab) -> str:
     shutil.copytree(REPO / ".streamlit", lab.folder / ".streamlit")
     (script := lab.folder / "empty.py").write_text("import streamlit as st\nst.text('empty')\n")
     port = free_port()
-    command = [sys.executable, "-m", "streamlit", "run", script, f"--server.port={port}", "--server.headless=true"]
+    command = [sys.executable, "-m", "streamlit", "run", str(script), f"--server.port={port}", "--server.headless=true"]
     server = subprocess.Popen(command, cwd=lab.folder, env=lab.env, stdout=subprocess.DEVNULL)
     until(lambda: psutil.Process(server.pid).net_connections())
     return f"http://127.0.0.1:{port}"

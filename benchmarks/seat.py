@@ -38,7 +38,7 @@ def key_to_frame(page: Page) -> float:
     page.keyboard.press("ArrowLeft")
     seconds = page.evaluate("window.result") / 1000
     time.sleep(0.05)
-    return seconds
+    return float(seconds)
 
 
 def main() -> bool:

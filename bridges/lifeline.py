@@ -13,7 +13,7 @@ import threading
 from typing import Any, Callable
 
 
-def spawn(command: list[str], orders: dict[str, Any], **options: Any) -> subprocess.Popen:
+def spawn(command: list[str], orders: dict[str, Any], **options: Any) -> subprocess.Popen[bytes]:
     """Start a child in a process group of its own. Its orders go down the pipe, where no `ps` shows a secret."""
     child = subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True, bufsize=0, **options)
     assert child.stdin
@@ -28,7 +28,7 @@ def attach(on_parent_death: Callable[[], object]) -> dict[str, Any]:
     """In the child: return the orders, and call back from another thread when the parent is gone."""
     pipe = os.fdopen(os.dup(sys.stdin.fileno()), "rb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), sys.stdin.fileno())
-    orders = json.loads(pipe.readline())
+    orders: dict[str, Any] = json.loads(pipe.readline())
 
     def watch() -> None:
         pipe.read()
@@ -38,7 +38,7 @@ def attach(on_parent_death: Callable[[], object]) -> dict[str, Any]:
     return orders
 
 
-def take_group_along() -> subprocess.Popen:
+def take_group_along() -> subprocess.Popen[bytes]:
     """Kill this process's group when this process ends. A harness watches no pipe, and goes on spending as an orphan.
 
     Keep the returned watchdog for as long as the process lives.

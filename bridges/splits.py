@@ -32,7 +32,7 @@ class Episode:
 @dataclass(frozen=True)
 class Split:
     name: str
-    world: str  # "demo" or "habitat"
+    world: str  # the name of an entry of WORLDS
     path: Path  # {split}.json.gz
     scenes: Path | None = None  # the folder that scene ids start from; the demo world builds its own
 
@@ -66,6 +66,10 @@ class Split:
         """SHA-256 of the unzipped files, so that zipping them again changes nothing."""
         files = {"split": self.path, "ground_truth": self.truth_path}
         return {key: hashlib.sha256(_unzip(p)).hexdigest() if p.exists() else None for key, p in files.items()}
+
+    @property
+    def hash(self) -> str | None:
+        return self.hashes["split"]
 
 
 def _unzip(path: Path) -> bytes:

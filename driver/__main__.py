@@ -4,28 +4,29 @@ import contextlib
 import os
 import signal
 import traceback
-from typing import Any
 
 from bridges import lifeline
 
 
-def drive(orders: dict[str, Any]) -> None:
+def drive(job_json: str, hosts: list[list[str]]) -> None:
     # Imported here, so that the lifeline is in place during these slow imports.
     from bridges.errors import Problem
     from bridges.host.client import HostClient
     from driver.episode import STOPPING
-    from driver.harnesses import load_harness
+    from driver.harnesses import prepare
     from driver.loop import Loop
     from driver.queue import EpisodeQueue
     from driver.scrub import scrub
     from driver.workers import LocalWorker
-    from vlnmon.artifacts.files import cannot_write
-    from vlnmon.artifacts.liveness import Progress
+    from vlnmon.formats.json_files import cannot_write
+    from vlnmon.harnesses.table import HARNESSES
+    from vlnmon.model.progress import Progress
     from vlnmon.runs.job import Job
     from vlnmon.settings import settings
+    from vlnmon.store.liveness import write_progress
 
     signal.signal(signal.SIGTERM, lambda *_: STOPPING.set())
-    job = Job.from_json(orders["job"])
+    job = Job.model_validate_json(job_json)
     folder = job.folder
     signal.signal(signal.SIGUSR1, lambda *_: folder.drain_request.touch())
     try:
@@ -37,8 +38,8 @@ def drive(orders: dict[str, Any]) -> None:
             with cluster_workers(job) as workers:
                 ending = Loop(folder, job.spec, queue, workers).run()
         else:
-            load_harness(job.spec.harness).prepare()
-            workers = [LocalWorker(HostClient(*host), folder, job.spec, job.prices) for host in orders["hosts"]]
+            prepare(HARNESSES[job.spec.harness])
+            workers = [LocalWorker(HostClient(*host), folder, job.spec, job.prices) for host in hosts]
             ending = Loop(folder, job.spec, queue, workers).run()
     except Exception as error:
         if cannot_write(error):
@@ -46,7 +47,7 @@ def drive(orders: dict[str, Any]) -> None:
         print(scrub(traceback.format_exc()))
         message = str(error) if isinstance(error, Problem) else f"The driver failed: {error!r}"
         ending = Progress(state="error", message=scrub(message))
-    ending.write(folder)
+    write_progress(folder, ending)
     print(ending.state)
 
 
@@ -54,7 +55,7 @@ def main() -> None:
     orders = lifeline.attach(lambda: os._exit(1))
     _watchdog = lifeline.take_group_along()
     try:
-        drive(orders)
+        drive(**orders)
     except OSError:
         with contextlib.suppress(OSError):
             traceback.print_exc()

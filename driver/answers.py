@@ -6,7 +6,7 @@ It reads the provider's status and error text, or the harness's rewording of the
 import re
 from dataclasses import dataclass
 
-from vlnmon.artifacts.endings import OWN, Ending
+from vlnmon.model.endings import OWN, Ending
 
 
 @dataclass(frozen=True)

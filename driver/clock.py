@@ -8,8 +8,8 @@ from time import monotonic
 
 from bridges.host import HUNG_SEC
 from driver.answers import Cause
-from vlnmon.artifacts.endings import Ending
-from vlnmon.runs.forecast import duration
+from vlnmon.model.endings import Ending
+from vlnmon.model.text import duration
 
 START_UP_SEC = 180
 LONGEST_TICK_SEC = 1

@@ -5,19 +5,24 @@ import threading
 import traceback
 from pathlib import Path
 
-from bridges.host.client import HostClient, HostLost
+from bridges.host.client import HostClient, HostLost, Verdict
 from driver.answers import NO_ROOM, Cause
-from driver.harnesses import Harness, load_harness
+from driver.harnesses import Play, adapter_of
 from driver.meter import Meter
 from driver.recorder import Recorder
 from driver.scrub import scrub
 from driver.session import Session
-from vlnmon.artifacts.endings import CURES, OWN, Ending
-from vlnmon.artifacts.files import Json, dumps, loads
-from vlnmon.artifacts.layout import RunFolder
-from vlnmon.artifacts.tracks import save_floor
-from vlnmon.lab import Price
-from vlnmon.runs.spec import RunSpec
+from vlnmon.formats.records import read_record, write_record
+from vlnmon.harnesses.table import HARNESSES
+from vlnmon.model.cost import Price
+from vlnmon.model.endings import CURES, OWN, Ending
+from vlnmon.model.events import Bill, Closing, Failure, Notice, Opening
+from vlnmon.model.metrics import Metrics
+from vlnmon.model.record import AgentsPart, Fault, Record
+from vlnmon.model.run_settings import RunSettings
+from vlnmon.store.attempts import INTERRUPTED
+from vlnmon.store.layout import RunFolder
+from vlnmon.store.trace import save_floor
 
 HALT_GRACE_SEC, STOP_GRACE_SEC = 20, 3
 BY_END_REASON = {"stop_called": Ending.STOP, "step_budget_exhausted": Ending.STEP_BUDGET}
@@ -26,57 +31,57 @@ STOPPING = threading.Event()
 
 
 def play_episode(
-    host: HostClient, folder: RunFolder, spec: RunSpec, prices: dict[str, Price], index: int, attempt: int
-) -> Json:
+    host: HostClient, folder: RunFolder, spec: RunSettings, prices: dict[str, Price], index: int, attempt: int
+) -> Record:
     """Raises HostLost only if the episode could not be placed, and then has written nothing."""
-    harness = load_harness(spec.harness)
+    harness = HARNESSES[spec.harness]
     placement = host.place(index, spec.rgb_resolution, spec.step_budget, spec.condition, spec.max_turns)
     save_floor(folder, placement)
-    if (folder.attempts / f"{index}.{attempt}").exists():
+    if folder.attempt(index, attempt).path.exists():
         raise HostLost("This attempt was given to another worker.")
-    about = {key: getattr(placement.episode, key) for key in ("index", "episode_id", "scene_id", "instruction")}
     with (
-        Recorder(folder, placement, harness.DUMP_SUFFIX) as recorder,
+        Recorder(folder, placement, harness.dump_suffix) as recorder,
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as workdir,  # a harness tells the model its path
     ):
         session = Session(spec, placement, recorder, Meter(prices, spec.model), Path(workdir))
-        recorder.event("episode_meta", **about, attempt=attempt)
-        recorder.event("session_inputs", **_inputs(session), **harness.inputs(session))
+        recorder.log(Opening.of(placement.episode, attempt))
         try:
             recorder.collect()
-            cause = _supervise(harness, session)
+            cause = _supervise(adapter_of(harness), session)
             verdict = placement.evaluate()
         except HostLost as lost:
             cause = Cause(Ending.ENV_LOST, str(lost))
-            verdict = {"metrics": {}, "steps": recorder.steps, "end_reason": None}
+            verdict = Verdict({}, recorder.steps, None)
         recorder.answer_the_rest()
         if recorder.write_error:
             raise recorder.write_error
         cause = _judge(cause, verdict, session, recorder)
-        record = about | {"attempt": attempt, "flags": placement.flags} | _record(cause, verdict, session, recorder)
-        if record["metrics"] or not STOPPING.is_set():
-            _close_log(recorder, session, cause, record)
-        elif session.meter.usd:
-            spent = {"cost_usd": session.meter.cost_usd, **session.meter.estimated}
-            recorder.event("result", result=spent | {"ending": "interrupted"})
-    return loads(dumps(scrub(record)))  # exactly as the log has it
+        record = Record.of(
+            placement.episode,
+            Metrics.of(verdict.metrics if cause.ending in OWN else {}),
+            ending=cause.ending.value,
+            steps=verdict.steps,
+            called_stop=cause.ending is Ending.STOP,
+            seconds=recorder.elapsed,
+            attempt=attempt,
+            flags=placement.flags,
+            cost=session.meter.cost,
+            fault=_fault(cause, session),
+            agent=_agents_part(session, recorder, verdict),
+        )
+        if record.metrics or not STOPPING.is_set():
+            _close_log(recorder, cause, record)
+        elif record.cost.usd:
+            recorder.log(Bill(INTERRUPTED, record.cost))
+    return read_record(scrub(write_record(record)))  # as the log has it
 
 
-def _inputs(session: Session) -> Json:
-    names = {"cell": session.spec.name, "harness": session.spec.harness, "model": session.spec.model or ""}
-    return names | {
-        "system_prompt": session.briefing,
-        "first_prompt": session.first_prompt,
-        "tool_schemas": session.tools,
-    }
-
-
-def _supervise(harness: Harness, session: Session) -> Cause:
+def _supervise(adapter: Play, session: Session) -> Cause:
     """Run the harness on a thread that can be left behind, so that the time limit holds whatever it does."""
 
     def play() -> None:
         try:
-            harness.play(session)
+            adapter(session)
         except Exception as error:
             print(scrub(traceback.format_exc()))
             session.end(Ending.HARNESS_LOST, f"{type(error).__name__}: {error}")
@@ -91,17 +96,16 @@ def _supervise(harness: Harness, session: Session) -> Cause:
     return session.cause
 
 
-def unplayed(index: int, why: str) -> Json:
+def unplayed(index: int, why: str) -> Record:
     """The record of an attempt whose env host or worker was lost before it could write one."""
-    agent = {"env_steps": 0, "called_stop": False, "tool_calls": {}, "total_cost_usd": None}
     ending = Ending.ENV_LOST.value
-    return {"index": index, "ending": ending, "error": ending, "detail": why, "metrics": {}, "agent": agent}
+    return Record(index, Metrics(), ending=ending, steps=0, called_stop=False, fault=Fault(ending, why))
 
 
-def _judge(cause: Cause, verdict: Json, session: Session, recorder: Recorder) -> Cause:
+def _judge(cause: Cause, verdict: Verdict, session: Session, recorder: Recorder) -> Cause:
     """An episode that the env saw to its end counts, whatever befell the harness afterwards."""
-    if verdict["end_reason"] in BY_END_REASON:
-        return Cause(BY_END_REASON[verdict["end_reason"]], cause.detail)
+    if verdict.end_reason in BY_END_REASON:
+        return Cause(BY_END_REASON[verdict.end_reason], cause.detail)
     if cause.ending is Ending.GAVE_UP and not recorder.tool_calls:
         return Cause(Ending.NO_TOOL_CALL, cause.detail)
     no_walk_would_fit = session.first_frame_unanswered or not recorder.tool_calls
@@ -110,44 +114,30 @@ def _judge(cause: Cause, verdict: Json, session: Session, recorder: Recorder) ->
     return cause
 
 
-def _record(cause: Cause, verdict: Json, session: Session, recorder: Recorder) -> Json:
-    ending, meter = cause.ending, session.meter
-    record = {
-        "ending": ending.value,
-        "metrics": verdict["metrics"] if ending in OWN else {},
-        "wall_sec": recorder.elapsed,
-        "agent": {
-            "model": meter.model,
-            "other_models": meter.other_models,
-            "tool_calls": dict(recorder.tool_calls),
-            "env_steps": verdict["steps"],
-            "end_reason": verdict["end_reason"],
-            "called_stop": ending is Ending.STOP,
-            "num_turns": meter.turns,
-            "usage": meter.usage,
-            "total_cost_usd": meter.cost_usd,
-            **meter.estimated,
-            **session.extras,
-        },
-    }
-    if ending not in OWN:
-        record |= {
-            "error": ending.value,
-            "detail": cause.detail,
-            "cure": cause.cure or CURES.get(ending),
-            "retry_at": session.retry_at if ending is Ending.RATE_LIMITED else None,
-        }
-    return record
+def _fault(cause: Cause, session: Session) -> Fault | None:
+    if cause.ending in OWN:
+        return None
+    retry_at = session.retry_at if cause.ending is Ending.RATE_LIMITED else None
+    return Fault(cause.ending.value, cause.detail, cause.cure or CURES.get(cause.ending), retry_at)
 
 
-def _close_log(recorder: Recorder, session: Session, cause: Cause, record: Json) -> None:
-    if "error" in record:
-        recorder.event("driver_error", error=f"{record['error']}: {cause.detail}")
-    elif cause.detail:
-        recorder.event("notice", text=cause.detail)
-    meter = session.meter
-    spent = {"usage": meter.usage, "cost_usd": meter.cost_usd, "turns": meter.turns, **meter.estimated}
-    recorder.event(
-        "result", result={**spent, "error": record.get("error"), "ending": record["ending"], **session.extras}
+def _agents_part(session: Session, recorder: Recorder, verdict: Verdict) -> AgentsPart:
+    return AgentsPart(
+        model=session.meter.model,
+        other_models=tuple(session.meter.other_models),
+        turns=session.meter.turns,
+        tool_calls=dict(recorder.tool_calls),
+        usage=session.meter.usage,
+        end_reason=verdict.end_reason,
+        extras=dict(session.extras),
     )
-    recorder.event("episode_metrics", metrics=record["metrics"], record=record)
+
+
+def _close_log(recorder: Recorder, cause: Cause, record: Record) -> None:
+    error = record.fault.error if record.fault else None
+    if error:
+        recorder.log(Failure(f"{error}: {cause.detail}"))
+    elif cause.detail:
+        recorder.log(Notice(cause.detail))
+    recorder.log(Bill(record.ending, record.cost, record.agent.turns, record.agent.usage, error, record.agent.extras))
+    recorder.log(Closing(record.metrics, record))

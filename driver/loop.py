@@ -9,17 +9,18 @@ from driver.episode import STOP_GRACE_SEC, STOPPING, unplayed
 from driver.queue import EpisodeQueue
 from driver.vram import VramPeak
 from driver.workers import Worker
-from vlnmon.artifacts import scoring
-from vlnmon.artifacts.attempts import set_aside
-from vlnmon.artifacts.endings import FATAL
-from vlnmon.artifacts.files import Json
-from vlnmon.artifacts.layout import RunFolder
-from vlnmon.artifacts.liveness import Progress
-from vlnmon.artifacts.run import Run
-from vlnmon.artifacts.summary import SummaryWriter
-from vlnmon.runs.episode_list import format_episodes
-from vlnmon.runs.manifest import read_manifest
-from vlnmon.runs.spec import RunSpec
+from vlnmon.formats.manifest import read_own_origin
+from vlnmon.model.endings import FATAL
+from vlnmon.model.episode_list import format_episodes
+from vlnmon.model.progress import Progress
+from vlnmon.model.record import Record
+from vlnmon.model.run_settings import RunSettings
+from vlnmon.model.text import words
+from vlnmon.store.attempts import next_attempt, set_aside
+from vlnmon.store.layout import RunFolder
+from vlnmon.store.liveness import write_progress
+from vlnmon.store.run import StoredRun
+from vlnmon.store.summary import SummaryWriter
 
 TICK_SEC = 0.2
 NO_WORKER_SEC = 900
@@ -30,14 +31,16 @@ GIVEN_UP_IN_A_ROW = 3
 class Loop:
     """Only the thread that calls `run` writes the summary."""
 
-    def __init__(self, folder: RunFolder, spec: RunSpec, queue: EpisodeQueue, workers: list[Worker]) -> None:
-        self._folder, self._queue, self._workers = folder, queue, workers
-        self._summary = SummaryWriter(folder, read_manifest(folder).summary_header())
+    def __init__(self, folder: RunFolder, spec: RunSettings, queue: EpisodeQueue, workers: list[Worker]) -> None:
+        self._folder = folder
+        self._queue = queue
+        self._workers = workers
+        self._summary = SummaryWriter(folder, read_own_origin(folder.manifest))
         self._cap = spec.max_run_cost
         self._draining: str | None = None
         self._vram = VramPeak()
         self._pool = ThreadPoolExecutor(len(workers))
-        self._playing: dict[Future[Json], tuple[Worker, int]] = {}
+        self._playing: dict[Future[Record], tuple[Worker, int]] = {}
         self._written: Progress | None = None
         self._waiting_for: str | None = None
 
@@ -67,15 +70,15 @@ class Loop:
             if STOPPING.is_set():
                 return self._wind_up(Progress(state="stopped"))
             for record in [self._settle(future) for future in done]:
-                fatal = record["ending"] in FATAL and record["index"] not in self._queue.pending
+                fatal = record.ending in FATAL and record.index not in self._queue.pending
                 if fatal or self._queue.given_up >= GIVEN_UP_IN_A_ROW * len(self._workers):
-                    cure = record.get("cure") or "The outage lasts."
-                    message = f"Episode {record['index']}: {_describe(record)} {cure}"
+                    cure = (record.fault and record.fault.cure) or "The outage lasts."
+                    message = f"Episode {record.index}: {_describe(record)} {cure}"
                     return self._wind_up(Progress(state="error", message=message))
         if self._queue.pending:
             return Progress(state="drained", message=self._draining, queued=len(self._queue.pending))
-        if lost := [record for record in self._summary.records.values() if not scoring.is_scored(record)]:
-            which = format_episodes(record["index"] for record in lost)
+        if lost := [record for record in self._summary.records.values() if not record.scored]:
+            which = format_episodes(record.index for record in lost)
             message = f"An outage left episode {which} unscored. The last cause: {_describe(lost[-1])}"
             return Progress(state="error", message=message)
         return Progress(state="finished")
@@ -84,7 +87,7 @@ class Loop:
         for worker in self._workers:
             worker.halt()
         for future in wait(self._playing, STOP_GRACE_SEC + 2).done:
-            if not future.exception() and scoring.is_scored(future.result()):
+            if not future.exception() and future.result().scored:
                 self._settle(future)
         return ending
 
@@ -102,28 +105,28 @@ class Loop:
         """Set an earlier attempt aside, and return the next one's number."""
         if self._summary.records.pop(index, None):
             self._summary.write()  # first: if we die in between, the log still has the record
-        discarded = self._summary.stats["discarded"]
+        discarded = self._summary.discarded
         if entry := set_aside(self._folder, index):
             discarded.append(entry)
             self._summary.write()
         self._folder.workdir(index).mkdir()  # so that this attempt is set aside even if its worker writes nothing
-        return 1 + sum(entry["index"] == index for entry in discarded)
+        return next_attempt(self._folder, index)
 
-    def _settle(self, future: Future[Json]) -> Json:
+    def _settle(self, future: Future[Record]) -> Record:
         _, index = self._playing.pop(future)
         try:
             record = future.result()
         except HostLost as lost:
             record = unplayed(index, str(lost))
         self._summary.records[index] = record
-        peaks = (self._vram.mib, self._summary.stats["vram_peak_mib"])
-        self._summary.stats["vram_peak_mib"] = max((peak for peak in peaks if peak is not None), default=None)
+        peaks = (self._vram.mib, self._summary.vram_peak_mib)
+        self._summary.vram_peak_mib = max((peak for peak in peaks if peak is not None), default=None)
         self._summary.write()
         print(f"episode {index}: {_describe(record)}")
         if self._queue.retry(record):
             until = time.strftime("%a %H:%M:%S %Z", time.localtime(self._queue.not_before))
             self._waiting_for = f"Waiting until {until}, to try episode {index} again: {_describe(record)}"
-        if self._cap and Run(self._folder).spend.usd >= self._cap:
+        if self._cap and StoredRun(self._folder).spend.usd >= self._cap:
             self._draining = f"The run's spending cap of ${self._cap:g} was reached."
         return record
 
@@ -138,12 +141,11 @@ class Loop:
             waiting_until=self._queue.not_before if waiting else None,
         )
         if progress != self._written:
-            progress.write(self._folder)
+            write_progress(self._folder, progress)
             self._written = progress
 
 
-def _describe(record: Json) -> str:
-    ending = record["ending"].replace("_", " ")
-    if scoring.is_scored(record):
-        return f"{'pass' if scoring.passed(record) else 'fail'} ({ending})"
-    return f"{ending}. {record.get('detail') or ''}".strip()
+def _describe(record: Record) -> str:
+    if record.scored:
+        return f"{'pass' if record.passed else 'fail'} ({words(record.ending)})"
+    return f"{words(record.ending)}. {(record.fault and record.fault.detail) or ''}".strip()

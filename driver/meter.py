@@ -1,11 +1,11 @@
 """What an attempt has used so far: which models, how many turns and tokens, and how much money."""
 
 import re
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 
-from vlnmon.artifacts.files import Json
-from vlnmon.lab import Price, Tokens
-from vlnmon.runs.models import price_of
+from vlnmon.formats.loose import Json
+from vlnmon.harnesses.model_list import price_of
+from vlnmon.model.cost import Cost, Price, Tokens
 
 _RELEASE = re.compile(r"(-v\d+(:\d+)?|[-@]\d{4}-?\d\d-?\d\d|-\d{3,4}|-0|:latest|\[1m\])+$")
 _ALIAS = re.compile(r"^azure/|-latest$")
@@ -54,20 +54,7 @@ class Meter:
         return next(filter(None, found), None)
 
     @property
-    def estimate(self) -> float | None:
-        """Only where the harness has given no cost."""
-        if self.cost_usd is None and self.tokens and self.price:
-            return self.price.of(self.tokens)
-        return None
-
-    @property
-    def usd(self) -> float | None:
-        return self.estimate if self.cost_usd is None else self.cost_usd
-
-    @property
-    def estimated(self) -> Json:
-        """What a record says where no cost was reported."""
+    def cost(self) -> Cost:
         if self.cost_usd is not None or self.tokens is None:
-            return {}
-        price = self.price.model_dump() if self.price else None
-        return {"estimated_cost_usd": self.estimate, "price": price, "tokens": asdict(self.tokens)}
+            return Cost(self.cost_usd)
+        return Cost(None, self.price.of(self.tokens) if self.price else None, self.tokens, self.price)

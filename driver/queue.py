@@ -4,8 +4,8 @@ import time
 from collections import Counter, deque
 
 from bridges.splits import Split
-from vlnmon.artifacts.endings import FATAL_IF_REPEATED, PASSING, PROVIDER_FAULTS
-from vlnmon.artifacts.files import Json
+from vlnmon.model.endings import FATAL_IF_REPEATED, OUTAGES, PROVIDER_FAULTS
+from vlnmon.model.record import Record
 
 LOCAL_RETRY_SEC = 1
 """A dead bridge, harness or env host is replaced at once; only a provider needs time to recover."""
@@ -28,18 +28,18 @@ class EpisodeQueue:
     def take(self) -> int | None:
         return self.pending.popleft() if self.pending and time.time() >= self.not_before else None
 
-    def retry(self, record: Json) -> bool:
-        """Put an episode back if it has attempts left, and its ending was a passing one or may not repeat."""
-        index, ending = record["index"], record["ending"]
+    def retry(self, record: Record) -> bool:
+        """Put an episode back if it has attempts left, and its ending was an outage or may not repeat."""
+        index, ending = record.index, record.ending
         in_doubt = ending in FATAL_IF_REPEATED and index not in self._doubted
         if in_doubt:
             self._doubted.add(index)
-        if not (ending in PASSING or in_doubt) or self._failures[index] >= len(self._waits):
-            self.given_up = self.given_up + 1 if ending in PASSING else 0
+        if not (ending in OUTAGES or in_doubt) or self._failures[index] >= len(self._waits):
+            self.given_up = self.given_up + 1 if ending in OUTAGES else 0
             return False
         wait = self._waits[self._failures[index]]
         wait = wait if ending in PROVIDER_FAULTS else min(wait, LOCAL_RETRY_SEC)
         self._failures[index] += 1
-        self.not_before = max(self.not_before, time.time() + wait, record.get("retry_at") or 0)
+        self.not_before = max(self.not_before, time.time() + wait, (record.fault and record.fault.retry_at) or 0)
         self.pending.appendleft(index)
         return True

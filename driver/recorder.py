@@ -7,14 +7,19 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, BinaryIO
 
-from bridges.host.client import HostLost, Placement
+from bridges.host.client import HostLost, Placement, RanCall
 from bridges.tools import IMAGE_MARKER
 from driver.scrub import scrub
-from vlnmon.artifacts.files import Json, append_line, dumps
-from vlnmon.artifacts.layout import RunFolder
-from vlnmon.artifacts.tracks import route_of
+from vlnmon.formats.json_files import append_line, dumps
+from vlnmon.formats.logs import write_event
+from vlnmon.formats.records import write_cost
+from vlnmon.formats.side_files import write_action, write_pose, write_route
+from vlnmon.model.cost import Cost
+from vlnmon.model.events import Event, Reply
+from vlnmon.store.layout import RunFolder
 
 
 class Recorder(contextlib.ExitStack):
@@ -24,8 +29,10 @@ class Recorder(contextlib.ExitStack):
         super().__init__()
         index = placement.episode.index
         self._placement = placement
-        self._began, self._lock, self._closed = time.monotonic(), threading.RLock(), False
-        self._unanswered: dict[str | None, Json] = {}
+        self._began = time.monotonic()
+        self._lock = threading.RLock()
+        self._closed = False
+        self._unanswered: dict[str | None, RanCall] = {}
         self.tool_calls: Counter[str] = Counter()
         self.steps = self.frames = 0
         self.write_error: OSError | None = None
@@ -47,7 +54,7 @@ class Recorder(contextlib.ExitStack):
         self._dump = self.enter_context(dump.open("xb")) if dump_suffix else None
         self._poses = self.enter_context(self._open(folder.poses(index).name))
         with self._open(".route.tmp") as route:
-            append_line(route, route_of(placement))
+            append_line(route, write_route(placement.episode))
         os.replace(".route.tmp", folder.route(index).name, src_dir_fd=self._live, dst_dir_fd=self._live)
         self._actions = self.enter_context(self._open("actions.log"))
         self._bill = self.enter_context(self._open(folder.bill(index).name))
@@ -57,16 +64,16 @@ class Recorder(contextlib.ExitStack):
     def elapsed(self) -> float:
         return round(time.monotonic() - self._began, 2)
 
-    def event(self, kind: str, **fields: Any) -> None:
+    def log(self, event: Event) -> None:
         with self._writing():
             if self._closed:
                 return
-            if kind == "tool_result":
+            if isinstance(event, Reply):
                 self.collect()
-                call = self._unanswered.pop(fields["tool_use_id"], {"frames": []})
-                fields["frames"] = call["frames"]
-                self.frames += len(call["frames"])
-            append_line(self._log, {"t": self.elapsed, "kind": kind, **scrub(fields)})
+                call = self._unanswered.pop(event.call, None)
+                event = replace(event, frames=list(call.frames) if call else [])
+                self.frames += len(event.frames)
+            append_line(self._log, scrub(write_event(replace(event, t=self.elapsed))))
 
     def raw(self, message: Any) -> None:
         with self._writing():
@@ -78,39 +85,43 @@ class Recorder(contextlib.ExitStack):
             if self._dump and not self._closed:
                 self._dump.write(scrub(text).encode(errors="replace"))
 
-    def bill(self, spent: Json) -> None:
+    def bill(self, cost: Cost) -> None:
         """What the attempt has cost so far, in case that it never gets to close its log."""
         with self._writing():
             if not self._closed:
-                append_line(self._bill, spent)
+                append_line(self._bill, write_cost(cost))
 
     def collect(self) -> None:
         """Write down what the env did since the last time. It, not the harness, knows which frame went where."""
         with self._lock:
             try:
-                news = self._placement.collect()
+                calls, poses = self._placement.collect()
             except HostLost as lost:  # not raised into the harness, which still has its cost to report
                 self.lost = str(lost)
                 return
-            for call in news["calls"]:
-                if self.calls_since_end is not None or call["status"].get("episode_over"):
-                    self.calls_since_end = 0 if self.calls_since_end is None else self.calls_since_end + 1
-                self.tool_calls[call["name"]] += 1
-                self._unanswered[call["id"]] = call | {"frames": [self._save(frame) for frame in call["frames"]]}
-                append_line(
-                    self._actions, {"t": self.elapsed, "tool": call["name"], "input": call["input"], **call["status"]}
-                )
-            for pose in news["poses"]:
-                self.steps = pose["step"]
-                append_line(self._poses, {"t": self.elapsed, **pose})
+            for call in calls:
+                if self.calls_since_end is not None:
+                    self.calls_since_end += 1
+                elif call.over:
+                    self.calls_since_end = 0
+                self.tool_calls[call.name] += 1
+                for name, png in call.frames.items():
+                    self._save(name, base64.b64decode(png))
+                self._unanswered[call.id] = call
+                append_line(self._actions, {"t": self.elapsed, **write_action(call)})
+            for pose in poses:
+                self.steps = pose.step
+                append_line(self._poses, {"t": self.elapsed, **write_pose(pose)})
 
     def answer_the_rest(self) -> None:
         """A harness that is cut off may have run a call and never reported its result."""
         with self._lock:
             self.collect()
-            for call_id, call in list(self._unanswered.items()):
-                texts = [IMAGE_MARKER] * len(call["frames"]) + [dumps(call["status"])] * bool(call["status"])
-                self.event("tool_result", tool_use_id=call_id, texts=texts, unseen=True)
+            for call in list(self._unanswered.values()):
+                texts = [IMAGE_MARKER for _ in call.frames]
+                if call.status:
+                    texts.append(dumps(call.status))
+                self.log(Reply(call.id, texts, unseen=True))
 
     @contextlib.contextmanager
     def _writing(self) -> Iterator[None]:
@@ -121,13 +132,11 @@ class Recorder(contextlib.ExitStack):
                 self.write_error = error
                 raise
 
-    def _save(self, frame: Json) -> str:
-        png = base64.b64decode(frame["png"])
-        for name in (frame["frame"], "latest.png"):
+    def _save(self, frame: str, png: bytes) -> None:
+        for name in (frame, "latest.png"):
             with self._open(".frame.tmp") as file:
                 file.write(png)
             os.replace(".frame.tmp", name, src_dir_fd=self._live, dst_dir_fd=self._live)
-        return frame["frame"]
 
     def _open(self, name: str) -> BinaryIO:
         return open(name, "wb", opener=lambda path, flags: os.open(path, flags, 0o666, dir_fd=self._live))

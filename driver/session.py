@@ -1,6 +1,7 @@
 """One attempt as a harness's adapter holds it: what it is given, where it reports, and how it ends."""
 
 import contextlib
+import json
 import sys
 import threading
 import time
@@ -9,20 +10,20 @@ from pathlib import Path
 from typing import Any
 
 from bridges.host.client import HostLost, Placement
-from bridges.tools import schemas
+from bridges.tools.conditions import CONDITIONS
 from driver.answers import Answer, Cause, cause_of
 from driver.clock import Clock
 from driver.meter import Meter
 from driver.recorder import Recorder
-from vlnmon.artifacts.endings import PASSING, Ending
-from vlnmon.artifacts.files import Json
-from vlnmon.lab import Tokens
+from vlnmon.formats.loose import Json
+from vlnmon.model.cost import Tokens
+from vlnmon.model.endings import OUTAGES, Ending
+from vlnmon.model.events import Call, Event, Inputs, Notice, Ready, Reply, Speech, Thinking
+from vlnmon.model.run_settings import RunSettings
+from vlnmon.model.text import duration, words
 from vlnmon.runs import briefing
-from vlnmon.runs.forecast import duration
-from vlnmon.runs.spec import RunSpec
 from vlnmon.settings import settings
 
-MODEL_EVENTS = ("thinking", "assistant_text", "tool_use")
 TRIED_TWICE = (Ending.REQUEST_REJECTED, Ending.NO_TOOL_CALL)
 CALLS_AFTER_THE_END = 2
 SILENCE_TOLD_SEC = 30
@@ -40,18 +41,27 @@ class Bridge:
 class Session:
     """Any thread may report to it."""
 
-    def __init__(self, spec: RunSpec, placement: Placement, recorder: Recorder, meter: Meter, workdir: Path) -> None:
-        self.spec, self.meter, self.workdir = spec, meter, workdir
+    def __init__(
+        self, spec: RunSettings, placement: Placement, recorder: Recorder, meter: Meter, workdir: Path
+    ) -> None:
+        self.spec = spec
+        self.meter = meter
+        self.workdir = workdir
         self.index = placement.episode.index
-        template, instruction = spec.briefing or briefing.BUILT_IN, placement.episode.instruction
-        self.briefing = briefing.render(template, instruction, spec.condition, spec.step_budget, spec.max_turns)
+        self.briefing = briefing.render(spec, placement.episode.instruction)
         self.first_prompt = briefing.FIRST_PROMPT
-        self.tools = schemas(spec.condition)
+        self.tools = CONDITIONS[spec.condition].schemas()
+        self.tool_names = [tool.name for tool in CONDITIONS[spec.condition].tools]
         self.lease = placement.lease
         """The bridge's own way to the tools, for the baseline."""
-        access = {"BRIDGE_URL": self.lease.url, "BRIDGE_LEASE": self.lease.token, "BRIDGE_CONDITION": spec.condition}
+        access = {
+            "BRIDGE_URL": self.lease.url,
+            "BRIDGE_LEASE": self.lease.token,
+            "BRIDGE_TOOLS": json.dumps(self.tools),
+        }
         self.bridge = Bridge(sys.executable, ["-P", "-m", "bridges.tools.mcp_server"], access)
-        self.raw, self.dump = recorder.raw, recorder.dump
+        self.raw = recorder.raw
+        self.dump = recorder.dump
         self.extras: Json = {}
         """What else the harness tells of the attempt, for its record."""
         self.retry_at: float | None = None
@@ -60,22 +70,29 @@ class Session:
         """Once it is set, the adapter ends its harness."""
         self.cause = Cause(Ending.HARNESS_LOST)
         self.first_frame_unanswered = False
-        self._placement, self._recorder = placement, recorder
+        self._placement = placement
+        self._recorder = recorder
         self._clock = Clock(spec.episode_timeout, settings().patience_sec)
         self._ended = threading.Lock()
         self._saw_a_frame = self._told_of_a_wait = self._tools_closed = False
 
-    def event(self, kind: str, **fields: Any) -> None:
-        """One event of the log. `system_init` starts the episode's clock."""
-        if kind == "system_init":
+    def begin(self, **options: Any) -> None:
+        """First of all: log what the harness is given. `options` are its own, with no secrets."""
+        names = {"cell": self.spec.name, "harness": self.spec.harness, "model": self.spec.model or ""}
+        self.log(
+            Inputs(self.briefing, {**names, "first_prompt": self.first_prompt, "tool_schemas": self.tools, **options})
+        )
+
+    def log(self, event: Event) -> None:
+        if isinstance(event, Ready):
             self._clock.start()
-        elif kind in MODEL_EVENTS:
+        elif isinstance(event, Thinking | Speech | Call):
             self.heard()
             self.first_frame_unanswered = False
-        if kind == "tool_use":
+        if isinstance(event, Call):
             self._clock.tool_began()
-        self._recorder.event(kind, **fields)
-        if kind == "tool_result":
+        self._recorder.log(event)
+        if isinstance(event, Reply):
             self._clock.tool_ended()
             if self._recorder.frames and not self._saw_a_frame:
                 self._saw_a_frame = self.first_frame_unanswered = True
@@ -85,27 +102,32 @@ class Session:
         self._clock.heard()
         if self._told_of_a_wait:
             self._told_of_a_wait = False
-            self.event("notice", text="The model answers again.")
+            self.log(Notice("The model answers again."))
         if cause := self._clock.run_out():
             self.end_by(cause)
 
     def answered_by(self, model: str) -> None:
         meter = self.meter
         if meter.note_model(model):
-            self.event("notice", text=f"{model} answered in place of {meter.expected}.")
+            self.log(Notice(f"{model} answered in place of {meter.expected}."))
 
     def used(self, tokens: Tokens) -> None:
         """All the attempt's tokens so far."""
         self.meter.tokens = tokens
-        self._recorder.bill({"cost_usd": self.meter.cost_usd, **self.meter.estimated})
+        self._recorder.bill(self.meter.cost)
 
     def require_cost(self) -> None:
         """For a harness whose cost is known after each call, if it ever is."""
-        if self.meter.usd is None and (self.spec.max_episode_cost or self.spec.max_run_cost):
+        if self.meter.cost.usd is None and (self.spec.max_episode_cost or self.spec.max_run_cost):
             self.end(Ending.NO_PRICE, f"{self.meter.asked} has no known price, so no spending cap can hold.")
 
+    def end_if_over_cap(self) -> None:
+        """For a harness that does not know what its calls cost."""
+        if self.spec.max_episode_cost and (self.meter.cost.usd or 0) >= self.spec.max_episode_cost:
+            self.end(Ending.COST_CAP, "The episode's spending cap was reached.")
+
     def frames_left(self, why: str) -> None:
-        self.event("notice", text=f"Frames left the model's context: {why}.")
+        self.log(Notice(f"Frames left the model's context: {why}."))
 
     def compacted(self) -> None:
         self.frames_left("the history was compacted")
@@ -116,12 +138,12 @@ class Session:
         """A model call failed, and the harness means to try again in so many seconds. That may end the session."""
         cause = cause_of(answer)
         in_doubt = cause.ending in TRIED_TWICE and not cause.cure and not self._clock.failing
-        if self._tools_closed or not (cause.ending in PASSING or in_doubt):
+        if self._tools_closed or not (cause.ending in OUTAGES or in_doubt):
             self.end_by(cause)
             return
         self._clock.failed(cause, wait or 0)
-        next_try = "" if wait is None else f" The next try is in {duration(wait)}."
-        self._tell_of_a_wait(f"The model call failed ({cause.ending.words}).{next_try}", answer.text)
+        next_try = "" if wait is None else f" It waits for {duration(wait)}."
+        self._tell_of_a_wait(f"The model call failed ({words(cause.ending)}).{next_try}", answer.text)
 
     def plan(self) -> list[int]:
         """The way to the goal, for `shortest-path` alone."""
@@ -158,7 +180,7 @@ class Session:
 
     def _tell_of_a_wait(self, text: str, said: str | None = None) -> None:
         self._told_of_a_wait = True
-        self.event("notice", text=text, said=said, silent_since=time.time() - self._clock.unanswered)
+        self.log(Notice(text, said, time.time() - self._clock.unanswered))
 
     def _close_tools(self) -> None:
         """Nothing that the agent does after this counts."""

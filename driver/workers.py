@@ -5,17 +5,17 @@ from typing import Protocol
 
 from bridges.host.client import HostClient
 from driver.episode import STOPPING, play_episode
-from vlnmon.artifacts.files import Json
-from vlnmon.artifacts.layout import RunFolder
-from vlnmon.lab import Price
-from vlnmon.runs.spec import RunSpec
+from vlnmon.model.cost import Price
+from vlnmon.model.record import Record
+from vlnmon.model.run_settings import RunSettings
+from vlnmon.store.layout import RunFolder
 
 
 class Worker(Protocol):
     def ready(self) -> bool:
         """Without waiting."""
 
-    def play(self, index: int, attempt: int) -> Json:
+    def play(self, index: int, attempt: int) -> Record:
         """The episode's record. HostLost means that there is none."""
 
     def halt(self) -> None:
@@ -26,13 +26,13 @@ class Worker(Protocol):
 class LocalWorker:
     host: HostClient
     folder: RunFolder
-    spec: RunSpec
+    spec: RunSettings
     prices: dict[str, Price]
 
     def ready(self) -> bool:
         return True
 
-    def play(self, index: int, attempt: int) -> Json:
+    def play(self, index: int, attempt: int) -> Record:
         return play_episode(self.host, self.folder, self.spec, self.prices, index, attempt)
 
     def halt(self) -> None:

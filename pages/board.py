@@ -3,9 +3,10 @@
 import streamlit as st
 
 from vlnmon.analysis import lookup
-from vlnmon.analysis.board import board
-from vlnmon.ui import board as ui
-from vlnmon.ui import comparison, text
+from vlnmon.analysis.standings import standings
+from vlnmon.ui.board import comparison
+from vlnmon.ui.board import standings as ui
+from vlnmon.ui.widgets import text
 
 with text.problems_shown():
     known = lookup.everything()
@@ -13,11 +14,11 @@ with text.problems_shown():
     if not results:
         text.message("info", "Nothing to show", "Runs, people's walks and studies appear here once they exist.")
     else:
-        rows = board(results)
+        rows = standings(results)
         ui.table(rows)
         left, right = st.columns([2, 1], gap="large")
         with left:
-            ui.episode_grid(results, rows)
+            ui.episode_grid(results)
         with right:
             ui.cost_chart(rows)
         comparison.draw(known)

@@ -3,7 +3,9 @@
 import streamlit as st
 
 from vlnmon.human.desk import Desk
-from vlnmon.ui import free_seat, refresh, study_seat, text, visitor
+from vlnmon.ui.human import free_seat, study_seat
+from vlnmon.ui.shell import refresh, visitor
+from vlnmon.ui.widgets import text
 
 with text.problems_shown():
     desk = Desk(visitor.participant())

@@ -5,16 +5,18 @@ from functools import partial
 import streamlit as st
 
 from bridges.errors import Problem
-from vlnmon.artifacts.run import Run
-from vlnmon.ui import episodes, map_panel, overview, refresh, run_panel, selection, text, visitor
-from vlnmon.ui.charts import metric_charts, points_of_run
+from vlnmon.store.run import StoredRun
+from vlnmon.ui.monitor import episodes, map_panel, overview, run_panel
+from vlnmon.ui.shell import refresh, visitor
+from vlnmon.ui.widgets import selection, text
+from vlnmon.ui.widgets.charts import metric_charts, points_of_result
 
 busy = False
 if visitor.current().controls:
     with st.sidebar:
         busy = run_panel.draw()
 
-run: Run | None = None
+run: StoredRun | None = None
 try:
     listed = selection.listed()
     run = selection.chosen_run(listed)
@@ -33,7 +35,7 @@ try:
                 with st.container():
                     if index is not None:
                         map_panel.draw(run, index)
-                metric_charts(points_of_run(run), index, partial(selection.show, run.folder))
+                metric_charts(points_of_result(run.result), index, partial(selection.show, run.folder))
 except Problem as problem:
     text.message("error", "This cannot be shown", str(problem))
     st.button("Show the latest run", on_click=selection.show_latest)

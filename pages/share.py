@@ -2,11 +2,12 @@
 
 import streamlit as st
 
-from vlnmon.ui import share, text
+from vlnmon.ui.share import panel
+from vlnmon.ui.widgets import text
 
 with text.problems_shown():
     left, right = st.columns(2, gap="large")
     with left:
-        share.form()
+        panel.form()
     with right:
-        share.given_out()
+        panel.given_out()

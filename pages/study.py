@@ -3,8 +3,9 @@
 import streamlit as st
 
 from vlnmon.human.study import damaged_studies, studies
-from vlnmon.ui import refresh, text
-from vlnmon.ui import studies as ui
+from vlnmon.ui.shell import refresh
+from vlnmon.ui.study import panel as ui
+from vlnmon.ui.widgets import text
 
 with text.problems_shown():
     with st.sidebar:

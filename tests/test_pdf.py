@@ -5,12 +5,12 @@ from pypdf import PdfReader
 
 from bridges.errors import NotFound
 from tests.support.records import ODD_EVENTS, OLD_OBSERVE, meta, save_frame, say, write_run
-from vlnmon import load_run
-from vlnmon.export.pdf import log_pdf
+from vlnmon.analysis.lookup import find_result
+from vlnmon.export.by_suffix import export
 
 
 def read(folder):
-    pages = PdfReader(io.BytesIO(log_pdf(load_run(folder), 0))).pages
+    pages = PdfReader(io.BytesIO(export(find_result(folder), 0, "pdf"))).pages
     return pages, "\n".join(page.extract_text() for page in pages)
 
 
@@ -44,4 +44,4 @@ def test_what_is_damaged_is_named_and_the_rest_is_kept(outputs):
         assert words in text
     assert "w" * 100 not in text and "w" * 400 in "".join(text.split()), "a long word wraps"
     with pytest.raises(NotFound, match="no log of episode 1"):
-        log_pdf(load_run(folder), 1)
+        export(find_result(folder), 1, "pdf")

@@ -12,10 +12,11 @@ from hypothesis import strategies as st
 
 from bridges.errors import Problem
 from tests.support.network import in_own_network
-from vlnmon.artifacts import scoring
-from vlnmon.artifacts.events import read_log
-from vlnmon.artifacts.layout import check_name
-from vlnmon.runs.episode_list import format_episodes, parse_episodes
+from vlnmon.formats.lines import read_lines
+from vlnmon.formats.records import read_record, write_totals
+from vlnmon.model.episode_list import format_episodes, parse_episodes
+from vlnmon.model.record import Totals
+from vlnmon.store.layout import check_name
 
 quick = settings(derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
 
@@ -28,8 +29,8 @@ def test_a_log_reads_the_same_however_its_bytes_arrive(tmp_path, events, cuts):
     for start, end in zip(edges, edges[1:], strict=False):
         with path.open("ab") as file:
             file.write(data[start:end])
-        log = read_log(path, offset)
-        seen, offset = seen + log.events, log.next_offset
+        log = read_lines(path, offset)
+        seen, offset = seen + log.lines, log.next_offset
     assert (seen, offset) == (events, len(events))
 
 
@@ -65,6 +66,10 @@ def test_a_name_is_one_folder_down_or_refused(tmp_path, name):
             check_name(name, "run")
 
 
+def aggregate(records):
+    return write_totals(Totals.of(read_record({"index": 0} | record) for record in records))
+
+
 RECORDS = st.fixed_dictionaries(
     {
         "metrics": st.fixed_dictionaries(
@@ -81,12 +86,12 @@ RECORDS = st.fixed_dictionaries(
 def test_the_success_rate_counts_the_scored_alone_and_no_mean_is_nan(records):
     counted = [r["metrics"]["success"] for r in records if r["agent"]["env_steps"] or not r["error"]]
     counted = [value for value in counted if value in (0, 1)]
-    totals = scoring.aggregate(records)
+    totals = aggregate(records)
     assert (totals["episode_count"], totals.get("success")) == (
         len(counted),
         round(sum(counted) / len(counted), 4) if counted else None,
     )
-    assert all(map(math.isfinite, totals.values())) and scoring.aggregate(records[::-1]) == totals
+    assert all(map(math.isfinite, totals.values())) and aggregate(records[::-1]) == totals
 
 
 @in_own_network

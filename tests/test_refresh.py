@@ -5,8 +5,9 @@ from contextlib import ExitStack
 from benchmarks.viewers import page_socket, rerun
 from tests.support.lab import until
 from tests.support.records import meta, write_run
-from vlnmon.artifacts.layout import RunFolder
-from vlnmon.artifacts.liveness import Progress, take_lock
+from vlnmon.model.progress import Progress
+from vlnmon.store.layout import RunFolder
+from vlnmon.store.liveness import take_lock, write_progress
 
 
 def test_the_viewers_of_a_live_run_share_its_reruns_until_they_leave(lab):
@@ -14,7 +15,7 @@ def test_the_viewers_of_a_live_run_share_its_reruns_until_they_leave(lab):
     write_run(lab.outputs, "over", logs={0: [meta("Stop.")]})
     port = lab.dashboard().port
     with take_lock(live), ExitStack() as stack:
-        Progress(state="running", active=[0]).write(live)
+        write_progress(live, Progress(state="running", active=[0]))
         first, *others = (stack.enter_context(page_socket(port)) for _ in range(20))
         assert [rerun(first, "run=live") for _ in range(2)] == [0.1, 1]
         until(lambda: [rerun(page, "run=live") for page in (*others, first)] == [4] * 20)

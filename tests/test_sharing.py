@@ -185,7 +185,7 @@ def test_a_proxy_is_not_the_machine_and_a_large_request_is_refused(lab):
 def test_a_rerun_that_has_lost_its_socket_is_nobodys(outputs, monkeypatch):
     for guarded, buttons in ((False, True), (True, False)):
         monkeypatch.setattr(Guard, "in_use", guarded)
-        page = AppTest.from_string("from vlnmon.ui import visitor, share\nvisitor.current()\nshare.form()").run(
-            timeout=60
-        )
+        page = AppTest.from_string(
+            "from vlnmon.ui.shell import visitor\nfrom vlnmon.ui.share import panel\nvisitor.current()\npanel.form()"
+        ).run(timeout=60)
         assert (bool(page.button), list(page.exception)) == (buttons, [])

@@ -6,8 +6,8 @@ from bridges.errors import Problem
 from bridges.worlds.demo import DEMO100
 from driver.queue import EpisodeQueue
 from tests.support.records import demo_episodes, write_split
+from vlnmon.installed import available_splits, default_split, find_split
 from vlnmon.settings import settings
-from vlnmon.splits import available_splits, default_split, find_split
 
 
 def test_splits_are_found_at_any_depth_and_rand100_becomes_the_default(outputs):

@@ -1,18 +1,27 @@
-"""Run coding agents and people through R2R-CE episodes. These names read the results, in a script or a notebook."""
+"""Run coding agents and people through R2R-CE episodes. These names read the results, in a script or a notebook.
 
+A result is a run (its name, `source/name` or path), `human/[PARTICIPANT/]SPLIT` or `study/NAME`. `A+B` joins shards.
+"""
+
+from vlnmon import _own_bridges  # noqa: F401
+
+# isort: split
+from dataclasses import asdict
 from pathlib import Path
 
-from vlnmon.artifacts.files import Json
-from vlnmon.artifacts.layout import find_run
-from vlnmon.artifacts.listing import list_all
-from vlnmon.artifacts.run import Run
+from vlnmon.formats.loose import Json
+from vlnmon.library import Run
+from vlnmon.store.layout import RunFolder
+from vlnmon.store.listing import list_all
 
 __all__ = ["Run", "board", "compare", "episodes", "list_runs", "load_run"]
 
 
 def load_run(run: str | Path) -> Run:
-    """A run given by name, as `source/name`, or by path."""
-    return Run(find_run(run))
+    from vlnmon.analysis.lookup import find_result, find_sources
+
+    first, *rest = find_sources(run)
+    return Run(first if isinstance(first, RunFolder) and not rest else find_result(run))
 
 
 def list_runs() -> list[Run]:
@@ -21,24 +30,25 @@ def list_runs() -> list[Run]:
 
 
 def board(*names: str | Path, standard: bool = False) -> list[Json]:
-    """A row for each run, person or study that is named; by default for all. `pandas.DataFrame` takes the list."""
-    from vlnmon.analysis import lookup
-    from vlnmon.analysis.board import board as rows_of
+    """A row for each result that is named; by default for all. `pandas.DataFrame` takes the list."""
+    from vlnmon.analysis.lookup import named_or_all
+    from vlnmon.analysis.standings import standings
+    from vlnmon.export.rows import board_row
 
-    results = map(lookup.find_results, map(str, names)) if names else map(lookup.load, lookup.everything().values())
-    return rows_of([each for each in results if each.standard or not standard])
+    return list(map(board_row, standings(named_or_all(names, standard))))
 
 
 def compare(a: str | Path, b: str | Path) -> Json:
-    """Two results, on the episodes that both scored. `A+B` joins shards."""
+    """Two results, on the episodes that both scored."""
     from vlnmon.analysis.compare import compare as paired
-    from vlnmon.analysis.lookup import find_results
+    from vlnmon.analysis.lookup import find_result
 
-    return paired(find_results(str(a)), find_results(str(b)))
+    return asdict(paired(find_result(a), find_result(b)))
 
 
 def episodes(run: str | Path) -> list[Json]:
-    """A row for each episode of a run, with its metrics, cost, and the cause of a failure."""
-    from vlnmon.export.episodes import episode_rows
+    """A row for each episode of a result, with its metrics, cost, and the cause of a failure."""
+    from vlnmon.analysis.lookup import find_result
+    from vlnmon.export.rows import episode_rows
 
-    return episode_rows(load_run(run))
+    return episode_rows(find_result(run))

@@ -15,10 +15,10 @@ from vlnmon.human.seats import SEATS
 from vlnmon.runs.runner import RUNNER
 from vlnmon.settings import settings
 from vlnmon.sharing.guard import Guard
-from vlnmon.ui import network, urls
+from vlnmon.ui.shell import network, urls
 
 # Not beside pages/: a deep link would then run its page and skip this script.
-NAVIGATION = Path(__file__).with_name("ui") / "navigation.py"
+NAVIGATION = Path(__file__).with_name("ui") / "shell" / "entry.py"
 
 
 def app_options() -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Settings, from the environment or from `.env` in the working folder."""
 
+import os
 from functools import cache
 from pathlib import Path
 from typing import Annotated
@@ -10,8 +11,13 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from bridges.errors import Problem
 
-# Not resolved: a virtual environment's interpreter is a symlink that must be called by its own name.
-FullPath = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+
+def _full(path: Path) -> Path:
+    """Not resolved: a virtual environment's interpreter is a symlink that must be called by its own name."""
+    return path.expanduser().absolute()
+
+
+FullPath = Annotated[Path, AfterValidator(_full)]
 
 
 class Settings(BaseSettings):
@@ -21,8 +27,6 @@ class Settings(BaseSettings):
     """Where runs and human records are kept."""
     data: FullPath = Path("data")
     """R2R-CE's datasets and scenes, laid out as VLN-CE has them."""
-    habitat_python: FullPath | None = None
-    """The interpreter that has habitat-sim and habitat-lab."""
     token: SecretStr | None = None
     """When set, the owner needs it too."""
     retry_waits: list[NonNegativeFloat] = [30, 60, 120, 240, 300]
@@ -49,3 +53,10 @@ def settings() -> Settings:
         raise Problem(f"VLNMON_{str(first['loc'][0]).upper()}: {first['msg']}.") from error
     except ValueError as error:
         raise Problem(f"A VLNMON_ setting is malformed: {error}.") from error
+
+
+def interpreter(setting: str | None) -> Path | None:
+    """The Python that a world's own setting names, such as VLNMON_HABITAT_PYTHON."""
+    settings()
+    named = os.environ.get(setting or "")
+    return _full(Path(named)) if named else None

@@ -17,7 +17,8 @@ from bridges import lifeline
 from bridges.errors import Conflict, Problem
 from bridges.host import HUNG_SEC
 from bridges.splits import Split
-from bridges.worlds.body import STEP_BUDGET
+from bridges.tools.conditions import BARE
+from bridges.worlds.body import R2R, STEP_BUDGET
 
 ROUTES = ("place", "call", "collect", "act", "evaluate", "plan", "walkable")
 
@@ -38,7 +39,7 @@ class Host(ThreadingHTTPServer):
         from bridges.host.service import Service
 
         service = Service(Split.from_json(orders["split"]), orders["resolution"])
-        service.place(orders["first_episode"], orders["resolution"], STEP_BUDGET, "bare", 1)
+        service.place(orders["first_episode"], orders["resolution"], STEP_BUDGET, BARE.name, 1, R2R.name)
         service.act([], frame=True)
         return service
 

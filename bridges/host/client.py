@@ -11,7 +11,8 @@ import httpx
 from bridges.errors import Conflict
 from bridges.host import HUNG_SEC
 from bridges.splits import Episode
-from bridges.worlds.body import RESOLUTION, STEP_BUDGET
+from bridges.tools.conditions import BARE
+from bridges.worlds.body import R2R, RESOLUTION, STEP_BUDGET, Pose
 
 
 class HostLost(Conflict):
@@ -35,6 +36,33 @@ def _post(url: str, route: str, headers: dict[str, str], **arguments: Any) -> An
 
 
 @dataclass(frozen=True)
+class RanCall:
+    """A tool call that the host has carried out."""
+
+    id: str | None
+    name: str
+    arguments: dict[str, Any]
+    status: dict[str, Any]
+    frames: dict[str, str]
+    """Each PNG in base64, by its name."""
+    over: bool
+
+
+@dataclass(frozen=True)
+class Moved:
+    poses: list[Pose]
+    end_reason: str | None
+    png: str | None
+
+
+@dataclass(frozen=True)
+class Verdict:
+    metrics: dict[str, float]
+    steps: int
+    end_reason: str | None
+
+
+@dataclass(frozen=True)
 class Lease:
     """The right to use the agent's tools in one episode, and nothing more."""
 
@@ -42,7 +70,7 @@ class Lease:
     token: str = field(repr=False)
 
     def call(self, name: str, arguments: dict[str, Any], call_id: str | None) -> list[dict[str, Any]]:
-        return _post(self.url, "call", {"Lease": self.token}, name=name, arguments=arguments, call_id=call_id)
+        return list(_post(self.url, "call", {"Lease": self.token}, name=name, arguments=arguments, call_id=call_id))
 
 
 @dataclass(frozen=True)
@@ -50,25 +78,27 @@ class Placement:
     """One episode on one host, as its owner holds it."""
 
     episode: Episode
-    start: dict[str, Any]
+    start: Pose
     flags: list[str]
     lease: Lease
     secret: str = field(repr=False)
 
-    def collect(self) -> dict[str, Any]:
-        return self._post("collect")
+    def collect(self) -> tuple[list[RanCall], list[Pose]]:
+        news = self._post("collect")
+        return [RanCall(**call) for call in news["calls"]], [Pose(**pose) for pose in news["poses"]]
 
-    def act(self, actions: list[int], frame: bool = True) -> dict[str, Any]:
-        return self._post("act", actions=actions, frame=frame)
+    def act(self, actions: list[int], frame: bool = True) -> Moved:
+        moved = self._post("act", actions=actions, frame=frame)
+        return Moved([Pose(**pose) for pose in moved["poses"]], moved["end_reason"], moved["png"])
 
-    def evaluate(self) -> dict[str, Any]:
-        return self._post("evaluate")
+    def evaluate(self) -> Verdict:
+        return Verdict(**self._post("evaluate"))
 
     def plan(self) -> list[int]:
-        return self._post("plan")
+        return list(self._post("plan"))
 
     def walkable(self) -> list[list[list[float]]]:
-        return self._post("walkable")
+        return list(self._post("walkable"))
 
     def _post(self, route: str, **arguments: Any) -> Any:
         return _post(self.lease.url, route, {"Secret": self.secret, "Lease": self.lease.token}, **arguments)
@@ -84,10 +114,11 @@ class HostClient:
         index: int,
         resolution: int = RESOLUTION,
         step_budget: int = STEP_BUDGET,
-        condition: str = "bare",
+        condition: str = BARE.name,
         max_turns: int = 1,
+        body: str = R2R.name,
     ) -> Placement:
         rules = {"resolution": resolution, "step_budget": step_budget, "condition": condition, "max_turns": max_turns}
-        placed = _post(self.url, "place", {"Secret": self.secret}, index=index, **rules)
+        placed = _post(self.url, "place", {"Secret": self.secret}, index=index, body=body, **rules)
         lease = Lease(self.url, placed["lease"])
-        return Placement(Episode(**placed["episode"]), placed["start"], placed["flags"], lease, self.secret)
+        return Placement(Episode(**placed["episode"]), Pose(**placed["start"]), placed["flags"], lease, self.secret)

@@ -13,17 +13,20 @@ import threading
 from pathlib import Path
 from typing import BinaryIO
 
-from bridges import boot, lifeline
 from bridges.errors import Problem
 from bridges.host import HUNG_SEC
 from bridges.host.client import HostClient, HostLost
+from bridges.lifeline import spawn
 from bridges.splits import Split
 from bridges.worlds.body import RESOLUTION
+from bridges.worlds.table import WORLDS
+
+BOOT = str(Path(__file__).parents[1] / "boot.py")
 
 
 def command(module: str, python: Path | None) -> list[str]:
     """Run a module of `bridges` in this interpreter, or, isolated from this one's packages, in another."""
-    return [str(python), "-I", boot.__file__, module] if python else [sys.executable, "-P", boot.__file__, module]
+    return [str(python), "-I", BOOT, module] if python else [sys.executable, "-P", BOOT, module]
 
 
 class HostProcess:
@@ -32,15 +35,16 @@ class HostProcess:
     def __init__(
         self,
         split: Split,
-        habitat_python: Path | None = None,
+        python: Path | None = None,
         resolution: int = RESOLUTION,
         first_episode: int = 0,
         log: Path | None = None,
     ) -> None:
-        if split.world == "habitat" and not habitat_python:
-            raise Problem(f"Split {split.name} needs habitat: set VLNMON_HABITAT_PYTHON to an interpreter that has it.")
+        setting = WORLDS[split.world].interpreter
+        if setting and not python:
+            raise Problem(f"Split {split.name} needs {split.world}: set {setting} to an interpreter that has it.")
         self.split = split
-        self._command = command("bridges.host", habitat_python if split.world == "habitat" else None)
+        self._command = command("bridges.host", python if setting else None)
         self._log: BinaryIO = log.open("a+b") if log else tempfile.TemporaryFile("a+b")  # noqa: SIM115
         self._socket = socket.create_server(("127.0.0.1", 0))
         self.client = HostClient(f"http://127.0.0.1:{self._socket.getsockname()[1]}", secrets.token_urlsafe(24))
@@ -51,7 +55,7 @@ class HostProcess:
             "resolution": resolution,
             "first_episode": first_episode,
         }
-        self._child: subprocess.Popen | None = None
+        self._child: subprocess.Popen[bytes] | None = None
         self._lock = threading.Lock()
 
     def __enter__(self) -> HostProcess:
@@ -76,7 +80,7 @@ class HostProcess:
             self._end_child()
             logged = os.fstat(self._log.fileno()).st_size
             try:
-                child = self._child = lifeline.spawn(
+                child = self._child = spawn(
                     self._command,
                     self._orders,
                     stdout=subprocess.PIPE,

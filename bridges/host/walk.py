@@ -5,15 +5,15 @@ from __future__ import annotations
 import base64
 import io
 import math
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 from PIL import Image
 
 from bridges.errors import Conflict
 from bridges.splits import Episode
-from bridges.worlds import Pose, World
-from bridges.worlds.body import ACTIONS, STOP, SUCCESS_M
+from bridges.worlds import Simulator
+from bridges.worlds.body import ACTIONS, STOP, SUCCESS_M, Body, Pose
 
 
 def encode_png(rgb: np.ndarray) -> bytes:
@@ -23,12 +23,14 @@ def encode_png(rgb: np.ndarray) -> bytes:
 
 
 class Walk:
-    def __init__(self, world: World, episode: Episode, step_budget: int) -> None:
-        self.world, self.step_budget = world, step_budget
+    def __init__(self, simulator: Simulator, body: Body, episode: Episode, step_budget: int) -> None:
+        self.simulator = simulator
+        self.body = body
+        self.step_budget = step_budget
         self.end_reason: str | None = None
-        self.poses: list[dict[str, Any]] = []
+        self.poses: list[Pose] = []
         """The start, then one for each action."""
-        self._record(None, world.reset(episode))
+        self._record(None, simulator.reset(episode))
 
     @property
     def steps(self) -> int:
@@ -41,13 +43,15 @@ class Walk:
     @property
     def flags(self) -> list[str]:
         """What makes the episode's score meaningless whatever is done in it."""
-        distance = self.poses[0]["distance_to_goal"]
-        return ["unreachable_goal"] if not math.isfinite(distance) else ["starts_at_goal"] * (distance < SUCCESS_M)
+        distance = self.poses[0].distance_to_goal
+        if distance is None or not math.isfinite(distance):
+            return ["unreachable_goal"]
+        return ["starts_at_goal"] if distance < SUCCESS_M else []
 
-    def act(self, action: int) -> dict[str, Any]:
+    def act(self, action: int) -> Pose:
         if self.over or action not in ACTIONS:
             raise Conflict("The episode is over." if self.over else f"Unknown action {action!r}.")
-        self._record(action, self.world.step(action))
+        self._record(action, self.simulator.step(action))
         if action == STOP:
             self.end_reason = "stop_called"
         elif self.steps >= self.step_budget:
@@ -56,7 +60,7 @@ class Walk:
 
     def png(self) -> str:
         """The present view, in base64."""
-        return base64.b64encode(encode_png(self.world.rgb())).decode()
+        return base64.b64encode(encode_png(self.simulator.rgb())).decode()
 
     def _record(self, action: int | None, pose: Pose) -> None:
-        self.poses.append({"step": len(self.poses), "action": action, **vars(pose)})
+        self.poses.append(replace(pose, step=len(self.poses), action=action))

@@ -1,49 +1,27 @@
-"""The agent's tools as a model is told of them. `toolbox` carries them out; `mcp_server` offers them to a harness."""
+"""The agent's tools. `conditions` lists them, `toolbox` carries them out, and `mcp_server` offers them to a harness."""
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from typing import Any
 
-from bridges.worlds.body import FORWARD_M, TURN_DEG
-
 SERVER_NAME = "env"
-CONDITIONS = ("nav", "bare")
 MAX_ACTIONS = 50
-LOOK_AROUND_TURNS = 90 // TURN_DEG
-"""Right turns between two views of look_around."""
 IMAGE_MARKER = "<image elided>"
 """Stands for an image in a log."""
 MAX_DEPTH = 16
 """Of the lists and objects in a call's arguments."""
 
-_NO_INPUT = {"type": "object", "properties": {}}
-_ACTIONS_INPUT = {
-    "type": "object",
-    "properties": {"actions": {"type": "array", "items": {"type": "integer"}, "description": "Each 0, 1, 2 or 3."}},
-    "required": ["actions"],
-}
-_OBSERVE = "Return the picture from the robot's front camera. Uses no steps."
-_STEP = (
-    f"Carry out 1 to {MAX_ACTIONS} actions in order, one step each: 1 moves {FORWARD_M} m forward, 2 turns "
-    f"{TURN_DEG} degrees left, 3 turns {TURN_DEG} degrees right, and 0 is STOP, which ends the episode. "
-    "Returns step counts, and no picture."
-)
-_CLEARANCE = " The reply has clearance_m: the free metres to the left, centre and right of the view."
-_GATE = " Your first STOP may be held back once, so that you can check the spot."
-_LOOK_AROUND = (
-    "Turn a full circle and return four pictures: ahead, right, behind and left. "
-    f"You end up facing as before. Uses {4 * LOOK_AROUND_TURNS} steps."
-)
+
+@dataclass(frozen=True)
+class Reply:
+    parts: list[dict[str, str]]
+    """Each is {text} or {frame, png}."""
+    status: dict[str, Any]
 
 
-def schemas(condition: str) -> list[dict[str, Any]]:
-    nav = condition == "nav"
-    tools = [
-        ("observe", _OBSERVE + _CLEARANCE * nav, _NO_INPUT),
-        ("step", _STEP + (_CLEARANCE + _GATE) * nav, _ACTIONS_INPUT),
-        *[("look_around", _LOOK_AROUND, _NO_INPUT)] * nav,
-    ]
-    return [{"name": name, "description": text, "input_schema": schema} for name, text, schema in tools]
+class Refused(Exception):
+    """A call that the agent got wrong. It is told why, and the episode goes on."""
 
 
 def readable(value: Any, depth: int = MAX_DEPTH) -> Any:

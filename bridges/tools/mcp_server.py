@@ -13,7 +13,7 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from bridges.host.client import HostLost, Lease
-from bridges.tools import SERVER_NAME, readable, schemas
+from bridges.tools import SERVER_NAME, readable
 
 
 async def _requests() -> AsyncIterator[str]:
@@ -22,9 +22,9 @@ async def _requests() -> AsyncIterator[str]:
         yield json.dumps(readable(json.loads(line)))
 
 
-async def serve(lease: Lease, condition: str) -> None:
+async def serve(lease: Lease, schemas: list[dict[str, Any]]) -> None:
     async def list_tools(context: Any, params: Any) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[types.Tool(**tool) for tool in schemas(condition)])
+        return types.ListToolsResult(tools=[types.Tool(**tool) for tool in schemas])
 
     async def call_tool(context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
         """Blocks on purpose, so that calls run in the order they came. Only an outage is an MCP error."""
@@ -51,4 +51,6 @@ async def serve(lease: Lease, condition: str) -> None:
 
 
 if __name__ == "__main__":
-    anyio.run(serve, Lease(os.environ["BRIDGE_URL"], os.environ["BRIDGE_LEASE"]), os.environ["BRIDGE_CONDITION"])
+    anyio.run(
+        serve, Lease(os.environ["BRIDGE_URL"], os.environ["BRIDGE_LEASE"]), json.loads(os.environ["BRIDGE_TOOLS"])
+    )

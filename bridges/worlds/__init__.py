@@ -1,27 +1,18 @@
-"""The World seam: what the env host needs from a simulator."""
+"""The seam to a world: what the env host needs from a simulator."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from importlib import import_module
 from typing import TYPE_CHECKING, Protocol
 
-from bridges.splits import Episode, Split
+from bridges.splits import Episode
+from bridges.worlds.body import Pose
 
 if TYPE_CHECKING:
     import numpy as np
 
 
-@dataclass(frozen=True)
-class Pose:
-    position: list[float]
-    rotation: list[float]  # x, y, z, w
-    distance_to_goal: float  # geodesic; infinite when there is no path
-    collided: bool = False
-
-
-class World(Protocol):
-    """One simulator, used from one thread. The env host, not the world, enforces the step budget."""
+class Simulator(Protocol):
+    """It is used from one thread. The env host, not the simulator, enforces the step budget."""
 
     def reset(self, episode: Episode) -> Pose: ...
 
@@ -32,7 +23,7 @@ class World(Protocol):
         """The present view: height x width x 3, uint8."""
 
     def depth(self) -> np.ndarray:
-        """The present depth: height x width, 0 to 1 over 10 m."""
+        """The present depth: height x width, 0 to 1 over the body's range."""
 
     def metrics(self) -> dict[str, float]:
         """The seven measures as they stand. nDTW is absent without ground truth."""
@@ -44,8 +35,3 @@ class World(Protocol):
         """The scene's walkable surface, as triangles of three [x, y, z] points."""
 
     def close(self) -> None: ...
-
-
-def open_world(split: Split, resolution: int) -> World:
-    """Import a world only when it is chosen: the two live in different interpreters."""
-    return import_module(f"bridges.worlds.{split.world}.world").open_world(split, resolution)

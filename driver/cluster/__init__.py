@@ -18,11 +18,13 @@ from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from bridges.errors import Problem
 from bridges.host.client import HostLost
+from bridges.worlds.table import WORLDS
 from driver.cluster.node import NodeWorker, Orders, check_node
 from driver.workers import Worker
-from vlnmon.artifacts.files import Json
+from vlnmon.formats.loose import Json
+from vlnmon.model.record import Record
 from vlnmon.runs.job import Job
-from vlnmon.settings import settings
+from vlnmon.settings import interpreter, settings
 
 CPU_SHARE = 0.01
 """A worker mostly waits for the model. It asks for some, so that a head node with no CPUs gets none."""
@@ -31,21 +33,22 @@ CHECK_SEC, IDLE_SEC = 300, 2
 
 @contextlib.contextmanager
 def cluster_workers(job: Job) -> Iterator[list[Worker]]:
-    mine = {"VLNMON_HABITAT_PYTHON": str(settings().habitat_python or ""), "VLNMON_OUTPUTS": str(settings().outputs)}
+    needed = WORLDS[job.split.world].interpreter
+    mine = {"VLNMON_OUTPUTS": str(settings().outputs)}
+    if needed:
+        mine[needed] = str(interpreter(needed) or "")
     home = str(Path.home()) if job.ray == "local" else None
-    orders = Orders(
-        job.folder, job.spec, job.prices, job.split.to_json(), job.split.hashes, job.episodes, Path.cwd(), mine, home
-    )
+    orders = Orders(job.model_dump_json(), job.split.hashes, Path.cwd(), mine, home)
     with _connected(str(job.ray), job.folder.path):
         count = min(job.spec.workers, len(job.episodes))
         share = gpu_share(job.split.world, ray.cluster_resources().get("GPU", 0), count)
-        _check_nodes(orders, "GPU" if share else "CPU")
+        _check_nodes(orders, job.folder.path, "GPU" if share else "CPU")
         yield [RayWorker(orders, share) for _ in range(count)]
 
 
 def gpu_share(world: str, gpus: float, workers: int) -> float:
     """Of one GPU, such that all the workers fit."""
-    return math.floor(1e4 / math.ceil(workers / gpus)) / 1e4 if world == "habitat" and gpus else 0
+    return math.floor(1e4 / math.ceil(workers / gpus)) / 1e4 if WORLDS[world].uses_gpu and gpus else 0
 
 
 @contextlib.contextmanager
@@ -69,11 +72,11 @@ def _connected(address: str, folder: Path) -> Iterator[None]:
             ray.shutdown()
 
 
-def _check_nodes(orders: Orders, resource: str) -> None:
+def _check_nodes(orders: Orders, folder: Path, resource: str) -> None:
     nodes = [node for node in ray.nodes() if node["Alive"] and node["Resources"].get(resource)]
     if not nodes:
         raise Problem(f"No node of the Ray cluster has a {resource}.")
-    (token := orders.folder.path / f".shared.{secrets.token_hex(8)}").touch()
+    (token := folder / f".shared.{secrets.token_hex(8)}").touch()
     task = ray.remote(num_cpus=0, max_calls=1, max_retries=0)(check_node)
     asked = [
         task.options(scheduling_strategy=NodeAffinitySchedulingStrategy(node["NodeID"], soft=False)).remote(
@@ -114,8 +117,9 @@ class RayWorker:
                 self._starting = None
         return self._starting is None
 
-    def play(self, index: int, attempt: int) -> Json:
-        return self._get(self._actor.play.remote(index, attempt))
+    def play(self, index: int, attempt: int) -> Record:
+        record: Record = self._get(self._actor.play.remote(index, attempt))
+        return record
 
     def halt(self) -> None:
         self._actor.halt.remote()

@@ -7,33 +7,27 @@ import time
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
 from bridges import lifeline
 from bridges.errors import Problem
 from bridges.host.process import HostProcess
-from bridges.splits import Split
-from driver.harnesses import load_harness
+from driver.harnesses import prepare
 from driver.workers import LocalWorker
-from vlnmon.artifacts.files import Json
-from vlnmon.artifacts.layout import RunFolder
-from vlnmon.lab import Price
+from vlnmon.harnesses.table import HARNESSES
+from vlnmon.installed import env_host, shipped_splits
+from vlnmon.model.origin import Hashes
+from vlnmon.model.record import Record
 from vlnmon.runs.checks import require_ready
-from vlnmon.runs.spec import RunSpec
+from vlnmon.runs.job import Job
 from vlnmon.settings import settings
-from vlnmon.splits import find_split
 
 
 @dataclass(frozen=True)
 class Orders:
     """All that a node is sent."""
 
-    folder: RunFolder
-    spec: RunSpec
-    prices: dict[str, Price]
-    split_fields: list[Any]
-    hashes: Json
-    episodes: list[int]
+    job_json: str
+    hashes: Hashes
     cwd: Path
     """Where `.env` is."""
     defaults: dict[str, str]
@@ -41,26 +35,27 @@ class Orders:
     home: str | None
     """The user's, for a private Ray that was started with another."""
 
-    def settle_in(self) -> Split:
+    def settle_in(self) -> Job:
         if self.cwd.is_dir():
             os.chdir(self.cwd)
         os.environ.update(self.defaults | dict(os.environ) | ({"HOME": self.home} if self.home else {}))
         settings()
-        split = Split.from_json(self.split_fields)
-        return find_split(split.name) if split.world == "demo" else split  # the demo's files are in each install
+        job = Job.model_validate_json(self.job_json)
+        own_copy = shipped_splits().get(job.split.name, job.split)  # a world's own splits are in each install
+        return job.model_copy(update={"split": own_copy})
 
 
 def check_node(orders: Orders, token: Path, wanted_version: str) -> str | None:
     """What this node lacks, if anything."""
     try:
-        split = orders.settle_in()
+        job = orders.settle_in()
         if not (token.exists() and os.access(token.parent, os.W_OK)):
             raise Problem(f"it cannot write to {token.parent}. Put outputs/ on a file system that all nodes share.")
         if version("vlnmon") != wanted_version:
             raise Problem(f"it has vlnmon {version('vlnmon')}, not {wanted_version}.")
-        if split.hashes != orders.hashes:
-            raise Problem(f"its {split.path} is missing, or is another file.")
-        require_ready(split, orders.episodes, orders.spec.harness, writes=False)
+        if job.split.hashes != orders.hashes:
+            raise Problem(f"its {job.split.path} is missing, or is another file.")
+        require_ready(job.split, job.episodes, job.spec.harness, writes=False)
     except Problem as problem:
         return str(problem)
     return None
@@ -78,21 +73,20 @@ class NodeWorker:
 
     def start(self) -> str | None:
         """Returns why it cannot, if so. Called again, it only shows that the actor lives."""
-        orders = self._orders
         if self._worker:
             return None
         try:
-            split, size = orders.settle_in(), orders.spec.rgb_resolution
-            host = HostProcess(split, settings().habitat_python, size, orders.episodes[0], orders.folder.driver_log)
-            load_harness(orders.spec.harness).prepare()
+            job = self._orders.settle_in()
+            host = env_host(job.split, job.spec.rgb_resolution, job.episodes[0], job.folder.driver_log)
+            prepare(HARNESSES[job.spec.harness])
             host.start()
         except Problem as problem:
             return f"Node {socket.gethostname()}: {problem}"
         threading.Thread(target=_keep_alive, args=[host], daemon=True).start()
-        self._worker = LocalWorker(host.client, orders.folder, orders.spec, orders.prices)
+        self._worker = LocalWorker(host.client, job.folder, job.spec, job.prices)
         return None
 
-    def play(self, index: int, attempt: int) -> Json:
+    def play(self, index: int, attempt: int) -> Record:
         assert self._worker
         return self._worker.play(index, attempt)
 

@@ -1,31 +1,29 @@
-"""The Harness seam. An adapter turns its harness's stream into events, and its failed calls into `Answer`s.
+"""An adapter turns its harness's stream into events, and its failed calls into `Answer`s.
 
-It knows nothing of files, retries or scores.
+It is one function of a `Session`, and knows nothing of files, retries or scores.
 """
 
-from importlib import import_module
-from typing import Protocol
+import os
+from collections.abc import Callable
+from pkgutil import resolve_name
 
 from driver.session import Session
-from vlnmon.artifacts.files import Json
-from vlnmon.runs.harnesses import harness_info
+from vlnmon.harnesses.harness import Harness
+
+Play = Callable[[Session], None]
+"""Runs one fresh session, and says through `session.end` how it ended. Anything else is a lost harness."""
 
 
-class Harness(Protocol):
-    """A module of this package."""
-
-    DUMP_SUFFIX: str | None
-
-    def prepare(self) -> None:
-        """Make this process fit to run the harness. It is called once, before the first episode."""
-
-    def inputs(self, session: Session) -> Json:
-        """What the harness is given beyond the prompts and the tools, for the log. No secrets."""
-
-    def play(self, session: Session) -> None:
-        """Run one fresh session, and say through `session.end` how it ended. Anything else is a lost harness."""
+def prepare(harness: Harness) -> None:
+    """Once in the process that will play it. An SDK's options can add a variable, but not remove one."""
+    environment = harness.environment()
+    for name in os.environ.keys() - environment.keys():
+        del os.environ[name]
+    os.environ.update(environment)
+    adapter_of(harness)
 
 
-def load_harness(name: str) -> Harness:
+def adapter_of(harness: Harness) -> Play:
     """Imported only when chosen: each is large, and some are optional."""
-    return import_module(f"driver.harnesses.{harness_info(name).module}")
+    play: Play = resolve_name(harness.play)
+    return play

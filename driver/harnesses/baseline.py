@@ -7,27 +7,21 @@ from collections.abc import Callable
 from bridges.tools import IMAGE_MARKER
 from bridges.worlds.body import FORWARD, LEFT, RIGHT, STOP
 from driver.session import Session
-from vlnmon.artifacts.endings import Ending
-from vlnmon.artifacts.files import Json
+from vlnmon.formats.loose import Json
+from vlnmon.model.endings import Ending
+from vlnmon.model.events import Call, Ready, Reply
 
-DUMP_SUFFIX = None
 ACTIONS_PER_MOVE = 8
 RANDOM_WEIGHTS = {STOP: 2, FORWARD: 68, LEFT: 15, RIGHT: 15}
 
 
-def prepare() -> None:
-    """It needs nothing."""
-
-
-def inputs(session: Session) -> Json:
-    return {"options": {"actions_per_move": ACTIONS_PER_MOVE, **session.spec.extra}}
-
-
 def play(session: Session) -> None:
+    session.begin(options={"actions_per_move": ACTIONS_PER_MOVE, **session.spec.extra})
     meter = session.meter
-    meter.model, meter.cost_usd = session.spec.model, 0.0
+    meter.model = session.spec.model
+    meter.cost_usd = 0.0
     next_move = _policy(session)
-    session.event("system_init", model=meter.model, tools=[tool["name"] for tool in session.tools])
+    session.log(Ready(meter.model, {"tools": session.tool_names}))
     status: Json = {}
     for turn in range(1, session.spec.max_turns + 1):
         if session.halt.is_set() or status.get("episode_over"):
@@ -51,8 +45,8 @@ def _policy(session: Session) -> Callable[[], list[int]]:
 
 def _call(session: Session, turn: int, name: str, arguments: Json) -> Json:
     call_id = f"call_{turn}"
-    session.event("tool_use", id=call_id, name=name, input=arguments)
+    session.log(Call(call_id, name, arguments))
     parts = session.lease.call(name, arguments, call_id)
     session.raw({"id": call_id, "name": name, "input": arguments, "reply": parts})
-    session.event("tool_result", tool_use_id=call_id, texts=[part.get("text", IMAGE_MARKER) for part in parts])
-    return json.loads(parts[-1].get("text", "{}"))
+    session.log(Reply(call_id, [part.get("text", IMAGE_MARKER) for part in parts]))
+    return dict(json.loads(parts[-1].get("text", "{}")))

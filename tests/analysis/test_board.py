@@ -12,7 +12,11 @@ from bridges.worlds.demo import DEMO100
 from tests.support.person import Person, the_way
 from tests.support.records import demo_episodes, record, write_run, write_split
 from vlnmon.analysis.causes import cause
+from vlnmon.analysis.compare import compare
+from vlnmon.analysis.lookup import find_result
+from vlnmon.analysis.standings import standings
 from vlnmon.export.scoreboard import board_text, comparison_text
+from vlnmon.formats.records import read_record
 
 HOSTILE = r"=HYPERLINK(1) \input{x} 100% a_b & $c #1 ~^ | <b> *x*"
 
@@ -110,12 +114,12 @@ def test_text_stays_text_in_each_format(outputs, tmp_path):
     scored(outputs, "-a_1", [1, 0], model=HOSTILE)
     scored(outputs, "-a_2", [1, 1], model=HOSTILE)
     scored(outputs, "b", [0, 0])
-    rows = vlnmon.board("-a_1", "-a_2")
+    rows = standings([find_result("-a_1"), find_result("-a_2")])
     assert next(csv.DictReader(board_text(rows, "csv").splitlines()))["model"] == f"'{HOSTILE}"
     assert HOSTILE in board_text(rows, "table") and r"\| \<b\> \*x\*" in board_text(rows, "markdown")
     if not shutil.which("pdflatex"):
         pytest.skip("NOT COMPILED: there is no pdflatex")
-    tables = board_text(rows, "latex") + "\n" + comparison_text(vlnmon.compare("-a_1", "b"), "latex")
+    tables = board_text(rows, "latex") + "\n" + comparison_text(compare(find_result("-a_1"), find_result("b")), "latex")
     (tmp_path / "t.tex").write_text(rf"\documentclass{{article}}\begin{{document}}\tiny{tables}\end{{document}}")
     subprocess.run(["pdflatex", "-halt-on-error", "t.tex"], check=True, stdin=subprocess.DEVNULL, capture_output=True)
     assert "input{x} 100%" in PdfReader(tmp_path / "t.pdf").pages[0].extract_text()
@@ -134,4 +138,4 @@ def test_text_stays_text_in_each_format(outputs, tmp_path):
 )
 def test_a_failures_cause(distance, oracle, stopped, stuck, expected):
     failed = {"metrics": {"distance_to_goal": distance, "oracle_success": oracle}, "agent": {"called_stop": stopped}}
-    assert cause(failed, stuck) == expected
+    assert cause(read_record({"index": 0} | failed), stuck) == expected

@@ -12,8 +12,11 @@ import shapely
 import vlnmon
 from tests.support.lab import Lab
 from tests.support.model import Say, ScriptedModel, observe, step
-from vlnmon.analysis import reading
-from vlnmon.analysis.floor_map import floor_map
+from vlnmon.analysis.lookup import find_result
+from vlnmon.analysis.search import search
+from vlnmon.model.record import Note
+from vlnmon.store.trace import Trace
+from vlnmon.views.floor_map import floor_map
 
 
 @pytest.fixture(scope="module")
@@ -49,17 +52,21 @@ def test_another_programs_run_gets_its_map_from_verify_and_is_not_written_into(l
     for path in [run.folder.manifest, *run.folder.path.glob("live_*/*.json*"), *run.folder.path.glob("maps/*")]:
         path.unlink()
     before = sorted(run.folder.path.rglob("*"))
-    assert floor_map(vlnmon.load_run("run"), 0) is None
+    assert floor_map(Trace(vlnmon.load_run("run").folder, 0)) is None
     assert "no poses" in lab.vlnmon("export", "run", "--to", "p.json", ok=False).stderr
     lab.vlnmon("verify", "run")
     foreign = vlnmon.load_run("run")
-    reading.save_note(foreign, 0, "mine", "A note.")
-    assert foreign.poses(0) == poses and floor_map(foreign, 0) and vlnmon.episodes("run")[0]["label"] == "mine"
+    Trace(foreign.folder, 0).save_note(Note("mine", "A note."))
+    assert (
+        foreign.poses(0) == poses
+        and floor_map(Trace(foreign.folder, 0))
+        and vlnmon.episodes("run")[0]["label"] == "mine"
+    )
     assert sorted(run.folder.path.rglob("*")) == before
 
 
 def assert_the_walk_is_on_the_floor_and_bumps_its_edge(run):
-    shapes = {shape.name: shape.parts for shape in floor_map(run, 0).shapes}
+    shapes = {shape.name: shape.parts for shape in floor_map(Trace(run.folder, 0)).shapes}
     edges = shapely.MultiLineString(shapes["Floor"])
     assert shapely.build_area(edges).buffer(0.04).covers(shapely.MultiPoint(shapes["Walked"][0]))
     assert max(edges.distance(shapely.Point(bump)) for bump in shapes["Collision"][0]) < 0.04
@@ -68,7 +75,7 @@ def assert_the_walk_is_on_the_floor_and_bumps_its_edge(run):
 def test_the_map_lines_up_with_the_walls(run):
     assert_the_walk_is_on_the_floor_and_bumps_its_edge(run)
     assert "stuck against a wall" in [row["cause"] for row in vlnmon.episodes("run")]
-    assert (reading.search(run, "sofa"), reading.search(run, "piano")) == ([0, 1], [])
+    assert (search(find_result("run"), "sofa"), search(find_result("run"), "piano")) == ([0, 1], [])
 
 
 def test_the_map_lines_up_on_habitat_too(habitat_lab, model):
@@ -88,7 +95,7 @@ def test_the_map_shows_the_floor_that_the_marker_is_on(run):
     ]
     run.folder.poses(0).write_text("".join(json.dumps(pose) + "\n" for pose in poses))
     for at, left, walked in ((0, 0, [(0, 1), (1, 1)]), (3, 20, [(2, 1), (3, 1)])):
-        shapes = {shape.name: shape.parts for shape in floor_map(run, 0, at).shapes}
+        shapes = {shape.name: shape.parts for shape in floor_map(Trace(run.folder, 0), at).shapes}
         assert (min(shapes["Floor"][0])[0], shapes["Walked"]) == (left, [walked])
         assert shapes["Walked, other floor"] and shapes["Other floors"]
 

@@ -44,8 +44,7 @@ def test_the_agent_routes_give_the_recorded_answers(contract, api):
     answers = json.loads((contract / "answers.json").read_text())
     # One infinite value no longer nulls a mean.
     with_infinity = "GET /api/coding-agent/runs/nonstd_std_mini_gpt-5.5_bare_default/summary?source=mini-swe"
-    finite = vlnmon.load_run("nonstd_std_mini_gpt-5.5_bare_default").records[2]["metrics"]
-    answers[with_infinity]["body"]["aggregate"] |= {"distance_to_goal": 2.74, "ndtw": round(finite["ndtw"], 4)}
+    answers[with_infinity]["body"]["aggregate"] |= {"distance_to_goal": 2.74, "ndtw": 0.6334}
     asked = {key: answer for key, answer in answers.items() if "/coding-agent/" in key}
     assert len(asked) > 80
     for key, answer in asked.items():

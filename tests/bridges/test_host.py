@@ -42,7 +42,7 @@ def test_a_wrong_list_moves_nothing(host, actions):
     placed = host.client.place(0)
     assert "error" in status(placed, "step", actions=actions)
     assert "error" in status(placed, "look_around")
-    assert placed.evaluate()["steps"] == 0
+    assert placed.evaluate().steps == 0
 
 
 def test_the_first_stop_is_held_while_more_than_15_calls_remain(host):
@@ -53,7 +53,7 @@ def test_the_first_stop_is_held_while_more_than_15_calls_remain(host):
     assert "BUDGET_WARNING" in held
     assert status(placed, "step", actions=[0])["end_reason"] == "stop_called"
     late = host.client.place(0, condition="nav", max_turns=16)
-    assert status(late, "step", actions=[0])["end_reason"] == "stop_called"
+    assert status(late, "step", actions=[0]).end_reason == "stop_called"
 
 
 def test_look_around_costs_24_steps_and_ends_with_the_budget(host):
@@ -66,7 +66,7 @@ def test_look_around_costs_24_steps_and_ends_with_the_budget(host):
     second = placed.lease.call("look_around", {}, "b")
     assert sum("png" in part for part in second) == 2
     assert json.loads(second[-1]["text"])["end_reason"] == "step_budget_exhausted"
-    assert placed.evaluate()["metrics"]["success"] == 0
+    assert placed.evaluate().metrics["success"] == 0
 
 
 def test_an_old_lease_and_a_missing_secret_are_refused(host):
@@ -77,7 +77,7 @@ def test_an_old_lease_and_a_missing_secret_are_refused(host):
         HostClient(host.client.url, new.lease.token).place(0)
     with pytest.raises(HostLost, match="lease"):
         Lease(host.client.url, "").call("observe", {}, None)
-    assert new.evaluate()["steps"] == 0
+    assert new.evaluate().steps == 0
     with pytest.raises(HostLost, match="evaluated"):
         new.lease.call("step", {"actions": [1]}, None)
 

@@ -2,7 +2,7 @@ import pytest
 
 from driver.answers import Cause
 from driver.clock import Clock
-from vlnmon.artifacts.endings import Ending
+from vlnmon.model.endings import Ending
 
 CALL = ("heard", "tool_began", "tool_ended")
 

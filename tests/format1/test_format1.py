@@ -1,7 +1,7 @@
 """What the first release stored opens whole, answers as it did, and resumes.
 
-`outputs.tar.gz` was written, and `answers.json.gz` recorded through `questions.py`, by 36d19b5 with a scripted model and
-scripted walks. Neither is ever made again. A later release may add to an answer, and may change nothing in it.
+`outputs.tar.gz` was written, and `answers.json.gz` recorded through `questions.py`, by 36d19b5 with a scripted model
+and scripted walks. Neither is ever made again. A later release may add to an answer, and may change nothing in it.
 """
 
 import gzip

@@ -12,7 +12,7 @@ from bridges.worlds.demo import DEMO100, PRACTICE
 from tests.support.lab import read_lines, until
 from tests.support.person import Person, the_way
 from tests.support.records import write_split
-from vlnmon.human.records import Records
+from vlnmon.human.logbook import Logbook
 from vlnmon.settings import settings
 
 
@@ -69,19 +69,19 @@ def test_a_retest_keeps_the_first_attempt_and_looking_erases_nothing(me, outputs
     me.walk(0, [2, 2], stop=False)
     assert me.get("status")["episodes"][0]["num_steps"] == 2
     assert me.walk(0, the_way(DEMO100, 0))["metrics"]["success"] == 1
-    first, latest = Records("demo100").first()[0], Records("demo100").latest[0]
-    assert (first["attempt"], first["metrics"]["success"], first["earlier_scene_visits"]) == (1, 0, 0)
-    assert (latest["attempt"], latest["earlier_scene_visits"], me.get("status")["aggregate"]["success"]) == (3, 2, 1)
+    first, latest = Logbook("demo100").first()[0], Logbook("demo100").latest[0]
+    assert (first.attempt, first.metrics.success, first.person.earlier_scene_visits) == (1, 0, 0)
+    assert (latest.attempt, latest.person.earlier_scene_visits, me.get("status")["aggregate"]["success"]) == (3, 2, 1)
 
     me.walk(10, [1], stop=False)
     me.walk(10, the_way(DEMO100, 10))
-    abandoned = Records("demo100").first()[10]
-    assert (abandoned["end_reason"], abandoned["metrics"]["success"]) == ("abandoned", 0)
+    abandoned = Logbook("demo100").first()[10]
+    assert (abandoned.ending, abandoned.metrics.success) == ("abandoned", 0)
 
     (outputs / "human/demo100/summary.json").write_text('{"episodes": [')
     me.post("stop-server")
     me.post("start-server")
-    assert Records("demo100").latest[0] == latest
+    assert Logbook("demo100").latest[0] == latest
 
 
 def test_the_step_budget_ends_a_walk(me):
@@ -107,7 +107,7 @@ def test_a_dead_host_or_a_torn_line_costs_no_step(me, outputs):
     assert me.post("start-server")["session"]["step_count"] == 2
     assert me.get("view")["frame"] == seen["frame"]
     me.post("stop")
-    assert Records("demo100").first()[3]["num_steps"] == 3
+    assert Logbook("demo100").first()[3].steps == 3
 
 
 def test_completing_and_clearing_archive_and_touch_no_other_seat(api, outputs):
@@ -142,9 +142,7 @@ def test_records_of_another_version_are_never_added_to(api, outputs, difference)
         assert "another version" in started["error"]
     else:
         me.walk(0, [1])
-        assert [
-            each[0]["metrics"]["success"] for each in (Records("practice").first(), Records("practice").latest)
-        ] == [1, 0]
+        assert [each[0].metrics.success for each in (Logbook("practice").first(), Logbook("practice").latest)] == [1, 0]
 
 
 def test_seats_have_a_cap_and_an_idle_one_gives_way(lab):
@@ -177,7 +175,7 @@ def test_clear_gives_no_new_first_attempt_and_a_wrong_start_ends_no_session(me):
     me.walk(0, [1])
     me.post("clear")
     me.walk(0, the_way(DEMO100, 0))
-    assert Records("demo100").first()[0]["num_steps"] == 2
+    assert Logbook("demo100").first()[0].steps == 2
     assert "Unknown split" in me.post("start-server", split="nosuch")["error"]
     assert me.get("server-status")["state"] == "ready"
 

@@ -82,7 +82,7 @@ def test_claude_gets_the_users_gateway_switches_no_fallback_and_a_neutral_folder
 
 
 def test_importing_changes_no_environment(lab):
-    modules = "driver.cluster, driver.harnesses.claude_sdk, driver.harnesses.codex, driver.harnesses.mini_swe"
+    modules = "driver.cluster, driver.harnesses.claude.adapter, driver.harnesses.codex.adapter, vlnmon.harnesses.table"
     check = f"import os, ray; before = dict(os.environ); import {modules}; assert before == dict(os.environ)"
     subprocess.run([sys.executable, "-c", check], env=lab.env | {"CLAUDE_CODE_EFFORT_LEVEL": "low"}, check=True)
 

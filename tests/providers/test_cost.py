@@ -9,9 +9,9 @@ from bridges.errors import Problem
 from tests.support.agents import ONE_OF_EACH, options
 from tests.support.lab import read_lines, until
 from tests.support.model import Say, observe, silence, step
-from vlnmon.lab import read_lab
+from vlnmon.formats.lab_file import read_lab
+from vlnmon.model.run_settings import RunSettings
 from vlnmon.runs import standard
-from vlnmon.runs.spec import RunSpec
 
 
 def test_codex_is_priced_with_its_cached_tokens_and_the_runs_cap_holds(lab, model):
@@ -65,10 +65,19 @@ def test_a_cap_on_claude_needs_no_price(lab, model):
     assert lab.summary("run")["episodes"][0]["ending"] == "stop"
 
 
+def test_the_labs_price_stands_for_a_model_whose_cost_claude_could_only_guess(lab, model):
+    model.script = [observe(delay=0.3)] * 9
+    (lab.folder / "vlnmon.yaml").write_text("prices: {mine: {input: 1, output: 10}}")
+    lab.vlnmon(*options("claude", model="mine", max_episode_cost=0.005))
+    [record] = lab.summary("run")["episodes"]
+    assert (record["ending"], record["agent"]["total_cost_usd"]) == ("cost_cap", None)
+    assert record["agent"]["estimated_cost_usd"] == pytest.approx(0.006)
+
+
 def test_a_gateway_has_a_providers_turns_in_the_standard_protocol():
     def turns(model):
         extra = {"api_base": "http://localhost:1"}
-        return standard.pinned(RunSpec(harness="mini-swe", model=model, extra=extra, standard=True)).max_turns
+        return standard.pinned(RunSettings(harness="mini-swe", model=model, extra=extra, standard=True)).max_turns
 
     assert (turns("openai/gpt-4o"), turns("openai/any")) == (200, 100)
 
@@ -78,6 +87,7 @@ def test_a_gateway_has_a_providers_turns_in_the_standard_protocol():
     [
         ("prices: {m: {input: 1}}", "prices > m > output"),
         ("prices: {m: {input: -1, output: 1}}", "prices > m > input"),
+        ("prices: {m: {input: 1, output: yes}}", "prices > m > output"),
         ("price: {}", "at price"),
         ("prices:\n\tm: 1", "line 2"),
     ],

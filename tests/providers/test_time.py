@@ -37,4 +37,4 @@ def test_claude_waits_inside_the_attempt_for_longer_than_its_own_minute(lab, mod
     model.script = [observe(), Fail(429, "rate_limit_error", headers={"retry-after": 600}), Say("Never reached.")]
     lab.spawn(*options("claude"))
     [wait] = until(lambda: [event for event in lab.events("run") if "silent_since" in event])
-    assert "rate limited" in wait["text"] and "The next try is in 1" in wait["text"] and " min" in wait["text"]
+    assert "rate limited" in wait["text"] and "It waits for 1" in wait["text"] and " min" in wait["text"]

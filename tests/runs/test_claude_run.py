@@ -80,7 +80,7 @@ def test_nothing_of_the_users_set_up_or_of_the_goal_reaches_the_model(lab, model
 @pytest.mark.parametrize("variable", [None, "ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN"])
 def test_who_is_billed_is_known_before_a_run(lab, variable):
     (lab.folder / ".env").write_bytes(f"\ufeff{variable}={DUMMY_KEY}\r\n".encode() if variable else b"")
-    ask = "from vlnmon.runs.sign_in import sign_in; print(sign_in('claude-sdk'))"
+    ask = "from vlnmon.harnesses.claude import CLAUDE; print(CLAUDE.sign_in())"
     said = subprocess.run(["python", "-c", ask], env=lab.env, cwd=lab.folder, capture_output=True, text=True).stdout
     assert {None: "vlnmon login", "ANTHROPIC_API_KEY": "API key", "CLAUDE_CODE_OAUTH_TOKEN": "subscription"}[
         variable

@@ -9,7 +9,7 @@ import pytest
 import vlnmon
 from tests.support.lab import DUMMY_KEY, until
 from tests.support.model import Cut, Fail, Say, observe, step
-from vlnmon.artifacts.endings import FATAL, OWN
+from vlnmon.model.endings import FATAL, OWN
 
 MODELS = {"claude-sdk": "claude-opus-4-8", "codex": "gpt-6.1-sol", "mini-swe": "gpt-4o"}
 EVERY = tuple(MODELS)

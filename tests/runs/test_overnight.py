@@ -12,11 +12,12 @@ from bridges.errors import Problem
 from tests.support.lab import until
 from tests.support.model import Fail, observe, step
 from tests.support.records import record, write_run, write_split
-from vlnmon.artifacts.layout import RunFolder
+from vlnmon.analysis.lookup import find_result
+from vlnmon.model.run_settings import RunSettings
 from vlnmon.runs import standard
-from vlnmon.runs.control import archive_run
 from vlnmon.runs.forecast import earlier_pace
-from vlnmon.runs.spec import RunSpec
+from vlnmon.runs.requests import archive_run
+from vlnmon.store.layout import RunFolder
 
 BARE = ("run", "--condition", "bare", "--name", "run")
 
@@ -132,11 +133,11 @@ def test_what_cannot_be_honoured_is_refused(api, outputs, settings, cause):
 
 
 def test_the_standard_protocol_and_its_name():
-    spec = standard.pinned(RunSpec(harness="mini-swe", model="hosted_vllm/Qwen/Qwen3..VL", standard=True))
+    spec = standard.pinned(RunSettings(harness="mini-swe", model="hosted_vllm/Qwen/Qwen3..VL", standard=True))
     assert (spec.split, spec.episodes, spec.condition, spec.max_turns) == ("rand100", "0-99", "bare", 100)
     assert standard.cell_name(spec) == "std_mini_hosted_vllm-Qwen-Qwen3-VL_bare_default"
     with pytest.raises(Problem, match="outside"):
-        standard.pinned(RunSpec(model="m", episodes="100"))
+        standard.pinned(RunSettings(model="m", episodes="100"))
 
 
 def test_a_second_standard_run_gets_a_suffix(habitat_lab, demo_houses):
@@ -147,7 +148,7 @@ def test_a_second_standard_run_gets_a_suffix(habitat_lab, demo_houses):
     (habitat_lab.outputs / "baselines/std_baseline_random_bare_default").mkdir(parents=True)
     habitat_lab.vlnmon("run", "--harness", "baseline", "--model", "random", "--standard", "--episodes", "0")
     run = the_run(habitat_lab, "std_baseline_random_bare_default_2")
-    assert (len(run.scored), len(run.indices), standard.kept_protocol(run)) == (1, 100, True)
+    assert (len(run.scored), len(run.indices), standard.kept_protocol(find_result(run.folder.path))) == (1, 100, True)
 
 
 def test_an_estimate_and_an_archive(outputs):

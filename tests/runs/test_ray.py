@@ -16,9 +16,9 @@ from driver.episode import play_episode
 from tests.support.lab import DUMMY_KEY, until
 from tests.support.model import ScriptedModel, observe, step
 from tests.support.network import in_own_network
-from vlnmon.artifacts.attempts import set_aside
-from vlnmon.artifacts.layout import RunFolder
-from vlnmon.runs.spec import RunSpec
+from vlnmon.model.run_settings import RunSettings
+from vlnmon.store.attempts import set_aside
+from vlnmon.store.layout import RunFolder
 
 ADDRESS = "127.0.0.1:6390"
 
@@ -87,7 +87,7 @@ def test_two_nodes_one_of_which_lacks_a_key_and_is_then_killed(lab):
 
 def test_a_worker_that_comes_back_cannot_write_into_the_new_attempt(outputs, monkeypatch):
     (folder := RunFolder(outputs / "baselines/run")).workdir(0).mkdir(parents=True)
-    spec, plan = RunSpec(harness="baseline", rgb_resolution=64).checked(), Placement.plan
+    spec, plan = RunSettings(harness="baseline", rgb_resolution=64).checked(), Placement.plan
 
     def given_up_on_in_mid_episode(placement):
         if not folder.attempts.exists():
@@ -97,9 +97,9 @@ def test_a_worker_that_comes_back_cannot_write_into_the_new_attempt(outputs, mon
 
     monkeypatch.setattr(Placement, "plan", given_up_on_in_mid_episode)
     with HostProcess(DEMO100, resolution=64) as host:
-        assert play_episode(host.client, folder, spec, 0, attempt=1)["metrics"]["success"] == 1
+        assert play_episode(host.client, folder, spec, {}, 0, attempt=1).metrics.success == 1
         with pytest.raises(HostLost, match="given to another"):
-            play_episode(host.client, folder, spec, 0, attempt=1)
+            play_episode(host.client, folder, spec, {}, 0, attempt=1)
     assert not folder.log(0).exists() and not list(folder.live(0).iterdir())
 
 

@@ -1,6 +1,6 @@
 from hypothesis import settings
 
-from vlnmon.runs.episode_list import parse_episodes
+from vlnmon.model.episode_list import parse_episodes
 
 seeded = settings(derandomize=True, deadline=None)
 

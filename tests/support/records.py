@@ -6,7 +6,7 @@ import json
 from PIL import Image
 
 from bridges.worlds.demo import DEMO100
-from vlnmon.artifacts.layout import ROOTS
+from vlnmon.harnesses.table import HARNESSES
 
 
 def record(index, success=1.0, **fields):
@@ -22,7 +22,7 @@ def measured(index, **metrics):
 
 def write_run(outputs, name, records=(), source="claude-sdk", logs=None, **config):
     """`logs` has each episode's events; by default each record gets an empty one."""
-    folder = outputs / ROOTS[source] / name
+    folder = outputs / HARNESSES[source].folder / name
     folder.mkdir(parents=True)
     (folder / "summary.json").write_text(json.dumps({"run_name": name, "config": config, "episodes": list(records)}))
     for index, events in (logs or {each["index"]: [{"t": 0, "kind": "episode_meta"}] for each in records}).items():

@@ -11,11 +11,11 @@ from pathlib import Path
 from statistics import median
 
 from bridges.host.process import HostProcess
-from bridges.worlds import open_world
 from bridges.worlds.body import FORWARD, LEFT, RIGHT, STOP
 from bridges.worlds.demo import DEMO100
-from vlnmon.settings import settings
-from vlnmon.splits import find_split
+from bridges.worlds.table import HABITAT, open_world
+from vlnmon.installed import find_split
+from vlnmon.settings import interpreter
 
 TRACES = Path(__file__).with_name("habitat_traces.json.gz")
 
@@ -59,12 +59,12 @@ def gaps(traces):
 
 if __name__ == "__main__":
     world, traces = open_world(DEMO100, 64), []
-    with HostProcess(find_split("demo_houses"), settings().habitat_python, 64) as host:
+    with HostProcess(find_split("demo_houses"), interpreter(HABITAT.interpreter), 64) as host:
         for episode in sorted(DEMO100.episodes, key=lambda episode: episode.scene_id):
             actions, placed = clumsy_walk(world, episode), host.client.place(episode.index, 64)
-            poses = placed.act(actions, frame=False)["poses"]
-            seen = {"position": poses[-1]["position"], "collisions": sum(pose["collided"] for pose in poses)}
-            traces.append({"index": episode.index, "actions": actions, **seen, "metrics": placed.evaluate()["metrics"]})
+            poses = placed.act(actions, frame=False).poses
+            seen = {"position": poses[-1].position, "collisions": sum(pose.collided for pose in poses)}
+            traces.append({"index": episode.index, "actions": actions, **seen, "metrics": placed.evaluate().metrics})
     TRACES.write_bytes(gzip.compress(json.dumps(traces).encode(), mtime=0))
     for key, values in gaps(traces).items():
         print(f"{key}: median {median(values):.4f}, 95th {sorted(values)[94]:.4f}, most {max(values):.4f}")

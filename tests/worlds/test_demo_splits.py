@@ -7,12 +7,12 @@ from pathlib import Path
 import pytest
 
 from bridges.splits import Split
-from bridges.worlds import open_world
 from bridges.worlds.body import FORWARD, LEFT, RIGHT, STOP
 from bridges.worlds.demo import DEMO100, PRACTICE
 from bridges.worlds.demo.generate import write_split
 from bridges.worlds.demo.house import FACINGS, SCENES, Door, Piece, Rect, Room, build_house
 from bridges.worlds.demo.instructions import describe
+from bridges.worlds.table import open_world
 
 BY_SCENE = sorted(DEMO100.episodes, key=lambda episode: episode.scene_id)
 

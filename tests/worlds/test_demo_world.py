@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 import shapely
 
-from bridges.worlds import open_world
 from bridges.worlds.body import FORWARD, LEFT, RIGHT, STOP
 from bridges.worlds.demo import DEMO100
 from bridges.worlds.demo.furniture import Part
@@ -15,6 +14,7 @@ from bridges.worlds.demo.house import FACINGS, Piece, Rect, Room
 from bridges.worlds.demo.mesh import build_mesh
 from bridges.worlds.demo.navigation import Floor, Routes
 from bridges.worlds.demo.render import render
+from bridges.worlds.table import open_world
 from tests.worlds.record_traces import TRACES, gaps
 
 EPISODE = DEMO100.episodes[0]

@@ -21,12 +21,12 @@ def test_the_golden_walks_give_their_recorded_positions_and_metrics(habitat_pyth
     with HostProcess(split, habitat_python, 64) as host:
         for trace in sorted(traces, key=lambda trace: trace["scene_id"]):
             placed = host.client.place(index_of[str(trace["episode_id"])], 64)
-            poses = [placed.start, *placed.act(trace["actions"], frame=False)["poses"]]
+            poses = [placed.start, *placed.act(trace["actions"], frame=False).poses]
             for ours, theirs in zip(poses, trace["steps"], strict=True):
                 for key in ("position", "distance_to_goal"):
-                    assert ours[key] == pytest.approx(theirs[key], abs=1e-4), trace["name"]
-                assert ours["collided"] == bool(theirs["collided"])
-            assert placed.evaluate()["metrics"] == pytest.approx(trace["metrics"], abs=1e-4), trace["name"]
+                    assert getattr(ours, key) == pytest.approx(theirs[key], abs=1e-4), trace["name"]
+                assert ours.collided == bool(theirs["collided"])
+            assert placed.evaluate().metrics == pytest.approx(trace["metrics"], abs=1e-4), trace["name"]
 
 
 def test_an_unreachable_goal_and_a_start_on_the_goal_are_flagged(habitat_lab, demo_houses):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from bridges.worlds.body import FORWARD, STOP
-from bridges.worlds.demo.world import outcome
+from bridges.worlds.demo.simulator import outcome
 from bridges.worlds.measures import Trail
 
 REAL = Path(__file__).parents[3] / "shared/data/real-measures.json"

@@ -1,58 +1,79 @@
 """Two results, on the episodes that both scored."""
 
+from dataclasses import dataclass
+
 from bridges.errors import Problem
-from vlnmon.analysis.matching import differences, require_alike, unhashed
-from vlnmon.analysis.results import Results
+from bridges.tools.conditions import BARE
+from vlnmon.analysis.remarks import notes, unhashed
 from vlnmon.analysis.statistics import mcnemar, mean_interval
-from vlnmon.artifacts import scoring
-from vlnmon.artifacts.files import Json
+from vlnmon.model.matching import require_alike
+from vlnmon.model.metrics import mean
+from vlnmon.model.result import Result
 
 
-def compare(a: Results, b: Results) -> Json:
+@dataclass(frozen=True)
+class Comparison:
+    a: str
+    b: str
+    paired: int
+    both: int
+    only_a: int
+    only_b: int
+    neither: int
+    success_a: float | None
+    success_b: float | None
+    p_value: float
+    spl_difference: float | None
+    spl_difference_ci: list[float] | None
+    only_a_episodes: list[int]
+    only_b_episodes: list[int]
+    settings_that_differ: dict[str, list[object]]
+    notes: list[str]
+
+
+def compare(a: Result, b: Result) -> Comparison:
     require_alike(a, b)
-    ours, theirs = a.by_episode, b.by_episode
-    shared = sorted(ours.keys() & theirs.keys())
+    shared = sorted(a.scores.keys() & b.scores.keys())
     if not shared:
-        raise Problem(" ".join([f"{a.name} and {b.name} have scored no episode in common.", *a.notes, *b.notes]))
+        raise Problem(" ".join([f"{a.name} and {b.name} have scored no episode in common.", *notes(a), *notes(b)]))
 
     def where(*outcome: bool) -> list[int]:
-        return [index for index in shared if (ours[index].passed, theirs[index].passed) == outcome]
+        return [index for index in shared if (a.scores[index].passed, b.scores[index].passed) == outcome]
 
-    only_a, only_b = where(True, False), where(False, True)
-    spls = ((ours[index].metrics["spl"], theirs[index].metrics["spl"]) for index in shared)
+    only_a = where(True, False)
+    only_b = where(False, True)
+    spls = ((a.scores[index].metrics.spl, b.scores[index].metrics.spl) for index in shared)
     gaps = [first - second for first, second in spls if first is not None and second is not None]
-    return {
-        "a": a.name,
-        "b": b.name,
-        "paired": len(shared),
-        "both": len(where(True, True)),
-        "only_a": len(only_a),
-        "only_b": len(only_b),
-        "neither": len(where(False, False)),
-        "success_a": scoring.mean(ours[index].passed for index in shared),
-        "success_b": scoring.mean(theirs[index].passed for index in shared),
-        "p_value": mcnemar(len(only_a), len(only_b)),
-        "spl_difference": scoring.mean(gaps),
-        "spl_difference_ci": mean_interval(gaps),
-        "only_a_episodes": only_a,
-        "only_b_episodes": only_b,
-        "settings_that_differ": differences(a.settings, b.settings),
-        "notes": [
-            *_cautions(a, b, len(shared)),
-            *_cautions(b, a, len(shared)),
-            *unhashed([each for each in (a, b) if "+" not in each.name]),
-        ],
-    }
+    whole = [each for each in (a, b) if not each.shards]
+    return Comparison(
+        a=a.name,
+        b=b.name,
+        paired=len(shared),
+        both=len(where(True, True)),
+        only_a=len(only_a),
+        only_b=len(only_b),
+        neither=len(where(False, False)),
+        success_a=mean(a.scores[index].passed for index in shared),
+        success_b=mean(b.scores[index].passed for index in shared),
+        p_value=mcnemar(len(only_a), len(only_b)),
+        spl_difference=mean(gaps),
+        spl_difference_ci=mean_interval(gaps),
+        only_a_episodes=only_a,
+        only_b_episodes=only_b,
+        settings_that_differ=a.identity.differences(b.identity),
+        notes=[*_cautions(a, b, len(shared)), *_cautions(b, a, len(shared)), *unhashed(*whole)],
+    )
 
 
-def _cautions(own: Results, other: Results, paired: int) -> list[str]:
-    episodes, aided = len(own.by_episode), own.settings.get("condition") != "bare"
-    cautions = {
-        f"{own.name} scored {episodes} episodes; only the {paired} that both scored are compared.": episodes > paired,
-        f"{own.name}: first attempts.": own.kind in ("person", "study"),
-        f"{own.name}: where several people walked an episode, the earliest walk is paired.": len(own.scores) > episodes,
-        f"{own.name} ran in the {own.settings.get('condition')} condition, with aids that people lack.": (
-            aided and other.kind in ("person", "study")
-        ),
-    }
-    return [*own.notes, *(caution for caution, holds in cautions.items() if holds)]
+def _cautions(own: Result, other: Result, paired: int) -> list[str]:
+    said = notes(own)
+    condition = own.origin.settings.recorded("condition")
+    if len(own.scores) > paired:
+        said.append(f"{own.name} scored {len(own.scores)} episodes; only the {paired} that both scored are compared.")
+    if own.origin.by_people:
+        said.append(f"{own.name}: first attempts.")
+    if len(own.scored) > len(own.scores):
+        said.append(f"{own.name}: where several people walked an episode, the earliest walk is paired.")
+    if condition != BARE.name and other.origin.by_people:
+        said.append(f"{own.name} ran in the {condition} condition, with aids that people lack.")
+    return said

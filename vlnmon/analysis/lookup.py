@@ -1,27 +1,33 @@
-"""Results by name: a run, `human/[PARTICIPANT/]SPLIT` or `study/NAME`, and `A+B` for shards."""
+"""Results by name: a run, `human/[PARTICIPANT/]SPLIT` or `study/NAME`, and `A+B` for shards.
+
+Past this module, nothing asks which of them a Result is.
+"""
 
 import contextlib
+from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
 from bridges.errors import NotFound, Problem
 from bridges.worlds.demo import PRACTICE
-from vlnmon.analysis.matching import joined
-from vlnmon.analysis.results import Results, of_person, of_run, of_study
-from vlnmon.artifacts.files import Stamp, stamp
-from vlnmon.artifacts.layout import RunFolder, find_run
-from vlnmon.artifacts.listing import list_all
-from vlnmon.artifacts.run import Run
-from vlnmon.human.records import Records, all_records
+from vlnmon.formats.json_files import Stamp, stamp
+from vlnmon.formats.loose import NewerFormat
+from vlnmon.human.first_attempts import of_person, of_study, people_on
+from vlnmon.human.logbook import Logbook, all_logbooks
 from vlnmon.human.study import Study, studies
+from vlnmon.model.matching import joined
+from vlnmon.model.result import Result
 from vlnmon.runs.standard import kept_protocol
+from vlnmon.store.layout import RunFolder, find_run
+from vlnmon.store.listing import list_all
+from vlnmon.store.run import StoredRun, stored_run
 
-Source = RunFolder | Records | Study
+Source = RunFolder | Logbook | Study
 
 
 def people() -> dict[str, Source]:
     """Practice is no result."""
-    seats = {records.name: records for records in all_records() if records.split != PRACTICE.name}
+    seats = {logbook.name: logbook for logbook in all_logbooks() if logbook.split != PRACTICE.name}
     return {**{f"study/{study.name}": study for study in studies()}, **seats}
 
 
@@ -30,31 +36,45 @@ def everything() -> dict[str, Source]:
     return {**{f"{each.source}/{each.folder.name}": each.folder for each in list_all()}, **people()}
 
 
-def load(source: Source) -> Results:
+def load(source: Source) -> Result:
+    """One that cannot be read says so, and spoils no list."""
     if isinstance(source, RunFolder):
-        return of_run(source)
+        return stored_run(source).result
     try:
-        return of_person(source) if isinstance(source, Records) else of_study(source)
+        return of_person(source) if isinstance(source, Logbook) else of_study(source)
     except Problem as problem:
-        return Results(source.name, "person", None, source.split, {}, notes=(f"{source.name} is broken: {problem}",))
+        return Result(source.name, people_on(source.split, "person"), [], state="broken", damage=str(problem))
 
 
-def find_results(name: str) -> Results:
-    return joined([load(_find(part)) for part in ([name] if Path(name).is_dir() else name.split("+"))])
+def named_or_all(names: Sequence[str | Path], standard_only: bool) -> list[Result]:
+    results = map(find_result, names) if names else map(load, everything().values())
+    return [each for each in results if not standard_only or kept_protocol(each)]
+
+
+def find_result(name: str | Path) -> Result:
+    return joined(list(map(load, find_sources(name))))
+
+
+def find_sources(name: str | Path) -> list[Source]:
+    sources = list(map(_find, [str(name)] if Path(name).is_dir() else str(name).split("+")))
+    for source in sources:
+        if isinstance(source, RunFolder) and isinstance(refusal := stored_run(source).damage, NewerFormat):
+            raise NewerFormat(str(refusal))
+    return sources
 
 
 def _find(name: str) -> Source:
     known = people()
     for key, source in known.items():
-        if name == key or (isinstance(source, Records) and Path(name).resolve() == source.folder.path.resolve()):
+        if name == key or (isinstance(source, Logbook) and Path(name).resolve() == source.folder.path.resolve()):
             return source
     with contextlib.suppress(NotFound):
         return find_run(name.strip() or "+")
     meant = [key for key in known if name.removeprefix("human/") == key.split("/")[1]]
-    if len(meant) != 1:
-        raise NotFound(
-            f"Say which of {', '.join(meant)}." if meant else f"There is no run, person or study named {name!r}."
-        )
+    if len(meant) > 1:
+        raise NotFound(f"Say which of {', '.join(meant)}.")
+    if not meant:
+        raise NotFound(f"There is no run named {name!r}, and no person, study or folder of that name.")
     return known[meant[0]]
 
 
@@ -64,4 +84,4 @@ def is_standard(source: Source) -> bool:
 
 @lru_cache(maxsize=16384)
 def _is_standard(folder: RunFolder, _: Stamp | None) -> bool:
-    return kept_protocol(Run(folder))
+    return kept_protocol(StoredRun(folder).result)

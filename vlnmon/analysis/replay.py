@@ -1,113 +1,116 @@
-"""Play a run's executed actions in the env again, and check its scores."""
+"""Play a result's executed actions in the env again, and check its scores."""
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 from bridges.errors import Problem
 from bridges.host.client import HostClient
-from bridges.host.process import HostProcess
 from bridges.splits import Split
-from bridges.worlds.body import ACTIONS, RIGHT, STEP_BUDGET
-from vlnmon.artifacts import scoring, tracks
-from vlnmon.artifacts.events import closing_record
-from vlnmon.artifacts.files import Json
-from vlnmon.artifacts.frames import result_status, short_name
-from vlnmon.artifacts.run import Run
+from bridges.tools.conditions import LOOK_AROUND, STEP
+from bridges.worlds.body import ACTIONS, R2R, RIGHT
+from vlnmon.formats.logs import closing_record
+from vlnmon.installed import env_host, find_split
+from vlnmon.model.events import Call, Event, Reply
+from vlnmon.model.metrics import Metrics
+from vlnmon.model.record import Record
+from vlnmon.model.result import Played, Result
 from vlnmon.runs.checks import require_ready
-from vlnmon.settings import settings
-from vlnmon.splits import find_split
+from vlnmon.store.trace import Trace
 
 TOLERANCE = 1e-4
 _SMALL_FRAMES = 64
 
 
-def split_of(run: Run, name: str | None = None) -> Split:
-    if not (name or run.config.get("split")):
-        raise Problem(f"Run {run.name} does not say which split it ran on.")
-    split = find_split(name or str(run.config["split"]), run.hashes)
-    if any(run.hashes.get(key, value) != value for key, value in split.hashes.items()):
-        raise Problem(f"The split {split.name} here is not the one that {run.name} ran on: their hashes differ.")
+def split_of(result: Result, name: str | None = None) -> Split:
+    origin = result.origin
+    if not (name or origin.split):
+        raise Problem(f"{result.name} does not say which split it ran on.")
+    split = find_split(name or origin.split, origin.split_hash)
+    if any(origin.hashes.get(key, value) != value for key, value in split.hashes.items()):
+        raise Problem(f"The split {split.name} here is not the one that {result.name} ran on: their hashes differ.")
     return split
 
 
-def steps_after_calls(events: list[Json]) -> Iterator[tuple[Json, int]]:
+def steps_after_calls(events: list[Event]) -> Iterator[tuple[Call, int]]:
     """Each tool call that was answered, and the number of steps taken when it was."""
-    waiting, steps = {}, 0
+    waiting: dict[str | None, Call] = {}
+    steps = 0
     for event in events:
-        if event.get("kind") == "tool_use":
-            waiting[event["id"]] = event
-        elif event.get("kind") == "tool_result" and event["tool_use_id"] in waiting:
-            total = result_status(event).get("steps_taken_total")
-            steps = max(steps, total) if type(total) is int else steps
-            yield waiting.pop(event["tool_use_id"]), steps
+        if isinstance(event, Call):
+            waiting[event.id] = event
+        elif isinstance(event, Reply) and event.call in waiting:
+            steps = max(steps, event.status.steps or 0)
+            yield waiting.pop(event.call), steps
 
 
-def executed(run: Run, index: int) -> list[tuple[int, str | None]]:
-    """Each action that the env carried out, with the id of its call: from our own poses, or else from the log."""
-    if run.manifest and (poses := run.poses(index)):
-        return [(pose["action"], pose.get("call")) for pose in poses[1:]]
-    events = run.events(index)
+def executed(played: Played) -> list[tuple[int, str | None]]:
+    """Each action that the env carried out, with the id of its call: from recorded poses, or else from the log."""
+    trace = Trace.of(played)
+    if played.origin.keeps_poses and (poses := trace.poses()):
+        return [(pose.action, pose.call) for pose in poses if pose.action is not None]
+    events = trace.events()
     answered = list(steps_after_calls(events))
-    known = {call["id"] for call, _ in answered}
-    total = int(scoring.metric(run.records[index], "steps_taken") or 0) if index in run.records else 0
+    known = {call.id for call, _ in answered}
+    total = int(played.record.metrics.steps_taken or 0) if played.record else 0
     # The call that ends an episode may have run and got no result.
-    unanswered = [(event, total) for event in events if event.get("kind") == "tool_use" and event["id"] not in known]
+    unanswered = [(event, total) for event in events if isinstance(event, Call) and event.id not in known]
     done: list[tuple[int, str | None]] = []
     for call, steps in answered + unanswered:
-        name, given, count = short_name(call.get("name")), call.get("input"), max(0, steps - len(done))
-        if name == "goto" and count:
+        count = max(0, steps - len(done))
+        if call.tool == "goto" and count:
             raise Problem("its moves went through a waypoint model, and cannot be replayed")
-        asked = given.get("actions") if name == "step" and isinstance(given, dict) else None
-        actions = [RIGHT] * min(count, 24) if name == "look_around" else asked if isinstance(asked, list) else []
-        done += [(action, call["id"]) for action in actions[:count] if action in ACTIONS]
+        done += [(action, call.id) for action in _asked_for(call)[:count] if action in ACTIONS]
     return done
 
 
-def verify(run: Run, split_name: str | None = None) -> Iterator[tuple[int, str | None]]:
-    """Each scored episode, and what is wrong with it, if anything. Another program's run gets its poses and map."""
-    if run.broken or not run.scored:
-        raise Problem(f"Run {run.name} has no scores to check. {run.broken or ''}".strip())
-    split = split_of(run, split_name)
-    if outside := [record["index"] for record in run.scored if not 0 <= record["index"] < len(split.episodes)]:
-        raise Problem(f"Episode {outside[0]} of {run.name} is outside the split {split.name}.")
-    records = sorted(run.scored, key=lambda record: split.episodes[record["index"]].scene_id)
-    require_ready(split, [record["index"] for record in records], writes=False)
-    for index in sorted(set(run.started) - {record["index"] for record in records}) if run.manifest else []:
-        if not run.live and (closing_record(run.folder.log(index)) or {}).get("metrics"):
-            yield index, "its log has a score, and the summary has none"
-    with HostProcess(split, settings().habitat_python, _SMALL_FRAMES, records[0]["index"]) as host:
-        for record in records:
+def _asked_for(call: Call) -> list[int]:
+    if call.tool == LOOK_AROUND.name:
+        return [RIGHT] * 4 * R2R.quarter_turn
+    return call.actions or [] if call.tool == STEP.name else []
+
+
+def verify(result: Result, split_name: str | None = None) -> Iterator[tuple[Played, str | None]]:
+    """Each scored episode, and what is wrong with it, if anything. A run that kept no poses gets them, and its map."""
+    if result.damage or not result.scored:
+        raise Problem(f"{result.name} has no scores to check. {result.damage or ''}".strip())
+    split = split_of(result, split_name)
+    if outside := [index for index in result.scores if not 0 <= index < len(split.episodes)]:
+        raise Problem(f"Episode {outside[0]} of {result.name} is outside the split {split.name}.")
+    require_ready(split, result.scores, writes=False)
+    for played in result.played:
+        if played.origin.own and played.broken and (logged := closing_record(Trace.of(played).log)) and logged.metrics:
+            yield played, "its log has a score, and the summary has none"
+    by_scene = sorted(
+        ((each, each.score) for each in result.played if each.score),
+        key=lambda pair: split.episodes[pair[0].index].scene_id,
+    )
+    with env_host(split, _SMALL_FRAMES, by_scene[0][0].index) as host:
+        for played, record in by_scene:
             try:
-                _check(run, record, host.client)
-                yield record["index"], None
+                _check(played, record, host.client)
+                yield played, None
             except Problem as problem:
-                yield record["index"], str(problem)
+                yield played, str(problem)
 
 
-def wrong_totals(run: Run) -> list[str]:
-    """vlnmon never reads a stored aggregate, but a script may."""
-    summary = run.summary or {}
-    stored = summary["aggregate"] if isinstance(summary.get("aggregate"), dict) else {}
-    return [key for key, value in scoring.aggregate(summary.get("episodes", [])).items() if stored.get(key) != value]
-
-
-def _check(run: Run, record: Json, host: HostClient) -> None:
-    index, budget = record["index"], int(scoring.number(run.config.get("step_budget")) or STEP_BUDGET)
-    placed, moves = host.place(index, _SMALL_FRAMES, budget), executed(run, index)
-    if str(record.get("episode_id", placed.episode.episode_id)) != placed.episode.episode_id:
-        raise Problem(f"its id is {record['episode_id']}, and the split has {placed.episode.episode_id} there")
-    poses = placed.act([action for action, _ in moves], frame=False)["poses"]
-    metrics = placed.evaluate()["metrics"]
-    pairs = {
-        key: (scoring.metric(record, key), scoring.number(metrics[key]))
-        for key in metrics
-        if run.manifest or key in record["metrics"]
-    }
-    if wrong := [f"{key} is recorded as {a}, and replays as {b}" for key, (a, b) in pairs.items() if not _same(a, b)]:
+def _check(played: Played, record: Record, host: HostClient) -> None:
+    placed = host.place(played.index, _SMALL_FRAMES, played.origin.settings.step_budget)
+    if not record.is_of(placed.episode.episode_id):
+        raise Problem(f"its id is {record.episode_id}, and the split has {placed.episode.episode_id} there")
+    moves = executed(played)
+    poses = placed.act([action for action, _ in moves], frame=False).poses
+    replayed = Metrics.of(placed.evaluate().metrics)
+    wrong = [
+        f"{name} is recorded as {record.metrics[name]}, and replays as {value}"
+        for name, value in replayed.items()
+        if (played.origin.own or name in record.metrics) and not _same(record.metrics[name], value)
+    ]
+    if wrong:
         raise Problem("; ".join(wrong))
-    if not run.manifest:
-        calls = [{"call": call} for _, call in moves]
-        tracks.save_replayed(run.side, placed, [placed.start, *map(dict.__or__, poses, calls)])
+    if not played.origin.keeps_poses:
+        called = [replace(pose, call=call) for pose, (_, call) in zip(poses, moves, strict=True)]
+        Trace.of(played).save_replayed(placed, [placed.start, *called])
 
 
 def _same(a: float | None, b: float | None) -> bool:

@@ -6,19 +6,19 @@ from fastapi import APIRouter
 from pydantic import BaseModel
 
 from vlnmon.api import shapes
+from vlnmon.api.reading import Folder
 from vlnmon.api.replies import JsonRoute
-from vlnmon.api.runs import Folder
-from vlnmon.artifacts.files import Json
-from vlnmon.artifacts.run import Run
-from vlnmon.runs import control
+from vlnmon.formats.loose import Json
+from vlnmon.model.run_settings import RunSettings
+from vlnmon.runs import requests
 from vlnmon.runs.runner import RUNNER
-from vlnmon.runs.spec import RunSpec
+from vlnmon.store.run import StoredRun
 
 router = APIRouter(route_class=JsonRoute)
 
 
 @router.post("/start")
-def start(spec: RunSpec) -> Json:
+def start(spec: RunSettings) -> Json:
     """Start a run. 400 for a wrong setting; 409 when one is live, or this machine cannot run it."""
     return {"run_name": RUNNER.start(spec).name}
 
@@ -34,7 +34,7 @@ def stop() -> Json:
 def status() -> Json:
     """The last run that this dashboard started. It is idle after a restart; `/runs` has every run."""
     state, current = RUNNER.state, RUNNER.current
-    run = Run(current.job.folder) if current else None
+    run = StoredRun(current.job.folder) if current else None
     unfinished = [index for index in run.started if index not in run.records] if run else []
     return {
         "state": state,
@@ -43,7 +43,7 @@ def status() -> Json:
         "config": current.job.spec.model_dump() if current else {},
         "active_episode": min(unfinished, default=None) if state == "running" else None,
         "started_episodes": run.started if run else [],
-        "aggregate": shapes.aggregate(run) if run else {"episode_count": 0},
+        "aggregate": shapes.aggregate(run.result.totals) if run else {"episode_count": 0},
         "episodes": shapes.rows(run) if run else [],
     }
 
@@ -64,5 +64,5 @@ def resume(folder: Folder, body: Resume | None = None) -> Json:
 @router.post("/runs/{run}/{action}")
 def act_on(folder: Folder, action: Literal["stop", "drain", "archive"]) -> Json:
     """Stop or drain a live run, whoever started it, or archive one that is not live."""
-    {"stop": control.ask_to_stop, "drain": control.ask_to_drain, "archive": control.archive_run}[action](folder)
+    {"stop": requests.ask_to_stop, "drain": requests.ask_to_drain, "archive": requests.archive_run}[action](folder)
     return {"ok": True}

@@ -6,9 +6,9 @@ import threading
 from fastapi import APIRouter, Response
 
 from bridges.errors import Conflict
-from vlnmon.api.runs import Folder, Index
-from vlnmon.artifacts.run import Run
-from vlnmon.export.files import export
+from vlnmon.api.reading import Folder, Index
+from vlnmon.export.by_suffix import export
+from vlnmon.store.run import stored_run
 
 AT_ONCE = 3
 _exporting = threading.Semaphore(AT_ONCE)
@@ -18,13 +18,13 @@ router = APIRouter(default_response_class=Response)
 @router.get("/coding-agent/runs/{run}/stats")
 def stats(folder: Folder) -> Response:
     """The run's report, as HTML. 409 without a summary."""
-    return Response(export(Run(folder), None, "html"), media_type="text/html")
+    return Response(export(stored_run(folder).result, None, "html"), media_type="text/html")
 
 
 @router.get("/monitor/runs/{run}/export.{suffix}")
 def of_run(folder: Folder, suffix: str) -> Response:
     """html, csv, or json (VLN-CE's predictions)."""
-    return _download(export(Run(folder), None, suffix), f"{folder.name}.{suffix}")
+    return _download(export(stored_run(folder).result, None, suffix), f"{folder.name}.{suffix}")
 
 
 @router.get("/monitor/runs/{run}/episode/{index}/export.{suffix}")
@@ -33,7 +33,7 @@ def of_episode(folder: Folder, index: Index, suffix: str) -> Response:
     if not _exporting.acquire(blocking=False):
         raise Conflict(f"{AT_ONCE} exports are being made. Try again in a moment.")
     try:
-        return _download(export(Run(folder), index, suffix), f"{folder.name}_episode_{index}.{suffix}")
+        return _download(export(stored_run(folder).result, index, suffix), f"{folder.name}_episode_{index}.{suffix}")
     finally:
         _exporting.release()
 

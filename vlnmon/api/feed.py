@@ -4,12 +4,13 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
+from vlnmon.api.reading import Folder, Index
 from vlnmon.api.replies import StrictJson
-from vlnmon.api.runs import Folder, Index
-from vlnmon.artifacts import frames
-from vlnmon.artifacts.events import read_log
-from vlnmon.artifacts.files import Json
-from vlnmon.export.entries import entries, gaps
+from vlnmon.formats.lines import read_lines
+from vlnmon.formats.logs import read_event
+from vlnmon.formats.pairing import paired, stands_alone
+from vlnmon.store.trace import Trace
+from vlnmon.views.log import entries, gaps
 
 router = APIRouter()
 
@@ -21,25 +22,18 @@ Cursor = Annotated[str, Query(pattern=r"^[0-9.]*:[0-9]{1,12}:[0-9]{1,12}$")]
 def feed(folder: Folder, index: Index, cursor: Cursor = ":0:0") -> Response:
     """The display entries after `cursor`; ask again with the new one. When `identity` changes, they start over."""
     identity, lines, count = cursor.split(":")
-    log, seen = read_log(folder.log(index), int(lines)), int(count)
-    events = log.events
-    if log.identity != identity or not all(map(_stands_alone, events)):
-        log = read_log(folder.log(index)) if int(lines) else log
+    log, seen = read_lines(folder.log(index), int(lines)), int(count)
+    events = log.lines
+    if log.identity != identity or not all(map(stands_alone, events)):
+        log = read_lines(folder.log(index)) if int(lines) else log
         seen = seen if log.identity == identity else 0
-        events = frames.paired(log.events, frames.frame_names(folder, index))[seen:]
+        events = paired(log.lines, Trace(folder, index).frame_names())[seen:]
     seen += len(events)
     return StrictJson(
         {
-            "entries": [vars(entry) for entry in entries(events)],
+            "entries": [vars(entry) for entry in entries(list(map(read_event, events)))],
             "identity": log.identity,
             "cursor": f"{log.identity}:{log.next_offset}:{seen}",
             "gaps": gaps(log.next_offset - seen, log.unfinished),
         }
     )
-
-
-def _stands_alone(event: Json) -> bool:
-    """Older logs name no frames and may have no ids, so their calls can be paired only from the start."""
-    if event.get("kind") == "tool_result":
-        return bool(event.get("tool_use_id")) and isinstance(event.get("frames"), list)
-    return event.get("kind") != "tool_use" or bool(event.get("id"))

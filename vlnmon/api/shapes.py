@@ -1,22 +1,35 @@
 """A run's records, in the shapes that scripts expect."""
 
-from vlnmon.artifacts.files import Json
-from vlnmon.artifacts.run import Run
-from vlnmon.artifacts.scoring import HEADLINE
+from vlnmon.formats.loose import Json
+from vlnmon.model.metrics import HEADLINE
+from vlnmon.model.record import Totals
+from vlnmon.store.listing import Listed
+from vlnmon.store.run import StoredRun
 
 
-def rows(run: Run) -> list[Json]:
+def rows(run: StoredRun) -> list[Json]:
     return [
         {
             "index": index,
-            **{key: record["metrics"].get(key) for key in ("success", "spl", "distance_to_goal")},
-            **{key: record["agent"].get(key) for key in ("env_steps", "called_stop")},
-            "error": record.get("error"),
+            **{name: record.metrics[name] for name in ("success", "spl", "distance_to_goal")},
+            "env_steps": record.steps,
+            "called_stop": record.called_stop,
+            "error": record.fault.error if record.fault else None,
         }
         for index, record in run.records.items()
     ]
 
 
-def aggregate(run: Run) -> Json:
-    keys = ("episode_count", *HEADLINE, "stop_rate") if run.aggregate["episode_count"] else ("episode_count",)
-    return {key: run.aggregate.get(key) for key in keys}
+def aggregate(totals: Totals) -> Json:
+    if not totals.count:
+        return {"episode_count": 0}
+    means = {name: totals.means[name] for name in HEADLINE}
+    return {"episode_count": totals.count, **means, "stop_rate": totals.stop_rate}
+
+
+def listed(run: Listed) -> Json:
+    row: Json = {"name": run.folder.name, "mtime": run.mtime, "episodes": run.started}
+    if run.totals and run.config is not None:
+        row |= {"success": run.totals.means.success, "episode_count": run.totals.count}
+        row |= {"model": run.config.get("model"), "skill": run.config.get("skill")}
+    return row | {"broken": run.damage} if run.damage else row

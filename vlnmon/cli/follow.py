@@ -6,12 +6,14 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
 from bridges.errors import Problem
-from vlnmon.artifacts.layout import RunFolder
-from vlnmon.artifacts.run import Run
+from vlnmon.analysis.remarks import other_versions, remarks
+from vlnmon.harnesses.table import HARNESSES
+from vlnmon.model.metrics import METRIC_LABELS
 from vlnmon.runs.forecast import time_left
-from vlnmon.runs.remarks import other_versions, remarks, waits
 from vlnmon.runs.runner import RUNNER
-from vlnmon.runs.sign_in import sign_in
+from vlnmon.store.layout import RunFolder
+from vlnmon.store.run import StoredRun
+from vlnmon.views.captions import waits
 
 notices = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
@@ -22,8 +24,10 @@ def follow(folder: RunFolder) -> None:
     if not job.episodes:
         notices.print("Every episode is scored already.")
     else:
-        notices.print(f"{sign_in(job.spec.harness).text} Writing to {folder.path}; `vlnmon serve` shows it live.")
-        if change := other_versions(Run(folder)):
+        notices.print(
+            f"{HARNESSES[job.spec.harness].sign_in().text} Writing to {folder.path}; `vlnmon serve` shows it live."
+        )
+        if change := other_versions(StoredRun(folder).origin):
             notices.print(change)
     if job.spec.detach:
         notices.print(f"Detached. To end it: vlnmon stop {folder.name}")
@@ -36,7 +40,7 @@ def follow(folder: RunFolder) -> None:
     with Progress(*columns, console=notices, transient=True, disable=not notices.is_terminal) as bar:
         task, said = bar.add_task("starting", total=len(job.episodes)), None
         while not RUNNER.current.done.wait(0.5):
-            run = Run(folder)
+            run = StoredRun(folder)
             if run.progress and run.live:
                 status = " ".join([f"{headline(run)}, time left {time_left(run)}.", *waits(run)])
                 done = len(job.episodes) - run.progress.queued - len(run.active)
@@ -45,18 +49,18 @@ def follow(folder: RunFolder) -> None:
                 if news and news != said:
                     said = news
                     notices.print(run.progress.message or status)
-    _conclude(Run(folder))
+    _conclude(StoredRun(folder))
 
 
-def headline(run: Run) -> str:
-    totals = run.aggregate
-    scores = [f"{label} {totals[key]:.3f}" for key, label in (("success", "SR"), ("spl", "SPL")) if key in totals]
-    return ", ".join([f"{totals['episode_count']} of {len(run.indices)} scored", *scores, f"cost {run.spend}"])
+def headline(run: StoredRun) -> str:
+    totals = run.result.totals
+    scores = [f"{METRIC_LABELS[name]} {totals.means[name]:.3f}" for name in ("success", "spl") if name in totals.means]
+    return ", ".join([f"{totals.count} of {len(run.result.played)} scored", *scores, f"cost {run.spend}"])
 
 
-def _conclude(run: Run) -> None:
+def _conclude(run: StoredRun) -> None:
     print(f"{run.name}: {headline(run)}")
-    for remark in remarks(run):
+    for remark in remarks(run.result):
         notices.print(remark)
     go_on = f"To go on: vlnmon resume {run.name}"
     if run.progress and run.progress.state == "drained":

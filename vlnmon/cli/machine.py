@@ -8,30 +8,36 @@ import typer
 
 from bridges.errors import Problem
 from vlnmon.cli.follow import notices
+from vlnmon.harnesses.table import HARNESSES
+from vlnmon.installed import available_splits
+from vlnmon.model.run_settings import RunSettings
 from vlnmon.runs.checks import all_checks
-from vlnmon.runs.sign_in import login_command
-from vlnmon.runs.spec import RunSpec
 from vlnmon.settings import settings
-from vlnmon.splits import available_splits
 
 
 def doctor(
-    split: Annotated[str | None, typer.Option(help=RunSpec.model_fields["split"].description)] = None,
-    harness: str = RunSpec().harness,
+    split: Annotated[str | None, typer.Option(help=RunSettings.model_fields["split"].description)] = None,
+    harness: str = RunSettings().harness,
 ) -> None:
     """Check that this machine can run a split with a harness, and name the cure for what it lacks."""
     failed = []
     for check in all_checks(split, harness):
         print(f"{check.status:8}{check.name:14}{check.text}", flush=True)
-        failed += [check.name] * (check.status == "failed")
+        if check.status == "failed":
+            failed.append(check.name)
     notices.print(f"Splits: {', '.join(available_splits())} (VLNMON_DATA is {settings().data})")
     if failed:
         raise Problem(f"These checks failed: {', '.join(failed)}.")
 
 
-def login(harness: Annotated[str, typer.Argument()] = RunSpec().harness) -> None:
+def login(harness: Annotated[str, typer.Argument()] = RunSettings().harness) -> None:
     """Sign in to Claude, or to Codex, with the very program that runs will use."""
-    command = login_command(harness)
+    chosen = HARNESSES[harness]
+    if chosen.login_command is None:
+        raise Problem(f"{harness} has no login. {chosen.sign_in().text}")
+    if chosen.lack:
+        raise Problem(chosen.lack)
+    command = chosen.login_command()
     os.execvp(command[0], command)
 
 

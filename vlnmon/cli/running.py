@@ -8,20 +8,21 @@ from typing import Annotated, Any
 import typer
 
 from bridges.errors import Problem
-from vlnmon.artifacts.layout import RunFolder, find_run
-from vlnmon.artifacts.listing import list_all
-from vlnmon.artifacts.liveness import is_live
 from vlnmon.cli.follow import follow, notices
-from vlnmon.runs import control
+from vlnmon.harnesses.harness import EFFORTS
+from vlnmon.harnesses.table import HARNESSES
+from vlnmon.model.run_settings import RunSettings
+from vlnmon.runs import requests
 from vlnmon.runs.briefing import read_briefing
-from vlnmon.runs.harnesses import HARNESSES, TIERS
 from vlnmon.runs.runner import RUNNER
-from vlnmon.runs.spec import RunSpec
+from vlnmon.store.layout import RunFolder, find_run
+from vlnmon.store.listing import list_all
+from vlnmon.store.liveness import is_live
 
 
 def _setting(name: str, text: str | None = None) -> Any:
-    """An option that is left out takes its default, and its help, from RunSpec."""
-    field = RunSpec.model_fields[name]
+    """An option that is left out takes its default, and its help, from RunSettings."""
+    field = RunSettings.model_fields[name]
     return typer.Option(help=text or field.description, show_default=str(field.default) if field.default else False)
 
 
@@ -30,7 +31,7 @@ LiveRun = Annotated[str | None, typer.Argument(help="A run's name or path. By de
 Workers = Annotated[int | None, _setting("workers")]
 RunCap = Annotated[float | None, _setting("max_run_cost")]
 Ray = Annotated[str | None, typer.Option(help="A Ray cluster's address, or `local` for a private one.")]
-Detach = Annotated[bool, typer.Option("--detach", help=RunSpec.model_fields["detach"].description)]
+Detach = Annotated[bool, typer.Option("--detach", help=RunSettings.model_fields["detach"].description)]
 
 
 def run(
@@ -42,7 +43,7 @@ def run(
     condition: Annotated[str | None, _setting("condition")] = None,
     max_turns: Annotated[int | None, _setting("max_turns")] = None,
     name: Annotated[str | None, _setting("name")] = None,
-    tier: Annotated[str | None, _setting("tier", f"Reasoning effort: {', '.join(TIERS)}.")] = None,
+    tier: Annotated[str | None, _setting("tier", f"Reasoning effort: default, {', '.join(EFFORTS)}.")] = None,
     briefing: Annotated[Path | None, typer.Option(help="A text file to use in place of the built-in briefing.")] = None,
     extra: Annotated[
         list[str] | None, typer.Option(help="KEY=VALUE, a setting of the harness. May be repeated.")
@@ -53,7 +54,9 @@ def run(
     workers: Workers = None,
     max_episode_cost: Annotated[float | None, _setting("max_episode_cost")] = None,
     max_run_cost: RunCap = None,
-    standard: Annotated[bool, typer.Option("--standard", help=RunSpec.model_fields["standard"].description)] = False,
+    standard: Annotated[
+        bool, typer.Option("--standard", help=RunSettings.model_fields["standard"].description)
+    ] = False,
     detach: Detach = False,
     ray: Ray = None,
 ) -> None:
@@ -63,7 +66,7 @@ def run(
         "briefing": briefing and read_briefing(briefing),
         "extra": dict(map(_key_value, extra)) if extra else None,
     }
-    spec = RunSpec.model_validate({key: value for key, value in given.items() if value is not None})
+    spec = RunSettings.model_validate({key: value for key, value in given.items() if value is not None})
     follow(RUNNER.start(spec, "cli", briefing, ray))
 
 
@@ -82,7 +85,7 @@ def resume(
 
 def stop(run: LiveRun = None) -> None:
     """End a live run now, and wait until it has."""
-    control.ask_to_stop(folder := _live(run))
+    requests.ask_to_stop(folder := _live(run))
     while is_live(folder):
         time.sleep(0.1)
     notices.print(f"Stopped {folder.name}.")
@@ -90,7 +93,7 @@ def stop(run: LiveRun = None) -> None:
 
 def drain(run: LiveRun = None) -> None:
     """Let a live run's episodes under way finish, and start no more."""
-    control.ask_to_drain(folder := _live(run))
+    requests.ask_to_drain(folder := _live(run))
     notices.print(f"Draining {folder.name}.")
 
 

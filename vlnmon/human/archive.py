@@ -5,38 +5,39 @@ import time
 from pathlib import Path
 
 from bridges.errors import Problem
-from vlnmon.artifacts import scoring
-from vlnmon.artifacts.layout import inside
-from vlnmon.human.records import ARCHIVE, Records, aggregate, home
+from vlnmon.human.logbook import ARCHIVE, Logbook, home
+from vlnmon.model.metrics import METRIC_LABELS
+from vlnmon.model.record import Totals
+from vlnmon.store.layout import inside
 
 SCORECARD = "RESULTS.md"
 
 
-def keep_copy(records: Records) -> Path:
-    target = _new_place(records, "")
-    shutil.copytree(records.folder.path, target, symlinks=True)
-    (target / SCORECARD).write_text(_scorecard(records), encoding="utf-8")
+def keep_copy(logbook: Logbook) -> Path:
+    target = _new_place(logbook, "")
+    shutil.copytree(logbook.folder.path, target, symlinks=True)
+    (target / SCORECARD).write_text(_scorecard(logbook), encoding="utf-8")
     return target
 
 
-def clear(records: Records) -> Path | None:
+def clear(logbook: Logbook) -> Path | None:
     """Returns the archive that now holds the records; None if there were none."""
-    folder = records.folder.path
+    folder = logbook.folder.path
     if not folder.is_dir() or not (content := _content(folder)):
         return None
-    if twin := next((path for path in records.archives() if _content(path) == content), None):
+    if twin := next((path for path in logbook.archives() if _content(path) == content), None):
         shutil.rmtree(folder)
         return twin
-    scorecard = _scorecard(records)
-    target = folder.rename(_new_place(records, "_cleared"))
+    scorecard = _scorecard(logbook)
+    target = folder.rename(_new_place(logbook, "_cleared"))
     (target / SCORECARD).write_text(scorecard, encoding="utf-8")
     return target
 
 
-def _new_place(records: Records, label: str) -> Path:
-    folder = inside(home(records.participant) / ARCHIVE)
+def _new_place(logbook: Logbook, label: str) -> Path:
+    folder = inside(home(logbook.participant) / ARCHIVE)
     folder.mkdir(parents=True, exist_ok=True)
-    while (path := folder / f"{records.split}{label}_{time.strftime('%Y%m%d-%H%M%S')}").exists():
+    while (path := folder / f"{logbook.split}{label}_{time.strftime('%Y%m%d-%H%M%S')}").exists():
         time.sleep(0.1)
     return path
 
@@ -46,12 +47,13 @@ def _content(folder: Path) -> dict[Path, bytes]:
     return {path.relative_to(folder): path.read_bytes() for path in files}
 
 
-def _scorecard(records: Records) -> str:
+def _scorecard(logbook: Logbook) -> str:
     try:
-        columns = [aggregate(list(each.values())) for each in (records.first(), records.latest)]
+        columns = [Totals.of(each.values()) for each in (logbook.first(), logbook.latest)]
     except Problem as problem:
         return f"{problem}\n"
-    labels = {"tested": "Episodes"} | scoring.METRIC_LABELS
-    rows = [f"| {label} | {' | '.join(str(c.get(key, '')) for c in columns)} |" for key, label in labels.items()]
-    title = f"# {records.participant or 'Human'} on {records.split}"
+    cells = {"Episodes": [str(totals.count) for totals in columns]}
+    cells |= {label: [str(totals.means.get(name, "")) for totals in columns] for name, label in METRIC_LABELS.items()}
+    rows = [f"| {label} | {' | '.join(own)} |" for label, own in cells.items()]
+    title = f"# {logbook.participant or 'Human'} on {logbook.split}"
     return "\n".join([title, "", "| | First attempts | Latest attempts |", "|---|---|---|", *rows, ""])

@@ -4,12 +4,13 @@ from pathlib import Path
 
 from bridges.errors import Conflict
 from bridges.worlds.body import RESOLUTION
-from vlnmon.human.records import Records
+from vlnmon.human.logbook import Logbook
+from vlnmon.human.recording import Walk
 from vlnmon.human.seat import Seat
 from vlnmon.human.seats import SEATS
 from vlnmon.human.study import study_of
-from vlnmon.human.walk import Walk
-from vlnmon.splits import default_split, find_split
+from vlnmon.installed import default_split, find_split
+from vlnmon.model.origin import Hashes
 
 
 class Desk:
@@ -32,20 +33,21 @@ class Desk:
         """A participant sees no score until the end."""
         return self.due is not None
 
-    def records(self, split: str | None = None) -> Records:
+    def logbook(self, split: str | None = None) -> Logbook:
         if split is None:
             split = self.study.split if self.study else default_split()
-        return Records(split, self.participant)
+        return Logbook(split, self.participant)
 
     def start(self, split: str | None = None) -> Seat:
         if self.study and split is None:
             split = (self.due or [self.study.split])[0]
-        name, hashes = self.records(split).split, None
+        name = self.logbook(split).split
+        hashes: Hashes = {}
         if self.study:
             if name not in (self.study.split, (self.due or [None])[0]):
                 raise Conflict(f"This seat belongs to a study on {self.study.split}.")
-            hashes = self.study.hashes if name == self.study.split else None
-        found = find_split(name, hashes)
+            hashes = self.study.hashes if name == self.study.split else {}
+        found = find_split(name, hashes.get("split"))
         if hashes and found.hashes != hashes:
             raise Conflict(f"The split {name} has changed since the study was set up. Put it back.")
         return SEATS.start(self.participant, found)
@@ -71,13 +73,13 @@ class Desk:
             if due := self.due:
                 self.load(due[1])
             return
-        count, after, tested = len(seat.split.episodes), walk.episode.index + 1 if walk else 0, seat.records.latest
+        count, after, tested = len(seat.split.episodes), walk.episode.index + 1 if walk else 0, seat.logbook.latest
         untested = (index % count for index in range(after, after + count) if index % count not in tested)
         if (index := next(untested, None)) is not None:
             self.load(index, resume=True)
 
     def clear(self, split: str | None = None) -> Path | None:
-        records = self.records(split)
+        logbook = self.logbook(split)
         if self.study:
             raise Conflict("A study's records cannot be cleared: its first attempts would be walked again.")
-        return self.seat.clear(records)
+        return self.seat.clear(logbook)

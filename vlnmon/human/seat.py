@@ -12,13 +12,13 @@ from bridges.host.client import HostLost
 from bridges.host.process import HostProcess
 from bridges.splits import Split
 from bridges.worlds.body import FORWARD, LEFT, RESOLUTION, RIGHT, STOP
-from vlnmon.artifacts.liveness import lock_file
 from vlnmon.human import archive
-from vlnmon.human.records import Records, home
-from vlnmon.human.walk import RecordedWalk, Walk
+from vlnmon.human.logbook import Logbook, home
+from vlnmon.human.recording import RecordedWalk, Walk
+from vlnmon.installed import env_host
+from vlnmon.model.run_settings import check_limit
 from vlnmon.runs.checks import require_ready
-from vlnmon.runs.spec import check_limit
-from vlnmon.settings import settings
+from vlnmon.store.liveness import lock_file
 
 GO_ON = "Press Start Session: no step is lost."
 
@@ -51,9 +51,9 @@ class Seat:
         return host.client.url if host else None
 
     @property
-    def records(self) -> Records:
+    def logbook(self) -> Logbook:
         assert self.split
-        return Records(self.split.name, self.participant)
+        return Logbook(self.split.name, self.participant)
 
     def reserve(self) -> None:
         """Count as taken from now on."""
@@ -72,8 +72,8 @@ class Seat:
                 require_ready(split, [], writes=recorded)
                 if recorded:
                     self._claim = self._take_records(split)
-                    last = self.records.last_open()
-                self._host = HostProcess(split, settings().habitat_python, first_episode=last or first_episode)
+                    last = self.logbook.last_open()
+                self._host = env_host(split, first_episode=last or first_episode)
                 self._host.start()
                 self._state = "ready", None
             except Exception as error:
@@ -143,41 +143,41 @@ class Seat:
                 self._finish(walk)
             return walk
 
-    def clear(self, records: Records) -> Path | None:
+    def clear(self, logbook: Logbook) -> Path | None:
         with self._lock:
-            if self._claim and self.records == records:
+            if self._claim and self.logbook == logbook:
                 self.walk = None
-                return archive.clear(records)
-            if not records.folder.path.exists():
+                return archive.clear(logbook)
+            if not logbook.folder.path.exists():
                 return None
-            with self._claim_on(records):
-                return archive.clear(records)
+            with self._claim_on(logbook):
+                return archive.clear(logbook)
 
     def _take_records(self, split: Split) -> BinaryIO:
         with contextlib.ExitStack() as on_failure:
-            claim = on_failure.enter_context(self._claim_on(self.records))
-            self.records.mend(split)
+            claim = on_failure.enter_context(self._claim_on(self.logbook))
+            self.logbook.mend(split)
             on_failure.pop_all()
         return claim
 
-    def _claim_on(self, records: Records) -> BinaryIO:
+    def _claim_on(self, logbook: Logbook) -> BinaryIO:
         home(self.participant).mkdir(parents=True, exist_ok=True)
-        return lock_file(home(self.participant) / f".{records.split}.lock", "Another dashboard has this seat open.")
+        return lock_file(home(self.participant) / f".{logbook.split}.lock", "Another dashboard has this seat open.")
 
     def _place(self, index: int, resolution: int) -> Walk:
         assert self._host and self.split
         require_ready(self.split, [index])
         self.archived_to = self.walk = None
-        self.walk = RecordedWalk(self._host.client, index, resolution, self.split, self.records)
+        self.walk = RecordedWalk(self._host.client, index, resolution, self.split, self.logbook)
         if self.walk.end_reason == "stop":  # cut off between STOP and its score
             self._finish(self.walk)
         return self.walk
 
     def _finish(self, walk: Walk) -> None:
-        was_complete = not self._claim or self.records.complete
+        was_complete = not self._claim or self.logbook.complete
         walk.finish()
-        if not was_complete and self.records.complete:
-            self.archived_to = archive.keep_copy(self.records)
+        if not was_complete and self.logbook.complete:
+            self.archived_to = archive.keep_copy(self.logbook)
 
     def _walk(self, seen: str | None) -> Walk:
         if self.walk is None:

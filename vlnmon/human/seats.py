@@ -4,7 +4,7 @@ import threading
 import time
 
 from bridges.splits import Split
-from vlnmon.human.records import home
+from vlnmon.human.logbook import home
 from vlnmon.human.seat import Seat
 from vlnmon.settings import settings
 

@@ -10,11 +10,12 @@ from pydantic import BaseModel, ValidationError
 
 from bridges.errors import Conflict, Problem
 from bridges.worlds.demo import PRACTICE
-from vlnmon.artifacts.files import read_json, write_json
-from vlnmon.artifacts.layout import check_name, inside
-from vlnmon.human.records import STUDIES, Records, home
+from vlnmon.formats.json_files import read_json, write_json
+from vlnmon.formats.loose import require_known_format
+from vlnmon.human.logbook import STUDIES, Logbook, home
+from vlnmon.installed import find_split
 from vlnmon.runs.checks import require_ready
-from vlnmon.splits import find_split
+from vlnmon.store.layout import check_name, inside
 
 MAX_PARTICIPANTS = 1000
 PRACTICE_EPISODE = 0
@@ -30,12 +31,12 @@ class Study(BaseModel):
     assigned: dict[str, list[int]]
 
     def left(self, participant: str) -> list[int]:
-        done = Records(self.split, participant).tested()
+        done = Logbook(self.split, participant).tested()
         return [index for index in self.assigned[participant] if index not in done]
 
     def next_for(self, participant: str) -> tuple[str, int] | None:
         """The split and episode to walk now; None at the end."""
-        if not Records(PRACTICE.name, participant).tested():
+        if not Logbook(PRACTICE.name, participant).tested():
             return PRACTICE.name, PRACTICE_EPISODE
         return next(((self.split, index) for index in self.left(participant)), None)
 
@@ -64,7 +65,7 @@ def create_study(name: str, split_name: str, participants: list[str], each: int,
     for participant in participants:
         if participant.lower() in taken:  # macOS takes P1 and p1 for one folder
             raise Problem(f"The id {participant!r} is given twice, or belongs to another study.")
-        if (records := Records(split.name, participant)).first_logs() or records.archives("*"):
+        if (logbook := Logbook(split.name, participant)).first_logs() or logbook.archives("*"):
             raise Problem(f"{participant!r} has walked {split.name} before: choose another id.")
         taken.add(participant.lower())
     require_ready(split, range(len(split.episodes)))
@@ -99,7 +100,8 @@ def _read_all() -> dict[Path, Study | None]:
     found: dict[Path, Study | None] = dict.fromkeys(inside(home() / STUDIES).glob("*.json"))
     for path in found:
         with contextlib.suppress(Problem, ValidationError):
-            found[path] = Study.model_validate(read_json(path))
+            require_known_format(stored := read_json(path) or {}, path.name)
+            found[path] = Study.model_validate(stored)
     return found
 
 

@@ -4,7 +4,9 @@ import re
 from pathlib import Path
 
 from bridges.errors import Problem
-from bridges.tools import schemas
+from bridges.tools.conditions import CONDITIONS
+from bridges.worlds.body import R2R
+from vlnmon.model.run_settings import RunSettings
 
 PLACEHOLDERS = ("instruction", "tools", "step_budget", "max_turns")
 MAX_CHARS = 50_000
@@ -48,8 +50,9 @@ def read_briefing(path: Path) -> str:
         raise Problem(f"The briefing {path} is not UTF-8 text: save it as UTF-8.") from error
 
 
-def render(template: str, instruction: str, condition: str, step_budget: int, max_turns: int) -> str:
+def render(spec: RunSettings, instruction: str) -> str:
     """One pass, so that braces in an instruction stay as they are."""
-    tools = "\n".join(f"- {tool['name']}: {tool['description']}" for tool in schemas(condition))
-    values = dict(zip(PLACEHOLDERS, (instruction, tools, step_budget, max_turns), strict=True))
-    return _PLACEHOLDER.sub(lambda match: str(values[match[1]]), template)
+    condition = CONDITIONS[spec.condition]
+    tools = "\n".join(f"- {tool.name}: {tool.describe(condition, R2R)}" for tool in condition.tools)
+    values = dict(zip(PLACEHOLDERS, (instruction, tools, spec.step_budget, spec.max_turns), strict=True))
+    return _PLACEHOLDER.sub(lambda match: str(values[match[1]]), spec.briefing or BUILT_IN)

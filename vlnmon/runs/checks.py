@@ -11,12 +11,13 @@ from pathlib import Path
 from typing import Literal
 
 from bridges.errors import Conflict, Problem
-from bridges.host.process import HostProcess, command
+from bridges.host.process import command
 from bridges.splits import Episode, Split
 from bridges.worlds.demo import SCENE_FOLDER
-from vlnmon.runs.sign_in import sign_in
-from vlnmon.settings import settings
-from vlnmon.splits import find_split
+from bridges.worlds.table import WORLDS, World
+from vlnmon.harnesses.table import HARNESSES
+from vlnmon.installed import env_host, find_split
+from vlnmon.settings import interpreter, settings
 
 MIN_FREE_MB = 200
 MB_PER_EPISODE = 15
@@ -36,7 +37,7 @@ class Caution(Exception):
 
 
 def all_checks(split_name: str | None, harness: str) -> Iterator[Check]:
-    """Goes on after a failure. habitat is checked wherever it is set up or may be needed."""
+    """Goes on after a failure. A world's interpreter is checked wherever it is set up or may be needed."""
     if "data" in settings().model_fields_set and not settings().data.is_dir():
         yield Check("data", "failed", f"{settings().data} is no folder. Set VLNMON_DATA to the one with your splits.")
     yield (found := _check("split", lambda: _split(find_split(split_name))))
@@ -44,8 +45,9 @@ def all_checks(split_name: str | None, harness: str) -> Iterator[Check]:
     if split:
         yield from world_checks(split, split.episodes)
         yield _check("frame", lambda: _frame(split))
-    if split is None or (split.world == "demo" and settings().habitat_python):
-        yield from _habitat_checks()
+    for world in WORLDS.values():
+        if split is None or (world.name != split.world and interpreter(world.interpreter)):
+            yield from _simulator_checks(world)
     yield _check("harness", lambda: _harness(harness))
     yield disk_check(len(split.episodes) if split else 0)
 
@@ -53,10 +55,10 @@ def all_checks(split_name: str | None, harness: str) -> Iterator[Check]:
 def world_checks(split: Split, episodes: list[Episode]) -> Iterator[Check]:
     """All but the frame, which a run's own env host renders as it starts."""
     yield _check("ground truth", lambda: _ground_truth(split, episodes))
-    if split.world == "habitat":
+    if split.scenes:
         yield _check("scenes", lambda: _scenes(split, episodes))
         yield _check("navmeshes", lambda: _navmeshes(split, episodes))
-        yield from _habitat_checks()
+    yield from _simulator_checks(WORLDS[split.world])
 
 
 def disk_check(episodes: int) -> Check:
@@ -73,7 +75,8 @@ def require_ready(split: Split, indices: Iterable[int], harness: str | None = No
 
 
 def world_versions(split: Split) -> dict[str, str]:
-    return _habitat_versions(Path(_interpreter())) if split.world == "habitat" else {}
+    world = WORLDS[split.world]
+    return _versions(world, _interpreter(world)) if world.probe else {}
 
 
 def _check(name: str, probe: Callable[[], str]) -> Check:
@@ -85,10 +88,11 @@ def _check(name: str, probe: Callable[[], str]) -> Check:
         return Check(name, "failed", str(problem))
 
 
-def _habitat_checks() -> Iterator[Check]:
-    yield (interpreter := _check("interpreter", _interpreter))
-    if interpreter.status == "ok":
-        yield _check("habitat", _habitat)
+def _simulator_checks(world: World) -> Iterator[Check]:
+    if world.interpreter:
+        yield (found := _check("interpreter", lambda: str(_interpreter(world))))
+        if found.status == "ok" and world.probe:
+            yield _check(world.name, lambda: _simulator(world))
 
 
 def _split(split: Split) -> str:
@@ -124,43 +128,45 @@ def _all_present(paths: set[Path], what: str) -> str:
     return f"All {len(paths)} are there."
 
 
-def _interpreter() -> str:
-    python = settings().habitat_python
+def _interpreter(world: World) -> Path:
+    python = interpreter(world.interpreter)
     if python is None:
-        raise Problem("VLNMON_HABITAT_PYTHON is not set. Set it to the python of an environment that has habitat.")
+        raise Problem(f"{world.interpreter} is not set. Set it to the python of an environment that has {world.name}.")
     if not (python.is_file() and os.access(python, os.X_OK)):
-        raise Problem(f"{python} is not a program. Set VLNMON_HABITAT_PYTHON to habitat's bin/python.")
-    return str(python)
+        raise Problem(f"{python} is not a program. Set {world.interpreter} to {world.name}'s bin/python.")
+    return python
 
 
-def _habitat() -> str:
-    versions = _habitat_versions(Path(_interpreter()))
+def _simulator(world: World) -> str:
+    versions = _versions(world, _interpreter(world))
     found = ", ".join(f"{name} {version}" for name, version in versions.items())
-    if not (versions["habitat-sim"].startswith("0.3.3") and versions["habitat-lab"].startswith("0.3")):
-        raise Caution(f"{found}. vlnmon is tested with habitat-sim 0.3.3 and habitat-lab 0.3.")
+    if not all(versions.get(name, "").startswith(tested) for name, tested in world.tested_with):
+        raise Caution(f"{found}. vlnmon is tested with {' and '.join(map(' '.join, world.tested_with))}.")
     return found
 
 
-@lru_cache(maxsize=1)
-def _habitat_versions(python: Path) -> dict[str, str]:
-    """Importing habitat takes seconds, so a success is remembered."""
+@lru_cache(maxsize=4)
+def _versions(world: World, python: Path) -> dict[str, str]:
+    """Importing a simulator takes seconds, so a success is remembered."""
     said = "no answer"
     try:
-        probe = subprocess.run(command("bridges.worlds.habitat.probe", python), capture_output=True, timeout=120)
+        probe = subprocess.run(command(str(world.probe), python), capture_output=True, timeout=120)
         said = (probe.stderr.decode(errors="replace").strip().splitlines() or [said])[-1]
-        return json.loads(probe.stdout.splitlines()[-1])
+        return dict(json.loads(probe.stdout.splitlines()[-1]))
     except (OSError, ValueError, IndexError, subprocess.TimeoutExpired) as error:
         cause = error.strerror if isinstance(error, OSError) else said
-        raise Problem(f"{python} cannot import habitat: {cause}. Install it as docs/habitat.md says.") from error
+        raise Problem(
+            f"{python} cannot import {world.name}: {cause}. Install it as docs/{world.name}.md says."
+        ) from error
 
 
 def _frame(split: Split) -> str:
-    with HostProcess(split, settings().habitat_python):
+    with env_host(split):
         return "The env host rendered one."
 
 
 def _harness(name: str) -> str:
-    if not (signed := sign_in(name)).ok:
+    if not (signed := HARNESSES[name].sign_in()).ok:
         raise Problem(signed.text)
     return f"{name}: {signed.text}"
 

@@ -1,14 +1,15 @@
 """A run that outlives whoever started it: the same runner, in a process of its own."""
 
-import json
+import os
 import signal
 import subprocess
 import sys
 import threading
 
-from vlnmon.artifacts.liveness import Progress, read_progress
+from vlnmon.model.progress import Progress
 from vlnmon.runs.job import Job
 from vlnmon.runs.processes import JobProcesses, runner_state
+from vlnmon.store.liveness import read_progress
 
 
 class Detached:
@@ -18,19 +19,19 @@ class Detached:
         self.job, self.done = job, threading.Event()
         self.outcome: Progress | None = None
         self._stop_asked = False
-        with job.lock, job.folder.driver_log.open("ab") as log:
+        with os.fdopen(job.lock, "ab"), job.folder.driver_log.open("ab") as log:
             command = [sys.executable, "-P", "-m", __name__]
             self._child = subprocess.Popen(
                 command,
                 stdin=subprocess.PIPE,
                 start_new_session=True,
-                pass_fds=[job.lock.fileno()],
+                pass_fds=[job.lock],
                 stdout=log,
                 stderr=log,
             )
             assert self._child.stdin
             with self._child.stdin as orders:
-                orders.write(json.dumps(job.to_json()).encode())
+                orders.write(job.model_dump_json().encode())
         threading.Thread(target=self._wait, daemon=True).start()
 
     @property
@@ -49,7 +50,7 @@ class Detached:
 
 
 if __name__ == "__main__":
-    processes = JobProcesses(Job.from_json(json.load(sys.stdin)))
+    processes = JobProcesses(Job.model_validate_json(sys.stdin.read()))
     signal.signal(signal.SIGTERM, lambda *_: processes.stop())
     signal.signal(signal.SIGUSR1, lambda *_: processes.job.folder.drain_request.touch())
     processes.done.wait()

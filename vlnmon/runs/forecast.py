@@ -4,9 +4,10 @@ import math
 import time
 from dataclasses import dataclass
 
-from vlnmon.artifacts import scoring
-from vlnmon.artifacts.listing import list_source
-from vlnmon.artifacts.run import Run
+from vlnmon.model.metrics import mean
+from vlnmon.model.text import duration
+from vlnmon.store.listing import list_source
+from vlnmon.store.run import StoredRun, stored_run
 
 RUNS_CONSULTED = 10
 
@@ -24,28 +25,22 @@ class Pace:
             return "No estimate: this model has no earlier run here."
         cost = "an unknown cost" if self.usd is None else f"${self.usd * episodes:,.2f}"
         taking = duration(self.seconds and self.seconds * math.ceil(episodes / max(workers, 1)))
-        return f"About {cost} and {taking}, going by {self.episodes} earlier episodes of this model."
+        earlier = "one earlier episode" if self.episodes == 1 else f"{self.episodes} earlier episodes"
+        return f"About {cost} and {taking}, going by {earlier} of this model."
 
 
 def earlier_pace(harness: str, model: str | None) -> Pace:
-    alike = [each for each in list_source(harness) if (each.row.get("model") or None) == model]
-    records = [record for each in alike[:RUNS_CONSULTED] for record in Run(each.folder).scored]
-    costs = (scoring.estimate(r) if scoring.cost(r) is None else scoring.cost(r) for r in records)
-    return Pace(len(records), scoring.mean(record.get("wall_sec") for record in records), scoring.mean(costs))
+    alike = [each for each in list_source(harness) if ((each.config or {}).get("model") or None) == model]
+    records = [record for each in alike[:RUNS_CONSULTED] for record in stored_run(each.folder).result.scored]
+    return Pace(len(records), mean(each.seconds for each in records), mean(each.cost.usd for each in records))
 
 
-def time_left(run: Run) -> str:
+def time_left(run: StoredRun) -> str:
     """Of a live run."""
-    progress, seconds = run.progress, run.seconds_each
+    progress = run.progress
+    seconds = mean(record.seconds for record in run.result.scored)
     if progress is None or seconds is None:
         return "unknown"
     queued = 0 if progress.state == "draining" else progress.queued
     waiting = max(0, (progress.waiting_until or 0) - time.time())
     return duration(waiting + seconds * (queued + len(progress.active) / 2) / progress.workers)
-
-
-def duration(seconds: float | None) -> str:
-    if seconds is None:
-        return "an unknown time"
-    minutes = round(seconds / 60)
-    return f"{seconds:.0f} s" if seconds < 90 else f"{minutes} min" if minutes < 90 else f"{minutes / 60:.1f} h"

@@ -10,13 +10,14 @@ import time
 import traceback
 from concurrent.futures import ThreadPoolExecutor
 
-from bridges import lifeline
 from bridges.errors import Problem
 from bridges.host.process import HostProcess
-from vlnmon.artifacts.liveness import LIVE_STATES, Progress, written_progress
-from vlnmon.runs.control import forget_requests
+from bridges.lifeline import spawn
+from vlnmon.installed import env_host
+from vlnmon.model.progress import Progress
 from vlnmon.runs.job import Job
-from vlnmon.settings import settings
+from vlnmon.runs.requests import forget_requests
+from vlnmon.store.liveness import write_progress, written_progress
 
 KILL_AFTER_SEC = 10
 _TICK_SEC = 0.1
@@ -37,7 +38,7 @@ class JobProcesses:
         self.done = threading.Event()
         self.outcome: Progress | None = None
         self._hosts: list[HostProcess] = []
-        self._driver: subprocess.Popen | None = None
+        self._driver: subprocess.Popen[bytes] | None = None
         self._stop_asked: float | None = None
         self._lock = threading.Lock()
         threading.Thread(target=self._run, name=f"run {job.folder.name}", daemon=True).start()
@@ -78,7 +79,7 @@ class JobProcesses:
         self.outcome = self._last_word(failure)
         with contextlib.suppress(OSError):
             forget_requests(self.job.folder)
-        self.job.lock.close()
+        os.close(self.job.lock)
         self.done.set()
 
     def _start_hosts(self) -> None:
@@ -87,13 +88,7 @@ class JobProcesses:
             if self._stop_asked or job.ray:  # on a cluster, each worker has its own
                 return
             self._hosts = [
-                HostProcess(
-                    job.split,
-                    settings().habitat_python,
-                    job.spec.rgb_resolution,
-                    job.episodes[0],
-                    job.folder.driver_log,
-                )
+                env_host(job.split, job.spec.rgb_resolution, job.episodes[0], job.folder.driver_log)
                 for _ in range(min(job.spec.workers, len(job.episodes)))
             ]
         with ThreadPoolExecutor(len(self._hosts)) as pool:
@@ -101,7 +96,7 @@ class JobProcesses:
 
     def _start_driver(self) -> None:
         orders = {
-            "job": self.job.to_json(),
+            "job_json": self.job.model_dump_json(),
             "hosts": [[host.client.url, host.client.secret] for host in self._hosts],
         }
         environment = dict(os.environ, RAY_USAGE_STATS_ENABLED="0")
@@ -109,13 +104,13 @@ class JobProcesses:
             environment["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"  # keeps it on loopback
         with self._lock, self.job.folder.driver_log.open("ab") as log:
             if not self._stop_asked:
-                self._driver = lifeline.spawn(
+                self._driver = spawn(
                     [sys.executable, "-P", "-u", "-m", "driver"],  # -P, or a user's own driver.py would shadow ours
                     orders,
                     stdout=log,
                     stderr=log,
                     env=environment,
-                    pass_fds=[self.job.lock.fileno()],
+                    pass_fds=[self.job.lock],
                 )
 
     def _watch(self) -> None:
@@ -144,7 +139,7 @@ class JobProcesses:
     def _last_word(self, failure: str | None) -> Progress:
         """The driver says how the run ended. When it could not, say it in its place."""
         outcome = written_progress(self.job.folder)
-        if outcome and outcome.state not in LIVE_STATES:
+        if outcome and not outcome.live:
             return outcome
         code = self._driver.returncode if self._driver else 0
         if self._stop_asked:
@@ -159,5 +154,5 @@ class JobProcesses:
             how = f"was killed by {signal.Signals(-code).name}" if code < 0 else f"exited with status {code}"
             outcome = Progress(state="error", message=f"The driver {how}.")
         with contextlib.suppress(OSError):
-            outcome.write(self.job.folder)
+            write_progress(self.job.folder, outcome)
         return outcome

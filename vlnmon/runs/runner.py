@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from bridges.errors import Conflict
-from vlnmon.artifacts.layout import RunFolder
+from vlnmon.model.run_settings import RunSettings
 from vlnmon.runs.detached import Detached
 from vlnmon.runs.job import Job, new_job, resume_job
 from vlnmon.runs.processes import KILL_AFTER_SEC, JobProcesses
-from vlnmon.runs.spec import RunSpec
+from vlnmon.store.layout import RunFolder
 
 
 class Runner:
@@ -34,7 +34,7 @@ class Runner:
         return outcome.message if outcome and outcome.state in ("error", "interrupted") else None
 
     def start(
-        self, spec: RunSpec, prefix: str = "ui", briefing_file: Path | None = None, ray: str | None = None
+        self, spec: RunSettings, prefix: str = "ui", briefing_file: Path | None = None, ray: str | None = None
     ) -> RunFolder:
         """Returns as soon as the run's folder exists."""
         return self._launch(lambda: new_job(spec, prefix, briefing_file, ray))

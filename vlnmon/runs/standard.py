@@ -3,14 +3,15 @@
 import re
 
 from bridges.errors import Problem
+from bridges.tools.conditions import BARE
 from bridges.worlds.body import RESOLUTION, STEP_BUDGET
-from vlnmon.artifacts.files import Json
-from vlnmon.artifacts.run import Run
-from vlnmon.runs.episode_list import parse_episodes
-from vlnmon.runs.harnesses import harness_info
-from vlnmon.runs.models import is_local
-from vlnmon.runs.spec import RunSpec
-from vlnmon.splits import STANDARD_SPLIT
+from vlnmon.formats.loose import Json
+from vlnmon.harnesses.model_list import is_local
+from vlnmon.harnesses.table import HARNESSES
+from vlnmon.installed import STANDARD_SPLIT
+from vlnmon.model.episode_list import parse_episodes
+from vlnmon.model.result import Result
+from vlnmon.model.run_settings import WAYPOINT, RunSettings
 
 EPISODES, COUNT = "0-99", 100
 TIERS = ("default", "max")
@@ -19,11 +20,11 @@ OF_THE_SERVER = {"api_base", "num_ctx"}
 _LIMITS = {"rgb_resolution": RESOLUTION, "step_budget": STEP_BUDGET, "episode_timeout": 2400}
 
 
-def pinned(request: RunSpec) -> RunSpec:
+def pinned(request: RunSettings) -> RunSettings:
     """An episode list is no override: it says which of the hundred to play now."""
     where = {key: value for key, value in request.extra.items() if key in OF_THE_SERVER}
     turns = 100 if is_local(request.model, request.extra) else 200
-    frozen: Json = _LIMITS | {"max_turns": turns, "condition": "bare", "extra": where}
+    frozen: Json = _LIMITS | {"max_turns": turns, "condition": BARE.name, "extra": where}
     frozen |= dict.fromkeys(("name", "briefing", "max_episode_cost"))
     for key in sorted(request.model_fields_set & frozen.keys()):
         if getattr(request, key) != frozen[key]:
@@ -39,25 +40,32 @@ def pinned(request: RunSpec) -> RunSpec:
     return request.model_copy(update=frozen | {"split": split, "episodes": episodes})
 
 
-def cell_name(spec: RunSpec) -> str:
+def cell_name(spec: RunSettings) -> str:
     model = re.sub(r"[^A-Za-z0-9_.-]+|\.{2,}", "-", str(spec.model))[:80]
-    return f"std_{harness_info(spec.harness).key}_{model}_{spec.condition}_{spec.tier}"
+    harness = HARNESSES[spec.harness]
+    return f"std_{harness.key or harness.name}_{model}_{spec.condition}_{spec.tier}"
 
 
-def kept_protocol(run: Run) -> bool:
+def kept_protocol(result: Result) -> bool:
     """By its recorded settings. A page's run never counts, nor one that AgentCanvas called nonstandard."""
-    config, settings = run.config, run.settings
-    extra = config["extra"] if isinstance(config.get("extra"), dict) else {}
-    short = is_local(config.get("model"), extra) or config.get("wp_server")
-    if run.name.startswith(("ui_", "nonstd_")) or not _is_standard_split(str(config.get("split"))):
+    spec = result.origin.settings
+    if result.shards or result.name.startswith(("ui_", "nonstd_")) or not _is_standard_split(str(spec.split)):
         return False
-    allowed = (100,) if short else (100, 200) if "api_base" in extra else (200,)  # a gateway's older runs had 100
-    if config.get("max_turns") not in allowed or any(config.get(key) != v for key, v in _LIMITS.items()):
+    if spec.recorded("max_turns") not in _turns_allowed(spec):
         return False
-    if not run.manifest:  # it records no briefing, so its name must vouch for it
-        return run.name.startswith("std_")
-    unchanged = not (settings.get("briefing") or settings.get("max_episode_cost") or extra.keys() - OF_THE_SERVER)
-    return unchanged and bool(config.get("bare")) and config.get("tier") in TIERS and run.indices == list(range(COUNT))
+    if any(spec.recorded(key) != value for key, value in _LIMITS.items()):
+        return False
+    if not result.origin.own:  # it records no briefing, so its name must vouch for it
+        return result.name.startswith("std_")
+    changed = spec.briefing or spec.max_episode_cost or spec.extra.keys() - OF_THE_SERVER
+    whole = list(result.by_index) == list(range(COUNT))
+    return whole and not changed and spec.condition == BARE.name and spec.tier in TIERS
+
+
+def _turns_allowed(spec: RunSettings) -> tuple[int, ...]:
+    if is_local(spec.model, spec.extra) or spec.condition == WAYPOINT:
+        return (100,)
+    return (100, 200) if "api_base" in spec.extra else (200,)  # a gateway's older runs had 100
 
 
 def _is_standard_split(name: str) -> bool:

@@ -69,7 +69,7 @@ def _admit(request: HTTPConnection, path: str) -> tuple[str, str | None]:
 def _move_token_to_cookie(request: HTTPConnection, base: str) -> Response:
     """Out of the address bar, where it would be copied along with any link to a log."""
     rest = urlencode([pair for pair in request.query_params.multi_items() if pair[0] != "token"])
-    reply = RedirectResponse("/" + request.scope["path"].lstrip("/\\") + f"?{rest}" * bool(rest), 303)
+    reply = RedirectResponse("/" + request.scope["path"].lstrip("/\\") + (f"?{rest}" if rest else ""), 303)
     secure = request.scope["scheme"] == "https"
     name, token = rule.cookie_name(request), request.query_params["token"]
     reply.set_cookie(name, token, COOKIE_SEC, path=base or "/", secure=secure, httponly=True, samesite="lax")

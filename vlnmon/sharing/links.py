@@ -11,9 +11,9 @@ from typing import Literal
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from bridges.errors import Conflict, Problem
-from vlnmon.artifacts.files import Stamp, read_json, stamp, write_json
-from vlnmon.artifacts.layout import check_name
+from vlnmon.formats.json_files import Stamp, read_json, stamp, write_json
 from vlnmon.settings import settings
+from vlnmon.store.layout import check_name
 
 Role = Literal["view", "participant", "control", "owner"]
 

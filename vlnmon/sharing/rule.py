@@ -46,7 +46,7 @@ def identify(request: HTTPConnection) -> str | None:
         return OWNER_ID
     scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
     tokens = (
-        bearer.strip() * (scheme.lower() == "bearer"),
+        bearer.strip() if scheme.lower() == "bearer" else None,
         request.query_params.get("token"),
         request.cookies.get(cookie_name(request)),
     )

@@ -11,11 +11,11 @@ from typing import Any, Iterator
 import shapely
 
 from bridges.splits import Split
-from bridges.worlds.body import FORWARD, LEFT, RIGHT, SUCCESS_M
+from bridges.worlds.body import FORWARD, R2R, SUCCESS_M
 from bridges.worlds.demo import DEMO100, PRACTICE
 from bridges.worlds.demo.house import SCENES, Door, Room, build_house
 from bridges.worlds.demo.instructions import describe
-from bridges.worlds.demo.navigation import TURN, Point, Routes, ahead, floor_of
+from bridges.worlds.demo.navigation import Point, Routes, ahead, floor_of
 
 HEIGHT = 0.2  # habitat's walkable surface floats this far above the floor
 
@@ -83,7 +83,7 @@ def _rooms_on(path: list[Point], first: Room, house: list[Room]) -> tuple[list[R
 def _walk(point: Point, yaw: float, actions: list[int]) -> Iterator[Point]:
     yield point
     for action in actions:
-        yaw += {LEFT: TURN, RIGHT: -TURN}.get(action, 0)
+        yaw += R2R.turn_of(action)
         if action == FORWARD:
             point = ahead(point, yaw)
             yield point

@@ -64,7 +64,7 @@ def build_mesh(house: list[Room]) -> Mesh:
 def _light(normals: np.ndarray) -> np.ndarray:
     """Brightest from above and different for each wall, in few enough levels to bake a texture for each."""
     light = 0.8 + normals @ (0.02, 0.07, 0.03) + normals**2 @ (0, 0.13, 0.11)
-    return np.minimum(np.round(light * 25) / 25, 1)
+    return np.asarray(np.minimum(np.round(light * 25) / 25, 1))
 
 
 def _quads(part: Part) -> Iterator[tuple[np.ndarray, np.ndarray, str]]:

@@ -11,16 +11,15 @@ from typing import Iterator, Sequence, Tuple
 import numpy as np
 import shapely
 
-from bridges.worlds.body import FORWARD, FORWARD_M, LEFT, RIGHT, STEP_BUDGET, STOP, TURN_DEG
+from bridges.worlds.body import FORWARD, LEFT, R2R, RIGHT, STEP_BUDGET, STOP, Body
 
 Point = Tuple[float, float]
-TURN = math.radians(TURN_DEG)
 FLOORS = Path(__file__).with_name("floors.json.gz")
 """The outline of habitat's navmesh in each house, from `record_floors`."""
 
 
-def ahead(point: Point, yaw: float) -> Point:
-    return point[0] - FORWARD_M * math.sin(yaw), point[1] - FORWARD_M * math.cos(yaw)
+def ahead(point: Point, yaw: float, body: Body = R2R) -> Point:
+    return point[0] - body.forward_step * math.sin(yaw), point[1] - body.forward_step * math.cos(yaw)
 
 
 def bearing(point: Point, yaw: float, target: Point) -> float:
@@ -52,13 +51,13 @@ class Floor:
         return np.where(clear, np.linalg.norm(lines[:, 1] - lines[:, 0], axis=1), np.inf)
 
     def sees(self, start: Point, end: Point) -> bool:
-        return self._loose.covers(shapely.LineString([start, end]))
+        return bool(self._loose.covers(shapely.LineString([start, end])))
 
     def slide(self, start: Point, target: Point) -> Point:
         """A blocked step ends at the point nearest its target that, as in habitat, the circle on the step reaches."""
         if self.sees(start, target):
             return target
-        circle = shapely.LineString([start, target]).centroid.buffer(FORWARD_M / 2 + 0.001)
+        circle = shapely.LineString([start, target]).centroid.buffer(math.dist(start, target) / 2 + 0.001)
         reach = min(shapely.get_parts(self.free.intersection(circle)), key=shapely.Point(start).distance, default=None)
         end = shapely.shortest_line(reach, shapely.Point(target)).coords[0] if reach else start
         return end if math.dist(start, end) > 1e-6 else start
@@ -71,7 +70,7 @@ def _jutting(ring: shapely.LinearRing) -> np.ndarray:
     """The corners that point into free space: the only places where a shortest path bends."""
     points = np.array(ring.coords[:-1])
     before, after = points - np.roll(points, 1, axis=0), np.roll(points, -1, axis=0) - points
-    return points[before[:, 0] * after[:, 1] < before[:, 1] * after[:, 0]]
+    return np.asarray(points[before[:, 0] * after[:, 1] < before[:, 1] * after[:, 0]])
 
 
 class Routes:
@@ -96,19 +95,23 @@ class Routes:
             yield tuple(self._nodes[node].tolist())
             node = self._next[node]
 
-    def actions(self, point: Point, yaw: float) -> list[int]:
+    def actions(self, point: Point, yaw: float, body: Body = R2R) -> list[int]:
         """Follow the path to within a step of the goal, touching nothing, and stop."""
         actions: list[int] = []
-        while len(actions) < STEP_BUDGET and FORWARD_M < self.distance(point) < math.inf:
+        turn = body.turn_of(LEFT)
+        half_circle = 2 * body.quarter_turn
+        while len(actions) < STEP_BUDGET and body.forward_step < self.distance(point) < math.inf:
             path = list(self.path(point))
-            aim = next((bend for bend in path if math.dist(point, bend) > FORWARD_M / 2), path[-1])
-            wanted = bearing(point, yaw, aim) / TURN
+            aim = next((bend for bend in path if math.dist(point, bend) > body.forward_step / 2), path[-1])
+            wanted = bearing(point, yaw, aim) / turn
             # Going straight on is worth a small error: it saves turning to and fro.
-            options = sorted(range(-12, 13), key=lambda turns: abs(turns - wanted) - 0.5 * (turns == 0))
-            turns = next((n for n in options if self._floor.sees(point, ahead(point, yaw + n * TURN))), 0)
+            options = sorted(
+                range(-half_circle, half_circle + 1), key=lambda turns: abs(turns - wanted) - 0.5 * (turns == 0)
+            )
+            turns = next((n for n in options if self._floor.sees(point, ahead(point, yaw + n * turn, body))), 0)
             actions += [LEFT if turns > 0 else RIGHT] * abs(turns) + [FORWARD]
-            yaw += turns * TURN
-            point = ahead(point, yaw)
+            yaw += turns * turn
+            point = ahead(point, yaw, body)
         return [*actions, STOP]
 
     def _first_hop(self, point: Point) -> tuple[int, float]:

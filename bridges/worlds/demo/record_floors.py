@@ -26,7 +26,7 @@ def outline(triangles: list[list[list[float]]]) -> str:
     """The largest connected piece at floor height, which leaves out the tops of beds."""
     corners = np.array(triangles).round(3)
     pieces = shapely.union_all(shapely.polygons(corners[corners[..., 1].max(axis=1) < 0.3][..., ::2]))
-    return max(shapely.get_parts(pieces), key=shapely.area).simplify(0.002).wkt
+    return str(max(shapely.get_parts(pieces), key=shapely.area).simplify(0.002).wkt)
 
 
 def record(habitat_python: Path, folder: Path) -> dict[str, str]:

@@ -9,20 +9,22 @@ from typing import Sequence
 import numpy as np
 from numba import njit
 
-from bridges.worlds.body import DEPTH_RANGE_M, FOV_DEG
+from bridges.worlds.body import R2R, Body
 from bridges.worlds.demo.mesh import Mesh
 from bridges.worlds.demo.patterns import patterns
 
 
-def render(mesh: Mesh, eye: Sequence[float], yaw: float, resolution: int) -> tuple[np.ndarray, np.ndarray]:
+def render(
+    mesh: Mesh, eye: Sequence[float], yaw: float, resolution: int, body: Body = R2R
+) -> tuple[np.ndarray, np.ndarray]:
     """The colour image, and the depth along the camera's axis from 0 to 1."""
     sin, cos = math.sin(yaw), math.cos(yaw)
-    focal, middle = resolution / 2 / math.tan(math.radians(FOV_DEG) / 2), (resolution - 1) / 2
+    focal, middle = resolution / 2 / math.tan(math.radians(body.hfov) / 2), (resolution - 1) / 2
     right, down, ahead = np.array([(cos, 0, -sin), (0, -1, 0), (-sin, 0, -cos)])
     camera = np.stack([focal * right + middle * ahead, focal * down + middle * ahead, ahead], axis=1)
     corners = ((mesh.corners.reshape(-1, 3) - eye) @ camera).reshape(-1, 3, 3)
     rgb, nearness = _rasterise(corners, mesh.uv, mesh.pattern, mesh.tint, _mipmaps(), resolution)
-    return rgb, 1 / np.maximum(nearness * DEPTH_RANGE_M, 1)
+    return rgb, 1 / np.maximum(nearness * body.max_depth, 1)
 
 
 @lru_cache(maxsize=None)

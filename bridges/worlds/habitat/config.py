@@ -1,4 +1,4 @@
-"""habitat-lab's R2R configuration, set to R2R-CE's body and measures."""
+"""habitat-lab's R2R configuration, set to a body and to R2R-CE's measures."""
 
 from __future__ import annotations
 
@@ -9,27 +9,27 @@ from typing import Any
 import habitat
 from habitat.config.default_structured_configs import MeasurementConfig
 
-from bridges.worlds import body
-from bridges.worlds.habitat import measures
+from bridges.worlds.body import SUCCESS_M, Body
+from bridges.worlds.habitat.registered import DefinedSPL, TrailMeasures
 
 
-def r2r_config(resolution: int) -> Any:
+def r2r_config(resolution: int, body: Body) -> Any:
     config = habitat.get_config("benchmark/nav/vln_r2r.yaml")
     with habitat.config.read_write(config):
         task, simulator = config.habitat.task, config.habitat.simulator
         config.habitat.environment.max_episode_steps = 0  # no limit here: the env host keeps the budget
-        task.measurements.success.success_distance = body.SUCCESS_M  # the file says 0.2
-        task.measurements.spl.type = measures.DefinedSPL.__name__
-        task.measurements["trail"] = MeasurementConfig(type=measures.TrailMeasures.__name__)
-        simulator.forward_step_size, simulator.turn_angle = body.FORWARD_M, body.TURN_DEG
+        task.measurements.success.success_distance = SUCCESS_M  # the file says 0.2
+        task.measurements.spl.type = DefinedSPL.__name__
+        task.measurements["trail"] = MeasurementConfig(type=TrailMeasures.__name__)
+        simulator.forward_step_size, simulator.turn_angle = body.forward_step, body.turn_angle
         simulator.habitat_sim_v0.allow_sliding = True
         simulator.habitat_sim_v0.gpu_device_id = _gpu_device()
         agent = simulator.agents.main_agent
-        agent.height, agent.radius = body.HEIGHT_M, body.RADIUS_M
+        agent.height, agent.radius = body.height, body.radius
         for sensor in agent.sim_sensors.values():
             sensor.width = sensor.height = resolution
-            sensor.hfov, sensor.position = body.FOV_DEG, [0.0, body.CAMERA_M, 0.0]
-        agent.sim_sensors.depth_sensor.max_depth = body.DEPTH_RANGE_M
+            sensor.hfov, sensor.position = body.hfov, [0.0, body.camera_height, 0.0]
+        agent.sim_sensors.depth_sensor.max_depth = body.max_depth
     return config
 
 

@@ -8,7 +8,7 @@ if __name__ == "__main__":
     import habitat_sim
 
     import bridges.host.service
-    import bridges.worlds.habitat.world  # noqa: F401
+    import bridges.worlds.habitat.simulator  # noqa: F401
 
     versions = {"habitat-sim": habitat_sim.__version__, "habitat-lab": habitat.__version__}
     print(json.dumps({**versions, "habitat-python": platform.python_version()}))

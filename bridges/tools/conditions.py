@@ -1,0 +1,80 @@
+"""What an agent is given: its tools, and the aids that come with their replies."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Callable
+
+from bridges.table import Table
+from bridges.tools import MAX_ACTIONS, Reply, builtin
+from bridges.worlds.body import R2R, Body
+
+if TYPE_CHECKING:
+    from bridges.tools.toolbox import Toolbox
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    describe: Callable[[Condition, Body], str]
+    """The text that the model gets. A run's hash covers it."""
+    run: Callable[[Toolbox, dict[str, Any]], Reply]
+    """It is called inside the env host, with the call's arguments."""
+    input_schema: dict[str, Any] = field(default_factory=lambda: {"type": "object", "properties": {}})
+
+
+@dataclass(frozen=True)
+class Condition:
+    name: str
+    tools: tuple[Tool, ...]
+    clearance: bool = False
+    """Replies tell the free metres ahead."""
+    call_budget: bool = False
+    """Replies tell how many calls are left."""
+    stop_gate: bool = False
+    """The first STOP is held back."""
+
+    def schemas(self, body: Body = R2R) -> list[dict[str, Any]]:
+        """The tools as MCP lists them."""
+        return [
+            {"name": tool.name, "description": tool.describe(self, body), "input_schema": tool.input_schema}
+            for tool in self.tools
+        ]
+
+
+def _of_clearance(condition: Condition) -> str:
+    told = " The reply has clearance_m: the free metres to the left, centre and right of the view."
+    return told if condition.clearance else ""
+
+
+def _of_observe(condition: Condition, body: Body) -> str:
+    return "Return the picture from the robot's front camera. Uses no steps." + _of_clearance(condition)
+
+
+def _of_step(condition: Condition, body: Body) -> str:
+    gate = " Your first STOP may be held back once, so that you can check the spot." if condition.stop_gate else ""
+    return (
+        f"Carry out 1 to {MAX_ACTIONS} actions in order, one step each: 1 moves {body.forward_step} m forward, 2 turns "
+        f"{body.turn_angle} degrees left, 3 turns {body.turn_angle} degrees right, and 0 is STOP, which ends the "
+        f"episode. Returns step counts, and no picture.{_of_clearance(condition)}{gate}"
+    )
+
+
+def _of_look_around(condition: Condition, body: Body) -> str:
+    return (
+        "Turn a full circle and return four pictures: ahead, right, behind and left. "
+        f"You end up facing as before. Uses {4 * body.quarter_turn} steps."
+    )
+
+
+_ACTIONS = {"type": "array", "items": {"type": "integer"}, "description": "Each 0, 1, 2 or 3."}
+OBSERVE = Tool("observe", _of_observe, builtin.observe)
+STEP = Tool(
+    "step", _of_step, builtin.step, {"type": "object", "properties": {"actions": _ACTIONS}, "required": ["actions"]}
+)
+LOOK_AROUND = Tool("look_around", _of_look_around, builtin.look_around)
+TOOLS = Table("tool", OBSERVE, STEP, LOOK_AROUND)
+
+BARE = Condition("bare", (OBSERVE, STEP))
+NAV = Condition("nav", tuple(TOOLS.values()), clearance=True, call_budget=True, stop_gate=True)
+CONDITIONS = Table("condition", NAV, BARE)

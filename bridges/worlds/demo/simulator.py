@@ -1,0 +1,87 @@
+"""The demo world's simulator."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from bridges.splits import Episode, Split
+from bridges.worlds.body import FORWARD, STOP, SUCCESS_M, Body, Pose, facing, yaw
+from bridges.worlds.demo.house import build_house
+from bridges.worlds.demo.mesh import Mesh, build_mesh
+from bridges.worlds.demo.navigation import Routes, ahead, floor_of
+from bridges.worlds.measures import Trail
+
+
+def outcome(stopped: bool, distance: float, start_distance: float, path_length: float) -> dict[str, float]:
+    """The three measures that habitat-lab has built in. Stopping at once on the goal is a perfect walk."""
+    success = float(stopped and distance < SUCCESS_M)
+    spl = start_distance / path_length if success and path_length > start_distance else success
+    return {"distance_to_goal": distance, "success": success, "spl": spl}
+
+
+class DemoSimulator:
+    def __init__(self, split: Split, resolution: int, body: Body) -> None:
+        self._body = body
+        self._resolution = resolution
+        self._scene_id: str | None = None
+        self._mesh: Mesh | None = None
+        self._view: tuple[np.ndarray, np.ndarray] | None = None
+
+    def reset(self, episode: Episode) -> Pose:
+        if episode.scene_id != self._scene_id:
+            self._house = build_house(episode.scene_id)
+            self._scene_id, self._floor, self._mesh = episode.scene_id, floor_of(episode.scene_id), None
+        x, self._height, z = episode.start_position
+        self._point = x, z
+        self._yaw = yaw(episode.start_rotation)
+        self._routes = Routes(self._floor, [(goal[0], goal[2]) for goal in episode.goals])
+        self._distance = self._start_distance = self._routes.distance(self._point)
+        self._trail = Trail(episode.start_position, self._distance, episode.locations)
+        self._stopped, self._view = False, None
+        return self._pose()
+
+    def step(self, action: int) -> Pose:
+        collided = False
+        if action == FORWARD:
+            end = self._floor.slide(self._point, ahead(self._point, self._yaw, self._body))
+            collided = math.dist(self._point, end) ** 2 + 1e-5 < self._body.forward_step**2
+            self._point, self._distance = end, self._routes.distance(end)
+        self._yaw += self._body.turn_of(action)
+        self._stopped, self._view = action == STOP, None
+        pose = self._pose(collided)
+        self._trail.add(pose.position, self._distance)
+        return pose
+
+    def rgb(self) -> np.ndarray:
+        return self._look()[0]
+
+    def depth(self) -> np.ndarray:
+        return self._look()[1]
+
+    def metrics(self) -> dict[str, float]:
+        trail = self._trail.measures()
+        own = outcome(self._stopped, self._distance, self._start_distance, trail["path_length"])
+        return {**own, **trail}
+
+    def plan(self) -> list[int]:
+        return self._routes.actions(self._point, self._yaw, self._body)
+
+    def walkable(self) -> list[list[list[float]]]:
+        return [[[x, self._height, z] for x, z in triangle] for triangle in self._floor.triangles()]
+
+    def close(self) -> None:
+        self._mesh = self._view = None
+
+    def _pose(self, collided: bool = False) -> Pose:
+        return Pose([self._point[0], self._height, self._point[1]], facing(self._yaw), self._distance, collided)
+
+    def _look(self) -> tuple[np.ndarray, np.ndarray]:
+        from bridges.worlds.demo.render import render  # numba is slow to load, and scoring does not need it
+
+        if self._view is None:
+            self._mesh = self._mesh or build_mesh(self._house)
+            eye = self._point[0], self._height + self._body.camera_height, self._point[1]
+            self._view = render(self._mesh, eye, self._yaw, self._resolution, self._body)
+        return self._view

@@ -1,0 +1,92 @@
+"""The habitat world's simulator."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import habitat
+import habitat_sim
+import numpy as np
+from habitat.datasets.vln.r2r_vln_dataset import VLNDatasetV1
+from habitat.tasks.nav.nav import NavigationGoal
+from habitat.tasks.vln.vln import InstructionData, VLNEpisode
+
+from bridges.errors import Problem
+from bridges.splits import Episode, Split
+from bridges.worlds.body import FORWARD, LEFT, RIGHT, STOP, SUCCESS_M, Body, Pose
+from bridges.worlds.habitat.config import r2r_config
+
+
+class HabitatSimulator:
+    """It is handed each episode, so habitat's own loader and its order play no part. habitat keeps the last scene."""
+
+    def __init__(self, split: Split, resolution: int, body: Body) -> None:
+        self._split = split
+        self._resolution = resolution
+        self._body = body
+        self._env: Any = None
+
+    def reset(self, episode: Episode) -> Pose:
+        scene = self._split.scene_path(episode)
+        if not scene.is_file():  # habitat would abort the process
+            raise Problem(f"The scene {scene} is missing.")
+        placed = VLNEpisode(
+            episode_id=episode.episode_id,
+            scene_id=str(scene),
+            start_position=episode.start_position,
+            start_rotation=episode.start_rotation,
+            goals=[NavigationGoal(position=goal, radius=SUCCESS_M) for goal in episode.goals],
+            reference_path=episode.reference_path,
+            instruction=InstructionData(instruction_text=episode.instruction),
+            trajectory_id=episode.index,
+            info={"locations": episode.locations},
+        )
+        if self._env is None:
+            dataset = VLNDatasetV1()
+            dataset.episodes = [placed]
+            self._env = habitat.Env(r2r_config(self._resolution, self._body), dataset)
+        self._env.current_episode = placed
+        self._seen = self._env.reset()
+        if not self._env.sim.pathfinder.is_loaded:  # nothing would collide
+            raise Problem(f"habitat has no navmesh for {scene}.")
+        return self._pose(collided=False)
+
+    def step(self, action: int) -> Pose:
+        self._seen = self._env.step(action)
+        return self._pose(collided=action == FORWARD and bool(self._env.sim.previous_step_collided))
+
+    def rgb(self) -> np.ndarray:
+        return np.asarray(self._seen["rgb"])
+
+    def depth(self) -> np.ndarray:
+        return np.asarray(self._seen["depth"][..., 0])
+
+    def metrics(self) -> dict[str, float]:
+        measured = dict(self._env.get_metrics())
+        trail = measured.pop("trail")
+        return {**{key: float(value) for key, value in measured.items()}, **trail.measures()}
+
+    def plan(self) -> list[int]:
+        sim = self._env.sim
+        here = sim.get_agent_state().position
+        goals = (goal.position for goal in self._env.current_episode.goals)
+        goal = min(goals, key=lambda goal: sim.geodesic_distance(here, goal))
+        keys = {"stop_key": STOP, "forward_key": FORWARD, "left_key": LEFT, "right_key": RIGHT}
+        try:
+            return list(
+                sim.make_greedy_follower(0, self._body.forward_step, **keys).find_path(np.array(goal, np.float32))
+            )
+        except habitat_sim.errors.GreedyFollowerError:
+            return [STOP]
+
+    def walkable(self) -> list[list[list[float]]]:
+        return list(np.array(self._env.sim.pathfinder.build_navmesh_vertices()).reshape(-1, 3, 3).tolist())
+
+    def close(self) -> None:
+        if self._env is not None:
+            self._env.close()
+
+    def _pose(self, collided: bool) -> Pose:
+        state = self._env.sim.get_agent_state()
+        rotation = [state.rotation.x, state.rotation.y, state.rotation.z, state.rotation.w]
+        return Pose(state.position.tolist(), rotation, float(self._env.get_metrics()["distance_to_goal"]), collided)

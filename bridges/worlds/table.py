@@ -1,0 +1,49 @@
+"""The worlds that there are. Light to import: a simulator is loaded only by the env host that runs it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from importlib import import_module
+
+from bridges.splits import Split
+from bridges.table import Table
+from bridges.worlds import Simulator
+from bridges.worlds.body import R2R, Body
+from bridges.worlds.demo import DEMO100, PRACTICE
+
+
+@dataclass(frozen=True)
+class World:
+    name: str
+    simulator: str
+    """`module:Class`. It is called with the split, the frame's size and the body."""
+    splits: tuple[Split, ...] = ()
+    """Those that come with it."""
+    interpreter: str | None = None
+    """The setting that names its Python, if that is not vlnmon's own."""
+    probe: str | None = None
+    """A module for that Python, which prints the simulator's versions as a last line of JSON."""
+    tested_with: tuple[tuple[str, str], ...] = ()
+    """Packages, and how their versions begin."""
+    dataset: str | None = None
+    """The published benchmark that it runs, if any."""
+    uses_gpu: bool = False
+
+
+DEMO = World("demo", "bridges.worlds.demo.simulator:DemoSimulator", splits=(DEMO100, PRACTICE))
+HABITAT = World(
+    "habitat",
+    "bridges.worlds.habitat.simulator:HabitatSimulator",
+    interpreter="VLNMON_HABITAT_PYTHON",
+    probe="bridges.worlds.habitat.probe",
+    tested_with=(("habitat-sim", "0.3.3"), ("habitat-lab", "0.3")),
+    dataset="R2R-CE",
+    uses_gpu=True,
+)
+WORLDS = Table("world", DEMO, HABITAT)
+
+
+def open_world(split: Split, resolution: int, body: Body = R2R) -> Simulator:
+    module, _, name = WORLDS[split.world].simulator.partition(":")
+    simulator: Simulator = getattr(import_module(module), name)(split, resolution, body)
+    return simulator

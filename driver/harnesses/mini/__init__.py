@@ -1,0 +1,1 @@
+"""mini-swe-agent, through LiteLLM."""

@@ -1,0 +1,84 @@
+"""One model call through LiteLLM, made again for as long as the session allows."""
+
+import contextlib
+import threading
+from collections.abc import Iterator
+from concurrent.futures import Future, wait
+from typing import Any
+
+import litellm
+from litellm.exceptions import AuthenticationError, BadRequestError
+
+from driver.answers import Answer, cause_of
+from driver.session import Session
+from vlnmon.formats.loose import Json
+from vlnmon.model.endings import Ending
+from vlnmon.settings import settings
+
+litellm.suppress_debug_info = True
+LEAST_WAIT_SEC = 1
+
+
+class Malformed(Exception):
+    """The provider could not read the model's own tool call."""
+
+
+def complete(session: Session, request: Json) -> Any:
+    """LiteLLM's response; None once the session has ended."""
+    own_waits = iter(settings().retry_waits)
+    while not session.halt.is_set():
+        try:
+            return _unless_halted(session, request)
+        except Exception as error:
+            answer = answer_of(error)
+        if cause_of(answer).ending is Ending.NO_TOOL_CALL:
+            raise Malformed(answer.text)
+        pause = next(own_waits, None) if answer.wait is None else max(answer.wait, LEAST_WAIT_SEC)
+        if pause is None:
+            session.end_by(cause_of(answer))
+        else:
+            session.failed(answer, pause)
+            session.halt.wait(pause)
+    return None
+
+
+def _unless_halted(session: Session, request: Json) -> Any:
+    """On a thread that can be left behind, since a silent call cannot be interrupted."""
+    response: Future[Any] = Future()
+
+    def ask() -> None:
+        try:
+            response.set_result(litellm.completion(**request, timeout=2 * settings().patience_sec))
+        except Exception as error:
+            response.set_exception(error)
+
+    threading.Thread(target=ask, daemon=True).start()
+    while not wait([response], 0.1).done:
+        if session.halt.is_set():
+            return None
+    return response.result()
+
+
+def answer_of(error: BaseException) -> Answer:
+    """The provider's own response lies under LiteLLM's exception, whose status is often LiteLLM's guess."""
+    responses = [each.response for each in _causes(error) if hasattr(getattr(each, "response", None), "is_error")]
+    if responses and responses[-1].is_error and responses[-1].headers.get("content-type"):
+        response = responses[-1]
+        return Answer(response.status_code, response.text or str(error), _retry_after(response.headers))
+    never_sent = isinstance(error, BadRequestError | AuthenticationError)
+    return Answer(getattr(error, "status_code", None) if never_sent else None, str(error))
+
+
+def _causes(error: Any) -> Iterator[Any]:
+    seen = set()
+    while error is not None and id(error) not in seen:
+        seen.add(id(error))
+        yield error
+        error = error.__cause__ or error.__context__
+
+
+def _retry_after(headers: Any) -> float | None:
+    for name, seconds in (("retry-after-ms", 0.001), ("retry-after", 1)):
+        with contextlib.suppress(KeyError, ValueError):
+            return float(headers[name]) * seconds
+    return None

@@ -1,0 +1,95 @@
+"""Open lists, one Result, and one identity."""
+
+import csv
+import json
+import subprocess
+import sys
+
+import pytest
+from playwright.sync_api import expect
+from scipy import stats
+
+import vlnmon
+from bridges.worlds.demo import DEMO100
+from tests.support.lab import REPO
+from tests.support.person import Person, the_way
+from vlnmon.analysis import statistics
+from vlnmon.model.identity import identity_of
+from vlnmon.model.origin import Origin
+from vlnmon.model.run_settings import RunSettings
+
+
+def test_a_new_harness_condition_and_world_show_under_their_own_names(lab, page):
+    lab.at_every_start(f"import sys; sys.path.append({str(REPO)!r}); import tests.support.additions")
+    lab.vlnmon(*["run", "--harness", "hopper", "--condition", "counting", "--split", "crater", "--episodes", "0"])
+    [folder] = lab.outputs.glob("hoppers/*")
+    written = json.loads((folder / "run.json").read_text())
+    named = (written["settings"]["harness"], written["settings"]["condition"], written["world"])
+    [row] = json.loads(lab.vlnmon("board", "--format", "json").stdout)
+    assert named == (row["harness"], row["condition"], row["world"]) == ("hopper", "counting", "moon")
+    assert lab.summary(folder.name)["aggregate"]["craters"] == 2
+
+    url = lab.dashboard().url
+    page.goto(f"{url}/?agent=The+hopper")
+    expect(page.locator("#vm-run")).to_contain_text("finishedMoon worldcrater · counting")
+    expect(page.locator(".log")).to_contain_text('{"so_far": 0}')
+    expect(page.get_by_role("combobox", name="Run shown")).to_have_value(f"{folder.name}  ·  hopper")
+    page.goto(f"{url}/board")
+    expect(page.locator("[data-testid=stDataFrame] table")).to_contain_text("hopper: countingcrater moon")
+
+
+def test_every_command_and_function_takes_shards_and_people(lab, api):
+    for name, episodes in (("a", "0-1"), ("b", "2")):
+        lab.vlnmon("run", "--harness", "baseline", "--episodes", episodes, "--name", name, "--rgb-resolution", 64)
+    ann = Person(api, "ann")
+    ann.post("start-server")
+    ann.walk(1, the_way(DEMO100, 1))
+
+    assert [(row["run"], row["index"]) for row in vlnmon.episodes("a+b")] == [("a", 0), ("a", 1), ("b", 2)]
+    assert vlnmon.load_run("a+b").poses(2) == vlnmon.load_run("b").poses(2) != []
+    assert vlnmon.episodes("ann")[1]["result"] == vlnmon.load_run("ann").badges()[1] == "pass"
+    for name, scored, index in (("a+b", 3, 2), ("ann", 1, 1)):
+        assert f"all {scored} scored episodes replay" in lab.vlnmon("verify", name).stdout
+        for file in ("all.csv", "all.json", "all.html"):
+            lab.vlnmon("export", name, "--to", file)
+        lab.vlnmon("export", name, "--episode", index, "--to", "one.html")
+        rows = csv.DictReader((lab.folder / "all.csv").read_text().splitlines())
+        assert sum(row["result"] == "pass" for row in rows) == len(json.loads((lab.folder / "all.json").read_text()))
+        assert "forward" in (lab.folder / "one.html").read_text()
+
+
+def test_who_made_a_run_comes_from_its_own_record(lab, outputs):
+    lab.vlnmon("run", "--harness", "baseline", "--episodes", "0", "--name", "run", "--rgb-resolution", 64)
+    (outputs / "baselines").rename(outputs / "beta-coding-agent")
+    assert [(row["kind"], row["harness"]) for row in vlnmon.board()] == [("baseline", "baseline")]
+
+
+@pytest.mark.parametrize("name", RunSettings.model_fields)
+def test_a_setting_is_part_of_the_identity_unless_it_only_says_how_to_run(name):
+    def identity(value):
+        origin = Origin("agent", RunSettings().model_copy(update={name: value}), hashes={"briefing": value})
+        return identity_of(origin if name == "briefing" else Origin("agent", origin.settings))
+
+    how = ("name", "episodes", "split", "workers", "max_run_cost", "standard", "detach")
+    assert list(identity("one").differences(identity("other"))) == ([] if name in how else [name])
+
+
+@pytest.mark.parametrize("order", ["bridges, vlnmon", "vlnmon, bridges"])
+def test_a_users_own_bridges_module_and_ours_both_work(lab, order):
+    (lab.folder / "bridges.py").write_text("MINE = True")
+    lab.vlnmon("run", "--harness", "baseline", "--episodes", "0", "--name", "run", "--rgb-resolution", 64)
+    script = (
+        f"import {order}; assert bridges.MINE and vlnmon.board()[0]['success'] == vlnmon.episodes('run')[0]['success']"
+    )
+    subprocess.run([sys.executable, "-c", script], cwd=lab.folder, env=lab.env, check=True)
+
+
+@pytest.mark.parametrize("count", [1, 2, 3, 4, 7, 50, 101, 1839])
+def test_the_statistics_agree_with_scipy(count):
+    for hits in {0, 1, count // 3, count}:
+        test = stats.binomtest(hits, count)
+        assert statistics.wilson(hits, count) == pytest.approx(test.proportion_ci(0.95, "wilson"), abs=1e-4)
+        assert statistics.mcnemar(hits, count - hits) == pytest.approx(test.pvalue)
+    values = [number**0.5 for number in range(count + 1)]
+    interval = stats.ttest_1samp(values, 0).confidence_interval()
+    assert statistics.mean_interval(values) == pytest.approx(interval, abs=1e-4)

@@ -1,0 +1,70 @@
+"""Read any run, whoever started it."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Path, Query, Response
+from fastapi.responses import FileResponse
+
+from vlnmon.api import shapes
+from vlnmon.api.replies import StrictJson
+from vlnmon.formats.lines import read_lines
+from vlnmon.formats.loose import Json
+from vlnmon.formats.pairing import by_call
+from vlnmon.store.layout import RunFolder, run_folder
+from vlnmon.store.listing import list_source
+from vlnmon.store.run import StoredRun
+from vlnmon.store.trace import Trace
+
+router = APIRouter()
+
+
+async def _folder(run: str, source: str = "claude-sdk") -> RunFolder:
+    return run_folder(source, run)
+
+
+Folder = Annotated[RunFolder, Depends(_folder)]
+Index = Annotated[int, Path(ge=0, lt=10**9)]
+Offset = Annotated[int, Query(ge=0)]
+
+
+@router.get("/runs")
+def list_runs(source: str = "claude-sdk") -> Response:
+    """Newest first. A run whose summary cannot be read has `broken`, with the cause."""
+    return StrictJson({"runs": list(map(shapes.listed, list_source(source)))})
+
+
+@router.get("/runs/{run}/summary")
+def summary(folder: Folder) -> Response:
+    """The records and their means. A broken run also has `broken`, with the cause."""
+    run = StoredRun(folder)
+    reply: Json = {
+        "run_name": run.name,
+        "started_episodes": run.started,
+        "episodes": [],
+        "aggregate": None,
+        "config": {},
+    }
+    if run.summary is not None:
+        config = {key: run.summary.config.get(key) for key in ("split", "model", "skill", "max_turns", "episodes")}
+        reply |= {"episodes": shapes.rows(run), "aggregate": shapes.aggregate(run.result.totals), "config": config}
+    return StrictJson(reply | ({"broken": str(run.damage)} if run.damage else {}))
+
+
+@router.get("/runs/{run}/episode/{index}/textlog")
+def textlog(folder: Folder, index: Index, offset: Offset = 0) -> Response:
+    """The log's events from line `offset` on. Ask again with `next_offset`."""
+    log = read_lines(folder.log(index), offset)
+    return StrictJson({"lines": log.lines, "next_offset": log.next_offset})
+
+
+@router.get("/runs/{run}/episode/{index}/frames")
+def list_frames(folder: Folder, index: Index) -> Response:
+    """The episode's frames, and `by_call`: the ones that each tool call returned."""
+    names = Trace(folder, index).frame_names()
+    return StrictJson({"frames": names, "by_call": by_call(read_lines(folder.log(index)).lines, names)})
+
+
+@router.get("/runs/{run}/episode/{index}/frame/{name}", response_class=FileResponse)
+def frame(folder: Folder, index: Index, name: str) -> Response:
+    """One image. A retry reuses the names, so a browser must check its copy."""
+    return FileResponse(Trace(folder, index).frame(name), headers={"Cache-Control": "no-cache"})

@@ -1,0 +1,159 @@
+"""A person's seat. `?participant=` picks it on every route."""
+
+from pathlib import Path
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Response
+from pydantic import BaseModel, StrictInt
+
+from bridges.errors import Conflict, Problem
+from bridges.worlds.body import RESOLUTION
+from vlnmon.api.replies import JsonRoute, StrictJson
+from vlnmon.formats.loose import Json
+from vlnmon.human.desk import Desk
+from vlnmon.human.logbook import Logbook, home
+from vlnmon.human.recording import Walk
+from vlnmon.human.seats import SEATS
+from vlnmon.model.metrics import HEADLINE
+
+router = APIRouter(route_class=JsonRoute)
+
+
+def _desk(participant: str | None = None) -> Desk:
+    return Desk(participant)
+
+
+TheDesk = Annotated[Desk, Depends(_desk)]
+
+
+class Start(BaseModel):
+    split: str | None = None
+
+
+class Load(BaseModel):
+    rgb_resolution: int = RESOLUTION
+    resume: bool = False
+
+
+class Stop(BaseModel):
+    seen: str | None = None
+
+
+class Step(Stop):
+    action: StrictInt
+
+
+@router.post("/start-server")
+def start_server(desk: TheDesk, body: Start) -> Json:
+    """Blocks until the env host is ready, and goes on with a walk that was under way. A failure is in `state`."""
+    if body.split is not None:
+        desk.logbook(body.split)  # a malformed name is a 400
+    try:
+        desk.start(body.split)
+    except Problem as problem:  # a session on another split goes on
+        return server_status(desk) | {"state": "error", "error": str(problem)}
+    return server_status(desk)
+
+
+@router.post("/stop-server")
+def stop_server(desk: TheDesk) -> Json:
+    """A walk under way is kept, and goes on at the next start."""
+    desk.seat.end()
+    return server_status(desk) | {"state": "stopped"}
+
+
+@router.get("/server-status")
+def server_status(desk: TheDesk) -> Json:
+    seat = desk.seat
+    (state, why), walk = seat.state, seat.walk
+    return {
+        "state": state,
+        "error": why if state == "error" else None,
+        "split": seat.split.name if seat.split else desk.logbook().split,
+        "url": seat.url,
+        "session": walk and _about(walk) | _outcome(desk, walk) | {"rgb_resolution": walk.resolution},
+    }
+
+
+@router.post("/episode/{index}/load")
+def load(desk: TheDesk, index: int, body: Load) -> Response:
+    """Begin an episode. With `resume`, and always in a study, an unfinished walk of it goes on instead."""
+    walk = desk.load(index, body.rgb_resolution, body.resume)
+    return _with_frame(walk, _about(walk))
+
+
+@router.get("/view")
+def view(desk: TheDesk) -> Response:
+    """The present frame, without moving."""
+    if (walk := desk.seat.walk) is None:
+        raise Conflict("No episode is loaded.")
+    return _with_frame(walk, _about(walk) | {"scored": walk.metrics is not None})
+
+
+@router.post("/step")
+def step(body: Step, participant: str | None = None) -> Response:
+    """One of the actions 1 to 3. With `seen`, the `moment` of the last reply, it is refused if the seat has moved."""
+    return _with_frame(SEATS[participant].step(body.action, body.seen), {})
+
+
+@router.post("/stop")
+def stop(desk: TheDesk, body: Stop | None = None) -> Json:
+    """Issue STOP, have the env score the walk, and save it. A second call returns the same."""
+    seat = desk.seat
+    walk = seat.stop(body.seen if body else None)
+    kept = {"complete": seat.logbook.complete, "archived_to": _place(seat.archived_to)}
+    return {"index": walk.episode.index, "moment": walk.moment, **_outcome(desk, walk), **kept}
+
+
+@router.get("/status")
+def status(desk: TheDesk, split: str | None = None) -> Json:
+    """The latest attempt at each tested episode."""
+    return _status(desk.logbook(split), desk.blind)
+
+
+@router.post("/clear")
+def clear(desk: TheDesk, split: str | None = None) -> Json:
+    """Move the seat's records on a split into its archive."""
+    archived_to = desk.clear(split)
+    return status(desk, split) | {"cleared": True, "archived_to": _place(archived_to)}
+
+
+def _about(walk: Walk) -> Json:
+    return {key: getattr(walk.episode, key) for key in ("index", "episode_id", "scene_id", "instruction")}
+
+
+def _outcome(desk: Desk, walk: Walk) -> Json:
+    ended = {"done": walk.end_reason is not None, "called_stop": walk.end_reason == "stop"}
+    metrics = None if desk.blind else walk.metrics
+    return {"step_count": walk.steps, **ended, "end_reason": walk.end_reason, "metrics": metrics}
+
+
+def _with_frame(walk: Walk, more: Json) -> Response:
+    seen = {"frame": walk.frame, "position": walk.pose.position, "step_count": walk.steps, "moment": walk.moment}
+    ended = {"done": walk.end_reason is not None, "end_reason": walk.end_reason}
+    # Or Streamlit would gzip the PNG, which takes longer than the step.
+    return StrictJson(more | seen | ended, headers={"Content-Encoding": "identity", "Cache-Control": "no-store"})
+
+
+def _status(logbook: Logbook, blind: bool) -> Json:
+    rows = [
+        {
+            "index": index,
+            **{key: None if blind else record.metrics[key] for key in HEADLINE},
+            "num_steps": record.steps,
+            "called_stop": record.called_stop,
+            "tested": record.person and record.person.tested,
+        }
+        for index, record in logbook.latest.items()
+    ]
+    return {
+        "split": logbook.split,
+        "episodes": rows,
+        "aggregate": None if blind else logbook.summary.stored.get("aggregate"),
+        "complete": logbook.complete,
+        "archived_to": _place(max(logbook.archives(), default=None) if logbook.complete else None),
+    }
+
+
+def _place(path: Path | None) -> str | None:
+    return str(path.relative_to(home().parent)) if path else None

@@ -1,0 +1,57 @@
+"""Every export of a result, by the suffix of its file."""
+
+import tempfile
+from pathlib import Path
+
+from bridges.errors import Conflict, NotFound, Problem
+from vlnmon.export.rows import episode_rows, predictions
+from vlnmon.export.table_text import to_csv
+from vlnmon.formats.json_files import dumps
+from vlnmon.model.result import Played, Result
+from vlnmon.store.trace import Trace
+from vlnmon.views.floor_map import NO_MAP, floor_map
+
+OF_EPISODE = {"pdf": "Log as PDF", "html": "Log as HTML", "mp4": "Video", "svg": "Map as SVG"}
+OF_RUN = {"html": "Run report", "csv": "Episodes as CSV", "json": "VLN-CE predictions"}
+
+
+def export(result: Result, index: int | None, suffix: str) -> bytes:
+    """Each library is imported when its format is asked for."""
+    if suffix not in (offered := OF_RUN if index is None else OF_EPISODE):
+        what = "Without --episode, a run" if index is None else "An episode"
+        raise Problem(f"{what} is exported as {', '.join('.' + each for each in offered)}, not {'.' + suffix!r}.")
+    if index is not None:
+        return _of_episode(result, result.episode(index), suffix)
+    if not result.summarised:
+        raise Conflict(f"{result.name} has no readable summary. {result.damage or ''}".strip())
+    return _of_all(result, suffix).encode()
+
+
+def _of_all(result: Result, suffix: str) -> str:
+    from vlnmon.export.web_pages import report_html
+
+    if suffix == "html":
+        return report_html(result)
+    return to_csv(episode_rows(result)) if suffix == "csv" else dumps(predictions(result))
+
+
+def _of_episode(result: Result, played: Played, suffix: str) -> bytes:
+    if suffix == "pdf":
+        from vlnmon.export.pdf import log_pdf
+
+        return log_pdf(result, played)
+    if suffix == "html":
+        from vlnmon.export.web_pages import log_html
+
+        return log_html(result, played).encode()
+    if suffix == "svg":
+        from vlnmon.export.map_drawing import to_svg
+
+        if (plan := floor_map(Trace.of(played))) is None:
+            raise NotFound(NO_MAP)
+        return to_svg(plan).encode()
+    from vlnmon.export.video import write_video
+
+    with tempfile.TemporaryDirectory() as scratch:
+        write_video(result, played, video := Path(scratch) / "walk.mp4")
+        return video.read_bytes()

@@ -1,0 +1,99 @@
+"""The released rows, for Python, JSON and CSV. Keys are only ever added, and at the end."""
+
+import math
+from functools import cache
+
+from bridges.errors import Problem
+from bridges.worlds.body import STOP, yaw
+from vlnmon.analysis.causes import cause_of
+from vlnmon.analysis.standings import Standing
+from vlnmon.formats.loose import Json
+from vlnmon.model.episode_list import format_episodes
+from vlnmon.model.identity import WHO
+from vlnmon.model.metrics import HEADLINE, METRIC_LABELS, Metrics
+from vlnmon.model.record import Note, Record
+from vlnmon.model.result import Played, Result
+from vlnmon.runs.standard import kept_protocol
+from vlnmon.store.layout import RunFolder
+from vlnmon.store.trace import Trace, notes_of
+
+
+def board_row(standing: Standing) -> Json:
+    result, repeats = standing.result, standing.repeats
+    origin, spend = result.origin, result.spend
+    return {
+        "name": result.name,
+        "kind": origin.kind,
+        **{term: result.identity.terms.get(term) for term in WHO},
+        "split": origin.split,
+        "world": origin.world,
+        "split_hash": origin.split_hash,
+        "standard": kept_protocol(result),
+        "attempt": "first" if origin.by_people else "last",
+        "scored": len(result.scored),
+        "broken": standing.broken,
+        "not_run": standing.not_run,
+        **{name: result.totals.means[name] for name in HEADLINE},
+        "success_ci": standing.success_interval,
+        "cost_usd": round(spend.known_usd, 4) if spend.known else None,
+        "cost_complete": bool(spend.known) and not (spend.unknown or spend.estimated),
+        "seconds": standing.seconds,
+        "repeats": list(repeats.names),
+        "success_mean": repeats.success.mean,
+        "success_sd": repeats.success.sd,
+        "spl_mean": repeats.spl.mean,
+        "spl_sd": repeats.spl.sd,
+        "notes": standing.notes,
+        "estimated_cost_usd": round(spend.estimated_usd, 4) if spend.estimated else None,
+        "attempts_of_unknown_cost": spend.unknown,
+        "other_models": list(result.other_models),
+    }
+
+
+def episode_rows(result: Result) -> list[Json]:
+    notes = cache(notes_of)
+    return [_episode_row(each, notes(RunFolder(each.folder)).get(each.index, Note())) for each in result.played]
+
+
+def _episode_row(played: Played, note: Note) -> Json:
+    """An episode that was not scored has no metrics here, whatever its record holds."""
+    record = played.record or Record(played.index, Metrics())
+    return {
+        "index": played.index,
+        "episode_id": record.episode_id,
+        "scene_id": record.scene_id,
+        "result": played.badge,
+        "cause": cause_of(played),
+        **{name: record.metrics[name] if record.scored else None for name in METRIC_LABELS},
+        "cost_usd": record.cost.reported,
+        "wall_sec": record.seconds,
+        "ending": record.ending,
+        "error": record.fault.error if record.fault else None,
+        "attempt": record.attempt,
+        "flags": record.flags,
+        "instruction": record.instruction,
+        "label": note.label,
+        "note": note.text,
+        "estimated_cost_usd": record.cost.estimate,
+        "run": played.source,
+    }
+
+
+def predictions(result: Result) -> Json:
+    """VLN-CE's: by episode id, the start and each step of every scored episode."""
+    walks = {index: Trace.of(result.by_index[index]).poses() for index in result.scores}
+    if lacking := [index for index, poses in walks.items() if not poses]:
+        raise Problem(f"Episodes {format_episodes(lacking)} have no poses. `vlnmon verify {result.name}` records them.")
+    if nameless := [index for index, record in result.scores.items() if record.episode_id is None]:
+        raise Problem(f"Episodes {format_episodes(nameless)} have no episode id, by which predictions are filed.")
+    return {
+        str(result.scores[index].episode_id): [
+            {
+                "position": pose.position,
+                "heading": math.remainder(yaw(pose.rotation), math.tau),
+                "stop": pose.action == STOP,
+            }
+            for pose in poses
+        ]
+        for index, poses in walks.items()
+    }

@@ -1,0 +1,72 @@
+"""Rows as text. Whatever a cell holds stays text in a spreadsheet, in LaTeX and in Markdown."""
+
+import csv
+import io
+import re
+from typing import Any
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from vlnmon.formats.loose import Json
+from vlnmon.model.text import plain
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
+    **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "[": "{[}", "*": "{*}"},
+    **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "±": r"$\pm$", "–": "--"},
+}
+
+
+def to_csv(rows: list[Json]) -> str:
+    out = io.StringIO()
+    writer = csv.writer(out)
+    columns = list(dict.fromkeys(key for row in rows for key in row))
+    writer.writerow(map(_spreadsheet_cell, columns))
+    writer.writerows([_spreadsheet_cell(row.get(key)) for key in columns] for row in rows)
+    return out.getvalue()
+
+
+def _spreadsheet_cell(value: Any) -> str:
+    is_formula = isinstance(value, str) and value.lstrip(" ").startswith(_FORMULA_STARTS)
+    return f"'{plain(value)}" if is_formula else plain(value)
+
+
+def to_text(rows: list[dict[str, str]], notes: list[str]) -> str:
+    """As wide as it needs: a figure is never cut."""
+    table = Table(*rows[0], box=None, pad_edge=False)
+    for row in rows:
+        table.add_row(*(Text(_one_line(cell)) for cell in row.values()))
+    Console(file=(out := io.StringIO()), width=10_000, color_system=None).print(table)
+    return "".join(f"{line.rstrip()}\n" for line in [*out.getvalue().splitlines(), *map(_one_line, notes)])
+
+
+def to_markdown(rows: list[dict[str, str]], notes: list[str]) -> str:
+    def escaped(cell: str) -> str:
+        return re.sub(r"([\\`*_\[\]<>|&$~!])", r"\\\1", _one_line(cell))
+
+    lines = [rows[0].keys(), ["---"] * len(rows[0]), *(row.values() for row in rows)]
+    return "".join(
+        [*(f"| {' | '.join(map(escaped, line))} |\n" for line in lines), *(f"\n{escaped(n)}\n" for n in notes)]
+    )
+
+
+def to_latex(rows: list[dict[str, str]], notes: list[str]) -> str:
+    """A tabular that needs no package."""
+    head, *body = (
+        " & ".join(map(_latex, line)) + r" \\" for line in (list(rows[0]), *(list(row.values()) for row in rows))
+    )
+    lines = [rf"\begin{{tabular}}{{{'l' * len(rows[0])}}}", r"\hline", head, r"\hline", *body, r"\hline"]
+    lines += [
+        rf"\multicolumn{{{len(rows[0])}}}{{p{{0.9\linewidth}}}}{{\footnotesize {_latex(note)}}} \\" for note in notes
+    ]
+    return "\n".join([*lines, r"\end{tabular}", ""])
+
+
+def _latex(words: str) -> str:
+    return "".join(_LATEX.get(character, character) for character in _one_line(words))
+
+
+def _one_line(words: str) -> str:
+    return "".join(character if character.isprintable() else " " for character in words)

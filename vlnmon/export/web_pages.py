@@ -1,0 +1,61 @@
+"""Self-contained HTML: one episode's log, and a run's report."""
+
+import base64
+import contextlib
+import mimetypes
+from collections import Counter
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader
+
+from bridges.errors import Problem
+from vlnmon.analysis.causes import cause_of
+from vlnmon.analysis.standings import standings
+from vlnmon.export.map_drawing import to_svg
+from vlnmon.export.rows import episode_rows
+from vlnmon.model.result import Played, Result
+from vlnmon.model.text import plain
+from vlnmon.store.trace import Trace
+from vlnmon.views.captions import about, caveats, settings_of
+from vlnmon.views.floor_map import floor_map
+from vlnmon.views.log import whole_log
+from vlnmon.views.tables import board_cells, figure
+
+_TEMPLATES = Environment(loader=FileSystemLoader(Path(__file__).parent), autoescape=True, trim_blocks=True)
+_TEMPLATES.filters.update(figure=figure, plain=plain)
+
+
+def log_html(result: Result, played: Played) -> str:
+    trace = Trace.of(played)
+    shown, gaps = whole_log(trace)
+    plan = floor_map(trace)
+    images = {}
+    for name in (name for entry in shown for name in entry.frames):
+        with contextlib.suppress(Problem):  # the page names it
+            images[name] = _inline(mimetypes.guess_type(name)[0], trace.frame(name).read_bytes())
+    return _TEMPLATES.get_template("log.html").render(
+        title=f"{played.source}, episode {played.index}",
+        about=about(result, played),
+        notes=gaps,
+        entries=shown,
+        images=images,
+        map=_inline("image/svg+xml", to_svg(plan).encode()) if plan else None,
+    )
+
+
+def report_html(result: Result) -> str:
+    board = standings([result])
+    recorded = result.identity.terms | result.identity.hashes
+    return _TEMPLATES.get_template("report.html").render(
+        title=result.name,
+        about=[result.state, *caveats(result), *settings_of(result)],
+        notes=list(map(plain, board[0].notes)),
+        totals={key: value for key, value in board_cells(board)[0].items() if key != "Name"},
+        settings={key: value for key, value in recorded.items() if value is not None},
+        causes=Counter(filter(None, map(cause_of, result.played))).most_common(),
+        rows=episode_rows(result),
+    )
+
+
+def _inline(media_type: str | None, content: bytes) -> str:
+    return f"data:{media_type};base64,{base64.b64encode(content).decode()}"

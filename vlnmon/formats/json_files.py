@@ -1,0 +1,101 @@
+"""JSON on disk: strict and ASCII when written, lenient when read, replaced only by rename."""
+
+import errno
+import json
+import math
+import os
+import uuid
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from bridges.errors import Problem
+from vlnmon.formats.loose import Json
+
+Stamp = tuple[int, int, int]
+
+
+def loads(data: bytes | str) -> Any:
+    """Older files hold bare NaN and Infinity; both read as None."""
+    return json.loads(data, parse_constant=lambda _: None)
+
+
+def dumps(value: Any, indent: int | None = None) -> str:
+    try:
+        return json.dumps(value, allow_nan=False, indent=indent, default=str)
+    except ValueError:
+        return json.dumps(_finite(value), indent=indent, default=str)
+
+
+def _finite(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _finite(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_finite(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def open_plain(path: Path) -> BinaryIO:
+    """Open for reading. A symlink is refused, since it could lead out of `outputs/`."""
+    return open(path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NOFOLLOW | os.O_NONBLOCK))
+
+
+def read_json(path: Path) -> Json | None:
+    """The object in a file, None if there is no file, and a Problem if it holds anything else."""
+    try:
+        with open_plain(path) as file:
+            value = loads(file.read())
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except (OSError, ValueError, RecursionError) as error:
+        raise Problem(f"{path.name} cannot be read: {error}") from error
+    if not isinstance(value, dict):
+        raise Problem(f"{path.name} cannot be read: it does not hold a JSON object")
+    return value
+
+
+def write_json(path: Path, value: Any, indent: int | None = 1) -> None:
+    """A reader sees the old file or the new one, also after a crash or on a full disk."""
+    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.tmp")
+    try:
+        with draft.open("w", encoding="ascii") as file:
+            file.write(dumps(value, indent) + "\n")
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def append_line(file: BinaryIO, value: Json) -> None:
+    file.write(dumps(value).encode("ascii") + b"\n")
+    file.flush()
+
+
+def cannot_write(error: BaseException) -> bool:
+    """The disk is full or read-only: trying again is of no use."""
+    return isinstance(error, OSError) and error.errno in (
+        errno.ENOSPC,
+        errno.EDQUOT,
+        errno.EROFS,
+        errno.EACCES,
+        errno.EFBIG,
+    )
+
+
+def stamp(path: Path | str) -> Stamp | None:
+    """What every cache is keyed by: it changes whenever the file does."""
+    try:
+        status = os.lstat(path)
+    except OSError:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
+def tail(path: Path, lines: int = 30) -> str:
+    """The end of a process's output."""
+    try:
+        with open_plain(path) as file:
+            file.seek(max(0, file.seek(0, os.SEEK_END) - 16_000))
+            return "\n".join(file.read().decode(errors="replace").splitlines()[-lines:])
+    except OSError:
+        return ""

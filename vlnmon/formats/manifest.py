@@ -1,0 +1,115 @@
+"""A run's origin: from our `run.json`, or else from the config in AgentCanvas's summary."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from bridges.errors import Problem
+from bridges.tools.conditions import BARE, NAV
+from bridges.worlds.table import WORLDS
+from vlnmon.formats import loose
+from vlnmon.formats.json_files import read_json, write_json
+from vlnmon.formats.loose import FORMAT, Json
+from vlnmon.formats.summaries import Summary
+from vlnmon.harnesses.table import HARNESSES
+from vlnmon.model.origin import Hashes, Origin, Resumed
+from vlnmon.model.run_settings import WAYPOINT, RunSettings
+
+_AGENTCANVAS_ONLY = ("auto_observe", "cost_limit", "image_window", "skill")
+
+
+class _Whole(BaseModel):
+    """What a `run.json` must have for its run to go on."""
+
+    created_at: str
+    settings: RunSettings
+    episodes: list[int]
+    world: str
+    hashes: Hashes
+    versions: dict[str, str]
+
+
+def read_manifest(path: Path) -> Json | None:
+    stored = read_json(path)
+    if stored is not None:
+        loose.require_known_format(stored, f"Run {path.parent.name}")
+    return stored
+
+
+def read_own_origin(path: Path) -> Origin:
+    """For one who means to write to the run."""
+    name, stored = path.parent.name, read_manifest(path)
+    if stored is None:
+        raise Problem(f"Run {name} has no run.json: another program wrote it, and vlnmon only reads it.")
+    try:
+        _Whole.model_validate(stored)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise Problem(f"run.json of {name} is damaged at {first['loc']}: {first['msg']}.") from error
+    return read_origin(stored, None, None)
+
+
+def read_origin(manifest: Json | None, summary: Summary | None, source: str | None) -> Origin:
+    """`source` is the harness in whose folder the run lies. It counts only where the run names none that we know."""
+    stored, config = manifest or {}, summary.config if summary else {}
+    given = loose.fields(stored.get("settings")) or _settings_in(config)
+    named = loose.typed(given.get("harness") or (summary and summary.stored.get("harness")), str)
+    harness = named if named in HARNESSES or "settings" in stored else source or named
+    return Origin(
+        kind=HARNESSES[harness].kind if harness and harness in HARNESSES else "agent",
+        settings=_readable(given | {"harness": harness}),
+        world=loose.typed(stored.get("world"), str) or _world_of(config.get("dataset")),
+        hashes=loose.hashes(stored.get("hashes")),
+        episodes=loose.items(stored.get("episodes"), int),
+        own=bool(manifest),
+        other_settings={key: config.get(key) or None for key in _AGENTCANVAS_ONLY},
+        created_at=stored.get("created_at"),
+        versions=loose.fields(stored.get("versions")),
+        resumed_with=tuple(map(_resumed, loose.items(stored.get("resumed_with"), dict))),
+        briefing_file=loose.typed(stored.get("briefing_file"), str),
+        ray=loose.typed(stored.get("ray"), str),
+    )
+
+
+def _resumed(stored: Json) -> Resumed:
+    return Resumed(str(stored.get("at")), loose.fields(stored.get("versions")))
+
+
+def _settings_in(config: Json) -> Json:
+    if not config:
+        return {}
+    condition = config.get("condition") or (BARE if config.get("bare") else NAV).name
+    return config | {"condition": WAYPOINT if config.get("wp_server") else condition, "harness": None}
+
+
+def _readable(given: Json) -> RunSettings:
+    """A value of the wrong type counts as not recorded."""
+    known = {key: value for key, value in given.items() if key in RunSettings.model_fields and value is not None}
+    try:
+        return RunSettings.model_validate(known)
+    except ValidationError as error:
+        odd = {each["loc"][0] for each in error.errors()}
+        return RunSettings.model_validate({key: value for key, value in known.items() if key not in odd})
+
+
+def _world_of(dataset: object) -> str | None:
+    if not dataset:
+        return None
+    return next((world.name for world in WORLDS.values() if world.dataset == dataset), str(dataset))
+
+
+def write_manifest(path: Path, origin: Origin) -> None:
+    """It is written again only to add the versions of a resume."""
+    stored = read_json(path) or {
+        "format": FORMAT,
+        "created_at": origin.created_at,
+        "settings": origin.settings.model_dump(),
+        "episodes": origin.episodes,
+        "world": origin.world,
+        "hashes": origin.hashes,
+        "versions": origin.versions,
+        "briefing_file": origin.briefing_file,
+        "ray": origin.ray,
+    }
+    write_json(path, stored | {"resumed_with": list(map(asdict, origin.resumed_with))})

@@ -1,0 +1,89 @@
+"""What is kept beside a log: poses, the route, the scene's floor, the calls, the cost so far, and a reader's notes."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from bridges.host.client import RanCall
+from bridges.splits import Episode
+from bridges.worlds.body import Pose
+from vlnmon.formats import loose
+from vlnmon.formats.json_files import read_json, write_json
+from vlnmon.formats.lines import read_lines
+from vlnmon.formats.loose import Json
+from vlnmon.formats.records import read_cost
+from vlnmon.model.cost import Cost
+from vlnmon.model.metrics import number
+from vlnmon.model.record import Note
+
+Points = list[list[float]]
+
+
+@dataclass(frozen=True)
+class Route:
+    scene_id: str
+    goals: Points
+    reference_path: Points
+
+
+def write_route(episode: Episode) -> Json:
+    return vars(Route(episode.scene_id, episode.goals, episode.reference_path))
+
+
+def read_route(path: Path) -> Route | None:
+    stored = read_json(path)
+    return Route(stored["scene_id"], stored["goals"], stored["reference_path"]) if stored else None
+
+
+def write_floor(path: Path, triangles: list[Points]) -> None:
+    rounded = [[[round(value, 2) for value in point] for point in each] for each in triangles]
+    write_json(path, {"triangles": rounded}, indent=None)
+
+
+def read_floor(path: Path) -> list[Points]:
+    return loose.items((read_json(path) or {}).get("triangles"), list)
+
+
+def write_pose(pose: Pose) -> Json:
+    return {key: value for key, value in vars(pose).items() if key != "call" or pose.step}
+
+
+def pose_lines(path: Path) -> list[Json]:
+    """Up to the first that is missing or damaged: a gap would be drawn as a straight line."""
+    lines = read_lines(path).lines
+    for step, line in enumerate(lines):
+        if line.get("step") != step or not {"action", "position", "rotation"} <= line.keys():
+            return lines[:step]
+    return lines
+
+
+def read_poses(path: Path) -> list[Pose]:
+    return [
+        Pose(
+            position=line["position"],
+            rotation=line["rotation"],
+            distance_to_goal=number(line.get("distance_to_goal")),
+            collided=bool(line.get("collided")),
+            step=line["step"],
+            action=line["action"],
+            call=line.get("call"),
+        )
+        for line in pose_lines(path)
+    ]
+
+
+def write_action(call: RanCall) -> Json:
+    return {"tool": call.name, "input": call.arguments, **call.status}
+
+
+def read_bill(path: Path) -> Cost:
+    return next(map(read_cost, read_lines(path, -1).lines), Cost())
+
+
+def read_notes(path: Path) -> dict[int, Note]:
+    stored = read_json(path) or {}
+    notes = {int(index): note for index, note in stored.items() if index.isdecimal() and isinstance(note, dict)}
+    return {index: Note(note.get("label"), note.get("note")) for index, note in notes.items()}
+
+
+def write_note(path: Path, index: int, note: Note) -> None:
+    write_json(path, (read_json(path) or {}) | {str(index): {"label": note.label, "note": note.text}})

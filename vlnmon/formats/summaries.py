@@ -1,0 +1,136 @@
+"""`summary.json`, of a run or of a person, ours or AgentCanvas's."""
+
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from bridges.errors import Problem
+from bridges.splits import Split
+from bridges.tools.conditions import BARE
+from bridges.worlds.table import WORLDS
+from vlnmon.formats import loose
+from vlnmon.formats.json_files import read_json, write_json
+from vlnmon.formats.loose import Json
+from vlnmon.formats.records import read_discarded, read_record, write_discarded, write_record, write_totals
+from vlnmon.model.metrics import number
+from vlnmon.model.origin import Hashes, Origin
+from vlnmon.model.record import Discarded, Record, Totals
+
+_IN_CONFIG = {"split", "episodes", "max_turns", "rgb_resolution", "step_budget", "episode_timeout", "extra", "tier"}
+
+
+@dataclass(frozen=True)
+class Summary:
+    records: dict[int, Record]
+    """In index order."""
+    stored: Json
+
+    @property
+    def config(self) -> Json:
+        return loose.fields(self.stored.get("config"))
+
+    @property
+    def discarded(self) -> list[Discarded]:
+        return list(map(read_discarded, loose.items(self._stats.get("discarded"), dict)))
+
+    @property
+    def vram_peak_mib(self) -> int | None:
+        return loose.typed(self._stats.get("vram_peak_mib"), int)
+
+    @property
+    def stale_totals(self) -> list[str]:
+        """vlnmon never reads the stored aggregate, but a script may."""
+        stored = loose.fields(self.stored.get("aggregate"))
+        return [
+            key for key, value in write_totals(Totals.of(self.records.values())).items() if stored.get(key) != value
+        ]
+
+    @property
+    def world(self) -> str | None:
+        """This and the next two are a person's."""
+        return loose.typed(self.stored.get("world"), str)
+
+    @property
+    def hashes(self) -> Hashes:
+        return loose.hashes(self.stored.get("hashes"))
+
+    @property
+    def split_size(self) -> int:
+        return int(number(self.stored.get("split_size")) or 0)
+
+    @property
+    def _stats(self) -> Json:
+        return loose.fields(self.stored.get("run_stats"))
+
+
+NO_SUMMARY = Summary({}, {})
+
+
+def read_summary(path: Path) -> Summary | None:
+    stored = read_json(path)
+    if stored is None:
+        return None
+    loose.require_known_format(stored, path.name)
+    records = stored.get("episodes", [])
+    if not isinstance(records, list) or not all(isinstance(r, dict) and type(r.get("index")) is int for r in records):
+        raise Problem(f"{path.name} cannot be read: 'episodes' is not a list of records with an index each")
+    _require_objects(path, [stored], "config", "run_stats")
+    _require_objects(path, records, "metrics", "agent")
+    by_index = {record["index"]: read_record(record) for record in sorted(records, key=lambda each: each["index"])}
+    if len(by_index) < len(records):
+        raise Problem(f"{path.name} cannot be read: it has two records for one episode")
+    return Summary(by_index, stored)
+
+
+def _require_objects(path: Path, holders: list[Json], *keys: str) -> None:
+    for key in keys:
+        if not all(isinstance(holder.get(key) or {}, dict) for holder in holders):
+            raise Problem(f"{path.name} cannot be read: {key!r} is not an object")
+
+
+def write_runs_summary(
+    path: Path, origin: Origin, records: Iterable[Record], discarded: list[Discarded], vram_peak_mib: int | None
+) -> None:
+    settings = origin.settings
+    world = WORLDS[str(origin.world)]
+    config = {
+        "dataset": world.dataset or world.name,
+        **settings.model_dump(include=_IN_CONFIG),
+        "model": settings.model or "",
+        "condition": settings.condition,
+        "bare": settings.condition == BARE.name,
+        "auto_observe": False,
+        "wp_server": None,
+    }
+    header: Json = {
+        "run_name": settings.name,
+        "cell": settings.name,
+        "harness": settings.harness,
+        "config": config,
+        "harness_inherent": origin.versions,
+        "servers": [],
+        "run_stats": {"vram_peak_mib": vram_peak_mib, "discarded": list(map(write_discarded, discarded))},
+    }
+    write_json(path, header | _body(records, by_people=False), indent=None)
+
+
+def write_persons_summary(path: Path, split: Split, participant: str | None, records: Iterable[Record]) -> None:
+    header = {
+        "split": split.name,
+        "participant": participant,
+        "world": split.world,
+        "hashes": split.hashes,
+        "split_size": len(split.episodes),
+        "updated_at": time.time(),
+    }
+    write_json(path, header | _body(records, by_people=True))
+
+
+def write_kept_record(path: Path, record: Record) -> None:
+    write_json(path, {"episodes": [write_record(record)]})
+
+
+def _body(records: Iterable[Record], by_people: bool) -> Json:
+    ordered = sorted(records, key=lambda record: record.index)
+    return {"aggregate": write_totals(Totals.of(ordered), by_people), "episodes": list(map(write_record, ordered))}

@@ -1,0 +1,54 @@
+"""A person or a study as a Result. People count by their first attempts."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import replace
+
+from bridges.tools.conditions import BARE
+from vlnmon.human.logbook import Logbook
+from vlnmon.human.study import Study
+from vlnmon.model.origin import Hashes, Kind, Origin
+from vlnmon.model.record import Record
+from vlnmon.model.result import Played, Result
+from vlnmon.model.run_settings import RunSettings
+
+
+def of_person(logbook: Logbook) -> Result:
+    summary, first = logbook.summary, logbook.first()
+    origin = people_on(logbook.split, "person", summary.world, summary.hashes, first.values())
+    begun = {*first, *logbook.latest, *logbook.unfinished()}
+    indices = sorted({*range(summary.split_size), *begun})
+    played = [replace(each, begun=each.index in begun) for each in _played(logbook, indices, origin, first)]
+    return Result(logbook.name, origin, played)
+
+
+def of_participants(study: Study) -> dict[str, list[Played]]:
+    """Each one's assigned episodes, in their order."""
+    logbooks = {person: Logbook(study.split, person) for person in study.assigned}
+    firsts = {person: logbook.first() for person, logbook in logbooks.items()}
+    walked = [firsts[person][i] for person, indices in study.assigned.items() for i in indices if i in firsts[person]]
+    origin = people_on(study.split, "study", study.world, study.hashes, walked)
+    return {person: _played(logbooks[person], own, origin, firsts[person]) for person, own in study.assigned.items()}
+
+
+def of_study(study: Study) -> Result:
+    played = sorted((each for own in of_participants(study).values() for each in own), key=_index_and_time)
+    origin = played[0].origin if played else people_on(study.split, "study")
+    return Result(f"study/{study.name}", origin, played)
+
+
+def people_on(
+    split: str, kind: Kind, world: str | None = None, hashes: Hashes | None = None, walks: Iterable[Record] = ()
+) -> Origin:
+    sizes = sorted({walk.person.resolution for walk in walks if walk.person and walk.person.resolution})
+    resolution = {"rgb_resolution": sizes[0] if len(sizes) == 1 else sizes or None}
+    return Origin(kind, RunSettings(split=split, condition=BARE.name), world, hashes or {}, other_settings=resolution)
+
+
+def _played(logbook: Logbook, indices: list[int], origin: Origin, first: dict[int, Record]) -> list[Played]:
+    logs, own = logbook.first_logs(), logbook.folder
+    return [Played(i, first.get(i), logbook.name, origin, logs.get(i, own).path, begun=i in logs) for i in indices]
+
+
+def _index_and_time(played: Played) -> tuple[int, float]:
+    return played.index, played.score.person.tested_at if played.score and played.score.person else math.inf

@@ -1,0 +1,115 @@
+"""The splits that can be run here: those that come with a world, and those under VLNMON_DATA, which run on habitat."""
+
+import os
+import re
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+
+from bridges.errors import Problem
+from bridges.host.process import HostProcess
+from bridges.splits import SCENES_FOLDER, Split
+from bridges.worlds.body import RESOLUTION
+from bridges.worlds.demo import DEMO100
+from bridges.worlds.table import HABITAT, WORLDS
+from vlnmon.formats.json_files import Stamp, stamp
+from vlnmon.settings import interpreter, settings
+from vlnmon.store.layout import check_name
+
+STANDARD_SPLIT = "rand100"
+_RESCAN_SEC = 3
+
+
+def env_host(
+    split: Split, resolution: int = RESOLUTION, first_episode: int = 0, log: Path | None = None
+) -> HostProcess:
+    """In the interpreter that the split's world names."""
+    return HostProcess(split, interpreter(WORLDS[split.world].interpreter), resolution, first_episode, log)
+
+
+def shipped_splits() -> dict[str, Split]:
+    return {split.name: split for world in WORLDS.values() for split in world.splits}
+
+
+def available_splits() -> dict[str, Split]:
+    """Splits that share a name are each called by the folders that tell them apart, as in `paper.rand100`."""
+    data, by_name = settings().data, defaultdict(list)
+    for path in _scan(data, int(time.monotonic() / _RESCAN_SEC)):
+        by_name[_own_name(path)].append(path)
+    splits = shipped_splits()
+    for name, paths in sorted(by_name.items()):
+        alone = len(paths) == 1 and name not in shipped_splits()
+        for full_name, path in zip([name] if alone else _told_apart(paths), paths, strict=True):
+            splits[full_name] = _split(full_name, path, data, stamp(path.resolve()), stamp(path.parent.resolve()))
+    return splits
+
+
+def default_split() -> str:
+    installed = any(_own_name(split.path) == STANDARD_SPLIT for split in available_splits().values())
+    return STANDARD_SPLIT if installed else DEMO100.name
+
+
+def find_split(name: str | None, recorded_hash: str | None = None) -> Split:
+    """The demo never stands in for a split that is missing, and of two with one name neither is picked.
+
+    With the hash that was recorded, a split is found also when a namesake has come or gone since.
+    """
+    name = check_name(default_split() if name is None else name, "split")
+    splits = available_splits()
+    if recorded_hash and (name not in splits or splits[name].hash != recorded_hash):
+        alike = (split for split in splits.values() if _own_name(split.path) == name.rpartition(".")[2])
+        if same := next((s for s in alike if s.world == HABITAT.name and s.hash == recorded_hash), None):
+            return replace(same, name=name) if name not in shipped_splits() else splits[name]
+    if name in splits:
+        return splits[name]
+    if namesakes := [split for split in splits.values() if _own_name(split.path) == name]:
+        choices = " or ".join(f"{split.name} ({split.path})" for split in namesakes)
+        raise Problem(f"Several splits are named {name!r}: say {choices}.")
+    if f"{name}_guide" in splits:
+        return splits[f"{name}_guide"]  # RxR-CE, which says so when it is read
+    raise Problem(
+        f"Unknown split {name!r}: there is no {name}/{name}.json.gz under {settings().data} (VLNMON_DATA). "
+        f"Choose from {', '.join(splits)}, or see docs/habitat.md."
+    )
+
+
+def _own_name(path: Path) -> str:
+    return path.name.removesuffix(".json.gz")
+
+
+@lru_cache(maxsize=1)
+def _scan(data: Path, _: int) -> list[Path]:
+    return sorted(_split_files(data, set()))
+
+
+def _split_files(folder: Path, visited: set[Path]) -> Iterator[Path]:
+    """Labs link their data in, so links are followed, each folder once. Scene folders are large and hold no split."""
+    for place, folders, files in os.walk(folder, followlinks=True):
+        here = Path(place)
+        if here.resolve() in visited:
+            folders.clear()
+            continue
+        visited.add(here.resolve())
+        folders[:] = sorted(name for name in folders if name != SCENES_FOLDER and not name.startswith("."))
+        yield from (here / name for name in (f"{here.name}.json.gz", f"{here.name}_guide.json.gz") if name in files)
+
+
+def _told_apart(paths: list[Path]) -> list[str]:
+    """The nearest folder above each split's own that differs, or else a number."""
+    for level in range(1, min(len(path.parents) for path in paths)):
+        folders = [re.sub(r"[^A-Za-z0-9_-]", "-", path.parents[level].name) for path in paths]
+        if len(set(folders)) == len(paths):
+            break
+    else:
+        folders = [str(number) for number in range(1, len(paths) + 1)]
+    return [f"{folder}.{_own_name(path)}" for folder, path in zip(folders, paths, strict=True)]
+
+
+@lru_cache(maxsize=32)
+def _split(name: str, path: Path, data: Path, *_: Stamp | None) -> Split:
+    """One object for each version of the files, so that they are read once."""
+    above = [folder / SCENES_FOLDER for folder in path.parents if folder.is_relative_to(data)]
+    return Split(name, HABITAT.name, path, next(filter(Path.is_dir, above), data / SCENES_FOLDER))

@@ -1,0 +1,1 @@
+"""What a run, a walk and a result are. Nothing here reads or writes."""

@@ -1,0 +1,91 @@
+"""Tokens, their prices, and what attempts have cost. An unknown cost is None, and never 0."""
+
+from collections.abc import Iterable
+from dataclasses import astuple, dataclass
+from typing import Annotated
+
+from pydantic import BaseModel, Field
+
+Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False, strict=True)]
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """No token is in two of these."""
+
+    input: int = 0
+    cached_input: int = 0
+    cache_write: int = 0
+    output: int = 0
+
+    def __add__(self, other: "Tokens") -> "Tokens":
+        return Tokens(*map(sum, zip(astuple(self), astuple(other), strict=True)))
+
+
+class Price(BaseModel, frozen=True, extra="forbid"):
+    """In US dollars for a million tokens. Tokens of the cache cost as much as other input, unless they have a price."""
+
+    input: Dollars
+    output: Dollars
+    cached_input: Dollars | None = None
+    cache_write: Dollars | None = None
+    source: str = "vlnmon.yaml"
+
+    def of(self, tokens: Tokens) -> float:
+        cached = self.input if self.cached_input is None else self.cached_input
+        written = self.input if self.cache_write is None else self.cache_write
+        read = tokens.input * self.input + tokens.cached_input * cached + tokens.cache_write * written
+        return (read + tokens.output * self.output) / 1e6
+
+
+@dataclass(frozen=True, slots=True)
+class Cost:
+    """Of one attempt. The last three are there only where the harness reported none."""
+
+    reported: float | None = None
+    estimate: float | None = None
+    tokens: Tokens | None = None
+    price: Price | None = None
+
+    @property
+    def usd(self) -> float | None:
+        return self.estimate if self.reported is None else self.reported
+
+    @property
+    def lacks_price(self) -> bool:
+        return self.tokens is not None and self.usd is None
+
+
+@dataclass(frozen=True)
+class Spend:
+    """Of many attempts."""
+
+    known_usd: float = 0
+    known: int = 0
+    """Attempts that reported a cost."""
+    unknown: int = 0
+    estimated_usd: float = 0
+    estimated: int = 0
+
+    @classmethod
+    def of(cls, attempts: Iterable[Cost]) -> "Spend":
+        costs = list(attempts)
+        known = [cost.reported for cost in costs if cost.reported is not None]
+        estimated = [cost.estimate for cost in costs if cost.reported is None and cost.estimate is not None]
+        return cls(sum(known), len(known), len(costs) - len(known) - len(estimated), sum(estimated), len(estimated))
+
+    @property
+    def usd(self) -> float:
+        return self.known_usd + self.estimated_usd
+
+    @property
+    def any_known(self) -> bool:
+        return bool(self.known or self.estimated)
+
+    def __add__(self, other: "Spend") -> "Spend":
+        return Spend(*map(sum, zip(astuple(self), astuple(other), strict=True)))
+
+    def __str__(self) -> str:
+        if not self.any_known:
+            return "unknown"
+        return f"{'at least ' if self.unknown else ''}${self.usd:,.2f}{' (estimate)' if self.estimated else ''}"

@@ -1,0 +1,48 @@
+"""The ways an episode can end. Each is the agent's own, an outage, or fatal."""
+
+from enum import StrEnum
+
+
+class Ending(StrEnum):
+    # The agent's own: evaluated where it stands, and counted.
+    STOP = "stop"
+    GAVE_UP = "gave_up"
+    TURN_CAP = "turn_cap"
+    STEP_BUDGET = "step_budget"
+    TIMEOUT = "timeout"
+    COST_CAP = "cost_cap"
+    REFUSAL = "refusal"
+    CONTEXT_FULL = "context_full"
+    NO_TOOL_CALL = "no_tool_call"
+    # Outages: retried from the start, and never counted.
+    RATE_LIMITED = "rate_limited"
+    OVERLOADED = "overloaded"
+    STREAM_CUT = "stream_cut"
+    BRIDGE_LOST = "bridge_lost"
+    ENV_LOST = "env_lost"
+    HARNESS_LOST = "harness_lost"
+    # Fatal: the run halts, and can be resumed.
+    BAD_KEY = "bad_key"
+    NO_CREDIT = "no_credit"
+    UNKNOWN_MODEL = "unknown_model"
+    TOOLS_UNAVAILABLE = "tools_unavailable"
+    NO_PRICE = "no_price"
+    # Fatal if it repeats: played once more first.
+    REQUEST_REJECTED = "request_rejected"
+    BRIDGE_BROKEN = "bridge_broken"
+
+
+PROVIDER_FAULTS = frozenset({Ending.RATE_LIMITED, Ending.OVERLOADED, Ending.STREAM_CUT})
+OUTAGES = PROVIDER_FAULTS | {Ending.BRIDGE_LOST, Ending.ENV_LOST, Ending.HARNESS_LOST}
+CURES = {
+    Ending.BAD_KEY: "Correct the key, or sign in again.",
+    Ending.NO_CREDIT: "Add credit to the account.",
+    Ending.UNKNOWN_MODEL: "Check the model's name, and that this account may use it.",
+    Ending.TOOLS_UNAVAILABLE: "Allow the MCP server `env` in the harness's managed settings.",
+    Ending.NO_PRICE: "Give the model a price in vlnmon.yaml, or start a run with no cap.",
+    Ending.REQUEST_REJECTED: "The provider refuses the request itself: its words name the setting to change.",
+    Ending.BRIDGE_BROKEN: "The tools' server cannot start. Install vlnmon and its dependencies again.",
+}
+FATAL = frozenset(CURES)
+FATAL_IF_REPEATED = frozenset({Ending.REQUEST_REJECTED, Ending.BRIDGE_BROKEN})
+OWN = frozenset(Ending) - OUTAGES - FATAL

@@ -1,0 +1,182 @@
+"""What a log can hold. `t` is the seconds since the episode began."""
+
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any
+
+from bridges.splits import Episode
+from bridges.worlds.body import Pose
+from vlnmon.model.cost import Cost
+from vlnmon.model.metrics import Metrics
+from vlnmon.model.record import Record
+
+Fields = Mapping[str, Any]
+"""A harness's own, which are only ever shown."""
+
+
+@dataclass(frozen=True)
+class _Timed:
+    _: KW_ONLY
+    t: float | None = None
+
+
+@dataclass(frozen=True)
+class Seating:
+    """How a person was seated."""
+
+    split: str | None
+    hashes: dict[str, str | None] | None
+    resolution: int | None
+    start: Pose
+    began_at: float | None
+    earlier_scene_visits: int | None
+
+
+@dataclass(frozen=True)
+class Opening(_Timed):
+    index: int | None
+    episode_id: str | int | None
+    scene_id: str | None
+    instruction: str | None
+    attempt: int | None
+    seating: Seating | None = None
+
+    @classmethod
+    def of(cls, episode: Episode, attempt: int) -> "Opening":
+        return cls(episode.index, episode.episode_id, episode.scene_id, episode.instruction, attempt)
+
+
+@dataclass(frozen=True)
+class Inputs(_Timed):
+    """All that the harness was given."""
+
+    briefing: str | None
+    fields: Fields
+
+
+@dataclass(frozen=True)
+class BridgeStatus(_Timed):
+    status: str
+
+
+@dataclass(frozen=True)
+class Ready(_Timed):
+    """The harness has started, and so does the episode's clock."""
+
+    model: str | None
+    fields: Fields = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Prompt(_Timed):
+    text: str
+
+
+@dataclass(frozen=True)
+class Thinking(_Timed):
+    text: str
+
+
+@dataclass(frozen=True)
+class Speech(_Timed):
+    text: str
+
+
+@dataclass(frozen=True)
+class Call(_Timed):
+    id: str
+    name: str
+    input: Any
+
+    @property
+    def tool(self) -> str:
+        """Without the name of its server."""
+        return self.name.rpartition("__")[2]
+
+    @property
+    def actions(self) -> list[Any] | None:
+        """Those that it asks for, right or wrong."""
+        asked = self.input.get("actions") if isinstance(self.input, dict) else None
+        return asked if isinstance(asked, list) else None
+
+
+@dataclass(frozen=True)
+class ToolStatus:
+    """What a reader looks for in a tool's JSON."""
+
+    refused: bool = False
+    stop_withheld: bool = False
+    steps: int | None = None
+    clearance: tuple[Any, ...] = ()
+    few_calls_left: int | None = None
+    over: bool = False
+    end_reason: str | None = None
+
+
+@dataclass(frozen=True)
+class Reply(_Timed):
+    call: str | None
+    texts: list[str]
+    frames: list[str] = field(default_factory=list)
+    unseen: bool = False
+    """The env ran the call, and the model never got this."""
+    status: ToolStatus = ToolStatus()
+
+
+@dataclass(frozen=True)
+class Move(_Timed):
+    """A person's action."""
+
+    pose: Pose
+    out_of_steps: bool = False
+
+
+@dataclass(frozen=True)
+class Notice(_Timed):
+    """Our words."""
+
+    text: str
+    said: str | None = None
+    """The provider's."""
+    silent_since: float | None = None
+    """While the model does not answer: since when, in seconds since the epoch."""
+
+
+@dataclass(frozen=True)
+class Exit(_Timed):
+    status: str
+    content: str = ""
+
+
+@dataclass(frozen=True)
+class Failure(_Timed):
+    error: Any
+
+
+@dataclass(frozen=True)
+class Bill(_Timed):
+    ending: str | None
+    cost: Cost
+    turns: int | None = None
+    usage: Fields | None = None
+    error: Any = None
+    extras: Fields = field(default_factory=dict)
+    names_its_error: bool = False
+    """No `Failure` came before it."""
+
+
+@dataclass(frozen=True)
+class Closing(_Timed):
+    metrics: Metrics
+    record: Record | None
+    """Another program's log has none."""
+
+
+@dataclass(frozen=True)
+class Unknown(_Timed):
+    kind: str
+    fields: Fields
+
+
+AgentsEvent = Inputs | BridgeStatus | Ready | Prompt | Thinking | Speech | Call | Reply | Exit | Failure | Bill
+Event = Opening | AgentsEvent | Move | Notice | Closing | Unknown

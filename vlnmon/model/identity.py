@@ -1,0 +1,68 @@
+"""What makes two results the same experiment. Repeats, shards, pairing, resume and the Board all ask here."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from vlnmon.model.origin import Hashes, Origin
+from vlnmon.model.run_settings import RunSettings
+from vlnmon.model.text import words
+
+RULER_HASHES = ("split", "ground_truth")
+WHO = ("harness", "model", "condition")
+"""Shards must agree on these. Where they differ in another term, a note says so."""
+_NO_TERMS = {"name", "episodes", "split", "workers", "max_run_cost", "standard", "detach"}
+"""They say which episodes are played, and how. Every other setting, a new one too, changes what a score means."""
+
+
+@dataclass(frozen=True)
+class Identity:
+    world: str | None
+    split: str | None
+    hashes: Hashes
+    terms: dict[str, object]
+    """None where it was not recorded. People lack those that do not apply to them."""
+
+    @property
+    def key(self) -> str:
+        """Equal for repeats."""
+        return json.dumps([self.terms, self.hashes], sort_keys=True, default=str)
+
+    def differences(self, other: "Identity") -> dict[str, list[object]]:
+        """In the terms that both have."""
+        pairs = {name: [ours, other.terms[name]] for name, ours in self.terms.items() if name in other.terms}
+        return {name: pair for name, pair in pairs.items() if pair[0] != pair[1]}
+
+    def changes(self, later: "Identity") -> list[str]:
+        """The names of all that is no longer as it was recorded."""
+        rehashed = [name for name, value in self.hashes.items() if later.hashes.get(name) != value]
+        return list(dict.fromkeys([*rehashed, *self.differences(later)]))
+
+    def other_ruler(self, other: "Identity", a: str, b: str) -> str | None:
+        """Why the two, named `a` and `b`, were not measured alike."""
+        if self.world and other.world and self.world != other.world:
+            return f"{a} is in the {self.world} world, and {b} in the {other.world} world."
+        pairs = {name: (self.hashes.get(name), other.hashes.get(name)) for name in RULER_HASHES}
+        for name, (ours, theirs) in pairs.items():
+            if ours and theirs and ours != theirs:
+                what = f"The {words(name)} hashes differ"
+                return f"{what}: {a} has {self.split} {ours[:12]}, and {b} has {other.split} {theirs[:12]}."
+        own_names = {split.rpartition(".")[2] for split in (self.split, other.split) if split}
+        if len(own_names) > 1 and not all(pairs["split"]):
+            return f"{a} is on the split {self.split}, and {b} on {other.split}."
+        return None
+
+
+def identity_of(origin: Origin, answered: Iterable[str] = ()) -> Identity:
+    """A run that asked for its harness's default is known by the models that `answered`."""
+    settings = origin.settings
+    names = [name for name in RunSettings.model_fields if name not in _NO_TERMS]
+    if origin.by_people:
+        terms = {name: settings.recorded(name) for name in names if name in settings.model_fields_set}
+    else:
+        terms = {name: settings.recorded(name) or None for name in (*WHO, *names)}
+        briefing = origin.hashes.get("briefing")
+        terms.update(
+            model=settings.model or ", ".join(sorted(set(answered))) or None, briefing=briefing and briefing[:12]
+        )
+    return Identity(origin.world, origin.split, origin.hashes, terms | dict(origin.other_settings))

@@ -1,0 +1,53 @@
+"""Who played, where, and on what terms."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from vlnmon.model.run_settings import RunSettings
+
+Kind = Literal["agent", "baseline", "person", "study"]
+Hashes = dict[str, str | None]
+"""SHA-256 of the split, its ground truth, the briefing and the tools' descriptions."""
+
+
+@dataclass(frozen=True)
+class Resumed:
+    at: str
+    versions: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Origin:
+    kind: Kind
+    settings: RunSettings
+    """Of another program's run, or a person, only those that were recorded are set."""
+    world: str | None = None
+    hashes: Hashes = field(default_factory=dict)
+    episodes: list[int] = field(default_factory=list)
+    """Those that were asked for."""
+    own: bool = False
+    """vlnmon made this run, and so may write to it."""
+    other_settings: Mapping[str, object] = field(default_factory=dict)
+    """Those that a run of ours cannot have."""
+    created_at: str | None = None
+    versions: dict[str, str] = field(default_factory=dict)
+    resumed_with: tuple[Resumed, ...] = ()
+    briefing_file: str | None = None
+    ray: str | None = None
+
+    @property
+    def by_people(self) -> bool:
+        return self.kind in ("person", "study")
+
+    @property
+    def keeps_poses(self) -> bool:
+        return self.own or self.by_people
+
+    @property
+    def split(self) -> str | None:
+        return self.settings.split or None
+
+    @property
+    def split_hash(self) -> str | None:
+        return self.hashes.get("split")

@@ -1,0 +1,127 @@
+"""How one attempt at an episode went, an agent's or a person's, and the totals of many."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from bridges.splits import Episode
+from vlnmon.model.cost import Cost
+from vlnmon.model.metrics import METRIC_LABELS, Metrics, mean
+
+
+@dataclass(frozen=True, slots=True)
+class AgentsPart:
+    model: str | None = None
+    """The one that answered last."""
+    other_models: tuple[str, ...] = ()
+    """Those that answered in place of the one asked for."""
+    turns: int | None = None
+    tool_calls: Mapping[str, int] = field(default_factory=dict)
+    usage: Mapping[str, Any] | None = None
+    """Tokens, in the harness's own terms."""
+    end_reason: str | None = None
+    """The env's, if it saw the episode to its end."""
+    extras: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class PersonsPart:
+    tested: bool = True
+    """They walked it to its end, and did not abandon it."""
+    tested_at: float = 0
+    resolution: int | None = None
+    earlier_scene_visits: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Fault:
+    """Why an attempt has no score."""
+
+    error: object
+    detail: str | None = None
+    cure: str | None = None
+    retry_at: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    index: int
+    metrics: Metrics
+    episode_id: str | int | None = None
+    scene_id: str | None = None
+    instruction: str | None = None
+    ending: str | None = None
+    steps: int | None = None
+    called_stop: bool | None = None
+    seconds: float | None = None
+    attempt: int | None = None
+    flags: list[str] | None = None
+    cost: Cost = Cost()
+    fault: Fault | None = None
+    agent: AgentsPart = AgentsPart()
+    person: PersonsPart | None = None
+    stored: object = field(default=None, compare=False, repr=False)
+    """As its file had it. Writing it again then loses nothing that we do not know of."""
+
+    @classmethod
+    def of(cls, episode: Episode, metrics: Metrics, **facts: Any) -> "Record":
+        return cls(episode.index, metrics, episode.episode_id, episode.scene_id, episode.instruction, **facts)
+
+    @property
+    def scored(self) -> bool:
+        """The one scoring rule: the env gave a verdict, and no error stopped the agent before its first step."""
+        return self.metrics.success is not None and not (self.fault and not self.steps)
+
+    @property
+    def passed(self) -> bool:
+        return self.metrics.passed
+
+    def is_of(self, episode_id: str | int | None) -> bool:
+        """An id that was not recorded contradicts none."""
+        return self.episode_id is None or episode_id is None or str(self.episode_id) == str(episode_id)
+
+
+@dataclass(frozen=True)
+class Discarded:
+    """An attempt that was set aside for a later one."""
+
+    index: int | None
+    attempt: int | None
+    ending: str | None
+    detail: str | None
+    cost: Cost
+
+
+@dataclass(frozen=True)
+class Note:
+    """A reader's own words on an episode."""
+
+    label: str | None = None
+    text: str | None = None
+
+
+@dataclass(frozen=True)
+class Totals:
+    """Over the scored records."""
+
+    count: int
+    means: Metrics
+    """Of every metric that any of them has as a number."""
+    steps: float | None
+    stop_rate: float | None
+    left_out: dict[str, int]
+    """For each metric, how many of them its mean leaves out, their value being infinite or missing."""
+
+    @classmethod
+    def of(cls, records: Iterable[Record]) -> "Totals":
+        scored = [record for record in records if record.scored]
+        names = dict.fromkeys(name for record in scored for name in record.metrics)
+        columns = {name: [record.metrics[name] for record in scored] for name in names}
+        means = {name: mean(values) for name, values in columns.items()}
+        return cls(
+            count=len(scored),
+            means=Metrics({name: value for name, value in means.items() if value is not None}),
+            steps=mean(record.steps for record in scored),
+            stop_rate=mean(bool(record.called_stop) for record in scored),
+            left_out={name: own.count(None) for name, own in columns.items() if None in own and name in METRIC_LABELS},
+        )

@@ -1,0 +1,100 @@
+"""A run, a person, a study and joined shards, as one kind of thing."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+from bridges.errors import NotFound
+from vlnmon.model.cost import Spend
+from vlnmon.model.identity import Identity, identity_of
+from vlnmon.model.origin import Origin
+from vlnmon.model.record import Record, Totals
+
+Badge = Literal["pending", "running", "pass", "fail", "error", "not scored"]
+
+
+@dataclass(frozen=True, slots=True)
+class Played:
+    """One episode of a result, whether or not it has been played yet."""
+
+    index: int
+    record: Record | None
+    source: str
+    """The name of the run or the person that it is from."""
+    origin: Origin
+    folder: Path
+    """Where its log is, or will be."""
+    begun: bool
+    running: bool = False
+
+    @property
+    def score(self) -> Record | None:
+        return self.record if self.record and self.record.scored else None
+
+    @property
+    def badge(self) -> Badge:
+        if self.score:
+            return "pass" if self.score.passed else "fail"
+        if self.record:
+            return "error" if self.record.fault else "not scored"
+        if self.running:
+            return "running"
+        return "not scored" if self.begun else "pending"
+
+    @property
+    def broken(self) -> bool:
+        """It was begun, and has no score."""
+        return self.badge in ("error", "not scored")
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    name: str
+    origin: Origin
+    played: list[Played]
+    """In index order. A study may have several of one episode, the earliest first."""
+    spend: Spend = Spend()
+    state: str = "finished"
+    damage: str | None = None
+    """What of it cannot be read."""
+    summarised: bool = True
+    """Without a readable summary, its records are not known."""
+    shards: tuple["Result", ...] = ()
+
+    @cached_property
+    def scored(self) -> list[Record]:
+        return [each.score for each in self.played if each.score]
+
+    @cached_property
+    def totals(self) -> Totals:
+        return Totals.of(self.scored)
+
+    @cached_property
+    def identity(self) -> Identity:
+        return identity_of(self.origin, (record.agent.model for record in self.scored if record.agent.model))
+
+    @cached_property
+    def by_index(self) -> dict[int, Played]:
+        """The first of each episode."""
+        found: dict[int, Played] = {}
+        for each in self.played:
+            found.setdefault(each.index, each)
+        return found
+
+    @cached_property
+    def scores(self) -> dict[int, Record]:
+        return {index: each.score for index, each in self.by_index.items() if each.score}
+
+    @cached_property
+    def badges(self) -> dict[int, Badge]:
+        return {index: each.badge for index, each in self.by_index.items()}
+
+    @cached_property
+    def other_models(self) -> list[str]:
+        return sorted({model for record in self.scored for model in record.agent.other_models})
+
+    def episode(self, index: int) -> Played:
+        if index not in self.by_index or not self.by_index[index].begun:
+            raise NotFound(f"{self.name} has no log of episode {index}.")
+        return self.by_index[index]

@@ -1,0 +1,68 @@
+"""A run's settings, in the one shape that the page, REST, the command, the files and the Board all use."""
+
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+
+from bridges.errors import Problem
+from bridges.worlds.body import RESOLUTION, STEP_BUDGET
+
+WAYPOINT = "waypoint"
+"""A condition of AgentCanvas's, which is shown and never run."""
+LIMITS: dict[str, tuple[float, float]] = {
+    "max_turns": (1, 10_000),
+    "rgb_resolution": (64, 2048),
+    "step_budget": (1, 10_000),
+    "episode_timeout": (1, 86_400),
+    "workers": (1, 512),
+    "max_episode_cost": (0.0001, 1e6),
+    "max_run_cost": (0.0001, 1e6),
+}
+
+
+class RunSettings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
+
+    episodes: str = "0-9"
+    """Indices in the split, like `0-9,14`."""
+    split: str | None = None
+    """By default `rand100` where it is installed, else `demo100`."""
+    max_turns: int = 80
+    """Model calls in one episode."""
+    model: str | None = None
+    """By default the harness's own. Each episode records the model that answered."""
+    harness: str = "claude-sdk"
+    condition: str = "nav"
+    """`bare` is observe and step alone. `nav` adds clearance, the turn budget, the STOP gate and look_around."""
+    tier: str = "default"
+    """Reasoning effort."""
+    extra: dict[str, Any] = {}
+    """Settings particular to the harness."""
+    name: str | None = None
+    """By default the time of the start."""
+    briefing: str | None = None
+    """The text of a briefing to use in place of the built-in one."""
+    rgb_resolution: int = RESOLUTION
+    step_budget: int = STEP_BUDGET
+    episode_timeout: float = 2400
+    """In seconds. An episode that reaches it is evaluated where it stands."""
+    workers: int = 1
+    """Episodes played at once, each with an env host of its own."""
+    max_episode_cost: float | None = None
+    """In US dollars. An episode that passes it is evaluated where it stands."""
+    max_run_cost: float | None = None
+    """In US dollars, discarded attempts included. Once it is reached, no new episode starts."""
+    standard: bool = False
+    """Pin the board's frozen protocol and name."""
+    detach: bool = False
+    """The run outlives the dashboard or terminal that starts it."""
+
+    def recorded(self, name: str) -> object:
+        """None for one that a stored run does not say: a default would be made up."""
+        return getattr(self, name) if name in self.model_fields_set else None
+
+
+def check_limit(key: str, value: float | None) -> None:
+    low, high = LIMITS[key]
+    if value is not None and not low <= value <= high:
+        raise Problem(f"{key} must be from {low:g} to {high:g}, not {value}.")

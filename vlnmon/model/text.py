@@ -1,0 +1,26 @@
+"""Values as words."""
+
+import json
+from typing import Any
+
+
+def plain(value: Any, indent: int | None = None) -> str:
+    """Any JSON value as text that can be encoded: half a surrogate pair becomes a question mark."""
+    if value is None:
+        return ""
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, indent=indent)
+    return text.encode(errors="replace").decode()
+
+
+def words(name: Any) -> str:
+    """`rate_limited` as "rate limited"."""
+    return plain(name).replace("_", " ")
+
+
+def duration(seconds: float | None) -> str:
+    if seconds is None:
+        return "an unknown time"
+    if seconds < 90:
+        return f"{seconds:.0f} s"
+    minutes = round(seconds / 60)
+    return f"{minutes} min" if minutes < 90 else f"{minutes / 60:.1f} h"

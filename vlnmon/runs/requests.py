@@ -1,0 +1,53 @@
+"""Reach a run through its folder, whoever started it."""
+
+from pathlib import Path
+
+from bridges.errors import Conflict
+from vlnmon.settings import settings
+from vlnmon.store.layout import RunFolder, inside
+from vlnmon.store.liveness import is_live
+
+
+def ask_to_stop(folder: RunFolder) -> None:
+    _ask(folder, folder.stop_request)
+
+
+def ask_to_drain(folder: RunFolder) -> None:
+    """Episodes under way finish, and no new one starts."""
+    _ask(folder, folder.drain_request)
+
+
+def _ask(folder: RunFolder, request: Path) -> None:
+    if not is_live(folder):
+        raise Conflict(f"Run {folder.name} is not live.")
+    inside(request, folder.path).touch()
+
+
+def forget_requests(folder: RunFolder) -> None:
+    for request in (folder.stop_request, folder.drain_request):
+        request.unlink(missing_ok=True)
+
+
+def archive_run(folder: RunFolder) -> Path:
+    """Move it out of the lists. Moving it back undoes that."""
+    if is_live(folder):
+        raise Conflict(f"Run {folder.name} is live. Stop it first.")
+    shelf = inside(settings().outputs / "archive" / folder.path.parent.name)
+    try:
+        shelf.mkdir(parents=True, exist_ok=True)
+        side, target = folder.side, free_name(shelf / folder.name)
+        folder.path.rename(target)
+        if side != folder and side.path.exists():
+            side.path.rename(free_name(shelf / f"{target.name}.side"))
+        return target
+    except OSError as error:
+        raise Conflict(f"Cannot move {folder.name} to {shelf}: {error.strerror}.") from error
+
+
+def free_name(path: Path) -> Path:
+    """The path, or the first of `_2`, `_3`… after it that does not exist."""
+    found, number = path, 1
+    while found.exists():
+        number += 1
+        found = path.with_name(f"{path.name}_{number}")
+    return found

@@ -1,0 +1,67 @@
+"""Whether a run's settings make sense. A Problem names the first that does not."""
+
+from bridges.errors import Problem
+from bridges.tools.conditions import CONDITIONS
+from vlnmon.formats.lab_file import read_lab
+from vlnmon.harnesses import model_list
+from vlnmon.harnesses.harness import Harness
+from vlnmon.harnesses.table import HARNESSES
+from vlnmon.model.cost import Price
+from vlnmon.model.run_settings import LIMITS, RunSettings, check_limit
+from vlnmon.runs.briefing import check_briefing
+from vlnmon.store.layout import check_name
+
+
+def checked(spec: RunSettings) -> RunSettings:
+    """With the harness's defaults filled in."""
+    harness = HARNESSES[spec.harness]
+    if spec.condition not in CONDITIONS:
+        why = "needs a trained waypoint model" if spec.condition in ("wp", "hybrid") else "is unknown"
+        raise Problem(f"Condition {spec.condition!r} {why}: choose from {', '.join(CONDITIONS)}.")
+    if spec.tier not in harness.tiers:
+        raise Problem(f"{harness.name} has no tier {spec.tier!r}: choose from {', '.join(harness.tiers)}.")
+    for key, value in spec.extra.items():
+        if key not in harness.extras:
+            raise Problem(
+                f"{harness.name} has no extra setting {key!r}: it takes {', '.join(harness.extras) or 'none'}."
+            )
+        if not isinstance(value, harness.extras[key]):
+            raise Problem(f"The extra setting {key!r} cannot be {value!r}.")
+    harness.check_extras(spec.model, spec.extra)
+    for key in LIMITS:
+        check_limit(key, getattr(spec, key))
+    if spec.name is not None:
+        check_name(spec.name, "run")
+    if spec.briefing is not None:
+        check_briefing(spec.briefing)
+    return spec.model_copy(update={"model": _checked_model(harness, spec.model)})
+
+
+def _checked_model(harness: Harness, asked: str | None) -> str | None:
+    model = (asked or "").strip() or next(iter(harness.models), None)
+    if model is None and harness.needs_model:
+        raise Problem(f"{harness.name} needs a model.")
+    if harness.models and model not in harness.models:
+        raise Problem(f"{harness.name} has no model {model!r}: choose from {', '.join(harness.models)}.")
+    if model and (len(model) > 200 or not model.isprintable() or model.startswith("-")):
+        raise Problem(f"{model[:40]!r} is not a model's name.")
+    return model
+
+
+def require_effort(spec: RunSettings) -> None:
+    if spec.tier != "default" and spec.tier not in (efforts := HARNESSES[spec.harness].efforts_of(spec.model)):
+        model = spec.model or "The default model"
+        raise Problem(f"{model} has no tier {spec.tier!r}: choose from {', '.join(['default', *efforts])}.")
+
+
+def prices_for(spec: RunSettings) -> dict[str, Price]:
+    """The lab's own. A cap is refused where it is known by now that there will be no cost."""
+    prices = read_lab().prices
+    needs_price = not HARNESSES[spec.harness].reports_cost or str(spec.model).startswith(model_list.LOCAL_PREFIXES)
+    capped = spec.max_episode_cost or spec.max_run_cost
+    if capped and needs_price and spec.model and not model_list.price_of(spec.model, prices):
+        raise Problem(
+            f"{spec.harness} reports no cost for {spec.model}, and no price of it is known, so no spending cap can "
+            "hold. Give it one under prices in vlnmon.yaml."
+        )
+    return prices

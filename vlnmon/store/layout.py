@@ -1,0 +1,159 @@
+"""The rules for names under `outputs/`, and every path of a run."""
+
+import os
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from bridges.errors import NotFound, Problem
+from vlnmon.harnesses.table import HARNESSES
+from vlnmon.settings import settings
+
+MAX_NAME = 120
+_NAME = re.compile(rf"[A-Za-z0-9_.-]{{1,{MAX_NAME}}}")
+_LOG = re.compile(r"episode_(0|[1-9][0-9]{0,8})\.jsonl")
+
+
+def is_name(name: str) -> bool:
+    return bool(_NAME.fullmatch(name)) and ".." not in name and name != "."
+
+
+def check_name(name: str, what: str) -> str:
+    if not is_name(name):
+        raise Problem(
+            f"{name[:MAX_NAME]!r} is not a valid {what} name: use 1 to {MAX_NAME} letters, digits, '_', '-' and '.', "
+            "never '..' or a dot alone."
+        )
+    return name
+
+
+def inside(path: Path, folder: Path | None = None) -> Path:
+    """The path itself, unless a symlink takes it out of the folder, which is `outputs/` by default."""
+    folder = folder or settings().outputs
+    if not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder)):
+        raise NotFound(f"{path.name} is a link that leads outside {folder.name}/.")
+    return path
+
+
+def root(source: str) -> Path:
+    """The folder of a harness's runs."""
+    if source not in HARNESSES:
+        raise Problem(f"Unknown source {source!r}: choose from {', '.join(HARNESSES)}.")
+    return settings().outputs / HARNESSES[source].folder
+
+
+def logged_indices(folder: Path | str) -> list[int]:
+    """The episodes that have a log in a folder."""
+    try:
+        return sorted(int(match[1]) for match in map(_LOG.fullmatch, os.listdir(folder)) if match)  # noqa: PTH208
+    except OSError:
+        return []
+
+
+@dataclass(frozen=True)
+class RunFolder:
+    path: Path
+
+    @property
+    def name(self) -> str:
+        return self.path.name
+
+    @cached_property
+    def source(self) -> str | None:
+        """The harness in whose folder it lies, which gives it its address. Who made it is in its own files."""
+        return next((each.name for each in HARNESSES.values() if each.folder == self.path.parent.name), None)
+
+    @property
+    def summary(self) -> Path:
+        return self.path / "summary.json"
+
+    @property
+    def manifest(self) -> Path:
+        return self.path / "run.json"
+
+    @property
+    def progress(self) -> Path:
+        return self.path / "progress.json"
+
+    @property
+    def lock(self) -> Path:
+        return self.path / "driver.lock"
+
+    @property
+    def driver_log(self) -> Path:
+        return self.path / "driver.log"
+
+    @property
+    def drain_request(self) -> Path:
+        return self.path / "DRAIN"
+
+    @property
+    def stop_request(self) -> Path:
+        return self.path / "STOP"
+
+    @property
+    def raw(self) -> Path:
+        return self.path / "raw"
+
+    @property
+    def attempts(self) -> Path:
+        """Holds `{index}.{attempt}/` for each attempt that was set aside, laid out like a run."""
+        return self.path / "attempts"
+
+    def attempt(self, index: int, attempt: int) -> "RunFolder":
+        return RunFolder(inside(self.attempts / f"{index}.{attempt}", self.path))
+
+    def log(self, index: int) -> Path:
+        return self.path / f"episode_{index}.jsonl"
+
+    def live(self, index: int) -> Path:
+        return inside(self.path / f"live_{index}", self.path)
+
+    def poses(self, index: int) -> Path:
+        return self.live(index) / "poses.jsonl"
+
+    def bill(self, index: int) -> Path:
+        return self.live(index) / "bill.jsonl"
+
+    def route(self, index: int) -> Path:
+        return self.live(index) / "route.json"
+
+    def floor(self, scene_id: str) -> Path:
+        name = re.sub(r"[^A-Za-z0-9_-]+", "-", scene_id)[-MAX_NAME:]
+        return inside(self.path / "maps" / f"{name}.json", self.path)
+
+    @property
+    def notes(self) -> Path:
+        return self.path / "notes.json"
+
+    @property
+    def side(self) -> "RunFolder":
+        """Where what we add to a run goes. Another program's run is never written into."""
+        ours = self.manifest.exists()
+        return self if ours else RunFolder(inside(settings().outputs / "side" / self.path.parent.name / self.name))
+
+    def workdir(self, index: int) -> Path:
+        return self.path / f"workdir_{index}"
+
+
+def run_folder(source: str, name: str) -> RunFolder:
+    path = inside(root(source) / check_name(name, "run"))
+    if not path.is_dir():
+        raise NotFound(f"There is no {source} run named {name!r}.")
+    return RunFolder(path)
+
+
+def find_run(run: str | Path) -> RunFolder:
+    """A run given by name, as `source/name`, or by path."""
+    source, _, name = str(run).rpartition("/")
+    if is_name(name) and (not source or source in HARNESSES):
+        found = [each for each in ([source] if source else HARNESSES) if (root(each) / name).is_dir()]
+        if len(found) > 1:
+            raise Problem(f"Several runs are named {name!r}: say {' or '.join(f'{s}/{name}' for s in found)}.")
+        if found:
+            return run_folder(found[0], name)
+    folder = RunFolder(Path(run).expanduser().resolve())
+    if not (folder.summary.exists() or logged_indices(folder.path)):
+        raise NotFound(f"There is no run named {str(run)!r} under {settings().outputs}, and none at that path.")
+    return folder

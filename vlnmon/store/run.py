@@ -1,0 +1,117 @@
+"""A run as its files show it at one moment. Reading changes nothing."""
+
+import hashlib
+from dataclasses import replace
+from functools import cached_property, lru_cache
+
+from bridges.errors import Problem
+from vlnmon.formats.json_files import stamp
+from vlnmon.formats.logs import closing_record, read_events
+from vlnmon.formats.loose import NewerFormat
+from vlnmon.formats.manifest import read_manifest, read_origin
+from vlnmon.model.cost import Cost, Spend
+from vlnmon.model.events import Inputs, Opening
+from vlnmon.model.origin import Origin
+from vlnmon.model.record import Discarded, Record
+from vlnmon.model.result import Played, Result
+from vlnmon.store.attempts import spent_on
+from vlnmon.store.layout import RunFolder, logged_indices
+from vlnmon.store.liveness import is_live, read_progress
+from vlnmon.store.summary import summary_of
+
+
+class StoredRun:
+    def __init__(self, folder: RunFolder) -> None:
+        self.folder = folder
+        self.name = folder.name
+        self.progress = read_progress(folder)  # before the summary, which is then never older
+        self.manifest = self.summary = None
+        self.damage: Problem | None = None
+        try:
+            self.manifest = read_manifest(folder.manifest)
+        except Problem as problem:
+            self.damage = problem
+        try:
+            self.summary = None if isinstance(self.damage, NewerFormat) else summary_of(folder)
+        except Problem as problem:
+            self.damage = problem
+
+    @cached_property
+    def origin(self) -> Origin:
+        origin = read_origin(self.manifest, self.summary, self.folder.source)
+        return replace(origin, hashes=origin.hashes if origin.own else self._briefing_hash())
+
+    def _briefing_hash(self) -> dict[str, str | None]:
+        """For a run that recorded none: that of its first system prompt, less the instruction."""
+        match read_events(self.folder.log(self.started[0]), 0, 2) if self.started else []:
+            case [Opening(instruction=instruction), Inputs(briefing=str(briefing))] if briefing:
+                template = briefing.replace(str(instruction), "")
+                return {"briefing": hashlib.sha256(template.encode(errors="replace")).hexdigest()}
+        return {}
+
+    @cached_property
+    def started(self) -> list[int]:
+        return logged_indices(self.folder.path)
+
+    @cached_property
+    def records(self) -> dict[int, Record]:
+        """By index. A driver that was killed between closing a log and rewriting the summary loses no score."""
+        records = dict(self.summary.records) if self.summary else {}
+        if self.manifest and self.summary and not self.live:
+            for index in set(self.started) - records.keys():
+                if (record := closing_record(self.folder.log(index))) and not record.fault:
+                    records[index] = record
+        return dict(sorted(records.items()))
+
+    @cached_property
+    def discarded(self) -> list[Discarded]:
+        return self.summary.discarded if self.summary else []
+
+    @property
+    def live(self) -> bool:
+        return self.progress is not None and self.progress.live
+
+    @property
+    def active(self) -> list[int]:
+        return self.progress.active if self.progress and self.live else []
+
+    @property
+    def state(self) -> str:
+        """A state of `Progress`, or `broken`. Another program's run is `finished` or `incomplete`."""
+        if self.damage and not self.live:
+            return "broken"
+        if self.progress:
+            return self.progress.state
+        return "finished" if self.records.keys() >= set(self.started) else "incomplete"
+
+    @cached_property
+    def spend(self) -> Spend:
+        """The cost so far, discarded attempts included."""
+        cut_short = set(self.started) - self.records.keys() - set(self.active)
+        bills = [spent_on(self.folder, index) if self.manifest else Cost() for index in cut_short]
+        recorded = [record.cost for record in self.records.values()]
+        return Spend.of([*recorded, *(attempt.cost for attempt in self.discarded), *bills])
+
+    @cached_property
+    def result(self) -> Result:
+        """With every episode that was asked for or has left a trace."""
+        origin, started, active = self.origin, set(self.started), set(self.active)
+        played = [
+            Played(
+                index, self.records.get(index), self.name, origin, self.folder.path, index in started, index in active
+            )
+            for index in sorted({*origin.episodes, *started, *self.records})
+        ]
+        damage = str(self.damage) if self.damage else None
+        return Result(self.name, origin, played, self.spend, self.state, damage, self.summary is not None)
+
+
+def stored_run(folder: RunFolder) -> StoredRun:
+    """The same object for all who ask until the files change, so that its sums are done once."""
+    files = (folder.path, folder.summary, folder.manifest, folder.progress)
+    return _stored(folder, is_live(folder), *map(stamp, files))
+
+
+@lru_cache(maxsize=128)
+def _stored(folder: RunFolder, *_: object) -> StoredRun:
+    return StoredRun(folder)

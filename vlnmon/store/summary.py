@@ -1,0 +1,57 @@
+"""A folder's summary: read once for each version of it, and written by the one who holds the folder."""
+
+import time
+from functools import lru_cache
+from pathlib import Path
+
+from bridges.errors import Problem
+from vlnmon.formats.json_files import Stamp, stamp
+from vlnmon.formats.logs import closing_record
+from vlnmon.formats.loose import NewerFormat
+from vlnmon.formats.summaries import NO_SUMMARY, Summary, read_summary, write_runs_summary
+from vlnmon.model.origin import Origin
+from vlnmon.model.record import Record
+from vlnmon.store.attempts import discarded_attempts
+from vlnmon.store.layout import RunFolder, logged_indices
+
+
+def summary_of(folder: RunFolder) -> Summary | None:
+    """Callers share the result and must not alter it."""
+    return _cached(folder.summary, stamp(folder.summary))
+
+
+@lru_cache(maxsize=16)
+def _cached(path: Path, _: Stamp | None) -> Summary | None:
+    return read_summary(path)
+
+
+def readable_summary(folder: RunFolder) -> Summary:
+    """For a writer. One that cannot be read is set aside, since the logs have its records."""
+    try:
+        return summary_of(folder) or NO_SUMMARY
+    except NewerFormat:
+        raise
+    except Problem:
+        folder.summary.rename(folder.path / f"summary.unreadable.{time.time_ns()}.json")
+        return NO_SUMMARY
+
+
+def logged_records(folder: RunFolder) -> dict[int, Record]:
+    found = {index: closing_record(folder.log(index)) for index in logged_indices(folder.path)}
+    return {index: record for index, record in found.items() if record}
+
+
+class SummaryWriter:
+    """Starts from what the folder holds. The logs outrank the summary, since they are written first."""
+
+    def __init__(self, folder: RunFolder, origin: Origin) -> None:
+        self._folder = folder
+        self._origin = origin
+        earlier = readable_summary(folder)
+        self.records = earlier.records | logged_records(folder)
+        self.discarded = discarded_attempts(folder)
+        self.vram_peak_mib = earlier.vram_peak_mib
+
+    def write(self) -> None:
+        records = self.records.values()
+        write_runs_summary(self._folder.summary, self._origin, records, self.discarded, self.vram_peak_mib)

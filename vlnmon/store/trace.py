@@ -1,0 +1,105 @@
+"""What one walk has left in its folder: its log, frames, poses, route and note."""
+
+import threading
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from bridges.errors import Conflict, NotFound, Problem
+from bridges.host.client import Placement
+from bridges.worlds.body import R2R, Pose, facing, yaw
+from vlnmon.formats import side_files
+from vlnmon.formats.json_files import append_line, write_json
+from vlnmon.formats.lines import read_lines
+from vlnmon.formats.logs import read_event, read_events
+from vlnmon.formats.pairing import paired
+from vlnmon.model.events import Event, Move, Opening
+from vlnmon.model.record import Note
+from vlnmon.model.result import Played
+from vlnmon.store.layout import RunFolder, check_name, inside
+
+IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg")
+_noting = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Trace:
+    folder: RunFolder
+    index: int
+    by_person: bool = False
+
+    @classmethod
+    def of(cls, played: Played) -> "Trace":
+        return cls(RunFolder(played.folder), played.index, played.origin.by_people)
+
+    @property
+    def log(self) -> Path:
+        return self.folder.log(self.index)
+
+    def events(self) -> list[Event]:
+        """Each reply with the id of its call, and the names of its frames."""
+        return list(map(read_event, paired(read_lines(self.log).lines, self.frame_names())))
+
+    def frame_names(self) -> list[str]:
+        files = self.folder.live(self.index).glob("obs_*")
+        return sorted(path.name for path in files if path.suffix.lower() in IMAGE_SUFFIXES)
+
+    def frame(self, name: str) -> Path:
+        if not check_name(name, "frame").lower().endswith(IMAGE_SUFFIXES):
+            raise Problem(f"{name!r} is not a PNG or JPEG image.")
+        path = inside(self.folder.live(self.index) / name, self.folder.path)
+        if not path.is_file():
+            raise NotFound(f"Episode {self.index} has no frame {name!r}.")
+        return path
+
+    @property
+    def pose_file(self) -> Path:
+        """A person's log has their poses."""
+        return self.log if self.by_person else self.folder.side.poses(self.index)
+
+    def poses(self) -> list[Pose]:
+        """The start and each step; empty when none were recorded."""
+        return poses_in(read_events(self.log)) if self.by_person else side_files.read_poses(self.pose_file)
+
+    def route(self) -> side_files.Route | None:
+        return side_files.read_route(self.folder.side.route(self.index))
+
+    def save_replayed(self, placement: Placement, poses: list[Pose]) -> None:
+        """For a run that recorded none."""
+        side = self.folder.side
+        side.live(self.index).mkdir(parents=True, exist_ok=True)
+        save_floor(side, placement)
+        with self.pose_file.open("wb") as file:
+            for pose in poses:
+                append_line(file, side_files.write_pose(pose))
+        write_json(side.route(self.index), side_files.write_route(placement.episode))
+        side.path.touch()  # what is cached by the folder's time is read again
+
+    def save_note(self, note: Note) -> None:
+        side = self.folder.side
+        try:
+            with _noting:
+                side.path.mkdir(parents=True, exist_ok=True)
+                side_files.write_note(side.notes, self.index, note)
+        except OSError as error:
+            raise Conflict(f"Cannot write {side.notes}: {error.strerror}.") from error
+
+
+def notes_of(folder: RunFolder) -> dict[int, Note]:
+    return side_files.read_notes(folder.side.notes)
+
+
+def save_floor(folder: RunFolder, placement: Placement) -> None:
+    if not (path := folder.floor(placement.episode.scene_id)).exists():
+        path.parent.mkdir(exist_ok=True)
+        side_files.write_floor(path, placement.walkable())
+
+
+def poses_in(events: list[Event]) -> list[Pose]:
+    """Of a person's log. AgentCanvas kept no first heading, but the first move gives it."""
+    moves = [event.pose for event in events if isinstance(event, Move)]
+    if not (events and isinstance(events[0], Opening) and events[0].seating):
+        return moves
+    start = events[0].seating.start
+    if not start.rotation and moves and moves[0].rotation:
+        start = replace(start, rotation=facing(yaw(moves[0].rotation) - R2R.turn_of(moves[0].action)))
+    return [start, *moves]

@@ -1,0 +1,48 @@
+"""Two results side by side."""
+
+import streamlit as st
+
+from vlnmon.analysis import lookup
+from vlnmon.analysis.compare import compare
+from vlnmon.export.scoreboard import comparison_text
+from vlnmon.model.matching import joined
+from vlnmon.model.result import Result
+from vlnmon.ui.board.standings import downloads
+from vlnmon.ui.shell.urls import log_of, page_url
+from vlnmon.ui.widgets import text
+from vlnmon.views.tables import comparison_facts
+
+
+def draw(known: dict[str, lookup.Source]) -> None:
+    st.html(text.tag("h3", "Compare"))
+    hint = "One result, or several shards"
+    sides = [
+        column.multiselect(side, known, placeholder=hint, key=side.lower(), bind="query-params")
+        for side, column in zip("AB", st.columns(2), strict=True)
+    ]
+    if not all(sides):
+        return
+    a, b = (joined([lookup.load(known[name]) for name in names]) for names in sides)
+    found = compare(a, b)
+    left, right = st.columns(2, gap="medium")
+    with left:
+        square = [
+            ("", "B passes", "B fails"),
+            ("A passes", found.both, found.only_a),
+            ("A fails", found.only_b, found.neither),
+        ]
+        st.html(text.table(square))
+        for side, episodes in (("A", found.only_a_episodes), ("B", found.only_b_episodes)):
+            links = " ".join(_links(index, a, b) for index in episodes)
+            st.html(f"<p>{text.tag('b', f'Only {side} passes:')} {links or 'none'}</p>")
+        text.notes(found.notes)
+    with right:
+        facts = comparison_facts(found).items()
+        st.html(text.table([fact for fact in facts if not fact[0].startswith(("Both", "Only"))]))
+    downloads("comparison", lambda form: comparison_text(found, form))
+
+
+def _links(index: int, a: Result, b: Result) -> str:
+    places = {"A": log_of(a.by_index[index]), "B": log_of(b.by_index[index])}
+    links = (text.link(side, page_url(**where)) for side, where in places.items() if where)
+    return f'<span class="vm-chip">{index} {" ".join(links)}</span>'

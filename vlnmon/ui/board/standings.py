@@ -1,0 +1,132 @@
+"""The Board page's table and charts."""
+
+import html
+from collections.abc import Callable
+
+import streamlit as st
+
+from vlnmon.analysis import lookup
+from vlnmon.analysis.standings import Standing
+from vlnmon.export.scoreboard import FORMATS, board_text
+from vlnmon.model.result import Result
+from vlnmon.store.layout import RunFolder
+from vlnmon.ui.shell import urls
+from vlnmon.ui.widgets import text
+from vlnmon.ui.widgets.charts import MARKERS
+from vlnmon.views.tables import board_cells, ruler
+
+NEWEST, GRID_ROWS = 100, 30
+
+
+def chosen(known: dict[str, lookup.Source]) -> list[Result]:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        hint = f"The newest {NEWEST} runs, and all people" if len(known) > NEWEST else "All runs, people and studies"
+        names = st.multiselect(
+            "Show", known, placeholder=hint, key="show", bind="query-params", label_visibility="collapsed"
+        )
+        standard = st.toggle(
+            "Standard board", key="standard_only", bind="query-params", help="Runs that kept the frozen protocol."
+        )
+    sources = [known[name] for name in names or known if not standard or lookup.is_standard(known[name])]
+    older = set([source for source in sources if isinstance(source, RunFolder)][NEWEST:])
+    return [lookup.load(source) for source in sources if not (isinstance(source, RunFolder) and source in older)]
+
+
+def table(rows: list[Standing]) -> None:
+    st.dataframe(
+        board_cells(rows),
+        column_config={"Name": st.column_config.TextColumn(pinned=True)},
+        row_height=30,
+        height="content" if len(rows) <= 25 else 780,
+    )
+    text.notes([note for row in rows for note in row.notes])
+    downloads("board", lambda form: board_text(rows, form))
+
+
+def downloads(name: str, render: Callable[[str], str]) -> None:
+    with st.container(horizontal=True, gap="xsmall"):
+        for form, suffix in FORMATS.items():
+            label = {"table": "Text", "latex": "LaTeX", "markdown": "Markdown"}.get(form, form.upper())
+            st.download_button(
+                label,
+                render(form),
+                f"{name}.{suffix}",
+                key=f"{name}_{form}",
+                on_click="ignore",
+                icon=":material/download:",
+            )
+
+
+def cost_chart(rows: list[Standing]) -> None:
+    priced = [row for row in rows if row.result.scored and row.result.spend.any_known and not row.result.spend.unknown]
+    st.html(text.tag("h3", "Success against cost"))
+    if not priced:
+        st.caption("None of these has a cost that is known in full.")
+        return
+    traces = []
+    for split in dict.fromkeys(ruler(row.result) for row in priced):
+        own = [row for row in priced if ruler(row.result) == split]
+        rates = [row.result.totals.means.success or 0 for row in own]
+        intervals = [row.success_interval or [] for row in own]
+        below, above = (
+            [abs(ends[side] - rate) for ends, rate in zip(intervals, rates, strict=True)] for side in (0, 1)
+        )
+        traces.append(
+            {
+                "x": [row.result.spend.usd / len(row.result.scored) for row in own],
+                "y": rates,
+                "error_y": {"array": above, "arrayminus": below, "thickness": 1, "width": 3},
+                "text": [html.escape(row.result.name) for row in own],
+                "name": html.escape(str(split)),
+                **{"mode": "markers", "marker": {"size": 10}},
+                "hovertemplate": "%{text}: SR %{y:.2f} at $%{x:.2f}<extra></extra>",
+            }
+        )
+    layout = {
+        "xaxis": {"title": "Cost of an episode ($)", "rangemode": "nonnegative"},
+        "yaxis": {"title": "SR, 95% interval", "range": [-0.04, 1.04]},
+    }
+    layout |= {"margin": {"l": 0, "r": 0, "t": 0, "b": 0}, "legend": {"orientation": "h", "y": 1.12}}
+    st.plotly_chart({"data": traces, "layout": layout}, config={"displayModeBar": False}, height=300)
+
+
+def episode_grid(results: list[Result]) -> None:
+    """A cell for each scored episode; a click on an agent's opens its log."""
+    st.html(text.tag("h3", "Episodes: click one to read its log"))
+    rulers = list(dict.fromkeys(ruler(each) for each in results if each.scored))
+    chosen_ruler = st.selectbox("Split", rulers, label_visibility="collapsed", width=300) if rulers[1:] else None
+    shown = [each for each in results if each.scored and chosen_ruler in (None, ruler(each))][:GRID_ROWS]
+    if not shown:
+        return
+    cells = [(row, score) for row, each in enumerate(shown) for score in each.scores.values()]
+    last = max(score.index for _, score in cells)
+    traces = [
+        {
+            "x": [score.index for _, score in cells if score.passed == passed],
+            "y": [row for row, score in cells if score.passed == passed],
+            "marker": MARKERS[badge]
+            | {"size": 12 if last < 40 else 7 if last < 120 else 3, "symbol": "square" if passed else "x"},
+            **{"type": "scatter" if len(cells) < 5000 else "scattergl", "mode": "markers", "name": badge},
+            "hovertemplate": f"Episode %{{x}}: {badge}<extra></extra>",
+        }
+        for badge, passed in (("pass", True), ("fail", False))
+    ]
+    names = {"tickvals": list(range(len(shown))), "ticktext": [html.escape(each.name) for each in shown]}
+    layout = {"yaxis": names | {"range": [len(shown) - 0.5, -0.5], "zeroline": False, "fixedrange": True}}
+    layout |= {
+        "xaxis": {"zeroline": False, "tickformat": "d", "dtick": 1 if last < 12 else None},
+        "margin": {"l": 0, "r": 0, "t": 0, "b": 0},
+    }
+    picked = st.plotly_chart(
+        {"data": traces, "layout": layout | {"showlegend": False}},
+        key="board_grid",
+        on_select="rerun",
+        selection_mode="points",
+        config={"displayModeBar": False},
+        height=50 + 26 * max(len(shown), 3),
+    )
+    for point in picked.selection.points[:1]:
+        played = shown[int(point["y"])].by_index.get(int(point["x"])) if int(point["y"]) < len(shown) else None
+        if played and (where := urls.log_of(played)):
+            urls.go_to("monitor", **where)
+        st.caption("A person's walk has no log. To see it, open an agent's, and lay the person over its map.")

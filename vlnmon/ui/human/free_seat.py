@@ -1,0 +1,140 @@
+"""A seat outside any study: any episode of any split, as often as one likes."""
+
+import logging
+from collections.abc import Callable
+from typing import Literal
+
+import streamlit as st
+from streamlit_shortcuts import add_shortcuts, clear_shortcuts
+
+from bridges.worlds.body import RESOLUTION
+from bridges.worlds.table import WORLDS
+from vlnmon.human.desk import Desk
+from vlnmon.human.logbook import Logbook
+from vlnmon.installed import available_splits
+from vlnmon.model.record import Record, Totals
+from vlnmon.ui.shell import refresh, visitor
+from vlnmon.ui.widgets import background, charts, components, seat_view, text
+from vlnmon.ui.widgets.split_field import split_field
+
+PAGE_SIZE = 100
+# streamlit-shortcuts would have a deprecation notice logged at each rerun.
+logging.getLogger("streamlit.deprecation_util").disabled = True
+CHORDS = {"start_session": "alt+s", "next_untested": "alt+n", "retest": "alt+r"}
+
+
+def controls(desk: Desk) -> str | None:
+    """Returns the chosen split."""
+    st.html(f'<div class="vm-brand">vlnmon{text.tag("small", desk.participant or "Walk it yourself")}</div>')
+    with st.container(key="chords"):  # in a fixed spot: its frame stops working when it is moved
+        if hasattr(st.components.v1, "html"):  # streamlit-shortcuts needs it, and Streamlit means to remove it
+            clear_shortcuts()
+            add_shortcuts(**CHORDS)
+    split, state = split_field(desk.seat.split), desk.seat.state[0]
+    seated = state == "ready" and desk.seat.split is not None and desk.seat.split.name == split
+    with st.container(horizontal=True, gap="xsmall"):
+        _button("Start Session", "start_session", bool(split) and not seated, desk.go_on, split)
+        _button("End Session", "end_session", state == "ready", desk.seat.end)
+    st.html(f'<div class="vm-line" id="vm-seat">{text.chip(state)}</div>')
+    walk = desk.seat.walk if seated else None
+    index = walk.episode.index if walk else 0
+    key = f"episode:{walk.id if walk else None}"  # a new widget for each walk, so that it shows the one loaded
+    st.number_input(
+        "Episode",
+        min_value=0,
+        max_value=len(desk.seat.split.episodes) - 1 if seated and desk.seat.split else None,
+        value=index,
+        key=key,
+        disabled=not seated,
+        on_change=lambda: background.press(desk.load, st.session_state[key], RESOLUTION, True),
+    )
+    with st.container(horizontal=True, gap="xsmall"):
+        _button("Next untested", "next_untested", seated, desk.go_on, split, True)
+        _button("Re-test", "retest", walk is not None and walk.metrics is not None, desk.load, index)
+    st.html(text.tag("p", seat_view.KEYS, "vm-muted"))
+    st.html(text.tag("p", "Alt+S starts, Alt+N loads the next untested episode, Alt+R re-tests.", "vm-muted"))
+    with st.expander("More"):
+        if visitor.current().controls:
+            help_text = "Each name has a seat and records of its own."
+            st.text_input("Participant", key="participant", bind="query-params", help=help_text)
+        if split:
+            _clear(desk, split)
+    return split
+
+
+def _button(label: str, key: str, usable: bool, work: Callable[..., object], *arguments: object) -> None:
+    kind: Literal["primary", "secondary"] = "primary" if key == "start_session" else "secondary"
+    disabled = not usable or background.working()
+    st.button(
+        label, key, type=kind, disabled=disabled, on_click=background.press, args=[work, *arguments], width="stretch"
+    )
+
+
+def _clear(desk: Desk, split: str) -> None:
+    asked = st.session_state.get("clear_asked", 0)
+
+    def answer(stage: int) -> None:
+        st.session_state["clear_asked"] = stage % 3
+        if stage == 3:
+            background.press(desk.clear, split)
+
+    label = ("Clear records", "Yes, clear them", "Archive and clear now")[asked]
+    if asked:
+        question = (f"Clear this seat's records on {split}?", "Are you sure? They go to the archive folder.")
+        text.message("warning", "", question[asked - 1])
+        st.button("Keep them", on_click=answer, args=[0], width="stretch")
+    st.button(label, on_click=answer, args=[asked + 1], width="stretch")
+
+
+def stage(desk: Desk, split: str | None) -> None:
+    seat_view.trouble(desk.seat)
+    if not (desk.seat.split and desk.seat.split.name == split and seat_view.view(desk.seat)):
+        ready = desk.seat.state[0] == "ready" and desk.seat.split and desk.seat.split.name == split
+        advice = (
+            "Pick an episode in the grid." if ready else "Choose a split in the side panel, and press Start Session."
+        )
+        what = "You get the agents' episodes, actions and frames. STOP within 3 m of where the instruction ends."
+        st.html(f'<div class="vm-welcome"><h2>Take the agent\'s seat</h2><p>{what}</p><p><b>{advice}</b></p></div>')
+
+
+def results(desk: Desk, split: str) -> None:
+    logbook, chosen = desk.logbook(split), available_splits()[split]
+    walk = desk.seat.walk if desk.seat.split == chosen else None
+    index, latest, count = walk.episode.index if walk else None, logbook.latest, len(chosen.episodes)
+    with st.container():
+        if walk and walk.metrics is not None:
+            seat_view.scores(f"Episode {index}: {'pass' if walk.metrics.passed else 'fail'}, saved", walk.metrics)
+        elif index in latest and walk:
+            seat_view.scores(f"Episode {index}: your last result. Moving begins a re-test", latest[index].metrics)
+
+    def open_episode(picked: int) -> None:
+        def start_and_load() -> None:
+            if desk.start(split).state[0] == "ready":
+                desk.load(picked, resume=True)
+
+        background.press(start_and_load)
+
+    pages = range(0, count, PAGE_SIZE)
+    first = (index or 0) // PAGE_SIZE * PAGE_SIZE
+    if len(pages) > 1:
+        label = {start: f"Episodes {start}-{min(start + PAGE_SIZE, count) - 1}" for start in pages}
+        first = st.selectbox("Page", pages, pages.index(first), label.__getitem__, label_visibility="collapsed")
+    badges = {i: _badge(latest.get(i)) for i in range(first, min(first + PAGE_SIZE, count))}
+    badges |= {i: "unfinished" for i in logbook.unfinished() if i in badges and i != index}
+    with st.container(key="human_grid"):
+        components.grid(badges, index, open_episode, key="human_episodes")
+    world = "" if WORLDS[chosen.world].dataset else f" in the {chosen.world} world"
+    seat_view.scores(f"{len(latest)} of {count} tested{world}, latest attempts", Totals.of(latest.values()).means)
+    _first_attempts(logbook)
+    if refresh.painted():
+        charts.metric_charts(charts.points_of(latest.values()), index, open_episode)
+
+
+def _first_attempts(logbook: Logbook) -> None:
+    if logbook.folder.attempts.exists() or logbook.archives("_cleared"):
+        first = list(logbook.first().values())
+        seat_view.scores(f"{len(first)} first attempts, which count against agents", Totals.of(first).means)
+
+
+def _badge(record: Record | None) -> str:
+    return "untested" if record is None else "pass" if record.passed else "fail"

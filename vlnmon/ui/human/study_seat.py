@@ -1,0 +1,55 @@
+"""A study as its participant sees it: instructions, a practice episode, then one episode after another."""
+
+import streamlit as st
+
+from bridges.worlds.body import STEP_BUDGET, SUCCESS_M
+from bridges.worlds.demo import PRACTICE
+from vlnmon.human.desk import Desk
+from vlnmon.model.record import Totals
+from vlnmon.ui.widgets import background, seat_view, text
+
+INSTRUCTIONS = f"""
+<div class="vm-welcome">
+  <h2>Follow the directions</h2>
+  <ol>
+    <li>You steer a robot through a building, by written directions and its camera alone.</li>
+    <li>{seat_view.KEYS} The buttons under the picture do the same.</li>
+    <li><b>STOP where the directions end.</b> Within {SUCCESS_M:g} metres counts.
+      STOP is final, and each route is walked once.</li>
+    <li>You have {STEP_BUDGET} steps for a route, and all the time you need.
+      If you leave, you go on where you were.</li>
+  </ol>
+  <p>You see your results at the end.</p>
+</div>
+"""
+
+
+def draw(desk: Desk) -> None:
+    assert desk.study and desk.participant
+    due, total = desk.due, len(desk.study.assigned[desk.participant])
+    done = total - len(desk.study.left(desk.participant))
+    if due is None:
+        desk.seat.end()
+        st.html('<div class="vm-welcome"><h2>That was the last one. Thank you!</h2></div>')
+        seat_view.scores(f"Your {total} routes, first attempts", Totals.of(desk.logbook().first().values()).means)
+        return
+    practising, walk = due[0] == PRACTICE.name, desk.seat.walk
+    st.progress(
+        done / total, "Practice: the first route does not count" if practising else f"{done} of {total} routes done"
+    )
+    seat_view.trouble(desk.seat)
+    if walk and walk.metrics is None and seat_view.view(desk.seat):
+        st.html(text.tag("p", seat_view.KEYS, "vm-muted"))
+        return
+    between = walk is not None and desk.seat.state[0] == "ready"
+    st.html('<div class="vm-welcome"><h2>Saved</h2><p>Take a break if you like.</p></div>' if between else INSTRUCTIONS)
+    label = "Next route" if between else "Start Session"
+    with st.container(horizontal_alignment="center"):
+        st.button(
+            label,
+            type="primary",
+            shortcut="N",
+            disabled=background.working(),
+            on_click=background.press,
+            args=[desk.go_on],
+        )

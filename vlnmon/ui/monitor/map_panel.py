@@ -1,0 +1,167 @@
+"""Beside the log: the map, the distance to the goal at each step, and the way into the agent's seat."""
+
+import html
+import time
+from functools import lru_cache
+
+import streamlit as st
+
+from bridges.errors import Problem
+from bridges.worlds.body import SUCCESS_M, Pose
+from vlnmon.analysis import lookup
+from vlnmon.formats.json_files import stamp
+from vlnmon.formats.loose import Json
+from vlnmon.human.study import Study
+from vlnmon.model.matching import mismatch, require_alike
+from vlnmon.store.layout import RunFolder
+from vlnmon.store.run import StoredRun, stored_run
+from vlnmon.store.trace import Trace
+from vlnmon.ui.shell import visitor
+from vlnmon.ui.shell.urls import page_url
+from vlnmon.ui.widgets import background, selection, text
+from vlnmon.ui.widgets.figure import FixedFigure
+from vlnmon.views.floor_map import GOAL, NO_MAP, PATH, Shape, floor_map
+
+OVERLAY_CHOICES = 100
+
+
+def draw(run: StoredRun, index: int) -> None:
+    step, others = selection.chosen_step(), tuple(st.query_params.get_all("over"))
+    grown = (
+        stamp(Trace(run.folder, index).pose_file),
+        int(time.monotonic() / 10) if others else 0,
+    )  # the others may grow too
+    try:
+        figure = _figure(run.folder, index, step, others, grown)
+    except Problem as problem:
+        text.message("error", "", str(problem))
+        figure = _figure(run.folder, index, step, (), grown)
+    if figure is None:
+        st.html(
+            text.tag("p", NO_MAP if index in run.records else "The map appears when the episode starts.", "vm-muted")
+        )
+        return
+
+    def go_to_step() -> None:
+        for point in st.session_state["map"].selection.points:
+            if "customdata" in point:
+                selection.show(run.folder, index, int(point["customdata"]))
+
+    config = {"displayModeBar": False}
+    st.plotly_chart(figure, key="map", on_select=go_to_step, selection_mode="points", config=config, height=400)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        where = {"source": run.folder.source, "run": run.name, "episode": index} | (
+            {} if step is None else {"step": step}
+        )
+        if visitor.current().controls:
+            st.html(text.link("Take over from here", page_url("takeover", **where), "vm-button"), width="content")
+        with st.popover("Lay over", key="overlays", on_change="rerun") as opened:
+            if opened.open:
+                _overlays(run, index, others)
+        st.html(text.tag("span", "Click the path or a call." if step is None else f"Step {step}", "vm-muted"))
+
+
+def _overlays(run: StoredRun, index: int, others: tuple[str, ...]) -> None:
+    def changed() -> None:
+        st.query_params["over"] = st.session_state["over_chosen"]
+
+    known = background.latest(lookup.everything, fresh_sec=5) or {}
+    names = [name for name, source in known.items() if source != run.folder and not isinstance(source, Study)]
+    names = sorted(names, key=lambda name: not name.startswith("human/"))[:OVERLAY_CHOICES]
+    loaded = {name: lookup.load(known[name]) for name in names}
+    alike = (name for name, each in loaded.items() if index in each.scores and not mismatch(run.result, each))
+    choices = dict.fromkeys([*others, *alike])
+    st.multiselect(
+        "Other runs and people", choices, others, key="over_chosen", on_change=changed, max_selections=5, width=340
+    )
+
+
+@lru_cache(maxsize=32)
+def _figure(folder: RunFolder, index: int, step: int | None, others: tuple[str, ...], _: object) -> FixedFigure | None:
+    """Made again only when the path has grown."""
+    trace = Trace(folder, index)
+    laid_over = {name: _poses_of(name, stored_run(folder), index) for name in others}
+    if (plan := floor_map(trace, step, laid_over)) is None:
+        return None
+    poses = trace.poses()
+    left, top, right, bottom = plan.bounds
+    steps = [pose.step for pose in poses]
+    clickable = {"customdata": steps, "unselected": {"marker": {"opacity": 1}}, "showlegend": False}
+    places = {"x": [round(p.position[0], 2) for p in poses], "y": [round(p.position[2], 2) for p in poses]}
+    distances = [pose.distance_to_goal and round(pose.distance_to_goal, 2) for pose in poses]
+    traces = [
+        *(_trace(shape, shape.name in ("Walked", "Reference", "Collision", *others)) for shape in plan.shapes),
+        {
+            **places,
+            **clickable,
+            "mode": "markers",
+            "marker": {"size": 3, "color": PATH},
+            "hovertemplate": "Step %{customdata}<extra></extra>",
+        },
+        {
+            **{"x": steps, "y": distances, "xaxis": "x2", "yaxis": "y2", **clickable},
+            **{"mode": "lines+markers", "marker": {"size": 3, "color": PATH}},
+            "hovertemplate": "Step %{x}: %{y} m from the goal<extra></extra>",
+        },
+    ]
+    now, on_chart = steps[-1] if step is None else min(step, steps[-1]), {"type": "line", "layer": "below"}
+    layout = {
+        "margin": {"l": 0, "r": 0, "t": 0, "b": 0},
+        "dragmode": "pan",
+        "legend": {"orientation": "h", "y": 1, "yanchor": "bottom", "font": {"size": 11}},
+        "xaxis": {"range": [left, right], "visible": False},
+        "yaxis": {"range": [bottom, top], "visible": False, "scaleanchor": "x", "domain": [0.25, 1]},
+        "xaxis2": {"anchor": "y2", "fixedrange": True, "zeroline": False},
+        "yaxis2": {
+            "anchor": "x2",
+            "domain": [0, 0.21],
+            "rangemode": "tozero",
+            "fixedrange": True,
+            "title": "To goal (m)",
+        },
+        "shapes": [
+            on_chart
+            | {"xref": "x2", "yref": "y2 domain", "x0": now, "x1": now, "y0": 0, "y1": 1, "line": {"color": PATH}},
+            on_chart
+            | {
+                "xref": "x2 domain",
+                "yref": "y2",
+                "x0": 0,
+                "x1": 1,
+                "y0": SUCCESS_M,
+                "y1": SUCCESS_M,
+                "line": {"color": GOAL, "width": 1},
+            },
+        ],
+    }
+    return FixedFigure(traces, layout)
+
+
+def _poses_of(name: str, run: StoredRun, index: int) -> list[Pose]:
+    source = lookup.everything().get(name)
+    if source is None or isinstance(source, Study):
+        raise Problem(f"There is no run or person named {name[:80]!r}.")
+    other = lookup.load(source)
+    require_alike(run.result, other)
+    poses = Trace.of(other.by_index[index]).poses() if index in other.by_index else []
+    if not poses:
+        raise Problem(f"{name} has no poses of episode {index}.")
+    return poses
+
+
+def _trace(shape: Shape, in_legend: bool) -> Json:
+    points = [point for part in shape.parts for point in (*part, (None, None))]
+    look: Json = {
+        "mode": "lines",
+        "line": {"color": shape.colour, "width": shape.width, "dash": "dot" if shape.dashed else "solid"},
+    }
+    if shape.dots:
+        look = {
+            "mode": "markers",
+            "marker": {"color": shape.colour, "size": shape.width},
+            "unselected": {"marker": {"opacity": 1}},
+        }
+    elif shape.fill:
+        look |= {"fill": "toself", "fillcolor": "rgba(134,144,163,0.22)" if shape.name == "Floor" else shape.colour}
+    x, y = zip(*points, strict=True)
+    return {"x": x, "y": y, "name": html.escape(shape.name), "showlegend": in_legend, "hoverinfo": "skip", **look}

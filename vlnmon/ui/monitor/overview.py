@@ -1,0 +1,94 @@
+"""The top of the Monitor page: which run, how it stands, and its totals."""
+
+import streamlit as st
+
+from vlnmon.analysis.remarks import remarks
+from vlnmon.formats.json_files import tail
+from vlnmon.model.metrics import HEADLINE, METRIC_LABELS
+from vlnmon.runs.forecast import time_left
+from vlnmon.store.listing import Listed
+from vlnmon.store.run import StoredRun
+from vlnmon.ui.monitor import run_actions
+from vlnmon.ui.shell import visitor
+from vlnmon.ui.widgets import background, selection, text
+from vlnmon.views.captions import caveats, settings_of, waits
+from vlnmon.views.tables import figure
+
+LISTED = 500
+"""The newest runs. An older one opens from the Board, or by its link."""
+WELCOME = """
+<div class="vm-welcome">
+  <h2>No runs yet</h2>
+  <p>A run gives an agent written directions through a house. This page shows what it thinks, does and sees.</p>
+  <ol>
+    <li><b>Choose an agent</b> in the panel on the left. The baseline needs no key, and costs nothing.</li>
+    <li><b>Press Run.</b> The demo world is built in, so there is nothing to download.</li>
+    <li><b>Watch the log</b> fill with frames, then click any episode to read it.</li>
+  </ol>
+  <p class="vm-muted">A run started with <code>vlnmon run</code> or through the REST API appears here too.</p>
+</div>
+"""
+
+
+def welcome() -> None:
+    st.html(WELCOME)
+
+
+def heading(listed: list[Listed], run: StoredRun) -> None:
+    folders = {f"{each.folder.name}  ·  {each.source}": each.folder for each in listed[:LISTED]}
+    shown = f"{run.name}  ·  {run.folder.source}"
+    folders.setdefault(shown, run.folder)
+    key = f"run:{shown}"  # a new widget whenever the URL names another run, so that the two never disagree
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.selectbox(
+            "Run shown",
+            folders,
+            list(folders).index(shown),
+            key=key,
+            on_change=lambda: selection.show(folders[st.session_state[key]]),
+            label_visibility="collapsed",
+            width=270,
+        )
+        chips = [text.chip(run.state), *(text.chip(caveat, "warning") for caveat in caveats(run.result))]
+        about = text.tag("span", " · ".join(settings_of(run.result)), "vm-muted")
+        st.html(f'<div class="vm-line" id="vm-run">{"".join(chips)}{about}</div>')
+        if visitor.current().controls:
+            run_actions.buttons(run)
+
+
+def totals(run: StoredRun) -> None:
+    """The means with their denominator, and whatever is wrong with the run."""
+    with st.container():
+        background.show_refusal()
+        _trouble(run)
+        if run.summary is not None:
+            _means(run)
+
+
+def _means(run: StoredRun) -> None:
+    totals = run.result.totals
+    tiles = {"Scored episodes": f"{totals.count} of {len(run.result.played)}"}
+    tiles |= {METRIC_LABELS[name]: figure(totals.means[name]) for name in HEADLINE}
+    tiles |= {"Stop rate": figure(totals.stop_rate), "Cost": str(run.spend)}
+    if run.live:
+        tiles |= {"Time left": time_left(run)}
+    notes = {METRIC_LABELS[name]: f"{count} left out: no value" for name, count in totals.left_out.items()}
+    if run.discarded:
+        notes |= {"Cost": f"with {len(run.discarded)} discarded"}
+    st.html(text.tiles(tiles, notes))
+
+
+def _trouble(run: StoredRun) -> None:
+    if run.damage:
+        text.message("error", "This run's folder is broken", str(run.damage))
+    cause = run.progress.message if run.progress else None
+    if run.progress and run.progress.state in ("error", "interrupted"):
+        output = tail(run.folder.driver_log, 12) if visitor.current().controls else ""
+        title = "The run failed" if run.progress.state == "error" else "The run was interrupted"
+        text.message("error", title, cause or "", output and f"The end of driver.log:\n{output}")
+    elif cause:
+        text.message("info", "", cause)
+    for wait in waits(run):
+        text.message("warning", "", wait)
+    for remark in remarks(run.result):
+        text.message("info", "", remark)

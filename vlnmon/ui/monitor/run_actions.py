@@ -1,0 +1,34 @@
+"""What can be done to the run that is shown, whoever started it."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from vlnmon.runs import requests
+from vlnmon.runs.runner import RUNNER
+from vlnmon.store.run import StoredRun
+from vlnmon.ui.widgets import background, selection
+
+
+def buttons(run: StoredRun) -> None:
+    def button(label: str, work: Callable[..., object], about: str) -> None:
+        st.button(label, help=about, on_click=background.press, args=[work, run.folder], disabled=background.working())
+
+    if run.live:
+        button("Drain", requests.ask_to_drain, "Let the episodes under way finish, and start no more.")
+        button("Stop this run", requests.ask_to_stop, "End it now. Resume plays the rest.")
+        return
+    if run.origin.own and (run.damage or not all(played.score for played in run.result.played)):
+        detach = bool(st.session_state.get("detach"))
+        button("Resume", lambda folder: RUNNER.resume(folder, detach=detach), "Play the missing and unscored episodes.")
+    with st.popover("Archive", key=f"archive?{run.name}", on_change="rerun") as opened:
+        if opened.open:
+            st.write("Move this run out of the lists, into `outputs/archive/`? Nothing is deleted.")
+            st.button("Archive this run", key=f"archive:{run.name}", on_click=_archive, args=[run])
+
+
+def _archive(run: StoredRun) -> None:
+    background.press(requests.archive_run, run.folder)
+    if not run.folder.path.exists():
+        st.toast("The run was moved to `outputs/archive/`.")
+        selection.show_latest()

@@ -1,0 +1,93 @@
+"""The fields of a run. They come from RunSettings and the table of harnesses, so a new harness needs nothing here."""
+
+import streamlit as st
+from pydantic import ValidationError
+
+from bridges.errors import Problem
+from bridges.tools.conditions import CONDITIONS
+from vlnmon.formats.json_files import loads
+from vlnmon.formats.loose import Json
+from vlnmon.harnesses.table import HARNESSES
+from vlnmon.model.run_settings import RunSettings
+from vlnmon.runs.briefing import PLACEHOLDERS
+from vlnmon.ui.widgets.split_field import split_field
+
+DEFAULTS = RunSettings()
+IN_URL: Json = {"bind": "query-params"}
+"""The main fields survive a reload."""
+
+
+def _help(name: str) -> str | None:
+    return RunSettings.model_fields[name].description
+
+
+def main_fields() -> RunSettings:
+    harness = st.selectbox("Agent", HARNESSES, format_func=lambda key: HARNESSES[key].label, key="agent", **IN_URL)
+    entry = HARNESSES[harness]
+    model: str | None
+    if entry.models:
+        model = st.selectbox("Model", entry.models, key=f"{entry.key or entry.name}_model", **IN_URL)
+    else:
+        hint = "Required" if entry.needs_model else "The agent's default"
+        model = st.text_input(
+            "Model", placeholder=hint, help=_help("model"), key=f"{entry.key or entry.name}_model", **IN_URL
+        )
+    split = split_field()
+    episodes = st.text_input("Episodes", DEFAULTS.episodes, help=_help("episodes"), key="episodes", **IN_URL)
+    # No field has bounds of its own: a widget would keep its old value in silence, where RunSettings names the fault.
+    max_turns = st.number_input(
+        "Max turns", value=DEFAULTS.max_turns, help=_help("max_turns"), key="max_turns", **IN_URL
+    )
+    return RunSettings(harness=harness, model=model or None, split=split, episodes=episodes, max_turns=max_turns)
+
+
+def _key(name: str, harness: str) -> str:
+    return f"{harness}_{name}" if name in ("tier", "extra") else name
+
+
+def more_fields(harness: str) -> None:
+    entry = HARNESSES[harness]
+    placeholders = ", ".join(f"`{{{name}}}`" for name in PLACEHOLDERS)
+    extras = ", ".join(f"`{key}`" for key in entry.extras) or "none"
+
+    def kept(name: str, more_help: str = "") -> Json:
+        return {
+            "help": f"{_help(name) or ''} {more_help}".strip() or None,
+            "key": _key(name, harness),
+            "persist_state": "session",
+        }
+
+    def number(label: str, name: str) -> None:
+        st.number_input(label, value=int(getattr(DEFAULTS, name)), **kept(name))
+
+    number("Workers", "workers")
+    st.toggle("Detach", **kept("detach"))
+    st.toggle("Standard protocol", **kept("standard"))
+    st.number_input("Cap per episode ($)", value=None, placeholder="None", **kept("max_episode_cost"))
+    st.number_input("Cap per run ($)", value=None, placeholder="None", **kept("max_run_cost"))
+    st.selectbox("Condition", CONDITIONS, **kept("condition"))
+    st.selectbox("Tier", entry.tiers, **kept("tier"))
+    st.text_input("Name", **kept("name"))
+    st.text_area("Briefing", **kept("briefing", f"It may use {placeholders}."))
+    st.text_input("Extra", placeholder="{}", **kept("extra", f"JSON, with the keys: {extras}."))
+    number("Resolution (px)", "rgb_resolution")
+    number("Step budget", "step_budget")
+    number("Episode timeout", "episode_timeout")
+
+
+def settings_in(main: RunSettings) -> RunSettings:
+    """With the fields under More, from the session, since they are not drawn while it is folded."""
+    more = {name: st.session_state.get(_key(name, main.harness)) for name in RunSettings.model_fields}
+    given = {name: value for name, value in more.items() if value not in (None, "")} | main.model_dump(
+        exclude_unset=True
+    )
+    try:
+        given.update(
+            extra=loads(str(given.get("extra", "")).strip() or "{}"), name=given.get("name", "").strip() or None
+        )
+        return RunSettings(**{key: value for key, value in given.items() if value != getattr(DEFAULTS, key)})
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise Problem(f"{first['loc'][0]}: {first['msg']}.") from error
+    except ValueError as error:
+        raise Problem(f'Extra must be JSON, like {{"seed": 1}}: {error}.') from error

@@ -1,0 +1,117 @@
+"""The Run panel: the fields, Run and Stop, and whom a run would bill."""
+
+import contextlib
+from dataclasses import dataclass
+from typing import Literal
+
+import streamlit as st
+
+from bridges.errors import Problem
+from vlnmon.harnesses.harness import SignIn
+from vlnmon.harnesses.table import HARNESSES
+from vlnmon.installed import find_split
+from vlnmon.model.episode_list import parse_episodes
+from vlnmon.model.run_settings import RunSettings
+from vlnmon.runs import standard
+from vlnmon.runs.forecast import earlier_pace
+from vlnmon.runs.runner import RUNNER, Runner
+from vlnmon.store.layout import RunFolder
+from vlnmon.store.liveness import read_progress
+from vlnmon.ui.monitor import doctor, run_form
+from vlnmon.ui.widgets import background, selection, text
+
+
+@dataclass
+class Press:
+    """What came of a press. A tick may cut the rerun short at any Streamlit call, and the next one reads this."""
+
+    pending: bool = False
+    to_show: RunFolder | None = None
+    refusal: str | None = None
+
+
+@st.cache_resource(show_spinner=False)
+def runner() -> Runner:
+    return RUNNER
+
+
+def draw() -> bool:
+    """Returns whether the panel is waiting for something, and so wants the page rerun soon."""
+    press: Press = st.session_state.setdefault("press", Press())
+    st.html('<div class="vm-brand">vlnmon<small>Agents that follow directions</small></div>')
+    fields = run_form.main_fields()
+    controls = st.container()
+    checking = False
+    with st.expander("More", key="more", on_change="rerun") as more:
+        if more.open:  # its fields would be a fifth of each rerun
+            run_form.more_fields(fields.harness)
+            checking = doctor.full_check(fields.split, fields.harness)
+    signed = background.latest(_sign_in, fields.harness)
+    busy = runner().busy
+    with controls:
+        row = st.container(horizontal=True)
+        lacking = signed is not None and not signed.ok
+        kind: Literal["primary", "secondary"] = "secondary" if lacking else "primary"
+        row.button("Run", key="start", type=kind, width="stretch", disabled=busy, on_click=_press, args=[press])
+        row.button("Stop", width="stretch", disabled=not busy or runner().state == "stopping", on_click=runner().stop)
+        if lacking:
+            label = "Run the baseline instead"
+            st.button(label, type="primary", width="stretch", disabled=busy, on_click=_press, args=[press, "baseline"])
+        status = st.container()
+        doctor.warn_of_trouble(fields.split)
+        if signed and not signed.ok:
+            text.message("warning", "", signed.text)
+        else:
+            st.html(text.tag("p", signed.text if signed else "Looking for a sign-in…", "vm-muted"))
+            _estimate(fields)
+    if press.pending:
+        _start(fields, press)
+    if press.to_show:
+        selection.show(press.to_show)
+        press.to_show = None
+        st.rerun()
+    with status:
+        _status()
+        if press.refusal:
+            said_below = signed and press.refusal == signed.text
+            text.message("error", "The run did not start", "Sign in first." if said_below else press.refusal)
+    return busy or checking or signed is None
+
+
+def _sign_in(harness: str) -> SignIn:
+    return HARNESSES[harness].sign_in()
+
+
+def _estimate(fields: RunSettings) -> None:
+    if pace := background.latest(earlier_pace, fields.harness, fields.model):
+        with contextlib.suppress(Problem):  # a press of Run names it
+            spec = run_form.settings_in(fields)
+            count = len(parse_episodes(spec.episodes, len(find_split(spec.split).episodes)))
+            st.html(text.tag("p", pace.forecast(standard.COUNT if spec.standard else count, spec.workers), "vm-muted"))
+
+
+def _press(press: Press, harness: str | None = None) -> None:
+    press.pending = True
+    if harness:
+        st.session_state["agent"] = harness
+
+
+def _start(fields: RunSettings, press: Press) -> None:
+    press.pending = False
+    try:
+        press.to_show, press.refusal = runner().start(run_form.settings_in(fields)), None
+    except Problem as problem:
+        press.refusal = str(problem)
+
+
+def _status() -> None:
+    current = runner().current
+    name = text.tag("span", current.job.folder.name, "vm-muted") if current else ""
+    st.html(f'<div class="vm-line" id="vm-runner">{text.chip(runner().state)}{name}</div>')
+    if (
+        runner().error
+        and current
+        and (progress := read_progress(current.job.folder))
+        and progress.state == "interrupted"
+    ):
+        text.message("error", "", str(runner().error))  # it could not be written to the run's folder

@@ -1,0 +1,1 @@
+"""The frame around every page: its entry script, its addresses, its visitor and its refreshing."""

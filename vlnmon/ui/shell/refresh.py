@@ -1,0 +1,42 @@
+"""Rerun the page, so that it rereads the files."""
+
+import threading
+
+import streamlit as st
+from cachetools import TTLCache
+from streamlit_autorefresh import st_autorefresh
+
+from vlnmon.ui.widgets import background
+
+FIRST_MS, FAST_MS, SLOW_MS = 100, 1000, 4000
+LIVE_RERUNS_A_SEC = 5
+"""Shared by all pages that follow something live. A rerun holds the interpreter, and a person's step waits for it."""
+
+_following: TTLCache[object, None] = TTLCache(maxsize=1000, ttl=15)
+_counting = threading.Lock()
+
+
+def painted() -> bool:
+    """Whether the browser has the page. Charts wait for it, since loading Plotly holds up a browser for a second."""
+    return "painted" in st.session_state
+
+
+def keep_fresh(live: bool = False) -> None:
+    """Call it last: a tick interrupts a rerun that is still going, and the first one is the slowest."""
+    with st.container(key="refresh"):
+        if painted():
+            st_autorefresh(interval=_interval_ms(live), key="tick")
+        else:
+            st_autorefresh(interval=FIRST_MS, limit=2, key="tick")  # one tick
+    st.session_state["painted"] = True
+
+
+def _interval_ms(live: bool) -> int:
+    if background.working():
+        return FAST_MS
+    if not live:
+        return SLOW_MS
+    this_page = st.session_state.setdefault("follower", object())
+    with _counting:
+        _following[this_page] = None
+        return max(FAST_MS, len(_following) * 1000 // LIVE_RERUNS_A_SEC)

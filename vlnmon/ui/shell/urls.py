@@ -1,0 +1,42 @@
+"""Addresses on this dashboard."""
+
+from pathlib import Path
+from urllib.parse import urlencode, urljoin
+
+import streamlit as st
+
+from vlnmon.home import APP_HOME
+from vlnmon.model.result import Played
+from vlnmon.store.layout import RunFolder
+
+
+def base_path() -> str:
+    """`server.baseUrlPath` as "" or "/base". Streamlit does not put it before a custom route."""
+    return "/".join(["", *filter(None, st.get_option("server.baseUrlPath").split("/"))])
+
+
+def api_path() -> str:
+    return f"{base_path()}/api"
+
+
+def page_url(page: str = "", **query: object) -> str:
+    return f"{base_path()}/{page}?{urlencode(query)}"
+
+
+def log_of(played: Played) -> dict[str, str] | None:
+    """The Monitor's query for an episode. It shows no person's."""
+    source = RunFolder(played.folder).source
+    return {"source": source, "run": played.source, "episode": str(played.index)} if source else None
+
+
+def full_url(path: str) -> str:
+    """As this browser reaches the dashboard."""
+    return urljoin(st.context.url or "", path)
+
+
+def page_file(page: str) -> Path:
+    return APP_HOME / "pages" / f"{page}.py"
+
+
+def go_to(page: str, **query: object) -> None:
+    st.switch_page(page_file(page), query_params={key: str(value) for key, value in query.items()})

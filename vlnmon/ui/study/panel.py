@@ -1,0 +1,78 @@
+"""The owner's side of a study: setting it up, and its progress and results."""
+
+import streamlit as st
+
+from bridges.errors import Problem
+from vlnmon.export.study_rows import person_rows, walk_rows
+from vlnmon.export.table_text import to_csv
+from vlnmon.human.first_attempts import of_participants
+from vlnmon.human.study import Study, create_study
+from vlnmon.model.metrics import METRIC_LABELS
+from vlnmon.ui.shell.urls import full_url, page_url
+from vlnmon.ui.widgets import text
+from vlnmon.ui.widgets.split_field import split_field
+
+WELCOME = """
+<div class="vm-welcome">
+  <h2>No studies yet</h2>
+  <p>A study measures a human baseline: each participant walks their share of a split once, and sees no score until the
+  end. <b>Set one up in the panel on the left.</b></p>
+</div>
+"""
+
+
+def form() -> None:
+    st.html('<div class="vm-brand">vlnmon<small>Set up a study</small></div>')
+    name = st.text_input("Study name", placeholder="pilot")
+    split = split_field()
+    people = st.text_area("Participant ids", placeholder="p1, p2, p3", help="Between them: commas, spaces or lines.")
+    left, right = st.columns(2)
+    each, seed = left.number_input("Episodes each", value=20), right.number_input("Seed", value=0)
+
+    if st.button("Create study", type="primary", width="stretch"):
+        try:
+            ids = people.replace(",", " ").replace(";", " ").split()
+            st.query_params["study"] = create_study(name.strip(), split or "", ids, each, seed).name
+            st.session_state["study_refusal"] = None
+        except Problem as problem:
+            st.session_state["study_refusal"] = str(problem)
+    if refusal := st.session_state.get("study_refusal"):
+        text.message("error", "The study was not created", refusal)
+
+
+def chosen(studies: list[Study]) -> Study:
+    names = [study.name for study in studies]
+    asked = st.query_params.get("study", names[0])
+    if asked not in names:
+        raise Problem(f"There is no study named {asked[:40]!r}.")
+    key = f"study:{asked}"
+    st.selectbox(
+        "Study",
+        names,
+        names.index(asked),
+        key=key,
+        on_change=lambda: st.query_params.update(study=st.session_state[key]),
+    )
+    return studies[names.index(asked)]
+
+
+def progress(study: Study) -> None:
+    walks = of_participants(study)
+    people = person_rows(walks)
+    covered = len({index for indices in study.assigned.values() for index in indices})
+    about = f"{study.split} ({study.world} world) · seed {study.seed}"
+    about += f" · {len(study.assigned)} participants · {covered} episodes assigned"
+    st.html(text.tag("h3", "First attempts") + text.tag("p", about, "vm-muted"))
+    links = {person: full_url(page_url("human", participant=person)) for person in study.assigned}
+    shown = [row | {"done": row["scored"] / row["assigned"], "seat": links.get(row["participant"])} for row in people]
+    columns = {key: st.column_config.NumberColumn(label, format="%.3f") for key, label in METRIC_LABELS.items()}
+    columns |= {
+        "done": st.column_config.ProgressColumn("Progress", format="percent"),
+        "seat": st.column_config.LinkColumn("Seat", display_text="Open"),
+    }
+    st.dataframe(shown, column_config={"attempt": None, **columns}, placeholder="–")
+    st.caption("Open is for this machine. On another, a participant needs a link from the Share page.")
+    with st.container(horizontal=True):
+        for label, rows in (("people", people), ("walks", walk_rows(walks))):
+            name = f"{study.name}_{label}.csv"
+            st.download_button(f"Download {label} (CSV)", to_csv(rows), name, "text/csv", on_click="ignore")

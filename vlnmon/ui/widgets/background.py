@@ -1,0 +1,60 @@
+"""Slow questions are answered on a thread, and a rerun takes the last answer: a tick would cut a slow rerun short."""
+
+import time
+from collections.abc import Callable, Hashable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from bridges.errors import Problem
+from vlnmon.ui.widgets import text
+
+T = TypeVar("T")
+
+_QUICK_SEC, _PRESS_SEC, _REFUSAL_SHOWN_SEC = 0.05, 0.7, 45
+
+_KEPT = 1000
+
+_pool = ThreadPoolExecutor(32, "aside")
+_asked: dict[Hashable, tuple[float, Future[Any]]] = {}
+_answers: dict[Hashable, Any] = {}
+
+
+def submit(work: Callable[..., T], *arguments: Any) -> Future[T]:
+    return _pool.submit(work, *arguments)
+
+
+def latest(question: Callable[..., T], *arguments: Hashable, fresh_sec: float = 30) -> T | None:
+    """None until the first answer has come."""
+    key = question, arguments
+    if len(_asked) > _KEPT:  # some arguments are typed freely
+        _asked.clear()
+        _answers.clear()
+    if key not in _asked or (_asked[key][1].done() and time.monotonic() - _asked[key][0] > fresh_sec):
+        _asked[key] = time.monotonic(), submit(question, *arguments)
+        wait([_asked[key][1]], 0 if key in _answers else _QUICK_SEC)
+    if (answer := _asked[key][1]).done():
+        _answers[key] = answer.result()
+    return _answers.get(key)
+
+
+def press(work: Callable[..., object], *arguments: Any) -> None:
+    """A button's callback, for work that may outlast a tick or be refused."""
+    st.session_state["pressed"] = submit(work, *arguments), time.monotonic()
+    wait([st.session_state["pressed"][0]], _PRESS_SEC)
+
+
+def working() -> bool:
+    return "pressed" in st.session_state and not st.session_state["pressed"][0].done()
+
+
+def show_refusal() -> None:
+    if "pressed" not in st.session_state or working():
+        return
+    work, when = st.session_state["pressed"]
+    if time.monotonic() - when < _REFUSAL_SHOWN_SEC:
+        try:
+            work.result()
+        except (Problem, OSError) as error:
+            text.message("error", "", str(error))

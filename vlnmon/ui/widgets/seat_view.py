@@ -1,0 +1,42 @@
+"""What every kind of seat shows: the walk, how the session stands, and the score."""
+
+from urllib.parse import urlencode
+
+import streamlit as st
+
+from bridges.worlds.body import R2R
+from vlnmon.human.seat import Seat
+from vlnmon.model.metrics import HEADLINE, METRIC_LABELS, Metrics
+from vlnmon.ui.shell.urls import api_path
+from vlnmon.ui.widgets import background, components, text
+
+KEYS = (
+    f"↑ moves {R2R.forward_step} m, ← and → turn {R2R.turn_angle}°. "
+    "Enter asks to STOP, Enter again confirms, Esc cancels."
+)
+
+
+def trouble(seat: Seat) -> None:
+    state, why = seat.state
+    with st.container():
+        if background.working() or state == "starting":
+            text.message("info", "", "Loading the building…")
+        elif why:
+            text.message("error" if state == "error" else "info", "", why)
+        else:
+            background.show_refusal()
+
+
+def view(seat: Seat) -> bool:
+    """Returns whether there is a walk to show."""
+    walk = seat.walk
+    if walk is None or seat.state[0] != "ready":
+        return False
+    query = f"?{urlencode({'participant': seat.participant})}" if seat.participant else ""
+    components.walk(f"{api_path()}/human", query, walk.moment, scored=walk.metrics is not None)
+    return True
+
+
+def scores(title: str, values: Metrics) -> None:
+    shown = {METRIC_LABELS[key]: values[key] for key in HEADLINE}
+    st.html(text.tag("b", title) + text.tiles({k: "–" if v is None else f"{v:.3f}" for k, v in shown.items()}))

@@ -1,0 +1,72 @@
+"""Which run and episode the page shows. The URL is the only record: `/?source=S&run=R&episode=I`."""
+
+import time
+from functools import lru_cache
+
+import streamlit as st
+
+from bridges.errors import NotFound
+from vlnmon.store.layout import RunFolder, root, run_folder
+from vlnmon.store.listing import Listed, list_all
+from vlnmon.store.liveness import is_live
+from vlnmon.store.run import StoredRun, stored_run
+
+NEWEST_PROBED = 10
+
+
+def listed() -> list[Listed]:
+    """One listing serves all the viewers of one half second."""
+    return _listed(int(time.monotonic() * 2))
+
+
+@lru_cache(maxsize=1)
+def _listed(_: int) -> list[Listed]:
+    return list_all()
+
+
+def chosen_run(listed: list[Listed]) -> StoredRun | None:
+    """With no run in the URL, a live one, else the newest; None when there are no runs."""
+    source, name = st.query_params.get("source"), st.query_params.get("run")
+    if name is not None:
+        sources = [each.source for each in listed if each.folder.name == name]
+        return stored_run(run_folder(source or next(iter(sources), "claude-sdk"), name))
+    if source is not None:
+        root(source)
+        if not (listed := [each for each in listed if each.source == source]):
+            raise NotFound(f"There are no {source} runs.")
+    live = [each.folder for each in listed[:NEWEST_PROBED] if is_live(each.folder)]
+    # By name, since two live runs take turns at being the newest.
+    return stored_run(max(live, key=lambda folder: folder.name, default=listed[0].folder)) if listed else None
+
+
+def chosen_episode(run: StoredRun) -> int | None:
+    """The pinned one, else the one being played, else the last that was; None for a run with no episodes."""
+    if not pinned():
+        return next(iter(run.active or run.started[-1:] or run.result.by_index), None)
+    asked = st.query_params["episode"]
+    if asked not in map(str, run.result.by_index):
+        raise NotFound(f"Run {run.name} has no episode {asked[:40]!r}.")
+    return int(asked)
+
+
+def pinned() -> bool:
+    return "episode" in st.query_params
+
+
+def chosen_step() -> int | None:
+    asked = st.query_params.get("step", "")
+    return int(asked) if asked.isdecimal() and len(asked) < 9 else None
+
+
+def show(folder: RunFolder, episode: int | None = None, step: int | None = None) -> None:
+    """With no episode, follow the active one."""
+    where = {"source": folder.source, "run": folder.name, "episode": episode, "step": step}
+    for key in [key for key, value in where.items() if value is None]:
+        st.query_params.pop(key, None)
+    st.query_params.update({key: str(value) for key, value in where.items() if value is not None})
+
+
+def show_latest() -> None:
+    _listed.cache_clear()
+    for key in ("source", "run", "episode", "step", "over"):
+        st.query_params.pop(key, None)

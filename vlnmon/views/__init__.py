@@ -1,0 +1,1 @@
+"""What a reader sees, made once for the pages and the exports."""

@@ -1,0 +1,63 @@
+"""The words that stand beside a result's numbers, wherever they are shown."""
+
+import time
+
+from bridges.worlds.demo import DEMO100
+from bridges.worlds.table import HABITAT
+from vlnmon.formats.logs import read_events
+from vlnmon.model.events import Notice
+from vlnmon.model.result import Played, Result
+from vlnmon.model.text import duration, plain, words
+from vlnmon.store.run import StoredRun
+
+
+def caveats(result: Result) -> list[str]:
+    """Why these numbers are not a model's result on R2R-CE."""
+    origin = result.origin
+    applies = {
+        "Baseline, no model": origin.kind == "baseline",
+        "People, first attempts": origin.by_people,
+        f"{plain(origin.world).capitalize()} world": origin.world not in (None, HABITAT.name),
+        "Demo houses": origin.world == HABITAT.name and origin.split_hash == DEMO100.hash,
+    }
+    return [caveat for caveat, holds in applies.items() if holds]
+
+
+def settings_of(result: Result) -> list[str]:
+    settings = result.origin.settings
+    answered = (each.record.agent.model for each in result.played if each.record)
+    model = settings.model or next(filter(None, answered), None)
+    return [plain(each) for each in (model, settings.split, settings.recorded("condition")) if each]
+
+
+def marks(played: Played) -> list[str]:
+    """What a reader must know about one episode's score."""
+    record = played.record
+    if record is None:
+        return []
+    said = list(map(words, record.flags or []))
+    if record.attempt not in (None, 1):
+        said.append(f"attempt {record.attempt}")
+    said += [f"answered by {plain(model)}" for model in record.agent.other_models]
+    return said if record.scored else [*said, "not counted"]
+
+
+def about(result: Result, played: Played) -> list[str]:
+    """For the head of an episode's export."""
+    return [played.badge, *marks(played), *caveats(result), *settings_of(result)]
+
+
+def earlier_attempts(run: StoredRun, index: int) -> list[str]:
+    """How each of them ended."""
+    own = (each for each in run.discarded if each.index == index)
+    return [f"Attempt {each.attempt}: {words(each.ending)}. {plain(each.detail)[:300]}" for each in own]
+
+
+def waits(run: StoredRun) -> list[str]:
+    """A line for each episode under way whose model is not answering."""
+    last = [(index, event) for index in run.active for event in read_events(run.folder.log(index), -1)]
+    return [
+        f"Episode {index}: no answer for {duration(time.time() - event.silent_since)}. {event.text}"
+        for index, event in last
+        if isinstance(event, Notice) and event.silent_since
+    ]

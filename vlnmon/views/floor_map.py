@@ -1,0 +1,124 @@
+"""An episode from above, as shapes that the page, the SVG and the video all draw. Points are (x, z); z is down."""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from bridges.worlds.body import SUCCESS_M, Pose, yaw
+from vlnmon.formats.json_files import Stamp, stamp
+from vlnmon.formats.side_files import read_floor
+from vlnmon.store.trace import Trace
+
+Point = tuple[float, float]
+LEVEL_M = 1.0
+"""What is further above or below the marker is on another floor."""
+PATH, GOAL, COLLISION = "#3451d1", "#1f9d61", "#e0524d"
+OVERLAYS = ("#d98a12", "#b04fc4", "#12a5b8", "#8a6d3b", "#d9578f")
+NO_MAP = "This episode has no recorded poses, so there is no map. 'vlnmon verify' replays a run and records them."
+
+
+@dataclass(frozen=True)
+class Shape:
+    name: str
+    parts: list[list[Point]]
+    """Lines; or, with `fill`, the rings of an area and its holes; or, with `dots`, points."""
+    colour: str
+    width: float = 2
+    fill: bool = False
+    dots: bool = False
+    dashed: bool = False
+
+
+@dataclass(frozen=True)
+class FloorMap:
+    shapes: list[Shape]
+    bounds: tuple[float, float, float, float]
+    """Left, top, right and bottom of a square around the route and the walks."""
+
+
+def floor_map(trace: Trace, step: int | None = None, others: dict[str, list[Pose]] | None = None) -> FloorMap | None:
+    """The floor that the agent is on at that step, by default its last. None when there is nothing true to draw."""
+    poses = trace.poses()
+    route = trace.route()
+    if not poses or not route:
+        return None
+    marker = poses[min(step, len(poses) - 1) if step is not None else -1]
+    height = marker.position[1]
+    path = [pose.position for pose in poses]
+    floor = trace.folder.side.floor(route.scene_id)
+    heights = sorted({round(point[1]) for point in path + route.reference_path if abs(point[1] - height) > LEVEL_M})
+    shapes = [
+        Shape("Other floors", _outline(floor, stamp(floor), tuple(heights)), "#8690a3", 0.6, dashed=True),
+        Shape("Floor", _outline(floor, stamp(floor), (round(height, 1),)), "#8690a3", 0.8, fill=True),
+        Shape(f"Goal, {SUCCESS_M:g} m", [_ring(goal) for goal in route.goals], GOAL, 1.2),
+        Shape("Goal", [_flat(route.goals)], GOAL, 11, dots=True),
+        *_line("Reference", route.reference_path, height, GOAL),
+    ]
+    walks = [path, route.reference_path]
+    for place, (name, theirs) in enumerate((others or {}).items()):
+        walks.append([pose.position for pose in theirs])
+        shapes += _line(name, walks[-1], height, OVERLAYS[place % len(OVERLAYS)])
+    shapes += _line("Walked", path, height, PATH)
+    bounds = _square([point for walk in walks for point in _flat(walk)] + _ring(route.goals[0]))
+    shapes.append(Shape("Agent", [_arrow(marker, (bounds[2] - bounds[0]) / 24)], PATH, 1.5, fill=True))
+    collisions = _flat([pose.position for pose in poses if pose.collided])
+    shapes.append(
+        Shape("Collision", [collisions], COLLISION, 6, dots=True)
+    )  # last, so that it shows through the marker
+    return FloorMap([shape for shape in shapes if any(shape.parts)], bounds)
+
+
+def _flat(points: list[list[float]]) -> list[Point]:
+    return [(round(point[0], 2), round(point[2], 2)) for point in points]
+
+
+def _line(name: str, points: list[list[float]], height: float, colour: str) -> list[Shape]:
+    """Solid on the floor that is shown, and dashed on the others."""
+    parts: dict[bool, list[list[Point]]] = {True: [], False: []}
+    last = None
+    for pair in zip(points, points[1:], strict=False):
+        here = all(abs(point[1] - height) <= LEVEL_M for point in pair)
+        start, end = _flat(list(pair))
+        if here != last:
+            parts[here].append([start])
+        if end != start:
+            parts[here][-1].append(end)
+        last = here
+    return [
+        Shape(f"{name}, other floor", parts[False], colour, 1.2, dashed=True),
+        Shape(name, parts[True], colour, 2.2),
+    ]
+
+
+def _ring(centre: list[float]) -> list[Point]:
+    angles = (n * math.tau / 48 for n in range(49))
+    return _flat([[centre[0] + SUCCESS_M * math.cos(a), 0, centre[2] + SUCCESS_M * math.sin(a)] for a in angles])
+
+
+def _arrow(pose: Pose, size: float) -> list[Point]:
+    x, _, z = pose.position
+    corners = [
+        (yaw(pose.rotation) + turn, size * far) for turn, far in ((0, 1), (2.4, 0.7), (0, 0), (-2.4, 0.7), (0, 1))
+    ]
+    return _flat([[x - far * math.sin(angle), 0, z - far * math.cos(angle)] for angle, far in corners])
+
+
+def _square(points: list[Point]) -> tuple[float, float, float, float]:
+    xs, zs = zip(*points, strict=True)
+    half, x, z = max(max(xs) - min(xs), max(zs) - min(zs)) / 2 + 1, (max(xs) + min(xs)) / 2, (max(zs) + min(zs)) / 2
+    return x - half, z - half, x + half, z + half
+
+
+@lru_cache(maxsize=32)
+def _outline(floor: Path, _: Stamp | None, heights: tuple[float, ...]) -> list[list[Point]]:
+    """The rings of the walkable surface near these heights. Holes wind the other way, so any fill rule leaves them."""
+    import shapely
+
+    near = [
+        shapely.Polygon(_flat(triangle))
+        for triangle in read_floor(floor)
+        if any(abs(sum(point[1] for point in triangle) / 3 - height) <= LEVEL_M for height in heights)
+    ]
+    surface = shapely.orient_polygons(shapely.union_all([each for each in near if each.area]).simplify(0.02))
+    return [list(ring.coords) for ring in shapely.get_rings(shapely.get_parts(surface))]

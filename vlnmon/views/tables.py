@@ -1,0 +1,94 @@
+"""The Board and a comparison as cells of text."""
+
+from vlnmon.analysis.compare import Comparison
+from vlnmon.analysis.standings import Standing
+from vlnmon.model.episode_list import format_episodes
+from vlnmon.model.identity import WHO
+from vlnmon.model.result import Result
+from vlnmon.model.text import duration, plain
+
+Cells = dict[str, str]
+"""One row, by heading."""
+_BOARD_METRICS = {
+    "SPL": ("spl", 3),
+    "nDTW": ("ndtw", 3),
+    "Oracle": ("oracle_success", 3),
+    "Dist. (m)": ("distance_to_goal", 2),
+}
+
+
+def figure(value: float | list[float] | None, places: int = 3) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(figure(each, places) for each in value)}]"
+    return "–" if value is None else f"{value:.{places}f}"
+
+
+def board_cells(board: list[Standing]) -> list[Cells]:
+    any_repeats = any(standing.repeats.names for standing in board)
+    return [_cells(each) | ({"SR over repeats": _repeats(each)} if any_repeats else {}) for each in board]
+
+
+def ruler(result: Result) -> str:
+    """Two splits may share a name, and two worlds a split."""
+    origin = result.origin
+    return " ".join(plain(each) for each in (origin.split, origin.world, (origin.split_hash or "")[:6]) if each)
+
+
+def _cells(standing: Standing) -> Cells:
+    result = standing.result
+    means = result.totals.means
+    return {
+        "Name": result.name,
+        "Who": _who(result),
+        "Split": ruler(result),
+        "SR": figure(means.success),
+        "95% CI": figure(standing.success_interval, 2),
+        **{heading: figure(means[name], places) for heading, (name, places) in _BOARD_METRICS.items()},
+        "Cost": _cost(result),
+        "Time": "–" if standing.seconds is None else duration(standing.seconds),
+        "Scored": str(len(result.scored)),
+        "Broken": str(standing.broken),
+        "Not run": str(standing.not_run),
+    }
+
+
+def _who(result: Result) -> str:
+    if result.origin.by_people:
+        return f"{result.origin.kind}: first attempts"
+    harness, *rest = (plain(result.identity.terms[term]) for term in WHO)
+    who = ": ".join(filter(None, (harness, " ".join(filter(None, rest)))))
+    return f"{who} (also {', '.join(map(plain, result.other_models))})" if result.other_models else who
+
+
+def _cost(result: Result) -> str:
+    spend = result.spend
+    if not spend.any_known:
+        return "–" if result.origin.by_people else "unknown"
+    return f"${spend.usd:,.2f}{'+' if spend.unknown else ''}{' (estimate)' if spend.estimated else ''}"
+
+
+def _repeats(standing: Standing) -> str:
+    repeats = standing.repeats
+    return (
+        f"{figure(repeats.success.mean)} ± {figure(repeats.success.sd)} (n={len(repeats.names)})"
+        if repeats.names
+        else "–"
+    )
+
+
+def comparison_facts(found: Comparison) -> Cells:
+    facts = {
+        "A": found.a,
+        "B": found.b,
+        "Paired episodes": found.paired,
+        "Both pass": found.both,
+        "Only A passes": f"{found.only_a}: {format_episodes(found.only_a_episodes)}".removesuffix(": "),
+        "Only B passes": f"{found.only_b}: {format_episodes(found.only_b_episodes)}".removesuffix(": "),
+        "Both fail": found.neither,
+        "SR of A, of B": f"{figure(found.success_a)}, {figure(found.success_b)}",
+        "McNemar p, exact": f"{found.p_value:.3g}",
+        "SPL of A less B, 95% CI": f"{figure(found.spl_difference)} {figure(found.spl_difference_ci)}",
+    }
+    for key, pair in found.settings_that_differ.items():
+        facts[f"Differs: {key}"] = " | ".join(plain(each) or "none" for each in pair)
+    return {key: plain(value) for key, value in facts.items()}
