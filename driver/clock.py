@@ -22,7 +22,9 @@ LONGEST_COUNTED_WAIT_SEC = 60
 
 class Clock:
     def __init__(self, limit: float, patience: float, now: Callable[[], float] = monotonic) -> None:
-        self._limit, self._patience, self._now = limit, patience, now
+        self._limit = limit
+        self._patience = patience
+        self._now = now
         self._ticked = now()
         self._started = False
         self._settled = self._this_call = 0.0
@@ -33,12 +35,14 @@ class Clock:
         """The seconds since anything happened."""
 
     def tick(self) -> None:
-        last, self._ticked = self._ticked, self._now()
+        last = self._ticked
+        self._ticked = self._now()
         self.quiet += min(self._ticked - last, LONGEST_TICK_SEC)
 
     def start(self) -> None:
         if not self._started:
-            self._started, self.quiet = True, 0
+            self._started = True
+            self.quiet = 0
 
     def heard(self) -> None:
         """The model gave a word, or a piece of one."""
@@ -52,7 +56,8 @@ class Clock:
         if self._failure:
             self._failing += min(self.quiet, LONGEST_COUNTED_WAIT_SEC)
         self._unanswered += self.quiet
-        self._failure, self._asked_wait = cause, wait
+        self._failure = cause
+        self._asked_wait = wait
         self._this_call = self.quiet = 0
 
     def tool_began(self) -> None:

@@ -24,7 +24,8 @@ from vlnmon.store.attempts import INTERRUPTED
 from vlnmon.store.layout import RunFolder
 from vlnmon.store.trace import save_floor
 
-HALT_GRACE_SEC, STOP_GRACE_SEC = 20, 3
+HALT_GRACE_SEC = 20
+STOP_GRACE_SEC = 3
 BY_END_REASON = {"stop_called": Ending.STOP, "step_budget_exhausted": Ending.STEP_BUDGET}
 STOPPING = threading.Event()
 """The run is ending. An episode that the env saw to its end is still scored; the others get no record."""

@@ -30,7 +30,8 @@ class EpisodeQueue:
 
     def retry(self, record: Record) -> bool:
         """Put an episode back if it has attempts left, and its ending was an outage or may not repeat."""
-        index, ending = record.index, record.ending
+        index = record.index
+        ending = record.ending
         in_doubt = ending in FATAL_IF_REPEATED and index not in self._doubted
         if in_doubt:
             self._doubted.add(index)

@@ -154,7 +154,8 @@ class Session:
 
     def watch(self) -> None:
         """Call it several times a second."""
-        clock, late_calls = self._clock, self._recorder.calls_since_end
+        clock = self._clock
+        late_calls = self._recorder.calls_since_end
         clock.tick()
         silent = clock.awaits_model and clock.quiet > SILENCE_TOLD_SEC
         if self._recorder.lost:

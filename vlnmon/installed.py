@@ -36,7 +36,8 @@ def shipped_splits() -> dict[str, Split]:
 
 def available_splits() -> dict[str, Split]:
     """Splits that share a name are each called by the folders that tell them apart, as in `paper.rand100`."""
-    data, by_name = settings().data, defaultdict(list)
+    data = settings().data
+    by_name = defaultdict(list)
     for path in _scan(data, int(time.monotonic() / _RESCAN_SEC)):
         by_name[_own_name(path)].append(path)
     splits = shipped_splits()

@@ -23,7 +23,8 @@ class Run:
             run: StoredRun | None = (stored := StoredRun(folder))
             result = stored.result
         else:
-            run, result = None, folder
+            run = None
+            result = folder
         self._result = result
         self.name = result.name
         self.state = result.state

@@ -38,7 +38,8 @@ class Service:
         self._walk = Walk(self._world, BODIES[body], episode, step_budget)
         self._tools = Toolbox(self._walk, CONDITIONS[condition], max_turns)
         self._calls: list[Json] = []
-        self._poses_collected, self._evaluated = 0, False
+        self._poses_collected = 0
+        self._evaluated = False
         self.lease = secrets.token_urlsafe(16)
         return {
             "lease": self.lease,
@@ -60,8 +61,10 @@ class Service:
 
     def collect(self) -> Json:
         """The tool calls and poses since the last time, for the driver to write down."""
-        calls, self._calls = self._calls, []
-        poses, self._poses_collected = self._walk.poses[self._poses_collected :], len(self._walk.poses)
+        calls = self._calls
+        self._calls = []
+        poses = self._walk.poses[self._poses_collected :]
+        self._poses_collected = len(self._walk.poses)
         return {"calls": calls, "poses": list(map(vars, poses))}
 
     def act(self, actions: list[int], frame: bool) -> Json:

@@ -28,7 +28,8 @@ from vlnmon.settings import interpreter, settings
 
 CPU_SHARE = 0.01
 """A worker mostly waits for the model. It asks for some, so that a head node with no CPUs gets none."""
-CHECK_SEC, IDLE_SEC = 300, 2
+CHECK_SEC = 300
+IDLE_SEC = 2
 
 
 @contextlib.contextmanager
@@ -101,7 +102,8 @@ class RayWorker:
     """An actor that is lost is never called again. A new one takes its place, wherever Ray has room."""
 
     def __init__(self, orders: Orders, gpu_share: float) -> None:
-        self._orders, self._gpu_share = orders, gpu_share
+        self._orders = orders
+        self._gpu_share = gpu_share
         self._starting: Any = None
         self._heard = 0.0
         self._replace()
@@ -132,7 +134,8 @@ class RayWorker:
 
     def _get(self, answer: Any) -> Any:
         try:
-            value, self._heard = ray.get(answer), time.monotonic()
+            value = ray.get(answer)
+            self._heard = time.monotonic()
             return value
         except RayTaskError as error:
             raise error.cause from None

@@ -18,7 +18,9 @@ def notes(result: Result) -> list[str]:
         return [note for shard in result.shards for note in _shard_notes(shard, result.shards[0])] + unhashed(
             *result.shards
         )
-    name, origin, said = result.name, result.origin, []
+    name = result.name
+    origin = result.origin
+    said = []
     if result.damage:
         said.append(f"{name} is broken: {result.damage}")
     if origin.by_people:

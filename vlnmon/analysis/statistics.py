@@ -30,7 +30,8 @@ def mean_interval(values: list[float]) -> list[float] | None:
 
 def _critical_t(freedom: int) -> float:
     """By bisection on the angle whose tangent is t over the root of the degrees of freedom."""
-    low, high = 0.0, math.pi / 2
+    low = 0.0
+    high = math.pi / 2
     for _ in range(50):
         middle = (low + high) / 2
         low, high = (middle, high) if _share_within(middle, freedom) < LEVEL else (low, middle)

@@ -33,7 +33,8 @@ def stop() -> Json:
 @router.get("/status")
 def status() -> Json:
     """The last run that this dashboard started. It is idle after a restart; `/runs` has every run."""
-    state, current = RUNNER.state, RUNNER.current
+    state = RUNNER.state
+    current = RUNNER.current
     run = StoredRun(current.job.folder) if current else None
     unfinished = [index for index in run.started if index not in run.records] if run else []
     return {

@@ -22,7 +22,8 @@ Cursor = Annotated[str, Query(pattern=r"^[0-9.]*:[0-9]{1,12}:[0-9]{1,12}$")]
 def feed(folder: Folder, index: Index, cursor: Cursor = ":0:0") -> Response:
     """The display entries after `cursor`; ask again with the new one. When `identity` changes, they start over."""
     identity, lines, count = cursor.split(":")
-    log, seen = read_lines(folder.log(index), int(lines)), int(count)
+    log = read_lines(folder.log(index), int(lines))
+    seen = int(count)
     events = log.lines
     if log.identity != identity or not all(map(stands_alone, events)):
         log = read_lines(folder.log(index)) if int(lines) else log

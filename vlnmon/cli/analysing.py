@@ -45,7 +45,8 @@ def verify(
 ) -> None:
     """Replay each scored episode in the env, and name those whose recorded metrics differ."""
     result = lookup.find_result(run)
-    wrong, replayed = [], set()
+    wrong = []
+    replayed = set()
     for played, fault in replay.verify(result, split):
         if fault:
             whose = "" if played.source == result.name else f" of {played.source}"

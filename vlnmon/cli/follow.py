@@ -38,7 +38,8 @@ def follow(folder: RunFolder) -> None:
     signal.signal(signal.SIGUSR1, lambda *_: folder.drain_request.touch())
     columns = (BarColumn(20), MofNCompleteColumn(), TextColumn("{task.description}", markup=False))
     with Progress(*columns, console=notices, transient=True, disable=not notices.is_terminal) as bar:
-        task, said = bar.add_task("starting", total=len(job.episodes)), None
+        task = bar.add_task("starting", total=len(job.episodes))
+        said = None
         while not RUNNER.current.done.wait(0.5):
             run = StoredRun(folder)
             if run.progress and run.live:

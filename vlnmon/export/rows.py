@@ -19,8 +19,10 @@ from vlnmon.store.trace import Trace, notes_of
 
 
 def board_row(standing: Standing) -> Json:
-    result, repeats = standing.result, standing.repeats
-    origin, spend = result.origin, result.spend
+    result = standing.result
+    repeats = standing.repeats
+    origin = result.origin
+    spend = result.spend
     return {
         "name": result.name,
         "kind": origin.kind,

@@ -1,14 +1,16 @@
 """JSON on disk: strict and ASCII when written, lenient when read, replaced only by rename."""
 
+import contextlib
 import errno
 import json
 import math
 import os
 import uuid
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from bridges.errors import Problem
+from bridges.errors import Conflict, Problem
 from vlnmon.formats.loose import Json
 
 Stamp = tuple[int, int, int]
@@ -69,6 +71,15 @@ def write_json(path: Path, value: Any, indent: int | None = 1) -> None:
 def append_line(file: BinaryIO, value: Json) -> None:
     file.write(dumps(value).encode("ascii") + b"\n")
     file.flush()
+
+
+@contextlib.contextmanager
+def writing_to(path: Path) -> Iterator[None]:
+    """A disk's refusal as a user is told of it."""
+    try:
+        yield
+    except OSError as error:
+        raise Conflict(f"Cannot write to {path}: {error.strerror}.") from error
 
 
 def cannot_write(error: BaseException) -> bool:

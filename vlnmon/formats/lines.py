@@ -48,7 +48,8 @@ class _Index:
             position += len(piece)
             if piece.endswith(b"\n"):
                 self.ends.append(position)
-        self.seen, self.sample = now, self._sample(file)
+        self.seen = now
+        self.sample = self._sample(file)
 
     def _sample(self, file: BinaryIO) -> int:
         """A checksum of the last bytes indexed. Older writers empty a log in place, and this shows it."""

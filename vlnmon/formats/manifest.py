@@ -39,7 +39,8 @@ def read_manifest(path: Path) -> Json | None:
 
 def read_own_origin(path: Path) -> Origin:
     """For one who means to write to the run."""
-    name, stored = path.parent.name, read_manifest(path)
+    name = path.parent.name
+    stored = read_manifest(path)
     if stored is None:
         raise Problem(f"Run {name} has no run.json: another program wrote it, and vlnmon only reads it.")
     try:
@@ -52,7 +53,8 @@ def read_own_origin(path: Path) -> Origin:
 
 def read_origin(manifest: Json | None, summary: Summary | None, source: str | None) -> Origin:
     """`source` is the harness in whose folder the run lies. It counts only where the run names none that we know."""
-    stored, config = manifest or {}, summary.config if summary else {}
+    stored = manifest or {}
+    config = summary.config if summary else {}
     given = loose.fields(stored.get("settings")) or _settings_in(config)
     named = loose.typed(given.get("harness") or (summary and summary.stored.get("harness")), str)
     harness = named if named in HARNESSES or "settings" in stored else source or named

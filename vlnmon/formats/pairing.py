@@ -73,7 +73,9 @@ class _CaptureCounter:
                 self._files[int(match[1])][int(match[2])].append(name)
 
     def take(self, call: Json, result: Json) -> list[str]:
-        texts, status, before = result_texts(result), result_status(result), self._steps
+        texts = result_texts(result)
+        status = result_status(result)
+        before = self._steps
         if isinstance(status.get("steps_taken_total"), int):
             self._steps = status["steps_taken_total"]
         # Adjacent markers are one capture: RGB and its depth twin.

@@ -121,7 +121,8 @@ def write_cost(cost: Cost, key: str = "cost_usd") -> Json:
 
 
 def read_discarded(stored: Json) -> Discarded:
-    index, attempt = typed(stored.get("index"), int), typed(stored.get("attempt"), int)
+    index = typed(stored.get("index"), int)
+    attempt = typed(stored.get("attempt"), int)
     return Discarded(index, attempt, stored.get("ending"), stored.get("detail"), read_cost(stored))
 
 

@@ -73,7 +73,9 @@ class Desk:
             if due := self.due:
                 self.load(due[1])
             return
-        count, after, tested = len(seat.split.episodes), walk.episode.index + 1 if walk else 0, seat.logbook.latest
+        count = len(seat.split.episodes)
+        after = walk.episode.index + 1 if walk else 0
+        tested = seat.logbook.latest
         untested = (index % count for index in range(after, after + count) if index % count not in tested)
         if (index := next(untested, None)) is not None:
             self.load(index, resume=True)

@@ -14,7 +14,8 @@ from vlnmon.model.run_settings import RunSettings
 
 
 def of_person(logbook: Logbook) -> Result:
-    summary, first = logbook.summary, logbook.first()
+    summary = logbook.summary
+    first = logbook.first()
     origin = people_on(logbook.split, "person", summary.world, summary.hashes, first.values())
     begun = {*first, *logbook.latest, *logbook.unfinished()}
     indices = sorted({*range(summary.split_size), *begun})
@@ -46,7 +47,8 @@ def people_on(
 
 
 def _played(logbook: Logbook, indices: list[int], origin: Origin, first: dict[int, Record]) -> list[Played]:
-    logs, own = logbook.first_logs(), logbook.folder
+    logs = logbook.first_logs()
+    own = logbook.folder
     return [Played(i, first.get(i), logbook.name, origin, logs.get(i, own).path, begun=i in logs) for i in indices]
 
 

@@ -37,7 +37,8 @@ class Seats:
 
     def close(self) -> None:
         with self._lock:
-            seats, self._seats = self._seats, {}
+            seats = self._seats
+            self._seats = {}
         for seat in seats.values():
             seat.end()
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from bridges.errors import Conflict, Problem
+from bridges.errors import Problem
 from bridges.worlds.demo import PRACTICE
-from vlnmon.formats.json_files import read_json, write_json
+from vlnmon.formats.json_files import read_json, write_json, writing_to
 from vlnmon.formats.loose import require_known_format
 from vlnmon.human.logbook import STUDIES, Logbook, home
 from vlnmon.installed import find_split
@@ -43,7 +43,9 @@ class Study(BaseModel):
 
 def assign(participants: list[str], each: int, count: int, seed: int) -> dict[str, list[int]]:
     """Everybody gets the episodes that have been given out least, so no two counts differ by more than one."""
-    dice, given, assigned = random.Random(seed), Counter[int](), {}
+    dice = random.Random(seed)
+    given = Counter[int]()
+    assigned = {}
     for participant in participants:
         chosen = sorted(dice.sample(range(count), count), key=given.__getitem__)[:each]
         assigned[participant] = dice.sample(chosen, each)
@@ -52,7 +54,8 @@ def assign(participants: list[str], each: int, count: int, seed: int) -> dict[st
 
 
 def create_study(name: str, split_name: str, participants: list[str], each: int, seed: int) -> Study:
-    split, path = find_split(split_name), inside(home() / STUDIES / f"{check_name(name, 'study')}.json")
+    split = find_split(split_name)
+    path = inside(home() / STUDIES / f"{check_name(name, 'study')}.json")
     if path.exists():
         raise Problem(f"A study named {name!r} exists: choose another name.")
     if split == PRACTICE:
@@ -79,11 +82,9 @@ def create_study(name: str, split_name: str, participants: list[str], each: int,
         created_at=time.time(),
         assigned=assigned,
     )
-    try:
+    with writing_to(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         write_json(path, study.model_dump())
-    except OSError as error:
-        raise Conflict(f"Cannot write {path}: {error.strerror}.") from error
     return study
 
 

@@ -20,7 +20,8 @@ def parse_episodes(text: str, count: int) -> list[int]:
             raise Problem(
                 f"{part.strip()[:40]!r} in the episode list is not an index or a range: write one like 0-9,14."
             )
-        first, last = int(match[1]), int(match[2] or match[1])
+        first = int(match[1])
+        last = int(match[2] or match[1])
         if first > last:
             raise Problem(f"The episode range {first}-{last} is reversed: write {last}-{first}.")
         if last >= count:

@@ -16,7 +16,8 @@ class Detached:
     """Stands where `JobProcesses` would."""
 
     def __init__(self, job: Job) -> None:
-        self.job, self.done = job, threading.Event()
+        self.job = job
+        self.done = threading.Event()
         self.outcome: Progress | None = None
         self._stop_asked = False
         with os.fdopen(job.lock, "ab"), job.folder.driver_log.open("ab") as log:

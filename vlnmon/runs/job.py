@@ -1,9 +1,7 @@
 """Turn a request into a job. Whatever can be refused is refused here, before any process is spawned."""
 
-import contextlib
 import os
 import time
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +9,7 @@ from pydantic import BaseModel
 
 from bridges.errors import Conflict, Problem
 from bridges.splits import Split
+from vlnmon.formats.json_files import writing_to
 from vlnmon.formats.manifest import read_own_origin, write_manifest
 from vlnmon.harnesses.harness import missing_extra
 from vlnmon.installed import find_split
@@ -54,7 +53,7 @@ def new_job(request: RunSettings, prefix: str, briefing_file: Path | None = None
     require_ready(split, episodes, spec.harness)
     require_effort(spec)
     prices = prices_for(spec)
-    with _writing_to(root(spec.harness)), take_lock(folder := _new_folder(spec, prefix)) as lock:
+    with writing_to(root(spec.harness)), take_lock(folder := _new_folder(spec, prefix)) as lock:
         spec = spec.model_copy(update={"split": split.name, "name": folder.name})
         job = Job(folder=folder, spec=spec, split=split, episodes=episodes, ray=ray, prices=prices)
         return _begin(job, provenance.new_origin(spec, split, asked, briefing_file, ray), lock.fileno())
@@ -72,7 +71,7 @@ def resume_job(folder: RunFolder, episodes: str | None = None, ray: str | None =
     chosen = None if episodes is None else parse_episodes(episodes, len(split.episodes))
     if never_asked := set(chosen or []) - set(origin.episodes):
         raise Problem(f"Run {folder.name} was never asked for episode {min(never_asked)}. Start another run for it.")
-    with _writing_to(folder.path), take_lock(folder) as lock:
+    with writing_to(folder.path), take_lock(folder) as lock:
         SummaryWriter(folder, origin).write()
         so_far = StoredRun(folder).result
         answered = next((record.agent.model for record in so_far.scored if record.agent.model), None)
@@ -93,14 +92,6 @@ def resume_job(folder: RunFolder, episodes: str | None = None, ray: str | None =
 def _require_ray(address: str | None) -> None:
     if address and (lack := missing_extra("ray", "ray")):
         raise Conflict(lack)
-
-
-@contextlib.contextmanager
-def _writing_to(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise Conflict(f"Cannot write to {path}: {error.strerror}.") from error
 
 
 def _new_folder(spec: RunSettings, prefix: str) -> RunFolder:

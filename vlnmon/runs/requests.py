@@ -35,7 +35,8 @@ def archive_run(folder: RunFolder) -> Path:
     shelf = inside(settings().outputs / "archive" / folder.path.parent.name)
     try:
         shelf.mkdir(parents=True, exist_ok=True)
-        side, target = folder.side, free_name(shelf / folder.name)
+        side = folder.side
+        target = free_name(shelf / folder.name)
         folder.path.rename(target)
         if side != folder and side.path.exists():
             side.path.rename(free_name(shelf / f"{target.name}.side"))
@@ -46,7 +47,8 @@ def archive_run(folder: RunFolder) -> Path:
 
 def free_name(path: Path) -> Path:
     """The path, or the first of `_2`, `_3`… after it that does not exist."""
-    found, number = path, 1
+    found = path
+    number = 1
     while found.exists():
         number += 1
         found = path.with_name(f"{path.name}_{number}")

@@ -13,7 +13,8 @@ from vlnmon.model.episode_list import parse_episodes
 from vlnmon.model.result import Result
 from vlnmon.model.run_settings import WAYPOINT, RunSettings
 
-EPISODES, COUNT = "0-99", 100
+EPISODES = "0-99"
+COUNT = 100
 TIERS = ("default", "max")
 OF_THE_SERVER = {"api_base", "num_ctx"}
 """Extras that say how a model is served, and so are no override."""

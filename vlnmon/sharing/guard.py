@@ -17,13 +17,15 @@ class Guard:
     in_use = False
 
     def __init__(self, app: ASGIApp, base: str) -> None:
-        self._app, self._base = app, base
+        self._app = app
+        self._base = base
         Guard.in_use = True
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             return await self._app(scope, receive, send)
-        request, path = HTTPConnection(scope), scope["path"].removeprefix(self._base)
+        request = HTTPConnection(scope)
+        path = scope["path"].removeprefix(self._base)
         link_id, refusal = _admit(request, path)
         if refusal and scope["type"] == "websocket":
             return await send({"type": "websocket.close", "code": 1008})
@@ -71,6 +73,7 @@ def _move_token_to_cookie(request: HTTPConnection, base: str) -> Response:
     rest = urlencode([pair for pair in request.query_params.multi_items() if pair[0] != "token"])
     reply = RedirectResponse("/" + request.scope["path"].lstrip("/\\") + (f"?{rest}" if rest else ""), 303)
     secure = request.scope["scheme"] == "https"
-    name, token = rule.cookie_name(request), request.query_params["token"]
+    name = rule.cookie_name(request)
+    token = request.query_params["token"]
     reply.set_cookie(name, token, COOKIE_SEC, path=base or "/", secure=secure, httponly=True, samesite="lax")
     return reply

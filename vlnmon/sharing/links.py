@@ -10,8 +10,8 @@ from typing import Literal
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
-from bridges.errors import Conflict, Problem
-from vlnmon.formats.json_files import Stamp, read_json, stamp, write_json
+from bridges.errors import Problem
+from vlnmon.formats.json_files import Stamp, read_json, stamp, write_json, writing_to
 from vlnmon.settings import settings
 from vlnmon.store.layout import check_name
 
@@ -29,7 +29,8 @@ class Visitor(BaseModel, frozen=True):
         return self.role in ("control", "owner")
 
 
-OWNER_ID, OWNER = "owner", Visitor(role="owner")
+OWNER_ID = "owner"
+OWNER = Visitor(role="owner")
 _LINKS = TypeAdapter(dict[str, Visitor])
 _writing = threading.Lock()
 
@@ -82,8 +83,6 @@ def revoke(link_id: str) -> None:
 
 
 def _write(all_links: dict[str, Visitor]) -> None:
-    try:
+    with writing_to(_file()):
         _file().parent.mkdir(parents=True, exist_ok=True)
         write_json(_file(), _LINKS.dump_python(all_links))
-    except OSError as error:
-        raise Conflict(f"Cannot write {_file()}: {error.strerror}.") from error

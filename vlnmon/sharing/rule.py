@@ -58,7 +58,8 @@ def _is_on_this_machine(request: HTTPConnection) -> bool:
     """The name must be ours too, since a website can point a name of its own at loopback."""
     if not request.client or any(header in request.headers for header in _PROXY_HEADERS):
         return False
-    own, name = request.scope["server"][0], urlsplit(f"//{request.headers.get('host', '')}").hostname
+    own = request.scope["server"][0]
+    name = urlsplit(f"//{request.headers.get('host', '')}").hostname
     client = ip_address(request.client.host.removeprefix("::ffff:"))
     ours = ("localhost", "127.0.0.1", "::1", "0.0.0.0", own.removeprefix("::ffff:"), socket.gethostname().lower())
     return (client.is_loopback or request.client.host == own) and name in ours

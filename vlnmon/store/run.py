@@ -95,7 +95,9 @@ class StoredRun:
     @cached_property
     def result(self) -> Result:
         """With every episode that was asked for or has left a trace."""
-        origin, started, active = self.origin, set(self.started), set(self.active)
+        origin = self.origin
+        started = set(self.started)
+        active = set(self.active)
         played = [
             Played(
                 index, self.records.get(index), self.name, origin, self.folder.path, index in started, index in active

@@ -4,11 +4,11 @@ import threading
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from bridges.errors import Conflict, NotFound, Problem
+from bridges.errors import NotFound, Problem
 from bridges.host.client import Placement
 from bridges.worlds.body import R2R, Pose, facing, yaw
 from vlnmon.formats import side_files
-from vlnmon.formats.json_files import append_line, write_json
+from vlnmon.formats.json_files import append_line, write_json, writing_to
 from vlnmon.formats.lines import read_lines
 from vlnmon.formats.logs import read_event, read_events
 from vlnmon.formats.pairing import paired
@@ -76,12 +76,9 @@ class Trace:
 
     def save_note(self, note: Note) -> None:
         side = self.folder.side
-        try:
-            with _noting:
-                side.path.mkdir(parents=True, exist_ok=True)
-                side_files.write_note(side.notes, self.index, note)
-        except OSError as error:
-            raise Conflict(f"Cannot write {side.notes}: {error.strerror}.") from error
+        with writing_to(side.notes), _noting:
+            side.path.mkdir(parents=True, exist_ok=True)
+            side_files.write_note(side.notes, self.index, note)
 
 
 def notes_of(folder: RunFolder) -> dict[int, Note]:

@@ -106,7 +106,9 @@ def _arrow(pose: Pose, size: float) -> list[Point]:
 
 def _square(points: list[Point]) -> tuple[float, float, float, float]:
     xs, zs = zip(*points, strict=True)
-    half, x, z = max(max(xs) - min(xs), max(zs) - min(zs)) / 2 + 1, (max(xs) + min(xs)) / 2, (max(zs) + min(zs)) / 2
+    half = max(max(xs) - min(xs), max(zs) - min(zs)) / 2 + 1
+    x = (max(xs) + min(xs)) / 2
+    z = (max(zs) + min(zs)) / 2
     return x - half, z - half, x + half, z + half
 
 

@@ -49,7 +49,8 @@ def priced_by_the_lab(session: Session) -> bool:
 
 class ClaudeStream:
     def __init__(self, session: Session) -> None:
-        self._session, self._tools = session, tool_names(session)
+        self._session = session
+        self._tools = tool_names(session)
         self._api_error: str | None = None
         self._usage: dict[str | None, Json] = {}
         """Of each reply, by its id."""
@@ -117,7 +118,8 @@ class ClaudeStream:
             session.compacted()
 
     def _assistant(self, message: sdk.AssistantMessage) -> None:
-        session, self._api_error = self._session, None
+        session = self._session
+        self._api_error = None
         session.answered_by(message.model)
         if message.message_id not in self._usage:  # a reply that was not streamed
             self._count(message.message_id, message.usage)
@@ -144,7 +146,8 @@ class ClaudeStream:
         parts = block.content if isinstance(block.content, list) else [{"text": block.content or ""}]
         texts = [IMAGE_MARKER if part.get("type") == "image" else str(part.get("text", "")) for part in parts]
         self._session.log(Reply(block.tool_use_id, texts))
-        before, self._frames = self._frames, self._frames + texts.count(IMAGE_MARKER)
+        before = self._frames
+        self._frames = self._frames + texts.count(IMAGE_MARKER)
         if before <= FRAMES_KEPT < self._frames:
             self._session.frames_left(PAST_FRAMES_KEPT)
         if priced_by_the_lab(self._session):

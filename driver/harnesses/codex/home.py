@@ -58,7 +58,8 @@ def options(spec: RunSettings) -> Json:
 
 def _provider() -> Json:
     """With a key or another address. The built-in provider takes neither, and first tries a WebSocket."""
-    key, url = key_variable(), os.environ.get("OPENAI_BASE_URL")
+    key = key_variable()
+    url = os.environ.get("OPENAI_BASE_URL")
     if not (key or url):
         return {}
     provider: Json = {"name": "openai", "base_url": url or "https://api.openai.com/v1", "wire_api": "responses"}
@@ -71,7 +72,8 @@ def _provider() -> Json:
 def private_home(session: Session) -> Iterator[dict[str, str]]:
     """Yields the variables that point Codex at it."""
     with tempfile.TemporaryDirectory(prefix="vlnmon-codex-", ignore_cleanup_errors=True) as scratch:
-        home, bridge = Path(scratch), session.bridge
+        home = Path(scratch)
+        bridge = session.bridge
         server = {"command": bridge.command, "args": bridge.args, **{f"env.{k}": v for k, v in bridge.env.items()}}
         config = options(session.spec) | _provider() | {"model_catalog_json": str(home / "models.json")}
         config |= {f"mcp_servers.{SERVER_NAME}.{key}": value for key, value in server.items()}

@@ -47,7 +47,9 @@ class CodexStream:
         self._tools = session.tool_names
 
     def take(self, notification: Any) -> None:
-        session, method, payload = self._session, notification.method, notification.payload
+        session = self._session
+        method = notification.method
+        payload = notification.payload
         if method.lower().endswith("delta"):
             session.heard()
             return
@@ -70,11 +72,14 @@ class CodexStream:
 
     def _count_turn(self, total: Json) -> None:
         """Sent when a model call's tools have run. Codex has no limit of its own on turns or cost."""
-        session, meter = self._session, self._session.meter
+        session = self._session
+        meter = self._session.meter
         usage = {ours: total[theirs] for theirs, ours in USAGE.items()}
         if usage != meter.usage:
-            meter.usage, meter.turns = usage, (meter.turns or 0) + 1
-            cached, written = total["cachedInputTokens"], total.get("cacheWriteInputTokens") or 0
+            meter.usage = usage
+            meter.turns = (meter.turns or 0) + 1
+            cached = total["cachedInputTokens"]
+            written = total.get("cacheWriteInputTokens") or 0
             session.used(Tokens(total["inputTokens"] - cached - written, cached, written, total["outputTokens"]))
             session.require_cost()
         if self._called and (meter.turns or 0) >= session.spec.max_turns:
@@ -120,7 +125,8 @@ class CodexStream:
 
 
 def _answer(error: Json) -> Answer:
-    info, said = error.get("codexErrorInfo") or "other", error.get("additionalDetails") or error["message"]
+    info = error.get("codexErrorInfo") or "other"
+    said = error.get("additionalDetails") or error["message"]
     if isinstance(info, dict):
         return Answer(next(iter(info.values())).get("httpStatusCode"), said)
     unnamed = None if said.startswith("stream disconnected") else 400

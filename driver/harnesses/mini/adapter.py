@@ -61,7 +61,8 @@ class BridgeEnvironment:
     config: Any = None
 
     def __init__(self, session: Session, call: Callable[[Json], Any]) -> None:
-        self._session, self._call = session, call
+        self._session = session
+        self._call = call
 
     def execute(self, action: Json, cwd: str = "") -> Json:
         try:

@@ -32,7 +32,8 @@ class BridgeModel(LitellmModel):
     def __init__(self, session: Session) -> None:
         super().__init__(**model_options(session.spec))
         self._session = session
-        self._frames_have_left, self._last_prompt = False, 0
+        self._frames_have_left = False
+        self._last_prompt = 0
         self._tools = [
             {
                 "type": "function",
@@ -75,7 +76,9 @@ class BridgeModel(LitellmModel):
 
     def _calculate_cost(self, response: Any) -> dict[str, float]:
         """A model with no listed price has an unknown cost, not none."""
-        session, meter, usage = self._session, self._session.meter, response.usage
+        session = self._session
+        meter = self._session.meter
+        usage = response.usage
         before = meter.cost.usd or 0
         if reported := _reported_cost(response, self.config.model_name):
             meter.cost_usd = (meter.cost_usd or 0) + reported
@@ -159,7 +162,8 @@ def _action(call: Any) -> Json:
         arguments = readable(json.loads(call.function.arguments or "{}"))
     except (ValueError, RecursionError):
         arguments = None
-    call.function.name, call.function.arguments = readable(call.function.name), json.dumps(arguments)
+    call.function.name = readable(call.function.name)
+    call.function.arguments = json.dumps(arguments)
     return {"id": call.id, "name": call.function.name, "input": arguments}
 
 

@@ -15,7 +15,8 @@ from vlnmon.ui.widgets import text
 from vlnmon.ui.widgets.charts import MARKERS
 from vlnmon.views.tables import board_cells, ruler
 
-NEWEST, GRID_ROWS = 100, 30
+NEWEST = 100
+GRID_ROWS = 30
 
 
 def chosen(known: dict[str, lookup.Source]) -> list[Result]:

@@ -30,7 +30,8 @@ def controls(desk: Desk) -> str | None:
         if hasattr(st.components.v1, "html"):  # streamlit-shortcuts needs it, and Streamlit means to remove it
             clear_shortcuts()
             add_shortcuts(**CHORDS)
-    split, state = split_field(desk.seat.split), desk.seat.state[0]
+    split = split_field(desk.seat.split)
+    state = desk.seat.state[0]
     seated = state == "ready" and desk.seat.split is not None and desk.seat.split.name == split
     with st.container(horizontal=True, gap="xsmall"):
         _button("Start Session", "start_session", bool(split) and not seated, desk.go_on, split)
@@ -98,9 +99,12 @@ def stage(desk: Desk, split: str | None) -> None:
 
 
 def results(desk: Desk, split: str) -> None:
-    logbook, chosen = desk.logbook(split), available_splits()[split]
+    logbook = desk.logbook(split)
+    chosen = available_splits()[split]
     walk = desk.seat.walk if desk.seat.split == chosen else None
-    index, latest, count = walk.episode.index if walk else None, logbook.latest, len(chosen.episodes)
+    index = walk.episode.index if walk else None
+    latest = logbook.latest
+    count = len(chosen.episodes)
     with st.container():
         if walk and walk.metrics is not None:
             seat_view.scores(f"Episode {index}: {'pass' if walk.metrics.passed else 'fail'}, saved", walk.metrics)

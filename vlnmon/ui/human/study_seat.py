@@ -26,14 +26,16 @@ INSTRUCTIONS = f"""
 
 def draw(desk: Desk) -> None:
     assert desk.study and desk.participant
-    due, total = desk.due, len(desk.study.assigned[desk.participant])
+    due = desk.due
+    total = len(desk.study.assigned[desk.participant])
     done = total - len(desk.study.left(desk.participant))
     if due is None:
         desk.seat.end()
         st.html('<div class="vm-welcome"><h2>That was the last one. Thank you!</h2></div>')
         seat_view.scores(f"Your {total} routes, first attempts", Totals.of(desk.logbook().first().values()).means)
         return
-    practising, walk = due[0] == PRACTICE.name, desk.seat.walk
+    practising = due[0] == PRACTICE.name
+    walk = desk.seat.walk
     st.progress(
         done / total, "Practice: the first route does not count" if practising else f"{done} of {total} routes done"
     )

@@ -39,7 +39,8 @@ def log(run: StoredRun, index: int | None) -> None:
     if index is None:
         text.message("info", "", "This run has no episodes.")
         return
-    path, query = f"runs/{run.name}/episode/{index}", f"?source={run.folder.source}"
+    path = f"runs/{run.name}/episode/{index}"
+    query = f"?source={run.folder.source}"
     played = run.result.by_index[index]
     trace = Trace.of(played)
     note = notes_of(run.folder).get(index, Note())

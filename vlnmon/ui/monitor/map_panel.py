@@ -26,7 +26,8 @@ OVERLAY_CHOICES = 100
 
 
 def draw(run: StoredRun, index: int) -> None:
-    step, others = selection.chosen_step(), tuple(st.query_params.get_all("over"))
+    step = selection.chosen_step()
+    others = tuple(st.query_params.get_all("over"))
     grown = (
         stamp(Trace(run.folder, index).pose_file),
         int(time.monotonic() / 10) if others else 0,
@@ -104,7 +105,8 @@ def _figure(folder: RunFolder, index: int, step: int | None, others: tuple[str, 
             "hovertemplate": "Step %{x}: %{y} m from the goal<extra></extra>",
         },
     ]
-    now, on_chart = steps[-1] if step is None else min(step, steps[-1]), {"type": "line", "layer": "below"}
+    now = steps[-1] if step is None else min(step, steps[-1])
+    on_chart = {"type": "line", "layer": "below"}
     layout = {
         "margin": {"l": 0, "r": 0, "t": 0, "b": 0},
         "dragmode": "pan",

@@ -99,7 +99,8 @@ def _press(press: Press, harness: str | None = None) -> None:
 def _start(fields: RunSettings, press: Press) -> None:
     press.pending = False
     try:
-        press.to_show, press.refusal = runner().start(run_form.settings_in(fields)), None
+        press.to_show = runner().start(run_form.settings_in(fields))
+        press.refusal = None
     except Problem as problem:
         press.refusal = str(problem)
 

@@ -8,7 +8,9 @@ from streamlit_autorefresh import st_autorefresh
 
 from vlnmon.ui.widgets import background
 
-FIRST_MS, FAST_MS, SLOW_MS = 100, 1000, 4000
+FIRST_MS = 100
+FAST_MS = 1000
+SLOW_MS = 4000
 LIVE_RERUNS_A_SEC = 5
 """Shared by all pages that follow something live. A rerun holds the interpreter, and a person's step waits for it."""
 

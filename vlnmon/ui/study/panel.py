@@ -27,7 +27,8 @@ def form() -> None:
     split = split_field()
     people = st.text_area("Participant ids", placeholder="p1, p2, p3", help="Between them: commas, spaces or lines.")
     left, right = st.columns(2)
-    each, seed = left.number_input("Episodes each", value=20), right.number_input("Seed", value=0)
+    each = left.number_input("Episodes each", value=20)
+    seed = right.number_input("Seed", value=0)
 
     if st.button("Create study", type="primary", width="stretch"):
         try:

@@ -12,7 +12,9 @@ from vlnmon.ui.widgets import text
 
 T = TypeVar("T")
 
-_QUICK_SEC, _PRESS_SEC, _REFUSAL_SHOWN_SEC = 0.05, 0.7, 45
+_QUICK_SEC = 0.05
+_PRESS_SEC = 0.7
+_REFUSAL_SHOWN_SEC = 45
 
 _KEPT = 1000
 

@@ -39,7 +39,8 @@ def metric_charts(points: tuple[Point, ...], shown: int | None, on_pick: Callabl
         for point in st.session_state["charts"].selection.points[:1]:
             on_pick(int(point["x"]))
 
-    figure, config = _figure(points, shown), {"displayModeBar": False}
+    figure = _figure(points, shown)
+    config = {"displayModeBar": False}
     st.plotly_chart(figure, key="charts", on_select=open_clicked, selection_mode="points", config=config, height=360)
 
 
@@ -49,13 +50,15 @@ def _figure(points: tuple[Point, ...], shown: int | None) -> FixedFigure:
     traces: list[Json] = []
     layout: Json = {"annotations": [], "showlegend": False, "margin": {"l": 0, "r": 0, "t": 4, "b": 0}}
     for row, key in enumerate(CHARTED):
-        label, top = METRIC_LABELS[key], 1 - row / len(CHARTED) - 0.06
+        label = METRIC_LABELS[key]
+        top = 1 - row / len(CHARTED) - 0.06
         scale = {"rangemode": "tozero"} if key == "distance_to_goal" else {"range": [-0.12, 1.12], "dtick": 0.5}
         layout[f"yaxis{row + 1}"] = {"domain": [max(0, top - 0.24), top], "fixedrange": True, **scale}
         place = {"xref": "paper", "yref": "paper", "x": 0, "y": top, "xanchor": "left", "yanchor": "bottom"}
         layout["annotations"].append({"text": label, "showarrow": False, **place})
         traces += [_trace([point for point in points if point[1] == badge], row, badge) for badge in MARKERS]
-    first, last = points[0][0], max(points[-1][0], points[0][0] + 9)
+    first = points[0][0]
+    last = max(points[-1][0], points[0][0] + 9)
     layout["xaxis"] = {"anchor": f"y{len(CHARTED)}", "title": {"text": "Episode", "standoff": 10}, "fixedrange": True}
     layout["xaxis"] |= {"zeroline": False, "tickformat": "d", "dtick": 1 if last - first < 12 else None}
     margin = 0.5 + (last - first) / 50

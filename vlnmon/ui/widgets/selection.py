@@ -26,7 +26,8 @@ def _listed(_: int) -> list[Listed]:
 
 def chosen_run(listed: list[Listed]) -> StoredRun | None:
     """With no run in the URL, a live one, else the newest; None when there are no runs."""
-    source, name = st.query_params.get("source"), st.query_params.get("run")
+    source = st.query_params.get("source")
+    name = st.query_params.get("run")
     if name is not None:
         sources = [each.source for each in listed if each.folder.name == name]
         return stored_run(run_folder(source or next(iter(sources), "claude-sdk"), name))
