@@ -65,5 +65,5 @@ def test_doctor_passes_on_the_demo(lab):
 def test_a_recorded_split_is_found_again_when_a_namesake_has_come(outputs):
     write_split(settings().data, "paper/rand100")
     write_split(settings().data, "rebuilt/rand100", demo_episodes()[:3])
-    found = find_split("rand100", find_split("rebuilt.rand100").hashes)
+    found = find_split("rand100", find_split("rebuilt.rand100").hash)
     assert (found.name, len(found.episodes)) == ("rand100", 3)

@@ -20,7 +20,7 @@ def test_from_the_board_to_the_step_and_into_the_seat_in_three_clicks(lab, page)
     page.goto(f"{url}/board?a=baseline/shortest-path&b=baseline/random")
     expect(page.locator(".vm-table").first).to_contain_text("A passes03")
 
-    click_point(page, page.locator(".st-key-board_grid .trace").last.locator(".point").first)
+    click_point(page, page.locator(".st-key-board_grid .trace").last.locator(".point").last)
     expect(page.locator("#vm-episode")).to_contain_text("Episode 3fail")
     click_point(page, page.locator(".st-key-map .x2y2 .point").nth(12))
     expect(page).to_have_url(re.compile(r"step=1\d"))

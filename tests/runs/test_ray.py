@@ -17,6 +17,7 @@ from tests.support.lab import DUMMY_KEY, until
 from tests.support.model import ScriptedModel, observe, step
 from tests.support.network import in_own_network
 from vlnmon.model.run_settings import RunSettings
+from vlnmon.runs.validation import checked
 from vlnmon.store.attempts import set_aside
 from vlnmon.store.layout import RunFolder
 
@@ -87,7 +88,7 @@ def test_two_nodes_one_of_which_lacks_a_key_and_is_then_killed(lab):
 
 def test_a_worker_that_comes_back_cannot_write_into_the_new_attempt(outputs, monkeypatch):
     (folder := RunFolder(outputs / "baselines/run")).workdir(0).mkdir(parents=True)
-    spec, plan = RunSettings(harness="baseline", rgb_resolution=64).checked(), Placement.plan
+    spec, plan = checked(RunSettings(harness="baseline", rgb_resolution=64)), Placement.plan
 
     def given_up_on_in_mid_episode(placement):
         if not folder.attempts.exists():

@@ -56,9 +56,9 @@ def _read(kind: str, line: Json) -> e.Event:
             texts = result_texts(line) or [plain(line.get("texts"))]
             frames = loose.items(line.get("frames"), str)
             return e.Reply(plain(line.get("tool_use_id")), texts, frames, bool(line.get("unseen")), _read_status(line))
-        case "step" | "stop" if {"step", "action", "position"} <= line.keys():
-            place = line["position"], line.get("orientation") or [], number(line.get("distance_to_goal"))
-            pose = Pose(*place, bool(line.get("collided")), line["step"], line["action"])
+        case "step" | "stop" if "action" in line:
+            place = line.get("position") or [], line.get("orientation") or [], number(line.get("distance_to_goal"))
+            pose = Pose(*place, bool(line.get("collided")), line.get("step", 0), line["action"])
             return e.Move(pose, bool(line.get("truncated")))
         case "notice":
             return e.Notice(text, plain(line.get("said")), number(line.get("silent_since")))
@@ -76,13 +76,15 @@ def _read(kind: str, line: Json) -> e.Event:
 
 
 def _read_seating(line: Json) -> e.Seating | None:
-    if "start_position" not in line:
+    if not line.keys() & {"start_position", "hashes"}:
         return None
     return e.Seating(
         split=line.get("split"),
         hashes=loose.hashes(line["hashes"]) if "hashes" in line else None,
         resolution=typed(line.get("rgb_resolution"), int),
-        start=Pose(line["start_position"], line.get("start_orientation") or [], number(line.get("start_distance"))),
+        start=Pose(
+            line.get("start_position") or [], line.get("start_orientation") or [], number(line.get("start_distance"))
+        ),
         began_at=number(line.get("began_at")),
         earlier_scene_visits=typed(line.get("earlier_scene_visits"), int),
     )

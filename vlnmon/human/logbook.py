@@ -15,7 +15,7 @@ from vlnmon.settings import settings
 from vlnmon.store.attempts import kept_attempts, next_attempt, set_aside
 from vlnmon.store.layout import RunFolder, check_name, inside, is_name, logged_indices
 from vlnmon.store.summary import logged_records, readable_summary, summary_of
-from vlnmon.store.trace import poses_in
+from vlnmon.store.trace import heading_before
 
 ARCHIVE, PARTICIPANTS, STUDIES = RESERVED = ("archive", "participants", "studies")
 AGENTCANVAS_SPLIT_SIZE = 100
@@ -197,6 +197,5 @@ def _fits(said: Opening | Record, head: list[Event], episode: Episode) -> bool:
     """Another program's log has no hashes. Its first heading then tells the two versions of rand100 apart."""
     if (str(said.episode_id), said.instruction) != (episode.episode_id, episode.instruction):
         return False
-    if not has_moved(head):
-        return True
-    return abs(math.remainder(yaw(poses_in(head)[0].rotation) - yaw(episode.start_rotation), math.tau)) < 0.01
+    headings = (heading_before(event.pose) for event in head if isinstance(event, Move))
+    return all(abs(math.remainder(heading - yaw(episode.start_rotation), math.tau)) < 0.01 for heading in headings)

@@ -12,6 +12,7 @@ from bridges.splits import Split
 from vlnmon.formats.json_files import writing_to
 from vlnmon.formats.manifest import read_own_origin, write_manifest
 from vlnmon.harnesses.harness import missing_extra
+from vlnmon.harnesses.table import HARNESSES
 from vlnmon.installed import find_split
 from vlnmon.model.cost import Price
 from vlnmon.model.episode_list import parse_episodes
@@ -49,10 +50,10 @@ def new_job(request: RunSettings, prefix: str, briefing_file: Path | None = None
     split = find_split(spec.split)
     episodes = parse_episodes(spec.episodes, len(split.episodes))
     asked = parse_episodes(standard.EPISODES, len(split.episodes)) if spec.standard else episodes
-    _require_ray(ray)
-    require_ready(split, episodes, spec.harness)
+    _require_installed(spec, ray)
     require_effort(spec)
     prices = prices_for(spec)
+    require_ready(split, episodes, spec.harness)
     with writing_to(root(spec.harness)), take_lock(folder := _new_folder(spec, prefix)) as lock:
         spec = spec.model_copy(update={"split": split.name, "name": folder.name})
         job = Job(folder=folder, spec=spec, split=split, episodes=episodes, ray=ray, prices=prices)
@@ -66,7 +67,7 @@ def resume_job(folder: RunFolder, episodes: str | None = None, ray: str | None =
     split = find_split(spec.split, origin.split_hash)
     provenance.require_unchanged(origin, spec, split)
     ray = None if ray == "none" else ray or origin.ray
-    _require_ray(ray)
+    _require_installed(spec, ray)
     prices = prices_for(spec)
     chosen = None if episodes is None else parse_episodes(episodes, len(split.episodes))
     if never_asked := set(chosen or []) - set(origin.episodes):
@@ -89,8 +90,8 @@ def resume_job(folder: RunFolder, episodes: str | None = None, ray: str | None =
         return _begin(job, origin, lock.fileno())
 
 
-def _require_ray(address: str | None) -> None:
-    if address and (lack := missing_extra("ray", "ray")):
+def _require_installed(spec: RunSettings, ray: str | None) -> None:
+    if lack := HARNESSES[spec.harness].lack or (ray and missing_extra("ray", "ray")):
         raise Conflict(lack)
 
 

@@ -98,5 +98,9 @@ def poses_in(events: list[Event]) -> list[Pose]:
         return moves
     start = events[0].seating.start
     if not start.rotation and moves and moves[0].rotation:
-        start = replace(start, rotation=facing(yaw(moves[0].rotation) - R2R.turn_of(moves[0].action)))
+        start = replace(start, rotation=facing(heading_before(moves[0])))
     return [start, *moves]
+
+
+def heading_before(move: Pose) -> float:
+    return yaw(move.rotation) - R2R.turn_of(move.action)
