@@ -13,6 +13,7 @@ import vlnmon
 from bridges.worlds.demo import DEMO100
 from tests.support.lab import REPO
 from tests.support.person import Person, the_way
+from tests.support.records import record, write_run
 from vlnmon.analysis import statistics
 from vlnmon.model.identity import identity_of
 from vlnmon.model.origin import Origin
@@ -62,6 +63,19 @@ def test_who_made_a_run_comes_from_its_own_record(lab, outputs):
     lab.vlnmon("run", "--harness", "baseline", "--episodes", "0", "--name", "run", "--rgb-resolution", 64)
     (outputs / "baselines").rename(outputs / "beta-coding-agent")
     assert [(row["kind"], row["harness"]) for row in vlnmon.board()] == [("baseline", "baseline")]
+
+
+def test_odd_and_foreign_files_stay_welcome(outputs):
+    folder = write_run(outputs, "odd", [record(0, num_steps=7)], split="s", condition="ui", bare=True)
+    summary = json.loads((folder / "summary.json").read_text())
+    (folder / "summary.json").write_text(json.dumps(summary | {"format": "theirs", "run_stats": None}))
+    (folder / "episode_0.jsonl").rename(folder / "moved")
+    (folder / "episode_0.jsonl").symlink_to("moved")
+    [run] = vlnmon.list_runs()
+    assert (run.aggregate["env_steps"], run.aggregate["stop_rate"], run.summary["run_stats"]) == (10, 1, {})
+    (folder / "run.json").write_text('{"settings": {"model": "m"}}')
+    [row] = vlnmon.board()
+    assert [row[key] for key in ("harness", "model", "condition", "split")] == ["claude-sdk", "m", "bare", "s"]
 
 
 @pytest.mark.parametrize("name", RunSettings.model_fields)

@@ -6,7 +6,7 @@ from vlnmon.formats import loose
 from vlnmon.formats.lines import read_lines
 from vlnmon.formats.loose import Json
 from vlnmon.formats.pairing import paired
-from vlnmon.formats.records import write_discarded, write_record, write_totals
+from vlnmon.formats.records import write_record, write_totals
 from vlnmon.formats.side_files import pose_lines, write_pose
 from vlnmon.model.metrics import mean
 from vlnmon.model.result import Badge, Result
@@ -31,8 +31,12 @@ class Run:
         self.broken = result.damage
         self.indices = list(result.by_index)
         self.started = [index for index, played in result.by_index.items() if played.begun]
-        self.records = {i: _whole(write_record(each.record)) for i, each in result.by_index.items() if each.record}
-        self.scored = [_whole(write_record(record)) for record in result.scored]
+        self.records = {
+            i: _with(write_record(each.record), "metrics", "agent")
+            for i, each in result.by_index.items()
+            if each.record
+        }
+        self.scored = [_with(write_record(record), "metrics", "agent") for record in result.scored]
         self.aggregate = write_totals(result.totals)
         self.left_out = result.totals.left_out
         self.seconds_each = mean(record.seconds for record in result.scored)
@@ -43,7 +47,7 @@ class Run:
         self.progress = run.progress if run else None
         self.live = run.live if run else False
         self.active = run.active if run else []
-        self.discarded = list(map(write_discarded, run.discarded)) if run else []
+        self.discarded = run.summary.stored_discarded if run and run.summary else []
         self.manifest = run.manifest if run else None
         self.settings = loose.fields((self.manifest or {}).get("settings"))
         self.hashes = loose.fields((self.manifest or {}).get("hashes")) if run else result.origin.hashes
@@ -51,7 +55,7 @@ class Run:
         self.summary = None
         if run and run.summary:
             episodes = [self.records[index] for index in run.summary.records]
-            self.summary = {"run_stats": {}, **run.summary.stored, "config": self.config, "episodes": episodes}
+            self.summary = _with(run.summary.stored, "config", "run_stats") | {"episodes": episodes}
 
     def __repr__(self) -> str:
         return f"<Run {self.name}: {self.state}, {len(self.scored)} scored>"
@@ -76,5 +80,6 @@ class Run:
         return Trace.of(self._result.by_index[index]) if index in self._result.by_index else None
 
 
-def _whole(record: Json) -> Json:
-    return record | {key: record.get(key) or {} for key in ("metrics", "agent")}
+def _with(stored: Json, *objects: str) -> Json:
+    """Scripts count on these being there."""
+    return stored | {key: stored.get(key) or {} for key in objects}

@@ -44,6 +44,8 @@ def compare(a: Result, b: Result) -> Comparison:
     only_b = where(False, True)
     spls = ((a.scores[index].metrics.spl, b.scores[index].metrics.spl) for index in shared)
     gaps = [first - second for first, second in spls if first is not None and second is not None]
+    twice = sum(a.by_index[index].folder == b.by_index[index].folder for index in shared)
+    same_walks = [f"In {twice} of the pairs, both sides are the same walk."] if twice else []
     whole = [each for each in (a, b) if not each.shards]
     return Comparison(
         a=a.name,
@@ -61,7 +63,7 @@ def compare(a: Result, b: Result) -> Comparison:
         only_a_episodes=only_a,
         only_b_episodes=only_b,
         settings_that_differ=a.identity.differences(b.identity),
-        notes=[*_cautions(a, b, len(shared)), *_cautions(b, a, len(shared)), *unhashed(*whole)],
+        notes=[*_cautions(a, b, len(shared)), *_cautions(b, a, len(shared)), *unhashed(*whole), *same_walks],
     )
 
 

@@ -79,9 +79,9 @@ def _find(name: str) -> Source:
 
 
 def is_standard(source: Source) -> bool:
-    return isinstance(source, RunFolder) and _is_standard(source, stamp(source.summary))
+    return isinstance(source, RunFolder) and _is_standard(source, stamp(source.summary), stamp(source.manifest))
 
 
 @lru_cache(maxsize=16384)
-def _is_standard(folder: RunFolder, _: Stamp | None) -> bool:
+def _is_standard(folder: RunFolder, *_: Stamp | None) -> bool:
     return kept_protocol(StoredRun(folder).result)

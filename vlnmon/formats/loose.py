@@ -33,5 +33,5 @@ def hashes(value: object) -> dict[str, str | None]:
 
 def require_known_format(stored: Json, what: str) -> None:
     named = stored.get("format", 1)
-    if named not in range(1, FORMAT + 1):
+    if type(named) is int and named > FORMAT:
         raise NewerFormat(f"{what} has format {named!r}, and this vlnmon reads formats up to {FORMAT}. Upgrade it.")

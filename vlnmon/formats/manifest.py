@@ -1,12 +1,12 @@
 """A run's origin: from our `run.json`, or else from the config in AgentCanvas's summary."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
 from bridges.errors import Problem
-from bridges.tools.conditions import BARE, NAV
+from bridges.tools.conditions import BARE, CONDITIONS, NAV
 from bridges.worlds.table import WORLDS
 from vlnmon.formats import loose
 from vlnmon.formats.json_files import read_json, write_json
@@ -44,20 +44,20 @@ def read_own_origin(path: Path) -> Origin:
     if stored is None:
         raise Problem(f"Run {name} has no run.json: another program wrote it, and vlnmon only reads it.")
     try:
-        _Whole.model_validate(stored)
+        whole = _Whole.model_validate(stored)
     except ValidationError as error:
         first = error.errors()[0]
         raise Problem(f"run.json of {name} is damaged at {first['loc']}: {first['msg']}.") from error
-    return read_origin(stored, None, None)
+    return replace(read_origin(stored, None, None), settings=whole.settings)
 
 
 def read_origin(manifest: Json | None, summary: Summary | None, source: str | None) -> Origin:
     """`source` is the harness in whose folder the run lies. It counts only where the run names none that we know."""
     stored = manifest or {}
     config = summary.config if summary else {}
-    given = loose.fields(stored.get("settings")) or _settings_in(config)
+    given = _settings_in(config) | loose.fields(stored.get("settings"))
     named = loose.typed(given.get("harness") or (summary and summary.stored.get("harness")), str)
-    harness = named if named in HARNESSES or "settings" in stored else source or named
+    harness = named if named in HARNESSES or given.get("harness") else source or named
     return Origin(
         kind=HARNESSES[harness].kind if harness and harness in HARNESSES else "agent",
         settings=_readable(given | {"harness": harness}),
@@ -81,7 +81,8 @@ def _resumed(stored: Json) -> Resumed:
 def _settings_in(config: Json) -> Json:
     if not config:
         return {}
-    condition = config.get("condition") or (BARE if config.get("bare") else NAV).name
+    named = str(config.get("condition"))
+    condition = named if named in CONDITIONS else (BARE if config.get("bare") else NAV).name
     return config | {"condition": WAYPOINT if config.get("wp_server") else condition, "harness": None}
 
 

@@ -11,7 +11,7 @@ from vlnmon.model.record import AgentsPart, Discarded, Fault, PersonsPart, Recor
 
 def read_record(stored: Json) -> Record:
     agent = fields(stored.get("agent"))
-    by_person = "tested" in stored or "num_steps" in stored
+    by_person = not agent and ("tested" in stored or "num_steps" in stored)
     return Record(
         index=stored["index"],
         metrics=Metrics.of(stored.get("metrics")),

@@ -32,7 +32,11 @@ class Summary:
 
     @property
     def discarded(self) -> list[Discarded]:
-        return list(map(read_discarded, loose.items(self._stats.get("discarded"), dict)))
+        return list(map(read_discarded, self.stored_discarded))
+
+    @property
+    def stored_discarded(self) -> list[Json]:
+        return loose.items(self._stats.get("discarded"), dict)
 
     @property
     def vram_peak_mib(self) -> int | None:

@@ -1,5 +1,6 @@
 """A run as its files show it at one moment. Reading changes nothing."""
 
+import contextlib
 import hashlib
 from dataclasses import replace
 from functools import cached_property, lru_cache
@@ -39,7 +40,9 @@ class StoredRun:
     @cached_property
     def origin(self) -> Origin:
         origin = read_origin(self.manifest, self.summary, self.folder.source)
-        return replace(origin, hashes=origin.hashes if origin.own else self._briefing_hash())
+        with contextlib.suppress(Problem):  # a log that cannot be read is named where it is shown
+            return origin if origin.own else replace(origin, hashes=self._briefing_hash())
+        return origin
 
     def _briefing_hash(self) -> dict[str, str | None]:
         """For a run that recorded none: that of its first system prompt, less the instruction."""
@@ -111,9 +114,10 @@ class StoredRun:
 def stored_run(folder: RunFolder) -> StoredRun:
     """The same object for all who ask until the files change, so that its sums are done once."""
     files = (folder.path, folder.summary, folder.manifest, folder.progress)
-    return _stored(folder, is_live(folder), *map(stamp, files))
+    run = _stored(folder, is_live(folder), *map(stamp, files))
+    return StoredRun(folder) if run.damage else run  # it may have been a passing fault
 
 
-@lru_cache(maxsize=128)
+@lru_cache(maxsize=256)
 def _stored(folder: RunFolder, *_: object) -> StoredRun:
     return StoredRun(folder)
