@@ -5,6 +5,7 @@ from __future__ import annotations
 import gzip
 import hashlib
 import json
+import math
 import zlib
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,6 +15,9 @@ from typing import Any
 from bridges.errors import Problem
 
 SCENES_FOLDER = "scene_datasets"
+SUFFIXES = (".json.gz", ".json")
+MAX_BYTES = 1_500_000_000
+"""Of one file, unzipped."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +37,7 @@ class Episode:
 class Split:
     name: str
     world: str  # the name of an entry of WORLDS
-    path: Path  # {split}.json.gz
+    path: Path  # {split}.json.gz or {split}.json
     scenes: Path | None = None  # the folder that scene ids start from; the demo world builds its own
 
     def to_json(self) -> list[str | None]:
@@ -46,7 +50,10 @@ class Split:
 
     @property
     def truth_path(self) -> Path:
-        return self.path.with_name(self.path.name.replace(".json.gz", "_gt.json.gz"))
+        """Its own, or else that of its folder, which serves a variant such as `val_unseen_bertidx`."""
+        stems = (stem_of(self.path), self.path.parent.name)
+        choices = [self.path.with_name(f"{stem}_gt{suffix}") for stem in stems for suffix in SUFFIXES]
+        return next(filter(Path.exists, choices), choices[0])
 
     def scene_path(self, episode: Episode) -> Path:
         """Some files give a scene from VLN-CE's working folder, and some from the scenes folder."""
@@ -55,11 +62,22 @@ class Split:
 
     @cached_property
     def episodes(self) -> list[Episode]:
-        try:
-            truth = json.loads(_unzip(self.truth_path)) if self.truth_path.exists() else {}
-            return [_episode(i, raw, truth) for i, raw in enumerate(json.loads(_unzip(self.path))["episodes"])]
-        except (ValueError, KeyError, TypeError, AttributeError) as error:
-            raise Problem(f"{self.path} or its ground truth is not in R2R-CE's format: {error!r}") from error
+        content = _read(self.path)
+        listed = content.get("episodes") if isinstance(content, dict) else None
+        if not listed or not isinstance(listed, list):
+            raise Problem(f"{self.path} has no list of episodes, so it is no split of R2R-CE.")
+        truth = _read(self.truth_path) if self.truth_path.exists() else {}
+        if not isinstance(truth, dict):
+            raise Problem(f"{self.truth_path} is not in R2R-CE's format: it has no walks by episode id.")
+        borrowed = stem_of(self.truth_path) != f"{stem_of(self.path)}_gt"
+        episodes = []
+        for index, raw in enumerate(listed):
+            try:
+                episodes.append(_episode(index, raw, truth, borrowed))
+            except (KeyError, TypeError, AttributeError, ValueError) as error:
+                cause = f"it has no {error}" if isinstance(error, KeyError) else error
+                raise Problem(f"Episode {index} of {self.path} is not in R2R-CE's format: {cause}.") from error
+        return episodes
 
     @cached_property
     def hashes(self) -> dict[str, str | None]:
@@ -72,25 +90,59 @@ class Split:
         return self.hashes["split"]
 
 
+def stem_of(path: Path) -> str:
+    return next((path.name[: -len(suffix)] for suffix in SUFFIXES if path.name.endswith(suffix)), path.name)
+
+
 def _unzip(path: Path) -> bytes:
     try:
-        return gzip.decompress(path.read_bytes())
+        with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
+            file.seek(MAX_BYTES)  # which holds nothing in memory
+            if file.read(1):
+                raise Problem(f"{path} holds more than {MAX_BYTES / 1e9:g} GB, which is the limit for a split.")
+            file.seek(0)
+            return file.read()
     except (OSError, EOFError, zlib.error) as error:
         raise Problem(f"Cannot read {path}: {error}") from error
 
 
-def _episode(index: int, raw: dict[str, Any], truth: dict[str, Any]) -> Episode:
-    if "language" in raw["instruction"]:
+def _read(path: Path) -> Any:
+    try:
+        return json.loads(_unzip(path))
+    except (ValueError, RecursionError) as error:
+        raise Problem(f"{path} is not JSON: {error}") from error
+
+
+def _episode(index: int, raw: dict[str, Any], truth: dict[str, Any], borrowed: bool) -> Episode:
+    if raw["instruction"].get("language"):
         raise Problem("This split is RxR-CE, whose body (30 degree turns, no sliding) vlnmon does not have.")
     episode_id = str(raw["episode_id"])
+    start = _numbers(raw["start_position"], 3, "start_position")
+    if not raw.get("goals"):
+        raise ValueError("it has no goals, as in a test split, so it cannot be scored")
+    locations = [_numbers(point, 3, "ground truth") for point in truth.get(episode_id, {}).get("locations") or []]
+    of_another_episode = borrowed and locations and math.dist(locations[0], start) > 0.5
     return Episode(
         index=index,
         episode_id=episode_id,
-        scene_id=raw["scene_id"],
-        instruction=raw["instruction"]["instruction_text"],
-        start_position=raw["start_position"],
-        start_rotation=raw["start_rotation"],
-        goals=[goal["position"] for goal in raw["goals"]],
-        reference_path=raw.get("reference_path") or [],
-        locations=truth.get(episode_id, {}).get("locations"),
+        scene_id=_text(raw["scene_id"], "scene_id"),
+        instruction=_text(raw["instruction"]["instruction_text"], "instruction_text"),
+        start_position=start,
+        start_rotation=_numbers(raw["start_rotation"], 4, "start_rotation"),
+        goals=[_numbers(goal["position"], 3, "goal") for goal in raw["goals"]],
+        reference_path=[_numbers(point, 3, "reference_path") for point in raw.get("reference_path") or []],
+        locations=None if of_another_episode else locations or None,
     )
+
+
+def _text(value: Any, what: str) -> str:
+    if not isinstance(value, str):
+        raise ValueError(f"its {what} is {json.dumps(value)[:60]}, and not text")
+    return value
+
+
+def _numbers(value: Any, count: int, what: str) -> list[float]:
+    fits = isinstance(value, list) and len(value) == count
+    if not (fits and all(type(each) in (int, float) and math.isfinite(each) for each in value)):
+        raise ValueError(f"its {what} has {json.dumps(value)[:60]}, and not {count} numbers")
+    return list(value)

@@ -16,15 +16,15 @@ def drive(job_json: str, hosts: list[list[str]]) -> None:
     from driver.harnesses import prepare
     from driver.loop import Loop
     from driver.queue import EpisodeQueue
-    from driver.scrub import scrub
+    from driver.scrub import guard_output, guard_secrets, scrub
     from driver.workers import LocalWorker
     from vlnmon.formats.json_files import cannot_write
-    from vlnmon.harnesses.table import HARNESSES
     from vlnmon.model.progress import Progress
     from vlnmon.runs.job import Job
     from vlnmon.settings import settings
     from vlnmon.store.liveness import write_progress
 
+    guard_output()
     signal.signal(signal.SIGTERM, lambda *_: STOPPING.set())
     job = Job.model_validate_json(job_json)
     folder = job.folder
@@ -35,16 +35,17 @@ def drive(job_json: str, hosts: list[list[str]]) -> None:
         if job.ray:
             from driver.cluster import cluster_workers
 
+            guard_secrets("")
             with cluster_workers(job) as workers:
                 ending = Loop(folder, job.spec, queue, workers).run()
         else:
-            prepare(HARNESSES[job.spec.harness])
+            prepare(job.spec)
             workers = [LocalWorker(HostClient(*host), folder, job.spec, job.prices) for host in hosts]
             ending = Loop(folder, job.spec, queue, workers).run()
     except Exception as error:
         if cannot_write(error):
             raise
-        print(scrub(traceback.format_exc()))
+        traceback.print_exc()
         message = str(error) if isinstance(error, Problem) else f"The driver failed: {error!r}"
         ending = Progress(state="error", message=scrub(message))
     write_progress(folder, ending)

@@ -1,20 +1,39 @@
 """Keep images and secrets out of what is logged."""
 
+import io
 import os
 import re
-from functools import cache
+import sys
 from typing import Any
+from urllib.parse import unquote
 
 from bridges.tools import IMAGE_MARKER
+from vlnmon.formats.json_files import SECRET, without_passwords
 
 _IMAGE = re.compile(r"(data:image/\w+;base64,)?(iVBORw0KGgo|/9j/)[A-Za-z0-9+/]{100,}={0,2}")
 _SECRET_NAME = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD)$")
 _SHORTEST_SECRET = 12  # a stand-in such as "none" or "dummy" is also a word
+_PASSWORD = re.compile(r"://[^\s/:@]*:([^\s/]{6,})@")
+_secrets: list[str] = []
 
 
-@cache
-def _secrets() -> list[str]:
-    return [value for name, value in os.environ.items() if _SECRET_NAME.search(name) and len(value) >= _SHORTEST_SECRET]
+def guard_secrets(addresses: str) -> None:
+    """From now on, the environment's keys and the passwords in these addresses stay out of all that is logged."""
+    keys = (value for name, value in os.environ.items() if _SECRET_NAME.search(name) and len(value) >= _SHORTEST_SECRET)
+    passwords = _PASSWORD.findall(" ".join([addresses, *os.environ.values()]))
+    _secrets.extend([*keys, *passwords, *map(unquote, passwords)])
+
+
+def guard_output() -> None:
+    """A library may print an error that quotes a key, and all that is printed goes to `driver.log`."""
+    sys.stdout = sys.stderr = _Scrubbed(
+        open(sys.stdout.fileno(), "wb", 0, closefd=False), errors="replace", write_through=True
+    )  # noqa: SIM115
+
+
+class _Scrubbed(io.TextIOWrapper):
+    def write(self, text: str) -> int:
+        return super().write(without_passwords(scrub(text)))
 
 
 def scrub(value: Any) -> Any:
@@ -25,6 +44,6 @@ def scrub(value: Any) -> Any:
         return [scrub(item) for item in value]
     if isinstance(value, str):
         value = _IMAGE.sub(IMAGE_MARKER, value)
-        for secret in _secrets():
-            value = value.replace(secret, "<secret>")
+        for secret in _secrets:
+            value = value.replace(secret, SECRET)
     return value

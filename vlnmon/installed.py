@@ -11,15 +11,19 @@ from pathlib import Path
 
 from bridges.errors import Problem
 from bridges.host.process import HostProcess
-from bridges.splits import SCENES_FOLDER, Split
+from bridges.splits import SCENES_FOLDER, SUFFIXES, Split, stem_of
 from bridges.worlds.body import RESOLUTION
 from bridges.worlds.demo import DEMO100
 from bridges.worlds.table import HABITAT, WORLDS
 from vlnmon.formats.json_files import Stamp, stamp
+from vlnmon.model.origin import Origin
 from vlnmon.settings import interpreter, settings
-from vlnmon.store.layout import check_name
+from vlnmon.store.layout import check_name, is_name
 
 STANDARD_SPLIT = "rand100"
+OPEN_NAVS = "OpenNav_R2R-CE_100_bertidx"
+"""Its own name for rand100."""
+_USUAL_FOLDERS = ("train", "val_seen", "val_unseen", "test")
 _RESCAN_SEC = 3
 
 
@@ -39,78 +43,111 @@ def available_splits() -> dict[str, Split]:
     data = settings().data
     by_name = defaultdict(list)
     for path in _scan(data, int(time.monotonic() / _RESCAN_SEC)):
-        by_name[_own_name(path)].append(path)
+        by_name[stem_of(path)].append(path)
+    if STANDARD_SPLIT not in by_name and OPEN_NAVS in by_name:
+        by_name[STANDARD_SPLIT] = by_name[OPEN_NAVS]
     splits = shipped_splits()
     for name, paths in sorted(by_name.items()):
         alone = len(paths) == 1 and name not in shipped_splits()
-        for full_name, path in zip([name] if alone else _told_apart(paths), paths, strict=True):
+        for full_name, path in zip([name] if alone else _told_apart(paths, name), paths, strict=True):
             splits[full_name] = _split(full_name, path, data, stamp(path.resolve()), stamp(path.parent.resolve()))
     return splits
 
 
 def default_split() -> str:
-    installed = any(_own_name(split.path) == STANDARD_SPLIT for split in available_splits().values())
+    installed = any(_own_name(split.name) == STANDARD_SPLIT for split in available_splits().values())
     return STANDARD_SPLIT if installed else DEMO100.name
 
 
-def find_split(name: str | None, recorded_hash: str | None = None) -> Split:
+def split_of(origin: Origin) -> Split:
+    """The one that a result was played on, or one that may be it."""
+    file = Path(origin.split_file or "")
+    return find_split(file if file.is_file() else origin.split, origin.split_hash)
+
+
+def find_split(name: str | Path | None, recorded_hash: str | None = None) -> Split:
     """The demo never stands in for a split that is missing, and of two with one name neither is picked.
 
     With the hash that was recorded, a split is found also when a namesake has come or gone since.
     """
+    if isinstance(name, Path):  # only the command gives one, so that no link can name a file
+        path = name.expanduser().absolute()
+        if not path.is_file():
+            raise Problem(f"There is no split file {path}.")
+        return _split(_as_name(stem_of(path)), path, settings().data, stamp(path.resolve()))
     name = check_name(default_split() if name is None else name, "split")
     splits = available_splits()
     if recorded_hash and (name not in splits or splits[name].hash != recorded_hash):
-        alike = (split for split in splits.values() if _own_name(split.path) == name.rpartition(".")[2])
+        alike = (split for split in splits.values() if _own_name(split.name) == _own_name(name))
         if same := next((s for s in alike if s.world == HABITAT.name and s.hash == recorded_hash), None):
             return replace(same, name=name) if name not in shipped_splits() else splits[name]
     if name in splits:
         return splits[name]
-    if namesakes := [split for split in splits.values() if _own_name(split.path) == name]:
+    if namesakes := [split for split in splits.values() if _own_name(split.name) == name]:
         choices = " or ".join(f"{split.name} ({split.path})" for split in namesakes)
         raise Problem(f"Several splits are named {name!r}: say {choices}.")
     if f"{name}_guide" in splits:
         return splits[f"{name}_guide"]  # RxR-CE, which says so when it is read
     raise Problem(
-        f"Unknown split {name!r}: there is no {name}/{name}.json.gz under {settings().data} (VLNMON_DATA). "
-        f"Choose from {', '.join(splits)}, or see docs/habitat.md."
+        f"Unknown split {name!r}: there is no {name}.json.gz or {name}.json in a split's folder under "
+        f"{settings().data} (VLNMON_DATA). Choose from {', '.join(splits)}, or give the command its path."
     )
 
 
-def _own_name(path: Path) -> str:
-    return path.name.removesuffix(".json.gz")
+def _own_name(name: str) -> str:
+    return name.rpartition(".")[2]
 
 
 @lru_cache(maxsize=1)
 def _scan(data: Path, _: int) -> list[Path]:
-    return sorted(_split_files(data, set()))
+    found = {path.resolve(): path for path in sorted(_split_files(data, set()), key=_length, reverse=True)}
+    return sorted(found.values())
+
+
+def _length(path: Path) -> tuple[bool, int]:
+    """Of several ways to one file, the one through a folder of its own name is kept, and then the shortest."""
+    return not path.name.startswith(path.parent.name), len(path.parts)
 
 
 def _split_files(folder: Path, visited: set[Path]) -> Iterator[Path]:
     """Labs link their data in, so links are followed, each folder once. Scene folders are large and hold no split."""
     for place, folders, files in os.walk(folder, followlinks=True):
         here = Path(place)
-        if here.resolve() in visited:
-            folders.clear()
-            continue
+        yield from (here / name for name in files if _is_split(here, name, files))
+        below = [] if here.resolve() in visited else folders
         visited.add(here.resolve())
-        folders[:] = sorted(name for name in folders if name != SCENES_FOLDER and not name.startswith("."))
-        yield from (here / name for name in (f"{here.name}.json.gz", f"{here.name}_guide.json.gz") if name in files)
+        folders[:] = sorted(name for name in below if name != SCENES_FOLDER and not name.startswith("."))
 
 
-def _told_apart(paths: list[Path]) -> list[str]:
+def _is_split(folder: Path, name: str, files: list[str]) -> bool:
+    """It is named after its folder, or lies in one of VLN-CE's. An unzipped copy beside it is not another."""
+    stem = stem_of(folder / name)
+    is_episodes = name.endswith(SUFFIXES) and not stem.endswith("_gt") and f"{name}.gz" not in files
+    placed = stem.startswith(folder.name) or folder.name in _USUAL_FOLDERS or stem == OPEN_NAVS
+    return is_episodes and placed and is_name(stem)
+
+
+def _as_name(text: str) -> str:
+    return re.sub(r"[^A-Za-z0-9_-]", "-", text)
+
+
+def _told_apart(paths: list[Path], name: str) -> list[str]:
     """The nearest folder above each split's own that differs, or else a number."""
     for level in range(1, min(len(path.parents) for path in paths)):
-        folders = [re.sub(r"[^A-Za-z0-9_-]", "-", path.parents[level].name) for path in paths]
+        folders = [_as_name(path.parents[level].name) for path in paths]
         if len(set(folders)) == len(paths):
             break
     else:
         folders = [str(number) for number in range(1, len(paths) + 1)]
-    return [f"{folder}.{_own_name(path)}" for folder, path in zip(folders, paths, strict=True)]
+    return [f"{folder}.{name}" for folder in folders]
 
 
 @lru_cache(maxsize=32)
 def _split(name: str, path: Path, data: Path, *_: Stamp | None) -> Split:
     """One object for each version of the files, so that they are read once."""
-    above = [folder / SCENES_FOLDER for folder in path.parents if folder.is_relative_to(data)]
+    above = [
+        folder / SCENES_FOLDER
+        for folder in path.parents
+        if folder.is_relative_to(data) or not path.is_relative_to(data)
+    ]
     return Split(name, HABITAT.name, path, next(filter(Path.is_dir, above), data / SCENES_FOLDER))

@@ -13,7 +13,6 @@ from bridges.errors import Problem
 from bridges.host.process import HostProcess
 from driver.harnesses import prepare
 from driver.workers import LocalWorker
-from vlnmon.harnesses.table import HARNESSES
 from vlnmon.installed import env_host, shipped_splits
 from vlnmon.model.origin import Hashes
 from vlnmon.model.record import Record
@@ -78,7 +77,7 @@ class NodeWorker:
         try:
             job = self._orders.settle_in()
             host = env_host(job.split, job.spec.rgb_resolution, job.episodes[0], job.folder.driver_log)
-            prepare(HARNESSES[job.spec.harness])
+            prepare(job.spec)
             host.start()
         except Problem as problem:
             return f"Node {socket.gethostname()}: {problem}"

@@ -7,15 +7,20 @@ import os
 from collections.abc import Callable
 from pkgutil import resolve_name
 
+from driver.scrub import guard_secrets
 from driver.session import Session
 from vlnmon.harnesses.harness import Harness
+from vlnmon.harnesses.table import HARNESSES
+from vlnmon.model.run_settings import RunSettings
 
 Play = Callable[[Session], None]
 """Runs one fresh session, and says through `session.end` how it ended. Anything else is a lost harness."""
 
 
-def prepare(harness: Harness) -> None:
+def prepare(spec: RunSettings) -> None:
     """Once in the process that will play it. An SDK's options can add a variable, but not remove one."""
+    guard_secrets(" ".join(map(str, spec.extra.values())))
+    harness = HARNESSES[spec.harness]
     environment = harness.environment()
     for name in os.environ.keys() - environment.keys():
         del os.environ[name]

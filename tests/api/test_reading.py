@@ -56,7 +56,7 @@ def test_no_link_leads_outside_the_outputs_folder(api, outputs, tmp_path):
         ({"episodes": "9-0"}, "reversed"),
         ({"episodes": "0-99999999999"}, "outside the split"),
         ({"episodes": "100"}, "outside the split"),
-        ({"episodes": "1 2"}, "not an index"),
+        ({"episodes": "1 to 2"}, "not an index"),
         ({"split": "rand100"}, "Unknown split"),
         ({"split": ".."}, "not a valid split name"),
         ({"harness": "gemini"}, "Unknown harness"),

@@ -8,7 +8,6 @@ from bridges.worlds.demo import DEMO100
 from driver.episode import play_episode
 from driver.harnesses import prepare
 from vlnmon.formats.lab_file import read_lab
-from vlnmon.harnesses.table import HARNESSES
 from vlnmon.model.run_settings import RunSettings
 from vlnmon.runs.validation import checked
 from vlnmon.store.layout import RunFolder, root
@@ -19,5 +18,5 @@ if __name__ == "__main__":
     with HostProcess(DEMO100, resolution=64) as host:
         for index, given in enumerate(json.loads(sys.argv[1])):
             spec = checked(RunSettings(**{"condition": "bare", "rgb_resolution": 64} | given))
-            prepare(HARNESSES[spec.harness])
+            prepare(spec)
             play_episode(host.client, folder, spec, read_lab().prices, index, 1)

@@ -56,7 +56,10 @@ def find_result(name: str | Path) -> Result:
 
 
 def find_sources(name: str | Path) -> list[Source]:
-    sources = list(map(_find, [str(name)] if Path(name).is_dir() else str(name).split("+")))
+    try:
+        sources = [_find(str(name))]
+    except NotFound:
+        sources = list(map(_find, str(name).split("+")))
     for source in sources:
         if isinstance(source, RunFolder) and isinstance(refusal := stored_run(source).damage, NewerFormat):
             raise NewerFormat(str(refusal))

@@ -3,12 +3,14 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 
 from bridges.errors import Problem
 from bridges.host.client import HostClient
 from bridges.splits import Split
 from bridges.tools.conditions import LOOK_AROUND, STEP
 from bridges.worlds.body import ACTIONS, R2R, RIGHT
+from vlnmon import installed
 from vlnmon.formats.logs import closing_record
 from vlnmon.installed import env_host, find_split
 from vlnmon.model.events import Call, Event, Reply
@@ -22,11 +24,11 @@ TOLERANCE = 1e-4
 _SMALL_FRAMES = 64
 
 
-def split_of(result: Result, name: str | None = None) -> Split:
+def split_of(result: Result, name: str | Path | None = None) -> Split:
     origin = result.origin
     if not (name or origin.split):
         raise Problem(f"{result.name} does not say which split it ran on.")
-    split = find_split(name or origin.split, origin.split_hash)
+    split = find_split(name, origin.split_hash) if name else installed.split_of(origin)
     if any(origin.hashes.get(key, value) != value for key, value in split.hashes.items()):
         raise Problem(f"The split {split.name} here is not the one that {result.name} ran on: their hashes differ.")
     return split
@@ -44,10 +46,19 @@ def steps_after_calls(events: list[Event]) -> Iterator[tuple[Call, int]]:
             yield waiting.pop(event.call), steps
 
 
+def cut_poses(played: Played) -> str | None:
+    """What is wrong with poses that end before the walk did."""
+    trace = Trace.of(played)
+    steps = played.score.metrics.steps_taken if played.score else None
+    if steps is None or not trace.pose_file.exists() or (kept := len(trace.poses())) > steps:
+        return None
+    return f"{trace.pose_file.parent.name}/{trace.pose_file.name} is damaged: {kept} of {steps + 1:g} poses can be read"
+
+
 def executed(played: Played) -> list[tuple[int, str | None]]:
     """Each action that the env carried out, with the id of its call: from recorded poses, or else from the log."""
     trace = Trace.of(played)
-    if played.origin.keeps_poses and (poses := trace.poses()):
+    if played.origin.keeps_poses and (poses := trace.poses()) and not cut_poses(played):
         return [(pose.action, pose.call) for pose in poses if pose.action is not None]
     events = trace.events()
     answered = list(steps_after_calls(events))
@@ -70,7 +81,7 @@ def _asked_for(call: Call) -> list[int]:
     return call.actions or [] if call.tool == STEP.name else []
 
 
-def verify(result: Result, split_name: str | None = None) -> Iterator[tuple[Played, str | None]]:
+def verify(result: Result, split_name: str | Path | None = None) -> Iterator[tuple[Played, str | None]]:
     """Each scored episode, and what is wrong with it, if anything. A run that kept no poses gets them, and its map."""
     if result.damage or not result.scored:
         raise Problem(f"{result.name} has no scores to check. {result.damage or ''}".strip())
@@ -108,6 +119,8 @@ def _check(played: Played, record: Record, host: HostClient) -> None:
     ]
     if wrong:
         raise Problem("; ".join(wrong))
+    if played.origin.keeps_poses and (damage := cut_poses(played)):
+        raise Problem(f"its score holds, by the calls in its log, but {damage}")
     if not played.origin.keeps_poses:
         called = [replace(pose, call=call) for pose, (_, call) in zip(poses, moves, strict=True)]
         Trace.of(played).save_replayed(placed, [placed.start, *called])

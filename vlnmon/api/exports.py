@@ -2,6 +2,7 @@
 
 import mimetypes
 import threading
+from urllib.parse import quote
 
 from fastapi import APIRouter, Response
 
@@ -39,5 +40,6 @@ def of_episode(folder: Folder, index: Index, suffix: str) -> Response:
 
 
 def _download(content: bytes, name: str) -> Response:
-    saved_as = {"Content-Disposition": f'attachment; filename="{name}"'}
+    filename = f'filename="{name}"' if quote(name) == name else f"filename*=UTF-8''{quote(name)}"
+    saved_as = {"Content-Disposition": f"attachment; {filename}"}
     return Response(content, media_type=mimetypes.guess_type(name)[0], headers=saved_as)

@@ -11,6 +11,7 @@ from vlnmon.analysis import compare as comparing
 from vlnmon.analysis import lookup, replay
 from vlnmon.analysis.standings import standings
 from vlnmon.cli.follow import notices
+from vlnmon.cli.running import split_or_path
 from vlnmon.export import by_suffix
 from vlnmon.export.scoreboard import FORMATS, board_text, comparison_text
 from vlnmon.model.episode_list import format_episodes
@@ -41,13 +42,13 @@ def compare(a: Name, b: Name, form: Format = "table") -> None:
 
 
 def verify(
-    run: Name, split: Annotated[str | None, typer.Option(help="The split's name here, if it is another.")] = None
+    run: Name, split: Annotated[str | None, typer.Option(help="The split's name here, or its path.")] = None
 ) -> None:
     """Replay each scored episode in the env, and name those whose recorded metrics differ."""
     result = lookup.find_result(run)
     wrong = []
     replayed = set()
-    for played, fault in replay.verify(result, split):
+    for played, fault in replay.verify(result, split_or_path(split)):
         if fault:
             whose = "" if played.source == result.name else f" of {played.source}"
             print(f"episode {played.index}{whose}: {fault}", flush=True)
@@ -57,9 +58,7 @@ def verify(
     for folder in replayed:
         notices.print(f"The poses and maps of the episodes that match are in {RunFolder(folder).side.path}.")
     if wrong:
-        raise Problem(
-            f"{len(wrong)} of {len(result.scored)} do not replay as recorded: episode {format_episodes(wrong)}."
-        )
+        raise Problem(f"{len(wrong)} of {len(result.scored)} do not check out: episode {format_episodes(wrong)}.")
     for folder in {played.folder for played in result.played if played.origin.own}:
         stored = stored_run(RunFolder(folder))
         if stored.summary and not stored.live and (stale := ", ".join(stored.summary.stale_totals)):

@@ -35,6 +35,7 @@ def follow(folder: RunFolder) -> None:
         return
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: RUNNER.stop())
+    signal.signal(signal.SIGTSTP, lambda *_: RUNNER.suspend())
     signal.signal(signal.SIGUSR1, lambda *_: folder.drain_request.touch())
     columns = (BarColumn(20), MofNCompleteColumn(), TextColumn("{task.description}", markup=False))
     with Progress(*columns, console=notices, transient=True, disable=not notices.is_terminal) as bar:

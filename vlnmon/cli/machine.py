@@ -8,6 +8,7 @@ import typer
 
 from bridges.errors import Problem
 from vlnmon.cli.follow import notices
+from vlnmon.cli.running import split_or_path
 from vlnmon.harnesses.table import HARNESSES
 from vlnmon.installed import available_splits
 from vlnmon.model.run_settings import RunSettings
@@ -21,7 +22,7 @@ def doctor(
 ) -> None:
     """Check that this machine can run a split with a harness, and name the cure for what it lacks."""
     failed = []
-    for check in all_checks(split, harness):
+    for check in all_checks(split_or_path(split), harness):
         print(f"{check.status:8}{check.name:14}{check.text}", flush=True)
         if check.status == "failed":
             failed.append(check.name)

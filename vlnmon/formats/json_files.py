@@ -5,6 +5,7 @@ import errno
 import json
 import math
 import os
+import re
 import uuid
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,6 +16,14 @@ from vlnmon.formats.loose import Json
 
 Stamp = tuple[int, int, int]
 
+SECRET = "<secret>"
+_PASSWORD = re.compile(r"""(://[^\s/:@"'\\]*:)[^\s/"'\\]+@""")
+
+
+def without_passwords(text: str) -> str:
+    """Of addresses, as in `http://lab:PASS@host`."""
+    return _PASSWORD.sub(rf"\1{SECRET}@", text)
+
 
 def loads(data: bytes | str) -> Any:
     """Older files hold bare NaN and Infinity; both read as None."""
@@ -22,10 +31,12 @@ def loads(data: bytes | str) -> Any:
 
 
 def dumps(value: Any, indent: int | None = None) -> str:
+    """Every stored file and every reply passes through here."""
     try:
-        return json.dumps(value, allow_nan=False, indent=indent, default=str)
+        text = json.dumps(value, allow_nan=False, indent=indent, default=str)
     except ValueError:
-        return json.dumps(_finite(value), indent=indent, default=str)
+        text = json.dumps(_finite(value), indent=indent, default=str)
+    return without_passwords(text)
 
 
 def _finite(value: Any) -> Any:

@@ -1,5 +1,6 @@
 """A run's origin: from our `run.json`, or else from the config in AgentCanvas's summary."""
 
+import contextlib
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from bridges.errors import Problem
 from bridges.tools.conditions import BARE, CONDITIONS, NAV
 from bridges.worlds.table import WORLDS
 from vlnmon.formats import loose
-from vlnmon.formats.json_files import read_json, write_json
+from vlnmon.formats.json_files import dumps, loads, read_json, write_json
 from vlnmon.formats.loose import FORMAT, Json
 from vlnmon.formats.summaries import Summary
 from vlnmon.harnesses.table import HARNESSES
@@ -37,6 +38,12 @@ def read_manifest(path: Path) -> Json | None:
     return stored
 
 
+def is_own_manifest(path: Path) -> bool:
+    with contextlib.suppress(Problem):
+        return {"format", "settings", "hashes"} <= (read_json(path) or {}).keys()
+    return False
+
+
 def read_own_origin(path: Path) -> Origin:
     """For one who means to write to the run."""
     name = path.parent.name
@@ -48,7 +55,7 @@ def read_own_origin(path: Path) -> Origin:
     except ValidationError as error:
         first = error.errors()[0]
         raise Problem(f"run.json of {name} is damaged at {first['loc']}: {first['msg']}.") from error
-    return replace(read_origin(stored, None, None), settings=whole.settings)
+    return replace(read_origin(stored, None, None), settings=whole.settings, own=True)
 
 
 def read_origin(manifest: Json | None, summary: Summary | None, source: str | None) -> Origin:
@@ -60,16 +67,16 @@ def read_origin(manifest: Json | None, summary: Summary | None, source: str | No
     harness = named if named in HARNESSES or given.get("harness") else source or named
     return Origin(
         kind=HARNESSES[harness].kind if harness and harness in HARNESSES else "agent",
-        settings=_readable(given | {"harness": harness}),
+        settings=_readable(loads(dumps(given)) | {"harness": harness}),  # an older file may hold a password
         world=loose.typed(stored.get("world"), str) or _world_of(config.get("dataset")),
         hashes=loose.hashes(stored.get("hashes")),
         episodes=loose.items(stored.get("episodes"), int),
-        own=bool(manifest),
         other_settings={key: config.get(key) or None for key in _AGENTCANVAS_ONLY},
         created_at=stored.get("created_at"),
         versions=loose.fields(stored.get("versions")),
         resumed_with=tuple(map(_resumed, loose.items(stored.get("resumed_with"), dict))),
         briefing_file=loose.typed(stored.get("briefing_file"), str),
+        split_file=loose.typed(stored.get("split_file"), str),
         ray=loose.typed(stored.get("ray"), str),
     )
 
@@ -113,6 +120,7 @@ def write_manifest(path: Path, origin: Origin) -> None:
         "hashes": origin.hashes,
         "versions": origin.versions,
         "briefing_file": origin.briefing_file,
+        "split_file": origin.split_file,
         "ray": origin.ray,
     }
     write_json(path, stored | {"resumed_with": list(map(asdict, origin.resumed_with))})

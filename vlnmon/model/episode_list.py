@@ -1,25 +1,29 @@
-"""Episode lists, such as `0-9,14`. Ranges include both ends."""
+"""Episode lists, such as `0-9,14`. Ranges include both ends. One may also be pasted from Python or from a column."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from itertools import groupby
 
 from bridges.errors import Problem
 
-_PART = re.compile(r"\s*([0-9]{1,18})\s*(?:[-–]\s*([0-9]{1,18})\s*)?")
+_PART = re.compile(r"([0-9]{1,18})(?:-([0-9]{1,18}))?")
+_DASH = re.compile(r"[ \t]*[-–—−][ \t]*")
+_BETWEEN = re.compile(r"[\s,;、]+")
 
 
 def parse_episodes(text: str, count: int) -> list[int]:
     """The sorted indices, each of which must be in a split of `count` episodes."""
-    parts = [part for part in text.split(",") if part.strip()]
+    plain = unicodedata.normalize("NFKC", text).strip("\ufeff \t\r\n")
+    if plain[:1] + plain[-1:] in ("[]", "()", "{}"):
+        plain = plain[1:-1]
+    parts = list(filter(None, _BETWEEN.split(_DASH.sub("-", plain))))
     if not parts:
         raise Problem("The episode list is empty: write one like 0-9,14.")
     indices: set[int] = set()
     for part in parts:
         if not (match := _PART.fullmatch(part)):
-            raise Problem(
-                f"{part.strip()[:40]!r} in the episode list is not an index or a range: write one like 0-9,14."
-            )
+            raise Problem(f"{part[:40]!r} in the episode list is not an index or a range: write one like 0-9,14.")
         first = int(match[1])
         last = int(match[2] or match[1])
         if first > last:

@@ -34,6 +34,8 @@ class Origin:
     versions: dict[str, str] = field(default_factory=dict)
     resumed_with: tuple[Resumed, ...] = ()
     briefing_file: str | None = None
+    split_file: str | None = None
+    """Where the split was given by its path."""
     ray: str | None = None
 
     @property

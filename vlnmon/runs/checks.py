@@ -36,7 +36,7 @@ class Caution(Exception):
     """Worth knowing, but a run may go ahead."""
 
 
-def all_checks(split_name: str | None, harness: str) -> Iterator[Check]:
+def all_checks(split_name: str | Path | None, harness: str) -> Iterator[Check]:
     """Goes on after a failure. A world's interpreter is checked wherever it is set up or may be needed."""
     if "data" in settings().model_fields_set and not settings().data.is_dir():
         yield Check("data", "failed", f"{settings().data} is no folder. Set VLNMON_DATA to the one with your splits.")
@@ -96,8 +96,6 @@ def _simulator_checks(world: World) -> Iterator[Check]:
 
 
 def _split(split: Split) -> str:
-    if not split.episodes:
-        raise Problem(f"{split.path} has no episodes.")
     return f"{split.name}: {len(split.episodes)} episodes in the {split.world} world, from {split.path}"
 
 

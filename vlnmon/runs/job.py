@@ -2,6 +2,7 @@
 
 import os
 import time
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,11 +10,11 @@ from pydantic import BaseModel
 
 from bridges.errors import Conflict, Problem
 from bridges.splits import Split
-from vlnmon.formats.json_files import writing_to
+from vlnmon.formats.json_files import SECRET, writing_to
 from vlnmon.formats.manifest import read_own_origin, write_manifest
 from vlnmon.harnesses.harness import missing_extra
 from vlnmon.harnesses.table import HARNESSES
-from vlnmon.installed import find_split
+from vlnmon.installed import find_split, split_of
 from vlnmon.model.cost import Price
 from vlnmon.model.episode_list import parse_episodes
 from vlnmon.model.origin import Origin
@@ -44,10 +45,16 @@ class Job(BaseModel, frozen=True):
     """The descriptor of the lock that makes the episodes ours to play. Children inherit it."""
 
 
-def new_job(request: RunSettings, prefix: str, briefing_file: Path | None = None, ray: str | None = None) -> Job:
+def new_job(
+    request: RunSettings,
+    prefix: str,
+    briefing_file: Path | None = None,
+    ray: str | None = None,
+    split_file: Path | None = None,
+) -> Job:
     """Create a run. With no name in the request it is called `{prefix}_%Y%m%d_%H%M%S`."""
     spec = checked(standard.pinned(request) if request.standard else request)
-    split = find_split(spec.split)
+    split = find_split(split_file or spec.split)
     episodes = parse_episodes(spec.episodes, len(split.episodes))
     asked = parse_episodes(standard.EPISODES, len(split.episodes)) if spec.standard else episodes
     _require_installed(spec, ray)
@@ -57,14 +64,18 @@ def new_job(request: RunSettings, prefix: str, briefing_file: Path | None = None
     with writing_to(root(spec.harness)), take_lock(folder := _new_folder(spec, prefix)) as lock:
         spec = spec.model_copy(update={"split": split.name, "name": folder.name})
         job = Job(folder=folder, spec=spec, split=split, episodes=episodes, ray=ray, prices=prices)
-        return _begin(job, provenance.new_origin(spec, split, asked, briefing_file, ray), lock.fileno())
+        origin = provenance.new_origin(spec, split, asked, briefing_file, ray)
+        return _begin(job, replace(origin, split_file=str(split.path) if split_file else None), lock.fileno())
 
 
 def resume_job(folder: RunFolder, episodes: str | None = None, ray: str | None = None, **changes: Any) -> Job:
     """Play what is missing or unscored, or the episodes given. `changes` may say how to run, never what."""
     origin = read_own_origin(folder.manifest)
-    spec = checked(origin.settings.model_copy(update={"detach": False, **changes}))
-    split = find_split(spec.split, origin.split_hash)
+    extra = origin.settings.extra | changes.pop("extra", {})
+    if withheld := next((key for key, value in extra.items() if SECRET in str(value)), None):
+        raise Problem(f"A password is never stored. Give it again: vlnmon resume {folder.name} --extra {withheld}=URL")
+    spec = checked(origin.settings.model_copy(update={"detach": False, "extra": extra, **changes}))
+    split = split_of(origin)
     provenance.require_unchanged(origin, spec, split)
     ray = None if ray == "none" else ray or origin.ray
     _require_installed(spec, ray)

@@ -17,7 +17,7 @@ from vlnmon.installed import env_host
 from vlnmon.model.progress import Progress
 from vlnmon.runs.job import Job
 from vlnmon.runs.requests import forget_requests
-from vlnmon.store.liveness import write_progress, written_progress
+from vlnmon.store.liveness import RENEW_SEC, renew_lock, write_progress, written_progress
 
 KILL_AFTER_SEC = 10
 _TICK_SEC = 0.1
@@ -57,11 +57,22 @@ class JobProcesses:
                 for host in self._hosts:
                     host.stop()
 
+    def suspend(self) -> None:
+        """This process, and with it all that could spend. Returns once it is continued."""
+        self._signal_driver(signal.SIGSTOP)
+        os.kill(os.getpid(), signal.SIGSTOP)
+        self._signal_driver(signal.SIGCONT if renew_lock(self.job.folder) else signal.SIGKILL)
+
     def _listen(self) -> None:
-        """For a Stop from another process, also while a host is starting."""
+        """For a Stop from another process, also while a host is starting, and for the loss of the lock."""
+        renewed = 0.0
         while not self.done.wait(_TICK_SEC):
             if not self._stop_asked and self.job.folder.stop_request.exists():
                 self.stop()
+            if time.monotonic() - renewed > RENEW_SEC:
+                renewed = time.monotonic()
+                if not renew_lock(self.job.folder):
+                    self._signal_driver(signal.SIGKILL)
 
     def _run(self) -> None:
         failure = None
@@ -138,6 +149,11 @@ class JobProcesses:
 
     def _last_word(self, failure: str | None) -> Progress:
         """The driver says how the run ended. When it could not, say it in its place."""
+        if not self.job.folder.path.exists():
+            cure = "Its scored episodes are kept: resume it under its new name."
+            return Progress(state="error", message=f"{self.job.folder.path} was moved or renamed while live. {cure}")
+        if not renew_lock(self.job.folder):
+            return Progress(state="error", message="Another host has taken this run over.")
         outcome = written_progress(self.job.folder)
         if outcome and not outcome.live:
             return outcome

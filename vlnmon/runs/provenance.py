@@ -10,6 +10,7 @@ from pathlib import Path
 from bridges.errors import Conflict
 from bridges.splits import Split
 from bridges.tools.conditions import CONDITIONS
+from vlnmon.formats.json_files import dumps, loads
 from vlnmon.harnesses.table import HARNESSES
 from vlnmon.model.identity import identity_of
 from vlnmon.model.origin import Hashes, Origin, Resumed
@@ -38,8 +39,9 @@ def require_unchanged(origin: Origin, spec: RunSettings, split: Split) -> None:
     """Episodes of one run must all have been played on the same terms."""
     if (file := Path(origin.briefing_file or "")).is_file():
         spec = spec.model_copy(update={"briefing": briefing.read_briefing(file)})
-    now = replace(origin, settings=spec, hashes=_hashes(spec, split))
-    if changed := identity_of(origin).changes(identity_of(now)):
+    then = replace(origin, settings=_as_stored(origin.settings))
+    now = replace(origin, settings=_as_stored(spec), hashes=_hashes(spec, split))
+    if changed := identity_of(then).changes(identity_of(now)):
         raise Conflict(
             f"The {' and '.join(map(words, changed))} changed since {spec.name} began. Undo that, or start a new run."
         )
@@ -52,6 +54,11 @@ def with_present_versions(origin: Origin, split: Split) -> Origin:
     if all(now.get(package, was) == was for package, was in last.items()):
         return origin
     return replace(origin, resumed_with=(*origin.resumed_with, Resumed(_now(), now)))
+
+
+def _as_stored(spec: RunSettings) -> RunSettings:
+    """Without a password, which is no part of an experiment."""
+    return spec.model_copy(update={"extra": loads(dumps(spec.extra))})
 
 
 def _now() -> str:

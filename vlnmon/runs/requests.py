@@ -1,15 +1,21 @@
 """Reach a run through its folder, whoever started it."""
 
+import contextlib
+import os
+import signal
 from pathlib import Path
 
 from bridges.errors import Conflict
 from vlnmon.settings import settings
 from vlnmon.store.layout import RunFolder, inside
-from vlnmon.store.liveness import is_live
+from vlnmon.store.liveness import is_live, local_holder
 
 
 def ask_to_stop(folder: RunFolder) -> None:
     _ask(folder, folder.stop_request)
+    if pid := local_holder(folder):
+        with contextlib.suppress(OSError):
+            os.kill(pid, signal.SIGCONT)  # a suspended runner would never see the request
 
 
 def ask_to_drain(folder: RunFolder) -> None:

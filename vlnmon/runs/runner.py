@@ -34,10 +34,15 @@ class Runner:
         return outcome.message if outcome and outcome.state in ("error", "interrupted") else None
 
     def start(
-        self, spec: RunSettings, prefix: str = "ui", briefing_file: Path | None = None, ray: str | None = None
+        self,
+        spec: RunSettings,
+        prefix: str = "ui",
+        briefing_file: Path | None = None,
+        ray: str | None = None,
+        split_file: Path | None = None,
     ) -> RunFolder:
         """Returns as soon as the run's folder exists."""
-        return self._launch(lambda: new_job(spec, prefix, briefing_file, ray))
+        return self._launch(lambda: new_job(spec, prefix, briefing_file, ray, split_file))
 
     def resume(self, folder: RunFolder, episodes: str | None = None, **changes: Any) -> RunFolder:
         return self._launch(lambda: resume_job(folder, episodes, **changes))
@@ -45,6 +50,10 @@ class Runner:
     def stop(self) -> None:
         if self.current and self.busy:
             self.current.stop()
+
+    def suspend(self) -> None:
+        if isinstance(self.current, JobProcesses):
+            self.current.suspend()
 
     def close(self) -> None:
         """Stop, and wait until nothing is left. A detached run goes on."""

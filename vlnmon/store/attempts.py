@@ -26,7 +26,9 @@ def set_aside(folder: RunFolder, index: int) -> Discarded | None:
 def kept_attempts(folder: RunFolder) -> list[tuple[int, int]]:
     """Each episode's index and attempt, in order."""
     names = (path.name.partition(".") for path in folder.attempts.glob("*.*"))
-    return sorted((int(index), int(attempt)) for index, _, attempt in names if (index + attempt).isdecimal() and index)
+    return sorted(
+        (int(index), int(attempt)) for index, _, attempt in names if index.isdecimal() and attempt.isdecimal()
+    )
 
 
 def next_attempt(folder: RunFolder, index: int) -> int:

@@ -1,5 +1,6 @@
 """The rules for names under `outputs/`, and every path of a run."""
 
+import hashlib
 import os
 import re
 from dataclasses import dataclass
@@ -7,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from bridges.errors import NotFound, Problem
+from vlnmon.formats.manifest import is_own_manifest
 from vlnmon.harnesses.table import HARNESSES
 from vlnmon.settings import settings
 
@@ -128,18 +130,36 @@ class RunFolder:
         return self.path / "notes.json"
 
     @property
+    def is_ours(self) -> bool:
+        """Other programs write a `run.json` too. Our lock vouches for one that is damaged."""
+        return self.manifest.exists() and (self.lock.exists() or is_own_manifest(self.manifest))
+
+    @property
     def side(self) -> "RunFolder":
         """Where what we add to a run goes. Another program's run is never written into."""
-        ours = self.manifest.exists()
-        return self if ours else RunFolder(inside(settings().outputs / "side" / self.path.parent.name / self.name))
+        if self.is_ours:
+            return self
+        outputs = settings().outputs
+        named = Path(self.path.parent.name, self.name)
+        namesake = outputs / named
+        is_first = (
+            namesake.resolve() == self.path.resolve() if namesake.exists() else (outputs / "side" / named).exists()
+        )
+        mark = "" if is_first else f".{hashlib.sha256(os.fsencode(self.path.resolve())).hexdigest()[:8]}"
+        return RunFolder(inside(outputs / "side" / f"{named}{mark}"))
 
     def workdir(self, index: int) -> Path:
         return self.path / f"workdir_{index}"
 
 
+def is_folder_name(name: str) -> bool:
+    """A user may rename a run to anything."""
+    return name not in ("", ".", "..") and "/" not in name and name.isprintable() and len(name.encode()) < 256
+
+
 def run_folder(source: str, name: str) -> RunFolder:
-    path = inside(root(source) / check_name(name, "run"))
-    if not path.is_dir():
+    if not (is_folder_name(name) and (path := inside(root(source) / name)).is_dir()):
+        check_name(name, "run")
         raise NotFound(f"There is no {source} run named {name!r}.")
     return RunFolder(path)
 
@@ -147,7 +167,7 @@ def run_folder(source: str, name: str) -> RunFolder:
 def find_run(run: str | Path) -> RunFolder:
     """A run given by name, as `source/name`, or by path."""
     source, _, name = str(run).rpartition("/")
-    if is_name(name) and (not source or source in HARNESSES):
+    if is_folder_name(name) and (not source or source in HARNESSES):
         found = [each for each in ([source] if source else HARNESSES) if (root(each) / name).is_dir()]
         if len(found) > 1:
             raise Problem(f"Several runs are named {name!r}: say {' or '.join(f'{s}/{name}' for s in found)}.")

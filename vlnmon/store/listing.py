@@ -11,7 +11,7 @@ from vlnmon.formats.manifest import read_manifest
 from vlnmon.formats.summaries import read_summary
 from vlnmon.harnesses.table import HARNESSES
 from vlnmon.model.record import Totals
-from vlnmon.store.layout import RunFolder, inside, is_name, logged_indices, root
+from vlnmon.store.layout import RunFolder, inside, is_folder_name, logged_indices, root
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ def _describe(source: str, path: Path, mtime_ns: int) -> Listed | None:
     except Problem:
         return None
     listed = Listed(source, folder, mtime_ns / 1e9, logged_indices(path))
-    if not is_name(path.name) or not (listed.started or os.path.lexists(folder.summary)):
+    if not is_folder_name(path.name) or not (listed.started or os.path.lexists(folder.summary)):
         return None
     try:
         read_manifest(folder.manifest)

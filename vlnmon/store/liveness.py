@@ -1,6 +1,13 @@
-"""Whether a run is live, and how far it is, as any process can tell from its folder."""
+"""Whether a run is live, and how far it is, as any process can tell from its folder.
 
+Its lock tells that at once. Some shared file systems keep locks to each host, so the lock's file also names its holder,
+who renews it.
+"""
+
+import contextlib
 import fcntl
+import os
+import socket
 import time
 from pathlib import Path
 from typing import BinaryIO
@@ -8,9 +15,12 @@ from typing import BinaryIO
 from pydantic import ValidationError
 
 from bridges.errors import Conflict, Problem
-from vlnmon.formats.json_files import open_plain, read_json, write_json
+from vlnmon.formats.json_files import open_plain, read_json, tail, write_json
 from vlnmon.model.progress import Progress
 from vlnmon.store.layout import RunFolder
+
+RENEW_SEC = 5
+LAPSE_SEC = 120
 
 
 def write_progress(folder: RunFolder, progress: Progress) -> None:
@@ -36,15 +46,56 @@ def read_progress(folder: RunFolder) -> Progress | None:
 
 
 def take_lock(folder: RunFolder) -> BinaryIO:
-    return lock_file(folder.lock, f"Run {folder.name} is live. Stop it first.")
+    if host := _held_elsewhere(folder):
+        wait = f"If that host is down, try again in {LAPSE_SEC // 60} minutes."
+        raise Conflict(f"Run {folder.name} is live on {host}. Stop it first. {wait}")
+    lock = lock_file(folder.lock, f"Run {folder.name} is live. Stop it first.")
+    _sign(folder)
+    return lock
+
+
+def renew_lock(folder: RunFolder) -> bool:
+    """False if it lapsed, and another host has taken the run."""
+    if _holder(folder)[0] not in (socket.gethostname(), ""):
+        return False
+    with contextlib.suppress(OSError):  # the driver tells of a disk that fails
+        _sign(folder)
+    return True
+
+
+def local_holder(folder: RunFolder) -> int | None:
+    """The process that renews the lock, if it is on this host."""
+    host, _, pid = _holder(folder)
+    return int(pid) if host == socket.gethostname() and pid.isdecimal() and int(pid) > 1 else None
+
+
+def _sign(folder: RunFolder) -> None:
+    with folder.lock.open("r+b") as file:  # in place, so that no reader finds it empty
+        file.write(f"{socket.gethostname()} {os.getpid()}".ljust(80).encode())
+
+
+def _holder(folder: RunFolder) -> tuple[str, str, str]:
+    return tail(folder.lock, 1).strip().partition(" ")
+
+
+def _held_elsewhere(folder: RunFolder) -> str | None:
+    host = _holder(folder)[0]
+    if host in (socket.gethostname(), "") or not (progress := written_progress(folder)) or not progress.live:
+        return None
+    return host if time.time() - folder.lock.stat().st_mtime < LAPSE_SEC else None
 
 
 def lock_file(path: Path, refusal: str) -> BinaryIO:
     """Held until the last process that has this file open ends, however it ends."""
     file = path.open("ab")
     for _ in range(20):  # a reader's probe holds it for an instant
-        if _try_lock(file, fcntl.LOCK_EX):
-            return file
+        try:
+            if _try_lock(file, fcntl.LOCK_EX):
+                return file
+        except OSError as error:
+            file.close()
+            cure = "Mount it with locks (on Lustre, -o flock), or set VLNMON_OUTPUTS to a folder on another disk."
+            raise Conflict(f"The file system of {path.parent} has no file locks ({error.strerror}). {cure}") from error
         time.sleep(0.02)
     file.close()
     raise Conflict(refusal)
@@ -53,7 +104,7 @@ def lock_file(path: Path, refusal: str) -> BinaryIO:
 def is_live(folder: RunFolder) -> bool:
     try:
         with open_plain(folder.lock) as file:
-            return not _try_lock(file, fcntl.LOCK_SH)
+            return not _try_lock(file, fcntl.LOCK_SH) or bool(_held_elsewhere(folder))
     except OSError:
         return False
 

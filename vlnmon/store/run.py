@@ -15,7 +15,7 @@ from vlnmon.model.events import Inputs, Opening
 from vlnmon.model.origin import Origin
 from vlnmon.model.record import Discarded, Record
 from vlnmon.model.result import Played, Result
-from vlnmon.store.attempts import spent_on
+from vlnmon.store.attempts import discarded_attempts, spent_on
 from vlnmon.store.layout import RunFolder, logged_indices
 from vlnmon.store.liveness import is_live, read_progress
 from vlnmon.store.summary import summary_of
@@ -39,9 +39,9 @@ class StoredRun:
 
     @cached_property
     def origin(self) -> Origin:
-        origin = read_origin(self.manifest, self.summary, self.folder.source)
+        origin = replace(read_origin(self.manifest, self.summary, self.folder.source), own=self.folder.is_ours)
         with contextlib.suppress(Problem):  # a log that cannot be read is named where it is shown
-            return origin if origin.own else replace(origin, hashes=self._briefing_hash())
+            return origin if origin.own else replace(origin, hashes=self._briefing_hash() | origin.hashes)
         return origin
 
     def _briefing_hash(self) -> dict[str, str | None]:
@@ -58,17 +58,25 @@ class StoredRun:
 
     @cached_property
     def records(self) -> dict[int, Record]:
-        """By index. A driver that was killed between closing a log and rewriting the summary loses no score."""
+        """By index. The logs have the scores that a summary lacks: it may be lost, or a kill came before it."""
         records = dict(self.summary.records) if self.summary else {}
-        if self.manifest and self.summary and not self.live:
+        if self.manifest and not self.live:
             for index in set(self.started) - records.keys():
-                if (record := closing_record(self.folder.log(index))) and not record.fault:
+                if (record := closing_record(self.folder.log(index))) and not (record.fault and self.summary):
                     records[index] = record
-        return dict(sorted(records.items()))
+        return {index: self._with_id(record) for index, record in sorted(records.items())}
+
+    def _with_id(self, record: Record) -> Record:
+        """Where a record lacks its episode's id, the log has it."""
+        with contextlib.suppress(Problem):
+            match read_events(self.folder.log(record.index), 0, 1) if record.episode_id is None else []:
+                case [Opening(episode_id=episode_id)]:
+                    return replace(record, episode_id=episode_id)
+        return record
 
     @cached_property
     def discarded(self) -> list[Discarded]:
-        return self.summary.discarded if self.summary else []
+        return self.summary.discarded if self.summary else discarded_attempts(self.folder) if self.manifest else []
 
     @property
     def live(self) -> bool:
@@ -108,7 +116,7 @@ class StoredRun:
             for index in sorted({*origin.episodes, *started, *self.records})
         ]
         damage = str(self.damage) if self.damage else None
-        return Result(self.name, origin, played, self.spend, self.state, damage, self.summary is not None)
+        return Result(self.name, origin, played, self.spend, self.state, damage, bool(self.summary or self.records))
 
 
 def stored_run(folder: RunFolder) -> StoredRun:

@@ -1,5 +1,7 @@
 """What one walk has left in its folder: its log, frames, poses, route and note."""
 
+import contextlib
+import os
 import threading
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -16,6 +18,7 @@ from vlnmon.model.events import Event, Move, Opening
 from vlnmon.model.record import Note
 from vlnmon.model.result import Played
 from vlnmon.store.layout import RunFolder, check_name, inside
+from vlnmon.store.liveness import is_live
 
 IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg")
 _noting = threading.Lock()
@@ -75,14 +78,23 @@ class Trace:
         side.path.touch()  # what is cached by the folder's time is read again
 
     def save_note(self, note: Note) -> None:
+        """It leaves the folder's time as it was, since runs are listed by that."""
         side = self.folder.side
         with writing_to(side.notes), _noting:
             side.path.mkdir(parents=True, exist_ok=True)
+            before = side.path.stat()
             side_files.write_note(side.notes, self.index, note)
+            if not is_live(side):
+                with contextlib.suppress(PermissionError):  # only its owner may
+                    os.utime(side.path, ns=(before.st_atime_ns, before.st_mtime_ns))
 
 
 def notes_of(folder: RunFolder) -> dict[int, Note]:
-    return side_files.read_notes(folder.side.notes)
+    notes = {}
+    if folder.manifest.exists() and not folder.is_ours:  # the first release kept these inside the run
+        with contextlib.suppress(Problem):
+            notes = side_files.read_notes(folder.notes)
+    return notes | side_files.read_notes(folder.side.notes)
 
 
 def save_floor(folder: RunFolder, placement: Placement) -> None:
