@@ -116,7 +116,8 @@ def _read(path: Path) -> Any:
 def _episode(index: int, raw: dict[str, Any], truth: dict[str, Any], borrowed: bool) -> Episode:
     if raw["instruction"].get("language"):
         raise Problem("This split is RxR-CE, whose body (30 degree turns, no sliding) vlnmon does not have.")
-    episode_id = str(raw["episode_id"])
+    given = raw["episode_id"]
+    episode_id = str(int(given) if isinstance(given, float) and given.is_integer() else given)
     start = _numbers(raw["start_position"], 3, "start_position")
     if not raw.get("goals"):
         raise ValueError("it has no goals, as in a test split, so it cannot be scored")

@@ -27,8 +27,8 @@ def guard_secrets(addresses: str) -> None:
 def guard_output() -> None:
     """A library may print an error that quotes a key, and all that is printed goes to `driver.log`."""
     sys.stdout = sys.stderr = _Scrubbed(
-        open(sys.stdout.fileno(), "wb", 0, closefd=False), errors="replace", write_through=True
-    )  # noqa: SIM115
+        io.FileIO(sys.stdout.fileno(), "w", False), errors="replace", write_through=True
+    )
 
 
 class _Scrubbed(io.TextIOWrapper):

@@ -64,7 +64,7 @@ def test_a_run_on_a_split_by_path_resumes_and_verifies_on_habitat(habitat_lab, d
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"instruction": {"instruction_text": "Go.", "language": None}}, None),
+        ({"instruction": {"instruction_text": "Go.", "language": None}, "episode_id": 7.0}, None),
         ({"instruction": {"instruction_text": None}}, "instruction_text is null"),
         ({"start_position": ["1.0", "0", "2"]}, "start_position has .* not 3 numbers"),
         ({"goals": None}, "no goals"),
@@ -76,7 +76,7 @@ def test_a_wrong_split_is_named_by_its_cause(outputs, change, cause):
     episode = {key: value for key, value in (demo_episodes()[0] | (change or {})).items() if value is not ...}
     write_split(settings().data, "mine", [episode] if change else [])
     if cause is None:
-        assert find_split("mine").episodes[0].instruction == "Go."
+        assert [(each.episode_id, each.instruction) for each in find_split("mine").episodes] == [("7", "Go.")]
         return
     with pytest.raises(Problem, match=cause):
         len(find_split("mine").episodes)
