@@ -1,6 +1,7 @@
 """Rerun the page, so that it rereads the files."""
 
 import threading
+import uuid
 
 import streamlit as st
 from cachetools import TTLCache
@@ -14,7 +15,7 @@ SLOW_MS = 4000
 LIVE_RERUNS_A_SEC = 5
 """Shared by all pages that follow something live. A rerun holds the interpreter, and a person's step waits for it."""
 
-_following: TTLCache[object, None] = TTLCache(maxsize=1000, ttl=15)
+_following: TTLCache[str, None] = TTLCache(maxsize=1000, ttl=15)
 _counting = threading.Lock()
 
 
@@ -27,10 +28,15 @@ def keep_fresh(live: bool = False) -> None:
     """Call it last: a tick interrupts a rerun that is still going, and the first one is the slowest."""
     with st.container(key="refresh"):
         if painted():
-            st_autorefresh(interval=_interval_ms(live), key="tick")
+            st_autorefresh(interval=_interval_ms(live), key=_this_visit())
         else:
-            st_autorefresh(interval=FIRST_MS, limit=2, key="tick")  # one tick
+            st_autorefresh(interval=FIRST_MS, limit=2, key=_this_visit())  # one tick
     st.session_state["painted"] = True
+
+
+def _this_visit() -> str:
+    """New after a restart, so an open tab gets a new timer: its old one has counted past the first tick's limit."""
+    return str(st.session_state.setdefault("visit", uuid.uuid4()))
 
 
 def _interval_ms(live: bool) -> int:
@@ -38,7 +44,7 @@ def _interval_ms(live: bool) -> int:
         return FAST_MS
     if not live:
         return SLOW_MS
-    this_page = st.session_state.setdefault("follower", object())
+    visit = _this_visit()
     with _counting:
-        _following[this_page] = None
+        _following[visit] = None
         return max(FAST_MS, len(_following) * 1000 // LIVE_RERUNS_A_SEC)
