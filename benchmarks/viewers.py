@@ -1,4 +1,4 @@
-"""Viewers as a browser's traffic: a rerun when the page asks for one, and a poll of the log every 0.6 s."""
+"""Viewers as a browser's traffic: a rerun when the page asks for one, and the polls of the log and of the link."""
 
 import contextlib
 import json
@@ -46,6 +46,8 @@ def _watch(port: int, run: str | None, offset: float, every_sec: float | None, r
                     if tick % 3 == 0:
                         feed = http.get(f"/runs/{run or 'long'}/episode/0/feed", params={"cursor": cursor})
                         cursor = feed.json()["cursor"]
+                    if tick % 5 == 0:
+                        http.get(f"http://127.0.0.1:{port}/_stcore/health")
                     if tick / 5 >= due:
                         wanted = rerun(socket, query)
                         assert wanted, "The page has stopped refreshing."

@@ -8,7 +8,7 @@ from starlette.responses import JSONResponse, PlainTextResponse, RedirectRespons
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from vlnmon.sharing import rule
-from vlnmon.sharing.links import visitor_with
+from vlnmon.sharing.links import id_of, visitor_with
 
 COOKIE_SEC = 365 * 86_400
 
@@ -34,7 +34,7 @@ class Guard:
             reply = JSONResponse({"detail": refusal}, 403) if is_api else PlainTextResponse(refusal, 403)
             return await reply(scope, receive, send)
         if scope["type"] == "http" and "token" in request.query_params and not path.startswith("/api"):
-            return await _move_token_to_cookie(request, self._base)(scope, receive, send)
+            return await _move_token_to_cookie(request, link_id, self._base)(scope, receive, send)
 
         async def while_the_link_holds() -> Message:
             message = await receive()
@@ -61,19 +61,20 @@ def _admit(request: HTTPConnection, path: str) -> tuple[str, str | None]:
     except ValueError:
         return "", "The Host or Origin header is malformed."
     if (visitor := visitor_with(link_id)) is None:
-        return "", f"This dashboard needs a link, and you have none that is valid. {rule.whom_to_ask()}"
+        return "", f"This dashboard needs a link. You have none, or yours has been revoked. {rule.whom_to_ask()}"
     seats = request.query_params.getlist("participant")
     if visitor.role == "participant" and not seats and path.startswith("/api"):
         request.scope["query_string"] += b"&" + urlencode({"participant": visitor.name}).encode()
     return link_id, rule.refusal(visitor, request.scope.get("method", "GET"), path, seats)
 
 
-def _move_token_to_cookie(request: HTTPConnection, base: str) -> Response:
+def _move_token_to_cookie(request: HTTPConnection, link_id: str, base: str) -> Response:
     """Out of the address bar, where it would be copied along with any link to a log."""
     rest = urlencode([pair for pair in request.query_params.multi_items() if pair[0] != "token"])
     reply = RedirectResponse("/" + request.scope["path"].lstrip("/\\") + (f"?{rest}" if rest else ""), 303)
     secure = request.scope["scheme"] == "https"
     name = rule.cookie_name(request)
     token = request.query_params["token"]
-    reply.set_cookie(name, token, COOKIE_SEC, path=base or "/", secure=secure, httponly=True, samesite="lax")
+    if id_of(token) == link_id:  # an owner who tries a link is not let in by it, and keeps their own cookie
+        reply.set_cookie(name, token, COOKIE_SEC, path=base or "/", secure=secure, httponly=True, samesite="lax")
     return reply

@@ -41,7 +41,7 @@ def is_foreign(request: HTTPConnection) -> bool:
 
 
 def identify(request: HTTPConnection) -> str | None:
-    """The id of the link that the request holds, or the owner's."""
+    """The id of the link that the request holds, or the owner's, which outranks any link."""
     if not settings().token and _is_on_this_machine(request):
         return OWNER_ID
     scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
@@ -50,8 +50,10 @@ def identify(request: HTTPConnection) -> str | None:
         request.query_params.get("token"),
         request.cookies.get(cookie_name(request)),
     )
-    token = next(filter(None, tokens), None)
-    return id_of(token) if token and visitor_with(id_of(token)) else None
+    held = [id_of(token) for token in tokens if token]
+    if OWNER_ID in held:
+        return OWNER_ID
+    return held[0] if held and visitor_with(held[0]) else None
 
 
 def _is_on_this_machine(request: HTTPConnection) -> bool:

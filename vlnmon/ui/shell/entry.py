@@ -15,6 +15,7 @@ HERE = Path(__file__).parent
 
 st.set_page_config(page_title="vlnmon", page_icon=HERE / "icon.svg", layout="wide", initial_sidebar_state=290)
 st.html(HERE / "page.css")
+visitor.watch_link()
 pages = [
     st.Page(page_file(name), title=name.capitalize(), visibility="hidden" if name == "takeover" else "visible")
     for name in PAGES[visitor.current().role]

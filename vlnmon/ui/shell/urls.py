@@ -19,6 +19,11 @@ def api_path() -> str:
     return f"{base_path()}/api"
 
 
+def health_path() -> str:
+    """The cheapest thing to ask for, which every link may."""
+    return f"{base_path()}/_stcore/health"
+
+
 def page_url(page: str = "", **query: object) -> str:
     return f"{base_path()}/{page}?{urlencode(query)}"
 

@@ -1,10 +1,23 @@
 """Who is looking at the page. What they may not use is not drawn: a script can press a disabled button."""
 
+import json
+from pathlib import Path
+
 import streamlit as st
 
 from vlnmon.sharing import rule
 from vlnmon.sharing.guard import Guard
 from vlnmon.sharing.links import OWNER_ID, Visitor, visitor_with
+from vlnmon.ui.shell.urls import health_path
+
+_LINK_WATCH = Path(__file__).with_name("link_watch.js").read_text(encoding="utf-8")
+_TAKES_NO_ROOM = "<style>.stElementContainer:has(#link-watch) { display: none; }</style>"
+
+
+def watch_link() -> None:
+    """Have the browser leave the page once its link is revoked, whether or not that page ever reruns."""
+    script = f'<script id="link-watch">{_LINK_WATCH}watchLink({json.dumps(health_path())});</script>'
+    st.html(_TAKES_NO_ROOM + script, unsafe_allow_javascript=True)
 
 
 def current() -> Visitor:
