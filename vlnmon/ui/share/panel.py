@@ -1,12 +1,14 @@
 """The owner's Share panel."""
 
+import threading
 import time
 
 import streamlit as st
 
 from bridges.errors import Problem
-from vlnmon.human.study import studies
-from vlnmon.sharing.links import Role, Visitor, create_link, links, revoke
+from vlnmon.human.study import study_of
+from vlnmon.sharing.links import Role, Visitor, create_link, id_of, links, revoke
+from vlnmon.store.layout import check_name
 from vlnmon.ui.shell import network
 from vlnmon.ui.widgets import background, text
 
@@ -16,6 +18,9 @@ ROLES: dict[Role, str] = {
     "control": "All that you can do, but for this page. Its runs spend your money.",
 }
 
+_creating = threading.Lock()
+"""The reruns of two quick presses overlap."""
+
 
 def form() -> None:
     st.html(text.tag("h3", "Give out a link"))
@@ -23,38 +28,82 @@ def form() -> None:
         text.message("warning", "Only this machine can connect", "To open it to your network: vlnmon serve --share")
     role = st.radio("Kind", ROLES, captions=list(ROLES.values()), format_func=str.capitalize)
     typed = st.text_input("Participant ids" if role == "participant" else "For whom", max_chars=5000)
+    tokens: dict[Visitor, str] = st.session_state.setdefault("new_links", {})
     if st.button("Create link", type="primary"):
-        st.session_state["new_links"] = {}
         try:
-            for name in typed.replace(",", " ").split() or [""] if role == "participant" else [typed.strip()[:80]]:
-                st.session_state["new_links"][name] = network.shared_url(create_link(role, name))
+            _create(_holders(role, typed), tokens)
         except Problem as problem:
             text.message("error", "A link was not created", str(problem))
-    if made := st.session_state.get("new_links"):
-        st.caption("Copy it now: it cannot be shown again.")
-        for name, link in made.items():
-            st.text(name)
-            st.code(link, language=None, wrap_lines=True)
+    _show(_in_use(tokens))
 
 
-def _seat(visitor: Visitor) -> str:
-    """So that a mistyped id shows."""
-    if visitor.role != "participant":
+def _holders(role: Role, typed: str) -> list[Visitor]:
+    """Refuses them all if one would get a link that opens no seat."""
+    if role != "participant":
+        return [Visitor(role=role, name=typed.strip()[:80])]
+    names = typed.replace(",", " ").split() or [""]
+    for name in names:
+        study_of(check_name(name, role))
+    return [Visitor(role=role, name=name) for name in names]
+
+
+def _create(holders: list[Visitor], tokens: dict[Visitor, str]) -> None:
+    """Leaves the holders' tokens in `tokens`. One who has a link there keeps it, so a double click makes one link."""
+    with _creating:
+        kept = _in_use(tokens)
+        tokens.clear()
+        for holder in dict.fromkeys(holders):
+            tokens[holder] = kept.get(holder) or create_link(holder.role, holder.name)
+
+
+def _in_use(tokens: dict[Visitor, str]) -> dict[Visitor, str]:
+    return {holder: token for holder, token in tokens.copy().items() if id_of(token) in links()}
+
+
+def _show(tokens: dict[Visitor, str]) -> None:
+    if tokens:
+        st.caption("Copy it now: it cannot be shown again. For another link, give another name.")
+    for holder, token in tokens.items():
+        st.html(f'<div class="vm-line">{_about(holder)}</div>')
+        st.code(network.shared_url(token), language=None, wrap_lines=True)
+
+
+def _about(holder: Visitor) -> str:
+    return text.chip(holder.role) + text.tag("b", holder.name) + _seat(holder)
+
+
+def _seat(holder: Visitor) -> str:
+    """Where a participant's link leads, so that a mistyped id shows."""
+    if holder.role != "participant":
         return ""
-    study = next((study for study in studies() if visitor.name in study.assigned), None)
-    return text.chip(f"study {study.name}", "ok") if study else text.chip("in no study: a free seat", "warning")
+    try:
+        study = study_of(holder.name)
+    except Problem as problem:
+        return text.chip("opens no seat", "fail") + text.tag("span", str(problem), "vm-muted")
+    if study:
+        return text.chip(f"study {study.name}", "ok")
+    advice = "It shows its scores, and counts for no study. If the id is mistyped, revoke the link."
+    return text.chip("in no study: a free seat", "warning") + text.tag("span", advice, "vm-muted")
 
 
 def given_out() -> None:
+    """A revoked link keeps its row until the page is reloaded, or a double click would land on the next one."""
     st.html(text.tag("h3", "Links in use"))
     background.show_refusal()
-    if not links():
+    in_use = links()
+    listed: dict[str, Visitor] = st.session_state.get("listed_links", {}) | in_use
+    st.session_state["listed_links"] = listed
+    if not listed:
         st.caption("None.")
-    for link_id, visitor in reversed(links().items()):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            about = text.chip(visitor.role) + text.tag("b", visitor.name)
-            since = text.tag(
-                "span", time.strftime("since %Y-%m-%d %H:%M", time.localtime(visitor.created_at)), "vm-muted"
+    for link_id, holder in reversed(listed.items()):
+        with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
+            since = time.strftime("since %Y-%m-%d %H:%M", time.localtime(holder.created_at))
+            st.html(f'<div class="vm-line">{_about(holder)}{text.tag("span", since, "vm-muted")}</div>')
+            st.button(
+                "Revoke" if link_id in in_use else "Revoked",
+                key=f"revoke:{link_id}",
+                on_click=background.press,
+                args=[revoke, link_id],
+                disabled=link_id not in in_use,
+                width=100,
             )
-            st.html(f'<div class="vm-line">{about}{_seat(visitor)}{since}</div>')
-            st.button("Revoke", key=f"revoke:{link_id}", on_click=background.press, args=[revoke, link_id])
