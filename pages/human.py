@@ -2,19 +2,19 @@
 
 import streamlit as st
 
-from vlnmon.human.desk import Desk
 from vlnmon.ui.human import free_seat, study_seat
-from vlnmon.ui.shell import refresh, visitor
+from vlnmon.ui.shell import refresh
 from vlnmon.ui.widgets import text
 
 with text.problems_shown():
-    desk = Desk(visitor.participant())
+    desk = free_seat.visitors_desk()
     if desk.study:
         with st.columns([1, 3, 1])[1]:
             study_seat.draw(desk)
     else:
         with st.sidebar:
             split = free_seat.controls(desk)
+        free_seat.warn_of_a_slip(desk)
         left, right = st.columns([9, 8], gap="medium")
         with left:
             free_seat.stage(desk, split)

@@ -8,7 +8,7 @@ from tests.support.person import Person, the_way
 from vlnmon.export.study_rows import person_rows
 from vlnmon.export.table_text import to_csv
 from vlnmon.human.first_attempts import of_participants
-from vlnmon.human.study import assign, create_study
+from vlnmon.human.study import assign, create_study, parse_participants
 
 
 @pytest.mark.parametrize(("people", "each"), [(5, 20), (7, 30), (3, 100), (2, 7)])
@@ -67,3 +67,41 @@ def test_a_participant_walks_each_episode_once_and_sees_no_score_until_the_end(a
         (4, 2, 0.5),
     ]
     assert to_csv(people).splitlines()[1].startswith("'-ann,first,2,2,0,0.5")
+
+
+@pytest.mark.parametrize(
+    ("typed", "ids"),
+    [
+        ("ann, bob;cy\tdee", "ann bob cy dee"),
+        ("ann bob", "ann bob"),
+        ("P1\u00a0P2", "P1 P2"),
+        ("\ufeffAnn\r\nBob\u00a0\r\n\r\n", "Ann Bob"),
+        ('"Participant ID"\r\n"p1",\r\n"p2",\r\n', "p1 p2"),
+        ("“ann”，‘bob’、cy", "ann bob cy"),
+        ("['ann', 'bob']", "ann bob"),
+        ("p1, p2\np3, p4", "p1 p2 p3 p4"),
+        (" \n", ""),
+    ],
+)
+def test_a_participant_list_is_read_as_it_was_meant(typed, ids):
+    assert parse_participants(typed) == ids.split()
+
+
+@pytest.mark.parametrize(
+    "typed", ["Ann Lee\nBo Chan", "ann lee, bo chan", "Jo McCoy", '"lee, ann"', "Lee, Ann\nChan, Bo", "p1\t25\np2\t31"]
+)
+def test_a_participant_list_that_reads_in_two_ways_is_refused(typed):
+    with pytest.raises(Problem, match="could be one person or several"):
+        parse_participants(typed)
+
+
+@pytest.mark.parametrize("kept", [0, 0.3])
+def test_an_emptied_or_cut_study_file_opens_no_free_seat(api, outputs, kept):
+    create_study("pilot", "demo100", ["ann"], 2, 0)
+    create_study("other", "demo100", ["bob"], 2, 0)
+    file = outputs / "human/studies/pilot.json"
+    file.write_bytes(file.read_bytes()[: int(file.stat().st_size * kept)])
+    ann = Person(api, "ann")
+    for answer in (ann.get("status"), ann.post("clear", 400), ann.post("start-server", 400)):
+        assert "pilot.json is damaged" in answer["detail"]
+    assert Person(api, "bob").get("status")["episodes"] == Person(api).get("status")["episodes"] == []

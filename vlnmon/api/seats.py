@@ -151,7 +151,7 @@ def _status(logbook: Logbook, blind: bool) -> Json:
         "episodes": rows,
         "aggregate": None if blind else logbook.summary.stored.get("aggregate"),
         "complete": logbook.complete,
-        "archived_to": _place(max(logbook.archives(), default=None) if logbook.complete else None),
+        "archived_to": _place(max(logbook.copies(), default=None) if logbook.complete else None),
     }
 
 

@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 
 from bridges.errors import Problem
-from vlnmon.human.logbook import ARCHIVE, Logbook, home
+from vlnmon.human.logbook import ARCHIVE, CLEARED, Logbook, home
 from vlnmon.model.metrics import METRIC_LABELS
 from vlnmon.model.record import Totals
 from vlnmon.store.layout import inside
@@ -25,11 +25,11 @@ def clear(logbook: Logbook) -> Path | None:
     folder = logbook.folder.path
     if not folder.is_dir() or not (content := _content(folder)):
         return None
-    if twin := next((path for path in logbook.archives() if _content(path) == content), None):
+    if twin := next((path for path in logbook.copies() if _content(path) == content), None):
         shutil.rmtree(folder)
         return twin
     scorecard = _scorecard(logbook)
-    target = folder.rename(_new_place(logbook, "_cleared"))
+    target = folder.rename(_new_place(logbook, CLEARED))
     (target / SCORECARD).write_text(scorecard, encoding="utf-8")
     return target
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import replace
 
 from bridges.tools.conditions import BARE
 from vlnmon.human.logbook import Logbook
@@ -14,13 +13,11 @@ from vlnmon.model.run_settings import RunSettings
 
 
 def of_person(logbook: Logbook) -> Result:
-    summary = logbook.summary
+    summary = logbook.last_summary
     first = logbook.first()
     origin = people_on(logbook.split, "person", summary.world, summary.hashes, first.values())
-    begun = {*first, *logbook.latest, *logbook.unfinished()}
-    indices = sorted({*range(summary.split_size), *begun})
-    played = [replace(each, begun=each.index in begun) for each in _played(logbook, indices, origin, first)]
-    return Result(logbook.name, origin, played)
+    indices = sorted({*range(summary.split_size), *logbook.first_logs()})
+    return Result(logbook.name, origin, _played(logbook, indices, origin, first))
 
 
 def of_participants(study: Study) -> dict[str, list[Played]]:

@@ -1,6 +1,7 @@
 """One person's records on one split: a log for each episode, earlier attempts, and the summary of the latest ones."""
 
 import math
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,7 +10,9 @@ from bridges.splits import Episode, Split
 from bridges.worlds.body import yaw
 from vlnmon.formats.logs import closing_record, read_events
 from vlnmon.formats.summaries import NO_SUMMARY, Summary, write_kept_record, write_persons_summary
-from vlnmon.model.events import Closing, Event, Move, Opening
+from vlnmon.installed import available_splits
+from vlnmon.model.events import Closing, Event, Move, Opening, Seating
+from vlnmon.model.origin import Hashes
 from vlnmon.model.record import Record
 from vlnmon.settings import settings
 from vlnmon.store.attempts import kept_attempts, next_attempt, set_aside
@@ -19,6 +22,8 @@ from vlnmon.store.trace import heading_before
 
 ARCHIVE, PARTICIPANTS, STUDIES = RESERVED = ("archive", "participants", "studies")
 AGENTCANVAS_SPLIT_SIZE = 100
+CLEARED = "_cleared"
+_ARCHIVE_NAME = re.compile(rf"(?P<split>.+?)(?:{CLEARED})?_(?P<time>[0-9]{{8}}-.*)")
 
 
 def home(participant: str | None = None) -> Path:
@@ -69,20 +74,39 @@ class Logbook:
         except Problem:
             return {index for index in logged_indices(self.folder.path) if not self.is_open(index)}
 
+    def history(self) -> list[RunFolder]:
+        """The archives and the present folder, oldest first, that hold walks of the version last walked."""
+        walked = [folder for folder in (*map(RunFolder, self.archives()), self.folder) if _first_logs(folder)]
+        version = _hashes(walked[-1]) if walked else {}
+        return [folder for folder in walked if self._is_of_version(folder, version)]
+
+    def _is_of_version(self, folder: RunFolder, version: Hashes) -> bool:
+        """Another program's records have no hashes, and are held against the split itself."""
+        if (own := _hashes(folder)) or not version:
+            return own == version
+        split = available_splits().get(self.split)
+        return split is not None and split.hashes == version and not _misfits(folder, split)
+
+    @property
+    def last_summary(self) -> Summary:
+        """It tells the world and the version of the first attempts, also after Clear."""
+        return next(filter(None, map(summary_of, reversed(self.history()))), self.summary)
+
     def first_logs(self) -> dict[int, RunFolder]:
-        """The folder that holds each episode's first attempt. Clearing it away makes no later one the first."""
-        found = _first_logs(self.folder)
-        for cleared in map(RunFolder, reversed(self.archives("*"))):
-            if _summary(cleared).hashes == self.summary.hashes:
-                found |= {index: folder for index, folder in _first_logs(cleared).items() if index in found}
+        """The folder that holds each episode's first attempt, wherever that has moved since."""
+        candidates = [each for folder in self.history() for each in _first_logs(folder).items()]
+        found: dict[int, RunFolder] = {}
+        for index, folder in sorted(candidates, key=lambda each: _began(*each)):
+            found.setdefault(index, folder)
         return found
 
-    def archives(self, label: str = "") -> list[Path]:
-        """Oldest first. The label is "_cleared", or none for a completed split, or "*" for both."""
-        shelf = inside(home(self.participant) / ARCHIVE)
-        labels = ("", "_cleared") if label == "*" else (label,)
-        found = (inside(path) for each in labels for path in shelf.glob(f"{self.split}{each}_{'[0-9]' * 8}-*"))
-        return sorted(found, key=lambda path: path.name[-15:])
+    def archives(self) -> list[Path]:
+        """Cleared records and the copies of a completed split, oldest first."""
+        return [path for path, split in _archived(self.participant).items() if split == self.split]
+
+    def copies(self) -> list[Path]:
+        """Of a completed split, oldest first."""
+        return [path for path in self.archives() if not path.name.startswith(self.split + CLEARED)]
 
     def unfinished(self) -> list[int]:
         """The episodes that were begun and left."""
@@ -127,23 +151,11 @@ class Logbook:
 
     def check_version(self, split: Split) -> None:
         """Refuse to add to records that were made on another version of the split."""
-        for index in {*logged_indices(self.folder.path), *self.latest}:
-            if not self._was_made_on(split, index):
-                raise Conflict(
-                    f"The records in {self.folder.path} were made on another version of {split.name} "
-                    f"(episode {index} differs). Clear them, which archives them, or put that version back."
-                )
-
-    def _was_made_on(self, split: Split, index: int) -> bool:
-        if index >= len(split.episodes):
-            return False
-        head = _head(self.folder.log(index))
-        opening = next((event for event in head if isinstance(event, Opening)), None)
-        hashes = (opening.seating and opening.seating.hashes) if opening else self.summary.hashes
-        if hashes:
-            return hashes == split.hashes
-        said = opening or self.latest.get(index)
-        return said is None or _fits(said, head, split.episodes[index])
+        if misfits := _misfits(self.folder, split):
+            raise Conflict(
+                f"The records in {self.folder.path} were made on another version of {split.name} "
+                f"(episode {misfits[0]} differs). Clear them, which archives them, or put that version back."
+            )
 
     def mend(self, split: Split) -> None:
         """Before a session: set an unreadable summary aside, and build it again."""
@@ -160,16 +172,25 @@ class Logbook:
 
 
 def all_logbooks() -> list[Logbook]:
-    """Every seat's, on every split."""
+    """Every seat's, on every split, cleared ones too."""
     people = [None, *sorted(path.name for path in (home() / PARTICIPANTS).glob("*") if is_name(path.name))]
     found = []
     for person in people:
         try:
-            names = sorted(path.parent.name for path in home(person).glob("*/summary.json"))
+            present = {path.parent.name for path in home(person).glob("*/summary.json")}
+            archived = {split for path, split in _archived(person).items() if RunFolder(path).summary.exists()}
+            names = sorted(present | archived)
             found += [logbook for logbook in (Logbook(name, person) for name in names) if logbook.folder]
         except Problem:
             continue
     return found
+
+
+def _archived(participant: str | None) -> dict[Path, str]:
+    """Each of a seat's archives, oldest first, and its split."""
+    shelf = inside(home(participant) / ARCHIVE)
+    names = filter(None, (_ARCHIVE_NAME.fullmatch(path.name) for path in shelf.glob("*/")))
+    return {inside(shelf / name[0]): name["split"] for name in sorted(names, key=lambda name: name["time"])}
 
 
 def _summary(folder: RunFolder) -> Summary:
@@ -185,8 +206,46 @@ def _tested(records: list[Record | None]) -> dict[int, Record]:
 
 
 def _first_logs(folder: RunFolder) -> dict[int, RunFolder]:
+    """An attempt begins with its first action: an episode that was only on screen has none."""
+    scored = _summary(folder).records
+    unlisted = set(logged_indices(folder.path)) - scored.keys()
+    moved = [index for index in unlisted if has_moved(_head(folder.log(index)))]
     earlier = {index: folder.attempt(index, 1) for index, attempt in kept_attempts(folder) if attempt == 1}
-    return dict.fromkeys([*logged_indices(folder.path), *_summary(folder).records], folder) | earlier
+    return dict.fromkeys([*scored, *moved], folder) | earlier
+
+
+def _seating(folder: RunFolder, index: int) -> Seating | None:
+    return next((event.seating for event in _head(folder.log(index)) if isinstance(event, Opening)), None)
+
+
+def _began(index: int, folder: RunFolder) -> float:
+    """Another program's log does not say, and is older than ours."""
+    seating = _seating(folder, index)
+    return (seating.began_at if seating else None) or 0
+
+
+def _hashes(folder: RunFolder) -> Hashes:
+    """A folder has no summary until a walk is scored."""
+    seatings = (_seating(kept, index) for index, kept in _first_logs(folder).items())
+    return _summary(folder).hashes or next((each.hashes for each in seatings if each and each.hashes), {})
+
+
+def _misfits(folder: RunFolder, split: Split) -> list[int]:
+    """The episodes whose records were made on another version of the split."""
+    indices = {*logged_indices(folder.path), *_summary(folder).records}
+    return [index for index in sorted(indices) if not _was_made_on(folder, split, index)]
+
+
+def _was_made_on(folder: RunFolder, split: Split, index: int) -> bool:
+    if index >= len(split.episodes):
+        return False
+    head = _head(folder.log(index))
+    opening = next((event for event in head if isinstance(event, Opening)), None)
+    hashes = (opening.seating and opening.seating.hashes) if opening else _summary(folder).hashes
+    if hashes:
+        return hashes == split.hashes
+    said = opening or _summary(folder).records.get(index)
+    return said is None or _fits(said, head, split.episodes[index])
 
 
 def _record(folder: RunFolder, index: int) -> Record | None:

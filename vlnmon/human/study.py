@@ -1,8 +1,11 @@
 """A study: who walks which episodes, in which order. How far each has come is read from their records."""
 
 import contextlib
+import difflib
 import random
+import re
 import time
+import unicodedata
 from collections import Counter
 from pathlib import Path
 
@@ -19,6 +22,11 @@ from vlnmon.store.layout import check_name, inside
 
 MAX_PARTICIPANTS = 1000
 PRACTICE_EPISODE = 0
+
+_PLAIN_MARKS = str.maketrans("“”„‘’、", '"""\'\',', "\ufeff\u200b")
+_CELL = re.compile(r"""'[^']*'|"[^"]*"|[^,;\s][^,;\t]*""")
+_HEADING = re.compile(r"participants?|(participant[ _])?(id|name)s?", re.IGNORECASE)
+_NUMBERED = re.compile(r"[^\d\s]+\d+")
 
 
 class Study(BaseModel):
@@ -39,6 +47,40 @@ class Study(BaseModel):
         if not Logbook(PRACTICE.name, participant).tested():
             return PRACTICE.name, PRACTICE_EPISODE
         return next(((self.split, index) for index in self.left(participant)), None)
+
+
+def parse_participants(text: str) -> list[str]:
+    """The ids in a list as people type or paste it. What could be read in two ways is refused."""
+    lines = unicodedata.normalize("NFKC", text).translate(_PLAIN_MARKS).strip().strip("[]").splitlines()
+    rows = [cells for line in lines if (cells := [cell.strip() for cell in _CELL.findall(line)])]
+    if len(rows) > 1 and _HEADING.fullmatch(_unquoted(" ".join(rows[0]))):
+        del rows[0]
+    cells = [cell for row in rows for cell in row]
+    is_table = len(rows) > 1 and all(len(row) > 1 for row in rows)
+    if is_table and not _are_numbered(cells):
+        raise Problem(f"{', '.join(rows[0])[:80]!r} could be one person or several: put one id on each line.")
+    words = [word for cell in cells for word in _ids_in(cell, alone=len(cells) == 1)]
+    return [check_name(word, "participant") for word in map(_unquoted, words) if word]
+
+
+def _ids_in(cell: str, alone: bool) -> list[str]:
+    """A space parts ids such as `p1 p2`, and those of a list that has no other mark and is no name."""
+    words = cell.split()
+    may_be_a_name = cell != _unquoted(cell).lower()  # it has quotes or capitals
+    if len(words) == 1 or _are_numbered(words) or (alone and not may_be_a_name):
+        return words
+    raise Problem(
+        f"{_unquoted(cell)[:80]!r} could be one person or several. An id has no spaces: "
+        "join its words with '_', or put commas between the ids."
+    )
+
+
+def _are_numbered(words: list[str]) -> bool:
+    return all(_NUMBERED.fullmatch(_unquoted(word)) for word in words)
+
+
+def _unquoted(cell: str) -> str:
+    return cell.strip("\"'").strip()
 
 
 def assign(participants: list[str], each: int, count: int, seed: int) -> dict[str, list[int]]:
@@ -68,7 +110,7 @@ def create_study(name: str, split_name: str, participants: list[str], each: int,
     for participant in participants:
         if participant.lower() in taken:  # macOS takes P1 and p1 for one folder
             raise Problem(f"The id {participant!r} is given twice, or belongs to another study.")
-        if (logbook := Logbook(split.name, participant)).first_logs() or logbook.archives("*"):
+        if Logbook(split.name, participant).history():
             raise Problem(f"{participant!r} has walked {split.name} before: choose another id.")
         taken.add(participant.lower())
     require_ready(split, range(len(split.episodes)))
@@ -107,6 +149,7 @@ def _read_all() -> dict[Path, Study | None]:
 
 
 def study_of(participant: str | None) -> Study | None:
+    """None for a free seat. An id that may belong to a study is refused, and never taken for a free one."""
     if participant is None:
         return None
     for study in studies():
@@ -114,7 +157,15 @@ def study_of(participant: str | None) -> Study | None:
             return study
         if meant := next((each for each in study.assigned if each.lower() == participant.lower()), None):
             raise Problem(f"A study has the participant {meant!r}, not {participant!r}: mind the capitals.")
-    for path in damaged_studies():
-        if f'"{participant}"' in path.read_text(errors="replace"):
-            raise Problem(f"This participant's study, {path.name}, is damaged.")
+    if damaged := damaged_studies():
+        raise Problem(
+            f"The study file {damaged[0].name} is damaged, and {participant!r} may be one of its participants. "
+            "The seat opens once that file is put back or removed."
+        )
     return None
+
+
+def likely_meant(participant: str) -> str | None:
+    """The id in a study that this one may be a slip for."""
+    ids = {each.lower(): each for study in studies() for each in study.assigned}
+    return next((ids[near] for near in difflib.get_close_matches(participant.lower(), ids, 1)), None)

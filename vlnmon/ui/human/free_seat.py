@@ -7,10 +7,12 @@ from typing import Literal
 import streamlit as st
 from streamlit_shortcuts import add_shortcuts, clear_shortcuts
 
+from bridges.errors import Problem
 from bridges.worlds.body import RESOLUTION
 from bridges.worlds.table import WORLDS
 from vlnmon.human.desk import Desk
 from vlnmon.human.logbook import Logbook
+from vlnmon.human.study import likely_meant, studies
 from vlnmon.installed import available_splits
 from vlnmon.model.record import Record, Totals
 from vlnmon.ui.shell import refresh, visitor
@@ -21,6 +23,31 @@ PAGE_SIZE = 100
 # streamlit-shortcuts would have a deprecation notice logged at each rerun.
 logging.getLogger("streamlit.deprecation_util").disabled = True
 CHORDS = {"start_session": "alt+s", "next_untested": "alt+n", "retest": "alt+r"}
+
+
+def visitors_desk() -> Desk:
+    """A name that is refused stays in its field, to be put right."""
+    try:
+        return Desk(visitor.participant())
+    except Problem:
+        with st.sidebar:
+            _name_field()
+        raise
+
+
+def _name_field() -> None:
+    if visitor.current().controls:
+        help_text = "Each name has a seat and records of its own."
+        st.text_input("Participant", key="participant", bind="query-params", help=help_text)
+
+
+def warn_of_a_slip(desk: Desk) -> None:
+    """Only one who may see the studies is told of another's id."""
+    with st.container():
+        if desk.participant and studies():
+            meant = likely_meant(desk.participant) if visitor.current().controls else None
+            advice = f"Did you mean {meant!r}?" if meant else "If you came for one, check your id before you start."
+            text.message("warning", f"{desk.participant!r} is in no study", f"This is a free seat. {advice}")
 
 
 def controls(desk: Desk) -> str | None:
@@ -55,9 +82,7 @@ def controls(desk: Desk) -> str | None:
     st.html(text.tag("p", seat_view.KEYS, "vm-muted"))
     st.html(text.tag("p", "Alt+S starts, Alt+N loads the next untested episode, Alt+R re-tests.", "vm-muted"))
     with st.expander("More"):
-        if visitor.current().controls:
-            help_text = "Each name has a seat and records of its own."
-            st.text_input("Participant", key="participant", bind="query-params", help=help_text)
+        _name_field()
         if split:
             _clear(desk, split)
     return split
@@ -72,19 +97,33 @@ def _button(label: str, key: str, usable: bool, work: Callable[..., object], *ar
 
 
 def _clear(desk: Desk, split: str) -> None:
-    asked = st.session_state.get("clear_asked", 0)
+    """The answers hold for the records that they were given about, and lapse when others are shown."""
+    records = desk.logbook(split).name
+    if st.session_state.get("clear_asked", (None, 0))[0] != records:
+        st.session_state["clear_asked"] = records, 0
 
-    def answer(stage: int) -> None:
-        st.session_state["clear_asked"] = stage % 3
-        if stage == 3:
-            background.press(desk.clear, split)
+    def ask(question: int) -> None:
+        st.session_state["clear_asked"] = records, question
 
-    label = ("Clear records", "Yes, clear them", "Archive and clear now")[asked]
-    if asked:
-        question = (f"Clear this seat's records on {split}?", "Are you sure? They go to the archive folder.")
-        text.message("warning", "", question[asked - 1])
-        st.button("Keep them", on_click=answer, args=[0], width="stretch")
-    st.button(label, on_click=answer, args=[asked + 1], width="stretch")
+    def clear() -> None:
+        ask(0)
+        background.press(desk.clear, split)
+
+    def button(label: str, on_click: Callable[..., None], *arguments: int) -> None:
+        st.button(label, f"{label}:{records}", on_click=on_click, args=arguments, width="stretch")
+
+    what = f"Those of {desk.participant or 'this seat'} on {split} go to the archive. First attempts still count."
+    match st.session_state["clear_asked"][1]:
+        case 0:
+            button("Clear records", ask, 1)
+        case 1:
+            text.message("warning", "Clear the records?", what)
+            button("Keep them", ask, 0)
+            button("Yes, clear them", ask, 2)
+        case _:  # the buttons change places, so that a double click is not two answers
+            text.message("warning", "Are you sure?", what)
+            button("Archive and clear now", clear)
+            button("Keep them", ask, 0)
 
 
 def stage(desk: Desk, split: str | None) -> None:
@@ -135,9 +174,9 @@ def results(desk: Desk, split: str) -> None:
 
 
 def _first_attempts(logbook: Logbook) -> None:
-    if logbook.folder.attempts.exists() or logbook.archives("_cleared"):
-        first = list(logbook.first().values())
-        seat_view.scores(f"{len(first)} first attempts, which count against agents", Totals.of(first).means)
+    if (first := logbook.first()) != logbook.latest:
+        title = f"First attempts, which count against agents: {len(first)} scored"
+        seat_view.scores(title, Totals.of(first.values()).means)
 
 
 def _badge(record: Record | None) -> str:

@@ -6,7 +6,7 @@ from bridges.errors import Problem
 from vlnmon.export.study_rows import person_rows, walk_rows
 from vlnmon.export.table_text import to_csv
 from vlnmon.human.first_attempts import of_participants
-from vlnmon.human.study import Study, create_study
+from vlnmon.human.study import Study, create_study, parse_participants, studies
 from vlnmon.model.metrics import METRIC_LABELS
 from vlnmon.ui.shell.urls import full_url, page_url
 from vlnmon.ui.widgets import text
@@ -23,26 +23,34 @@ WELCOME = """
 
 def form() -> None:
     st.html('<div class="vm-brand">vlnmon<small>Set up a study</small></div>')
-    name = st.text_input("Study name", placeholder="pilot")
-    split = split_field()
-    people = st.text_area("Participant ids", placeholder="p1, p2, p3", help="Between them: commas, spaces or lines.")
+    st.text_input("Study name", key="study_name", placeholder="pilot")
+    split_field()
+    st.text_area("Participant ids", key="study_ids", placeholder="p1, p2, p3", help="Between them: commas or lines.")
     left, right = st.columns(2)
-    each = left.number_input("Episodes each", value=20)
-    seed = right.number_input("Seed", value=0)
-
-    if st.button("Create study", type="primary", width="stretch"):
-        try:
-            ids = people.replace(",", " ").replace(";", " ").split()
-            st.query_params["study"] = create_study(name.strip(), split or "", ids, each, seed).name
-            st.session_state["study_refusal"] = None
-        except Problem as problem:
-            st.session_state["study_refusal"] = str(problem)
+    left.number_input("Episodes each", key="study_each", value=20)
+    right.number_input("Seed", key="study_seed", value=0)
+    st.button("Create study", type="primary", width="stretch", on_click=_create)
     if refusal := st.session_state.get("study_refusal"):
         text.message("error", "The study was not created", refusal)
 
 
-def chosen(studies: list[Study]) -> Study:
-    names = [study.name for study in studies]
+def _create() -> None:
+    """A second press on the same form is the other half of a double click."""
+    form = [st.session_state[key] for key in ("study_name", "split", "study_ids", "study_each", "study_seed")]
+    name, split, ids, each, seed = form
+    name = name.strip()
+    just_created = form == st.session_state.get("study_created") and any(each.name == name for each in studies())
+    try:
+        if not just_created:
+            create_study(name, split or "", parse_participants(ids), each, seed)
+        st.session_state.update(study_created=form, study_refusal=None)
+        st.query_params["study"] = name
+    except Problem as problem:
+        st.session_state["study_refusal"] = str(problem)
+
+
+def chosen(found: list[Study]) -> Study:
+    names = [study.name for study in found]
     asked = st.query_params.get("study", names[0])
     if asked not in names:
         raise Problem(f"There is no study named {asked[:40]!r}.")
@@ -54,7 +62,7 @@ def chosen(studies: list[Study]) -> Study:
         key=key,
         on_change=lambda: st.query_params.update(study=st.session_state[key]),
     )
-    return studies[names.index(asked)]
+    return found[names.index(asked)]
 
 
 def progress(study: Study) -> None:
