@@ -16,8 +16,7 @@ from vlnmon.model.origin import Hashes
 class Desk:
     def __init__(self, participant: str | None = None) -> None:
         self.participant = participant
-        SEATS[participant]  # refuses a malformed name
-        self.study = study_of(participant)
+        self.study = study_of(participant) if self.seat.recorded else None
 
     @property
     def seat(self) -> Seat:

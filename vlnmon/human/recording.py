@@ -8,7 +8,7 @@ from dataclasses import replace
 from bridges.errors import Conflict
 from bridges.host.client import HostClient
 from bridges.splits import Split
-from bridges.worlds.body import RESOLUTION
+from bridges.worlds.body import RESOLUTION, STEP_BUDGET
 from vlnmon.formats.json_files import append_line
 from vlnmon.formats.lines import read_lines
 from vlnmon.formats.logs import read_events, write_event
@@ -24,8 +24,10 @@ ABANDONED = "abandoned"
 class Walk:
     """One that is not recorded. `actions` are carried out at once."""
 
-    def __init__(self, host: HostClient, index: int, resolution: int, actions: list[int]) -> None:
-        self._placement = host.place(index, resolution)
+    def __init__(
+        self, host: HostClient, index: int, resolution: int, actions: list[int], step_budget: int = STEP_BUDGET
+    ) -> None:
+        self._placement = host.place(index, resolution, step_budget)
         self.id = secrets.token_hex(4)
         self.resolution = resolution
         self.episode = self._placement.episode

@@ -21,6 +21,9 @@ from vlnmon.runs.checks import require_ready
 from vlnmon.store.liveness import lock_file
 
 GO_ON = "Press Start Session: no step is lost."
+START_AGAIN = "Press Start again."
+UNWATCHED_SEC = 30
+"""How long a take-over outlives its page."""
 
 
 class Seat:
@@ -32,7 +35,9 @@ class Seat:
         self.walk: Walk | None = None
         self.archived_to: Path | None = None
         """The copy that was made when the present walk completed the split."""
-        self.last_used = time.monotonic()
+        self.recorded = True
+        """False for a take-over."""
+        self.last_used = self.last_watched = time.monotonic()
         self._state: tuple[str, str | None] = "idle", None
         self._host: HostProcess | None = None
         self._claim: BinaryIO | None = None
@@ -43,7 +48,11 @@ class Seat:
         """One of idle, starting, ready, error and stopped, and why."""
         host = self._host
         died = self._state[0] == "ready" and host is not None and not host.pid
-        return ("error", f"The env host died. {GO_ON}") if died else self._state
+        return ("error", f"The env host died. {self._way_on}") if died else self._state
+
+    @property
+    def _way_on(self) -> str:
+        return GO_ON if self.recorded else START_AGAIN
 
     @property
     def url(self) -> str | None:
@@ -60,6 +69,10 @@ class Seat:
         if self.state[0] != "ready":
             self._state, self.last_used = ("starting", None), time.monotonic()
 
+    def watch(self) -> None:
+        """Its page is still open."""
+        self.last_watched = time.monotonic()
+
     def start(self, split: Split, recorded: bool = True, first_episode: int = 0) -> None:
         """Reuse a healthy host, and go on with the walk that was under way. A failure becomes the state."""
         with self._lock:
@@ -67,7 +80,7 @@ class Seat:
             if self.state[0] == "ready" and self.split == split and self.split.hashes == split.hashes:
                 return
             self.end("starting")
-            self.split, last = split, None
+            self.split, self.recorded, last = split, recorded, None
             try:
                 require_ready(split, [], writes=recorded)
                 if recorded:
@@ -85,8 +98,13 @@ class Seat:
 
     def give_up_if_idle(self, limit: float) -> None:
         with self._lock:
-            if self.state[0] == "ready" and time.monotonic() - self.last_used > limit:
-                self.end("stopped", f"The seat was idle, and gave its env host back. {GO_ON}")
+            now = time.monotonic()
+            left = not self.recorded and now - max(self.last_used, self.last_watched) > UNWATCHED_SEC
+            if self.state[0] == "ready" and (left or now - self.last_used > limit):
+                self.give_up("The seat was idle, and gave its env host back.")
+
+    def give_up(self, why: str) -> None:
+        self.end("stopped", f"{why} {self._way_on}")
 
     def end(self, state: str = "stopped", why: str | None = None) -> None:
         with self._lock:
@@ -117,10 +135,10 @@ class Seat:
                 walk = self._place(index, resolution)
             return walk
 
-    def take_over(self, index: int, resolution: int, actions: list[int]) -> Walk:
+    def take_over(self, index: int, resolution: int, step_budget: int, actions: list[int]) -> Walk:
         with self._in_use():
             assert self._host
-            self.walk = Walk(self._host.client, index, resolution, actions)
+            self.walk = Walk(self._host.client, index, resolution, actions, step_budget)
             return self.walk
 
     def step(self, action: int, seen: str | None = None) -> Walk:
@@ -197,5 +215,5 @@ class Seat:
                 yield
             except (HostLost, OSError) as error:  # the env may now be a step ahead of the log, which is the truth
                 cause = str(error) if isinstance(error, HostLost) else f"The walk cannot be saved: {error.strerror}."
-                self.end("error", f"{cause} {GO_ON}")
+                self.end("error", f"{cause} {self._way_on}")
                 raise Conflict(self._state[1]) from error

@@ -25,7 +25,7 @@ class Seats:
     def start(self, participant: str | None, split: Split, recorded: bool = True, first_episode: int = 0) -> Seat:
         with self._lock:
             seat = self._seats.setdefault(participant, Seat(participant))
-            if sum(other.state[0] in TAKEN for other in self._seats.values() if other is not seat) >= settings().seats:
+            if not self._make_room_for(seat):
                 seat.end("error", f"All {settings().seats} seats are taken. Try again when somebody has finished.")
                 return seat
             seat.reserve()
@@ -34,6 +34,16 @@ class Seats:
                 self._sweeper.start()
         seat.start(split, recorded, first_episode)
         return seat
+
+    def _make_room_for(self, seat: Seat) -> bool:
+        """A take-over records nothing, so it keeps nobody out: the one that was watched longest ago gives way."""
+        taken = [other for other in self._seats.values() if other is not seat and other.state[0] in TAKEN]
+        if len(taken) < settings().seats:
+            return True
+        take_overs = [other for other in taken if not other.recorded and other.state[0] == "ready"]
+        if take_overs:
+            min(take_overs, key=lambda other: other.last_watched).give_up("Somebody else needed this seat.")
+        return bool(take_overs)
 
     def close(self) -> None:
         with self._lock:
@@ -47,10 +57,9 @@ class Seats:
             limit = settings().seat_idle_sec
             time.sleep(min(limit, 10))
             for name, seat in list(self._seats.items()):
-                idle = time.monotonic() - seat.last_used
-                if idle > limit:
+                if seat.state[0] == "ready":
                     seat.give_up_if_idle(limit)
-                if idle > 100 * limit and seat.state[0] not in TAKEN:
+                if time.monotonic() - seat.last_used > 100 * limit and seat.state[0] not in TAKEN:
                     self._seats.pop(name, None)
 
 

@@ -1,28 +1,31 @@
 """The reader in the agent's seat, at one step of its walk. Nothing of it is recorded."""
 
-import secrets
+import hashlib
 
 import streamlit as st
 
 from bridges.errors import Conflict
-from bridges.worlds.body import RESOLUTION, STEP_BUDGET, STOP
+from bridges.worlds.body import STOP
 from vlnmon.analysis.replay import executed, split_of
-from vlnmon.human.seats import SEATS
+from vlnmon.human.seats import SEATS, TAKEN
+from vlnmon.model.run_settings import check_limit
 from vlnmon.store.run import StoredRun
+from vlnmon.ui.shell import visitor
 from vlnmon.ui.shell.urls import go_to
 from vlnmon.ui.widgets import background, seat_view, selection, text
 
 
 def draw(run: StoredRun, index: int) -> None:
+    if st.session_state.pop("take_over_ended", False):
+        go_to("monitor", **st.query_params)
     step = selection.chosen_step()
-    name = st.query_params.get("seat") or f"takeover-{secrets.token_hex(4)}"
-    if not name.startswith("takeover-"):
-        raise Conflict("That seat is a person's own.")
-    st.query_params["seat"] = name  # a refresh finds the same seat
-    if SEATS[name].state[0] == "idle" and not st.session_state.get("sat_down"):
-        st.session_state["sat_down"] = True
+    name = _seat_name(run, index, step)
+    start_key = f"start:{name}"
+    just_arrived = start_key not in st.session_state  # a widget's state goes when its page is left
+    if just_arrived and SEATS[name].state[0] not in TAKEN and not background.working():
         background.press(_sit, name, run, index, step)
     mine = SEATS[name]
+    mine.watch()
     left, right = st.columns([9, 8], gap="medium")
     with left:
         seat_view.trouble(mine)
@@ -38,20 +41,31 @@ def draw(run: StoredRun, index: int) -> None:
         with st.container(horizontal=True):
             st.button(
                 "Start again",
+                start_key,
                 on_click=background.press,
                 args=[_sit, name, run, index, step],
                 disabled=background.working(),
             )
-            if st.button("Back to the log"):
-                mine.end()
-                go_to("monitor", **{key: value for key, value in st.query_params.items() if key != "seat"})
+            st.button("Back to the log", on_click=_leave, args=[name])
         if mine.walk and mine.walk.metrics is not None:
             seat_view.scores("The agent's steps and yours", mine.walk.metrics)
 
 
+def _seat_name(run: StoredRun, index: int, step: int | None) -> str:
+    """The same visitor at the same address finds the same seat, after a refresh or the browser's Back."""
+    place = visitor.current(), run.folder.path, index, step
+    return f"takeover-{hashlib.sha256(repr(place).encode()).hexdigest()[:16]}"
+
+
+def _leave(name: str) -> None:
+    st.session_state["take_over_ended"] = True
+    background.press(SEATS[name].give_up, "The take-over was ended.")
+
+
 def _replayed(run: StoredRun, index: int, step: int | None) -> list[int]:
     """With a step left for the reader."""
-    return [action for action, _ in executed(run.result.by_index[index]) if action != STOP][:step][: STEP_BUDGET - 1]
+    moves = [action for action, _ in executed(run.result.by_index[index]) if action != STOP]
+    return moves[:step][: run.result.origin.settings.step_budget - 1]
 
 
 def _sit(name: str, run: StoredRun, index: int, step: int | None) -> None:
@@ -59,6 +73,9 @@ def _sit(name: str, run: StoredRun, index: int, step: int | None) -> None:
     record = run.records.get(index)
     if index >= len(split.episodes) or (record and not record.is_of(split.episodes[index].episode_id)):
         raise Conflict(f"Episode {index} of {split.name} here is not the one that the agent walked.")
+    settings = run.result.origin.settings
+    check_limit("rgb_resolution", settings.rgb_resolution)
+    check_limit("step_budget", settings.step_budget)
     mine = SEATS.start(name, split, recorded=False, first_episode=index)
     if mine.state[0] == "ready":
-        mine.take_over(index, RESOLUTION, _replayed(run, index, step))
+        mine.take_over(index, settings.rgb_resolution, settings.step_budget, _replayed(run, index, step))
