@@ -6,7 +6,7 @@ import time
 import streamlit as st
 
 from bridges.errors import Problem
-from vlnmon.human.study import study_of
+from vlnmon.human.study import parse_participants, study_of
 from vlnmon.sharing.links import Role, Visitor, create_link, id_of, links, revoke
 from vlnmon.store.layout import check_name
 from vlnmon.ui.shell import network
@@ -27,7 +27,7 @@ def form() -> None:
     if not network.is_shared():
         text.message("warning", "Only this machine can connect", "To open it to your network: vlnmon serve --share")
     role = st.radio("Kind", ROLES, captions=list(ROLES.values()), format_func=str.capitalize)
-    typed = st.text_input("Participant ids" if role == "participant" else "For whom", max_chars=5000)
+    typed = st.text_area("Participant ids") if role == "participant" else st.text_input("For whom", max_chars=80)
     tokens: dict[Visitor, str] = st.session_state.setdefault("new_links", {})
     if st.button("Create link", type="primary"):
         try:
@@ -40,8 +40,8 @@ def form() -> None:
 def _holders(role: Role, typed: str) -> list[Visitor]:
     """Refuses them all if one would get a link that opens no seat."""
     if role != "participant":
-        return [Visitor(role=role, name=typed.strip()[:80])]
-    names = typed.replace(",", " ").split() or [""]
+        return [Visitor(role=role, name=typed.strip())]
+    names = parse_participants(typed) or [""]
     for name in names:
         study_of(check_name(name, role))
     return [Visitor(role=role, name=name) for name in names]
