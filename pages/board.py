@@ -3,7 +3,7 @@
 import streamlit as st
 
 from vlnmon.analysis import lookup
-from vlnmon.analysis.standings import standings
+from vlnmon.analysis.standings import standings, told_apart
 from vlnmon.ui.board import comparison
 from vlnmon.ui.board import standings as ui
 from vlnmon.ui.widgets import text
@@ -16,9 +16,10 @@ with text.problems_shown():
     else:
         rows = standings(results)
         ui.table(rows)
+        shown = told_apart(rows)
         left, right = st.columns([2, 1], gap="large")
         with left:
-            ui.episode_grid(results)
+            ui.episode_grid([row.result for row in shown])
         with right:
-            ui.cost_chart(rows)
+            ui.cost_chart(shown)
         comparison.draw(known)

@@ -1,18 +1,31 @@
 """Two results, on the episodes that both scored."""
 
-from dataclasses import dataclass
+from dataclasses import InitVar, dataclass, field
 
 from bridges.errors import Problem
 from bridges.tools.conditions import BARE
 from vlnmon.analysis.remarks import notes, unhashed
+from vlnmon.analysis.standings import full_name
 from vlnmon.analysis.statistics import mcnemar, mean_interval
 from vlnmon.model.matching import require_alike
-from vlnmon.model.metrics import mean
+from vlnmon.model.metrics import ends_to_four_places, exact_mean, four_places
 from vlnmon.model.result import Result
 
 
 @dataclass(frozen=True)
+class Means:
+    """Over the paired episodes, and not rounded."""
+
+    success_a: float | None
+    success_b: float | None
+    spl_difference: float | None
+    spl_difference_ci: list[float] | None
+
+
+@dataclass
 class Comparison:
+    """Its fields are the released answer, to four places. A reader's figures come from `exact`."""
+
     a: str
     b: str
     paired: int
@@ -20,15 +33,23 @@ class Comparison:
     only_a: int
     only_b: int
     neither: int
-    success_a: float | None
-    success_b: float | None
+    success_a: float | None = field(init=False)
+    success_b: float | None = field(init=False)
     p_value: float
-    spl_difference: float | None
-    spl_difference_ci: list[float] | None
+    spl_difference: float | None = field(init=False)
+    spl_difference_ci: list[float | None] | None = field(init=False)
     only_a_episodes: list[int]
     only_b_episodes: list[int]
     settings_that_differ: dict[str, list[object]]
     notes: list[str]
+    means: InitVar[Means]
+
+    def __post_init__(self, means: Means) -> None:
+        self.exact = means
+        self.success_a = four_places(means.success_a)
+        self.success_b = four_places(means.success_b)
+        self.spl_difference = four_places(means.spl_difference)
+        self.spl_difference_ci = ends_to_four_places(means.spl_difference_ci)
 
 
 def compare(a: Result, b: Result) -> Comparison:
@@ -46,6 +67,8 @@ def compare(a: Result, b: Result) -> Comparison:
     gaps = [first - second for first, second in spls if first is not None and second is not None]
     twice = sum(a.by_index[index].folder == b.by_index[index].folder for index in shared)
     same_walks = [f"In {twice} of the pairs, both sides are the same walk."] if twice else []
+    namesakes = a.name == b.name and full_name(a) != full_name(b)
+    which = [f"A is {full_name(a)}, and B is {full_name(b)}."] if namesakes else []
     whole = [each for each in (a, b) if not each.shards]
     return Comparison(
         a=a.name,
@@ -55,15 +78,17 @@ def compare(a: Result, b: Result) -> Comparison:
         only_a=len(only_a),
         only_b=len(only_b),
         neither=len(where(False, False)),
-        success_a=mean(a.scores[index].passed for index in shared),
-        success_b=mean(b.scores[index].passed for index in shared),
         p_value=mcnemar(len(only_a), len(only_b)),
-        spl_difference=mean(gaps),
-        spl_difference_ci=mean_interval(gaps),
+        means=Means(
+            success_a=exact_mean(a.scores[index].passed for index in shared),
+            success_b=exact_mean(b.scores[index].passed for index in shared),
+            spl_difference=exact_mean(gaps),
+            spl_difference_ci=mean_interval(gaps),
+        ),
         only_a_episodes=only_a,
         only_b_episodes=only_b,
         settings_that_differ=a.identity.differences(b.identity),
-        notes=[*_cautions(a, b, len(shared)), *_cautions(b, a, len(shared)), *unhashed(*whole), *same_walks],
+        notes=[*which, *_cautions(a, b, len(shared)), *_cautions(b, a, len(shared)), *unhashed(*whole), *same_walks],
     )
 
 

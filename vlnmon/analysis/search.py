@@ -1,19 +1,33 @@
-"""Search an agent's reasoning."""
+"""Search an agent's reasoning, and a reader's notes."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 
+from vlnmon.analysis.notes import Notes
 from vlnmon.formats.json_files import Stamp, stamp
 from vlnmon.formats.logs import read_events
 from vlnmon.model.events import Speech, Thinking
+from vlnmon.model.record import Note
 from vlnmon.model.result import Result
+from vlnmon.model.text import plain
 from vlnmon.store.trace import Trace
 
 
 def search(result: Result, words: str) -> list[int]:
-    """The episodes whose thinking or text has these words, in any case."""
-    logs = {index: Trace.of(played).log for index, played in result.by_index.items() if played.begun}
-    return [index for index, log in logs.items() if _mentions(log, stamp(log), words.strip().casefold())]
+    """The episodes whose thinking, text or note has these words, in any case."""
+    words = words.strip().casefold()
+    notes = cache(Notes.of)
+    traces = map(Trace.of, result.by_index.values())
+    return [
+        trace.index
+        for trace in traces
+        if _noted(notes(trace.folder).on(trace.index), words)
+        or (result.by_index[trace.index].begun and _mentions(trace.log, stamp(trace.log), words))
+    ]
+
+
+def _noted(note: Note, words: str) -> bool:
+    return any(words in plain(part).casefold() for part in (note.label, note.text))
 
 
 @lru_cache(maxsize=8192)

@@ -1,13 +1,15 @@
-"""The Board: how each result stands, and how its repeats spread."""
+"""The Board: how each result stands, and how its repeats spread. No figure here is rounded."""
 
-from dataclasses import dataclass, field
-from statistics import stdev
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from statistics import fmean, stdev
 
 from vlnmon.analysis.remarks import notes, unhashed
 from vlnmon.analysis.statistics import wilson
 from vlnmon.model.matching import repeats
-from vlnmon.model.metrics import HEADLINE, mean
+from vlnmon.model.metrics import HEADLINE
 from vlnmon.model.result import Result
+from vlnmon.store.layout import RunFolder
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ class Standing:
     @property
     def seconds(self) -> float | None:
         times = [record.seconds for record in self.result.scored if record.seconds is not None]
-        return round(sum(times), 1) if times else None
+        return sum(times) if times else None
 
     @property
     def notes(self) -> list[str]:
@@ -62,6 +64,21 @@ def standings(results: list[Result]) -> list[Standing]:
     return [Standing(each, found.get(each, Repeats())) for each in results]
 
 
+def told_apart(board: list[Standing]) -> list[Standing]:
+    """For a reader: runs that share a name go by their full names."""
+    uses = Counter(each.result.name for each in board)
+    return [
+        replace(each, result=replace(each.result, name=full_name(each.result))) if uses[each.result.name] > 1 else each
+        for each in board
+    ]
+
+
+def full_name(result: Result) -> str:
+    """`source/name`, for a run that lies in a harness's folder."""
+    source = RunFolder(result.played[0].folder).source if result.played else result.origin.settings.harness
+    return f"{source}/{result.name}" if source and not result.origin.by_people else result.name
+
+
 def _spread(group: list[Result], metric: str) -> Spread:
-    values = [value for each in group if (value := each.totals.means[metric]) is not None]
-    return Spread(mean(values), round(stdev(values), 4)) if len(values) > 1 else Spread()
+    values = [value for each in group if (value := each.totals.exact_means[metric]) is not None]
+    return Spread(fmean(values), stdev(values)) if len(values) > 1 else Spread()

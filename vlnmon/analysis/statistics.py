@@ -10,7 +10,7 @@ _Z = NormalDist().inv_cdf((1 + LEVEL) / 2)
 def wilson(successes: int, count: int) -> tuple[float, float]:
     middle = (successes + _Z**2 / 2) / (count + _Z**2)
     half = _Z * math.sqrt(successes * (count - successes) / count + _Z**2 / 4) / (count + _Z**2)
-    return round(abs(middle - half), 4), round(middle + half, 4)
+    return abs(middle - half), middle + half
 
 
 def mcnemar(only_a: int, only_b: int) -> float:
@@ -25,7 +25,7 @@ def mean_interval(values: list[float]) -> list[float] | None:
     if len(values) < 2:
         return None
     half = _critical_t(len(values) - 1) * stdev(values) / math.sqrt(len(values))
-    return [round(fmean(values) - half, 4), round(fmean(values) + half, 4)]
+    return [fmean(values) - half, fmean(values) + half]
 
 
 def _critical_t(freedom: int) -> float:

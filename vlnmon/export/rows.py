@@ -6,16 +6,17 @@ from functools import cache
 from bridges.errors import Problem
 from bridges.worlds.body import STOP, yaw
 from vlnmon.analysis.causes import cause_of
+from vlnmon.analysis.notes import Notes
 from vlnmon.analysis.standings import Standing
 from vlnmon.formats.loose import Json
 from vlnmon.model.episode_list import format_episodes
 from vlnmon.model.identity import WHO
-from vlnmon.model.metrics import HEADLINE, METRIC_LABELS, Metrics
-from vlnmon.model.record import Note, Record
+from vlnmon.model.metrics import HEADLINE, METRIC_LABELS, Metrics, ends_to_four_places, four_places
+from vlnmon.model.record import Record
 from vlnmon.model.result import Played, Result
 from vlnmon.runs.standard import kept_protocol
 from vlnmon.store.layout import RunFolder
-from vlnmon.store.trace import Trace, notes_of
+from vlnmon.store.trace import Trace
 
 
 def board_row(standing: Standing) -> Json:
@@ -36,15 +37,15 @@ def board_row(standing: Standing) -> Json:
         "broken": standing.broken,
         "not_run": standing.not_run,
         **{name: result.totals.means[name] for name in HEADLINE},
-        "success_ci": standing.success_interval,
+        "success_ci": ends_to_four_places(standing.success_interval),
         "cost_usd": round(spend.known_usd, 4) if spend.known else None,
         "cost_complete": bool(spend.known) and not (spend.unknown or spend.estimated),
-        "seconds": standing.seconds,
+        "seconds": standing.seconds and round(standing.seconds, 1),
         "repeats": list(repeats.names),
-        "success_mean": repeats.success.mean,
-        "success_sd": repeats.success.sd,
-        "spl_mean": repeats.spl.mean,
-        "spl_sd": repeats.spl.sd,
+        "success_mean": four_places(repeats.success.mean),
+        "success_sd": four_places(repeats.success.sd),
+        "spl_mean": four_places(repeats.spl.mean),
+        "spl_sd": four_places(repeats.spl.sd),
         "notes": standing.notes,
         "estimated_cost_usd": round(spend.estimated_usd, 4) if spend.estimated else None,
         "attempts_of_unknown_cost": spend.unknown,
@@ -53,13 +54,14 @@ def board_row(standing: Standing) -> Json:
 
 
 def episode_rows(result: Result) -> list[Json]:
-    notes = cache(notes_of)
-    return [_episode_row(each, notes(RunFolder(each.folder)).get(each.index, Note())) for each in result.played]
+    notes = cache(Notes.of)
+    return [_episode_row(each, notes(RunFolder(each.folder))) for each in result.played]
 
 
-def _episode_row(played: Played, note: Note) -> Json:
+def _episode_row(played: Played, notes: Notes) -> Json:
     """An episode that was not scored has no metrics here, whatever its record holds."""
     record = played.record or Record(played.index, Metrics())
+    note = notes.on(played.index)
     return {
         "index": played.index,
         "episode_id": record.episode_id,
@@ -78,6 +80,7 @@ def _episode_row(played: Played, note: Note) -> Json:
         "note": note.text,
         "estimated_cost_usd": record.cost.estimate,
         "run": played.source,
+        "notes_error": notes.damage,
     }
 
 

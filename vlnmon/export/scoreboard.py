@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 from bridges.errors import Problem
 from vlnmon.analysis.compare import Comparison
-from vlnmon.analysis.standings import Standing
+from vlnmon.analysis.standings import Standing, told_apart
 from vlnmon.export.rows import board_row
 from vlnmon.export.table_text import to_csv, to_latex, to_markdown, to_text
 from vlnmon.formats.json_files import dumps
@@ -19,7 +19,8 @@ _FOR_READERS = {"table": to_text, "latex": to_latex, "markdown": to_markdown}
 
 def board_text(board: list[Standing], form: str) -> str:
     if form in _FOR_READERS:
-        return _for_readers(form, board_cells(board), [note for standing in board for note in standing.notes])
+        shown = told_apart(board)
+        return _for_readers(form, board_cells(shown), [note for standing in shown for note in standing.notes])
     return _for_programs(form, list(map(board_row, board)))
 
 

@@ -45,15 +45,17 @@ def log_html(result: Result, played: Played) -> str:
 
 def report_html(result: Result) -> str:
     board = standings([result])
+    rows = episode_rows(result)
+    unread = dict.fromkeys(row["notes_error"] for row in rows if row["notes_error"])
     recorded = result.identity.terms | result.identity.hashes
     return _TEMPLATES.get_template("report.html").render(
         title=result.name,
         about=[result.state, *caveats(result), *settings_of(result)],
-        notes=list(map(plain, board[0].notes)),
+        notes=list(map(plain, [*board[0].notes, *unread])),
         totals={key: value for key, value in board_cells(board)[0].items() if key != "Name"},
         settings={key: value for key, value in recorded.items() if value is not None},
         causes=Counter(filter(None, map(cause_of, result.played))).most_common(),
-        rows=episode_rows(result),
+        rows=rows,
     )
 
 

@@ -21,10 +21,23 @@ def number(value: object) -> float | None:
     return float(value) if isinstance(value, int | float) and abs(value) < 1e300 and math.isfinite(value) else None
 
 
-def mean(values: Iterable[object]) -> float | None:
-    """Over the finite values, to four places."""
+def exact_mean(values: Iterable[object]) -> float | None:
+    """Over the finite values. What is shown to a reader is rounded from this, once."""
     finite = [value for value in map(number, values) if value is not None]
-    return round(fmean(finite), 4) if finite else None
+    return fmean(finite) if finite else None
+
+
+def four_places(value: float | None) -> float | None:
+    """As a figure is stored, and given to programs."""
+    return None if value is None else round(value, 4)
+
+
+def ends_to_four_places(interval: list[float] | None) -> list[float | None] | None:
+    return None if interval is None else list(map(four_places, interval))
+
+
+def mean(values: Iterable[object]) -> float | None:
+    return four_places(exact_mean(values))
 
 
 class Metrics(dict[str, float | None]):

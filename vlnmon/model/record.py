@@ -6,7 +6,7 @@ from typing import Any
 
 from bridges.splits import Episode
 from vlnmon.model.cost import Cost
-from vlnmon.model.metrics import METRIC_LABELS, Metrics, mean
+from vlnmon.model.metrics import METRIC_LABELS, Metrics, exact_mean, four_places, mean
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,23 +105,31 @@ class Totals:
     """Over the scored records."""
 
     count: int
-    means: Metrics
+    exact_means: Metrics
     """Of every metric that any of them has as a number."""
     steps: float | None
-    stop_rate: float | None
+    exact_stop_rate: float | None
     left_out: dict[str, int]
     """For each metric, how many of them its mean leaves out, their value being infinite or missing."""
+
+    @property
+    def means(self) -> Metrics:
+        return Metrics({name: four_places(value) for name, value in self.exact_means.items()})
+
+    @property
+    def stop_rate(self) -> float | None:
+        return four_places(self.exact_stop_rate)
 
     @classmethod
     def of(cls, records: Iterable[Record]) -> "Totals":
         scored = [record for record in records if record.scored]
         names = dict.fromkeys(name for record in scored for name in record.metrics)
         columns = {name: [record.metrics[name] for record in scored] for name in names}
-        means = {name: mean(values) for name, values in columns.items()}
+        means = {name: exact_mean(values) for name, values in columns.items()}
         return cls(
             count=len(scored),
-            means=Metrics({name: value for name, value in means.items() if value is not None}),
+            exact_means=Metrics({name: value for name, value in means.items() if value is not None}),
             steps=mean(record.steps for record in scored),
-            stop_rate=mean(bool(record.called_stop) for record in scored),
+            exact_stop_rate=exact_mean(bool(record.called_stop) for record in scored),
             left_out={name: own.count(None) for name, own in columns.items() if None in own and name in METRIC_LABELS},
         )

@@ -5,10 +5,24 @@ import time
 from bridges.worlds.demo import DEMO100
 from bridges.worlds.table import HABITAT
 from vlnmon.formats.logs import read_events
+from vlnmon.model.episode_list import format_episodes
 from vlnmon.model.events import Notice
 from vlnmon.model.result import Played, Result
+from vlnmon.model.run_settings import RunSettings
 from vlnmon.model.text import duration, plain, words
 from vlnmon.store.run import StoredRun
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def plan(spec: RunSettings, split: str, episodes: list[int]) -> str:
+    """Of a run that has not started."""
+    which = f"{counted(len(episodes), 'episode')} of {split} ({format_episodes(episodes)})"
+    terms = [spec.model, spec.condition, f"up to {counted(spec.max_turns, 'turn')} each"]
+    protocol = " by the standard protocol" if spec.standard else ""
+    return f"Run plays {which}{protocol}: {', '.join(filter(None, terms))}."
 
 
 def caveats(result: Result) -> list[str]:

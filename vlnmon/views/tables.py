@@ -9,12 +9,14 @@ from vlnmon.model.text import duration, plain
 
 Cells = dict[str, str]
 """One row, by heading."""
-_BOARD_METRICS = {
+BOARD_METRICS = {
+    "SR": ("success", 3),
     "SPL": ("spl", 3),
     "nDTW": ("ndtw", 3),
     "Oracle": ("oracle_success", 3),
     "Dist. (m)": ("distance_to_goal", 2),
 }
+"""By heading: the metric, and its places."""
 
 
 def figure(value: float | list[float] | None, places: int = 3) -> str:
@@ -28,6 +30,30 @@ def board_cells(board: list[Standing]) -> list[Cells]:
     return [_cells(each) | ({"SR over repeats": _repeats(each)} if any_repeats else {}) for each in board]
 
 
+def board_numbers(standing: Standing) -> dict[str, float | None]:
+    """The cells that are numbers, as numbers, for a table that can be sorted."""
+    result = standing.result
+    means = {heading: (result.totals.exact_means[name], places) for heading, (name, places) in BOARD_METRICS.items()}
+    return {
+        **{heading: value and round(value, places) for heading, (value, places) in means.items()},
+        "Cost": result.spend.usd if result.spend.any_known else None,
+        "Time": standing.seconds,
+        **_counts(standing),
+    }
+
+
+def cost_caveat(result: Result) -> str:
+    """What the number alone does not say."""
+    spend = result.spend
+    if not spend.any_known:
+        return "" if result.origin.by_people else "unknown"
+    return ", ".join(words for words, holds in (("at least", spend.unknown), ("estimate", spend.estimated)) if holds)
+
+
+def _counts(standing: Standing) -> dict[str, int]:
+    return {"Scored": len(standing.result.scored), "Broken": standing.broken, "Not run": standing.not_run}
+
+
 def ruler(result: Result) -> str:
     """Two splits may share a name, and two worlds a split."""
     origin = result.origin
@@ -36,19 +62,18 @@ def ruler(result: Result) -> str:
 
 def _cells(standing: Standing) -> Cells:
     result = standing.result
-    means = result.totals.means
+    means = result.totals.exact_means
+    figures = {heading: figure(means[name], places) for heading, (name, places) in BOARD_METRICS.items()}
     return {
         "Name": result.name,
         "Who": _who(result),
         "Split": ruler(result),
-        "SR": figure(means.success),
+        "SR": figures.pop("SR"),
         "95% CI": figure(standing.success_interval, 2),
-        **{heading: figure(means[name], places) for heading, (name, places) in _BOARD_METRICS.items()},
+        **figures,
         "Cost": _cost(result),
         "Time": "–" if standing.seconds is None else duration(standing.seconds),
-        "Scored": str(len(result.scored)),
-        "Broken": str(standing.broken),
-        "Not run": str(standing.not_run),
+        **{heading: str(count) for heading, count in _counts(standing).items()},
     }
 
 
@@ -85,9 +110,9 @@ def comparison_facts(found: Comparison) -> Cells:
         "Only A passes": f"{found.only_a}: {format_episodes(found.only_a_episodes)}".removesuffix(": "),
         "Only B passes": f"{found.only_b}: {format_episodes(found.only_b_episodes)}".removesuffix(": "),
         "Both fail": found.neither,
-        "SR of A, of B": f"{figure(found.success_a)}, {figure(found.success_b)}",
+        "SR of A, of B": f"{figure(found.exact.success_a)}, {figure(found.exact.success_b)}",
         "McNemar p, exact": f"{found.p_value:.3g}",
-        "SPL of A less B, 95% CI": f"{figure(found.spl_difference)} {figure(found.spl_difference_ci)}",
+        "SPL of A less B, 95% CI": f"{figure(found.exact.spl_difference)} {figure(found.exact.spl_difference_ci)}",
     }
     for key, pair in found.settings_that_differ.items():
         facts[f"Differs: {key}"] = " | ".join(plain(each) or "none" for each in pair)

@@ -6,7 +6,7 @@ from vlnmon.analysis import lookup
 from vlnmon.analysis.compare import compare
 from vlnmon.export.scoreboard import comparison_text
 from vlnmon.model.matching import joined
-from vlnmon.model.result import Result
+from vlnmon.model.result import Played, Result
 from vlnmon.ui.board.standings import downloads
 from vlnmon.ui.shell.urls import log_of, page_url
 from vlnmon.ui.widgets import text
@@ -43,6 +43,17 @@ def draw(known: dict[str, lookup.Source]) -> None:
 
 
 def _links(index: int, a: Result, b: Result) -> str:
-    places = {"A": log_of(a.by_index[index]), "B": log_of(b.by_index[index])}
-    links = (text.link(side, page_url(**where)) for side, where in places.items() if where)
+    """To each side's log, with the other side laid over its map."""
+    sides = {"A": (a.by_index[index], b.by_index[index]), "B": (b.by_index[index], a.by_index[index])}
+    links = (
+        text.link(side, page_url(**where, over=_name_of(other)))
+        for side, (own, other) in sides.items()
+        if (where := log_of(own))
+    )
     return f'<span class="vm-chip">{index} {" ".join(links)}</span>'
+
+
+def _name_of(played: Played) -> str:
+    """Of its run or person, as `lookup.everything` has it."""
+    where = log_of(played)
+    return f"{where['source']}/{where['run']}" if where else played.source

@@ -6,17 +6,21 @@ from collections.abc import Callable
 import streamlit as st
 
 from vlnmon.analysis import lookup
-from vlnmon.analysis.standings import Standing
+from vlnmon.analysis.standings import Standing, told_apart
 from vlnmon.export.scoreboard import FORMATS, board_text
 from vlnmon.model.result import Result
 from vlnmon.store.layout import RunFolder
 from vlnmon.ui.shell import urls
 from vlnmon.ui.widgets import text
 from vlnmon.ui.widgets.charts import MARKERS
-from vlnmon.views.tables import board_cells, ruler
+from vlnmon.views.tables import BOARD_METRICS, board_cells, board_numbers, cost_caveat, ruler
 
 NEWEST = 100
 GRID_ROWS = 30
+NUMBER_FORMATS = {heading: f"%.{places}f" for heading, (_, places) in BOARD_METRICS.items()} | {
+    "Cost": "dollar",
+    "Time": "%.0f s",
+}
 
 
 def chosen(known: dict[str, lookup.Source]) -> list[Result]:
@@ -34,14 +38,24 @@ def chosen(known: dict[str, lookup.Source]) -> list[Result]:
 
 
 def table(rows: list[Standing]) -> None:
+    downloads("board", lambda form: board_text(rows, form))  # above it, where its toolbar then covers nothing
+    shown = told_apart(rows)
+    cells = [
+        words | board_numbers(row) | {"Cost is": cost_caveat(row.result)}
+        for words, row in zip(board_cells(shown), shown, strict=True)
+    ]
+    headings = list(cells[0])
+    headings.insert(headings.index("Cost") + 1, headings.pop())
+    numbers = {heading: st.column_config.NumberColumn(format=form) for heading, form in NUMBER_FORMATS.items()}
     st.dataframe(
-        board_cells(rows),
-        column_config={"Name": st.column_config.TextColumn(pinned=True)},
+        cells,
+        column_order=headings,
+        column_config={"Name": st.column_config.TextColumn(pinned=True), **numbers},
+        placeholder="–",
         row_height=30,
         height="content" if len(rows) <= 25 else 780,
     )
-    text.notes([note for row in rows for note in row.notes])
-    downloads("board", lambda form: board_text(rows, form))
+    text.notes([note for row in shown for note in row.notes])
 
 
 def downloads(name: str, render: Callable[[str], str]) -> None:
@@ -67,7 +81,7 @@ def cost_chart(rows: list[Standing]) -> None:
     traces = []
     for split in dict.fromkeys(ruler(row.result) for row in priced):
         own = [row for row in priced if ruler(row.result) == split]
-        rates = [row.result.totals.means.success or 0 for row in own]
+        rates = [row.result.totals.exact_means.success or 0 for row in own]
         intervals = [row.success_interval or [] for row in own]
         below, above = (
             [abs(ends[side] - rate) for ends, rate in zip(intervals, rates, strict=True)] for side in (0, 1)
