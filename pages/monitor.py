@@ -5,12 +5,14 @@ from functools import partial
 import streamlit as st
 
 from bridges.errors import Problem
+from vlnmon.analysis.notes import Notes
 from vlnmon.store.run import StoredRun
 from vlnmon.ui.monitor import episodes, map_panel, overview, run_panel
 from vlnmon.ui.shell import refresh, visitor
-from vlnmon.ui.widgets import selection, text
+from vlnmon.ui.widgets import components, selection, text
 from vlnmon.ui.widgets.charts import metric_charts, points_of_result
 
+components.guard_presses()
 busy = False
 if visitor.current().controls:
     with st.sidebar:
@@ -26,11 +28,12 @@ try:
         overview.heading(listed, run)
         overview.totals(run)
         index = selection.chosen_episode(run)
-        left, right = st.columns([5, 3], gap="medium")
+        left, right = st.container(key="episode_columns").columns([5, 3], gap="medium")
+        notes = Notes.of(run.folder)
         with left:
-            episodes.log(run, index)
+            episodes.log(run, index, notes)
         with right:
-            episodes.badges(run, index)
+            episodes.badges(run, index, notes)
             if refresh.painted():
                 with st.container():
                     if index is not None:

@@ -24,8 +24,11 @@ def _trouble(name: str | None) -> list[Check]:
 
 def full_check(split: str | None, harness: str) -> bool:
     """Returns whether it is under way."""
-    if st.button("Check this machine", width="stretch"):
+
+    def check_all() -> None:
         st.session_state["checks"] = background.submit(lambda: list(all_checks(split, harness)))
+
+    st.button("Check this machine", width="stretch", on_click=check_all)
     if (asked := st.session_state.get("checks")) is None:
         return False
     if not asked.done():

@@ -1,41 +1,55 @@
 """A run's episodes: their badges and filters, and the log of the chosen one."""
 
-from collections import Counter
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
 from vlnmon.analysis.causes import causes
+from vlnmon.analysis.notes import Notes
 from vlnmon.analysis.replay import steps_after_calls
 from vlnmon.analysis.search import search
 from vlnmon.export.by_suffix import OF_EPISODE, OF_RUN
-from vlnmon.model.record import Note
 from vlnmon.store.run import StoredRun
-from vlnmon.store.trace import Trace, notes_of
+from vlnmon.store.trace import Trace
+from vlnmon.ui.monitor import note
 from vlnmon.ui.shell import visitor
 from vlnmon.ui.shell.urls import api_path
-from vlnmon.ui.widgets import background, components, selection, text
+from vlnmon.ui.widgets import components, selection, text
 from vlnmon.views.captions import earlier_attempts, marks
 
 
-def badges(run: StoredRun, index: int | None) -> None:
+def badges(run: StoredRun, index: int | None, notes: Notes) -> None:
     shown = run.result.badges
     why = causes(run.result)
-    labels = {i: f"label: {note.label}" for i, note in notes_of(run.folder).items() if note.label}
-    counts = Counter([*why.values(), *labels.values()])
-    row = st.container(horizontal=True, gap="xsmall")
-    quiet: dict[str, Any] = {"label_visibility": "collapsed", "bind": "query-params"}
-    cause = row.selectbox("Cause", sorted(counts), None, placeholder="Filter by cause", key="cause", **quiet)
-    words = row.text_input("Search", placeholder="Search the reasoning", key="search", **quiet)
+    labels = {i: f"label: {each.label}" for i, each in notes.by_index.items() if each.label}
+    cause = st.query_params.get("cause")
+    words = st.query_params.get("search", "")
+    with st.container(horizontal=True, gap="xsmall"):
+        st.selectbox(
+            "Cause",
+            sorted(filter(None, {*why.values(), *labels.values(), cause})),
+            None,
+            placeholder="Filter by cause",
+            label_visibility="collapsed",
+            **selection.in_url(run.folder, "cause", cause or None),
+        )
+        st.text_input(
+            "Search",
+            placeholder="Search reasoning, notes",
+            label_visibility="collapsed",
+            **selection.in_url(run.folder, "search", words),
+        )
     if cause:
         shown = {i: badge for i, badge in shown.items() if cause in (why.get(i), labels.get(i))}
     if words.strip():
         shown = {i: shown[i] for i in search(run.result, words) if i in shown}
-    components.grid(shown, index, on_pick=partial(selection.show, run.folder), key="episodes_grid")
+    if run.result.badges and not shown:
+        text.message("info", "", "No episode matches. Clear the filter or the search to see them all.")
+    else:
+        components.grid(shown, index, on_pick=partial(selection.show, run.folder), key="episodes_grid")
 
 
-def log(run: StoredRun, index: int | None) -> None:
+def log(run: StoredRun, index: int | None, notes: Notes) -> None:
     if index is None:
         text.message("info", "", "This run has no episodes.")
         return
@@ -43,10 +57,9 @@ def log(run: StoredRun, index: int | None) -> None:
     query = f"?source={run.folder.source}"
     played = run.result.by_index[index]
     trace = Trace.of(played)
-    note = notes_of(run.folder).get(index, Note())
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         mode = "Pinned" if selection.pinned() else "Following the active episode" if run.live else ""
-        facts = filter(None, (causes(run.result).get(index), *marks(played), note.label))
+        facts = filter(None, (causes(run.result).get(index), *marks(played), notes.on(index).label))
         chips = text.chip(played.badge) + "".join(text.chip(fact, "warning") for fact in facts)
         title = text.tag("h3", f"Episode {index}") + chips + text.tag("span", mode, "vm-muted")
         st.html(f'<div class="vm-line" id="vm-episode">{title}</div>')
@@ -54,10 +67,14 @@ def log(run: StoredRun, index: int | None) -> None:
             st.button("Follow active", on_click=selection.show, args=(run.folder,))
         elif run.live:
             st.button("Pin", on_click=selection.show, args=(run.folder, index))
+        else:
+            st.empty()  # the editor keeps its place, and so its draft, when the run ends
         if visitor.current().controls:
-            _note(run, index, note)
+            note.editor(trace, notes.on(index))
         _exports(run, index, query)
-    text.notes(earlier_attempts(run, index))
+    with st.container():
+        note.show(notes, index)
+        text.notes(earlier_attempts(run, index))
 
     def move_marker(call_id: str) -> None:
         steps = {call.id: count for call, count in steps_after_calls(trace.events())}
@@ -76,25 +93,27 @@ def log(run: StoredRun, index: int | None) -> None:
     )
 
 
-def _note(run: StoredRun, index: int, note: Note) -> None:
-    with st.popover("Note", key="note", on_change="rerun") as opened:
-        if opened.open:
-            key = f"{run.folder.source}/{run.name}/{index}"
-            label = st.text_input("Label", str(note.label or ""), max_chars=60, key=f"label:{key}", width=320)
-            words = st.text_area("Note", str(note.text or ""), key=f"note:{key}")
-            if st.button("Save note"):
-                background.press(Trace(run.folder, index).save_note, Note(label.strip(), words))
-                st.rerun()
-
-
 def _exports(run: StoredRun, index: int, query: str) -> None:
-    has_poses = Trace(run.folder, index).pose_file.exists()
-    places = {f"/episode/{index}": OF_EPISODE if index in run.started else {}, "": OF_RUN}
-    links = (
-        text.link(label, f"{api_path()}/monitor/runs/{run.name}{place}/export.{suffix}{query}", new_tab=True)
-        for place, formats in places.items()
-        for suffix, label in formats.items()
-        if has_poses or suffix not in ("svg", "json")
-    )
-    with st.popover("Export"):
-        st.html(f'<div class="vm-menu">{"".join(links)}</div>')
+    with st.popover("Export", key="export", on_change="rerun") as opened:
+        if opened.open:
+            places = {f"/episode/{index}": _formats_of_episode(run, index), "": _formats_of_run(run)}
+            links = "".join(
+                text.download(label, f"{api_path()}/monitor/runs/{run.name}{place}/export.{suffix}{query}")
+                for place, formats in places.items()
+                for suffix, label in formats.items()
+            )
+            st.html(f'<div class="vm-menu">{links or "There is nothing to export yet."}</div>')
+
+
+def _formats_of_episode(run: StoredRun, index: int) -> dict[str, str]:
+    trace = Trace(run.folder, index)
+    possible = {"mp4": bool(trace.frame_names()), "svg": trace.pose_file.exists()}
+    return {
+        suffix: label for suffix, label in OF_EPISODE.items() if index in run.started and possible.get(suffix, True)
+    }
+
+
+def _formats_of_run(run: StoredRun) -> dict[str, str]:
+    scored = run.result.scores
+    possible = {"json": bool(scored) and all(Trace(run.folder, index).pose_file.exists() for index in scored)}
+    return {suffix: label for suffix, label in OF_RUN.items() if run.result.summarised and possible.get(suffix, True)}

@@ -23,20 +23,17 @@ from vlnmon.ui.widgets.figure import FixedFigure
 from vlnmon.views.floor_map import GOAL, NO_MAP, PATH, Shape, floor_map
 
 OVERLAY_CHOICES = 100
+OVERLAYS = 5
 
 
 def draw(run: StoredRun, index: int) -> None:
     step = selection.chosen_step()
-    others = tuple(st.query_params.get_all("over"))
+    others = tuple(st.query_params.get_all("over")[:OVERLAYS])
     grown = (
         stamp(Trace(run.folder, index).pose_file),
         int(time.monotonic() / 10) if others else 0,
     )  # the others may grow too
-    try:
-        figure = _figure(run.folder, index, step, others, grown)
-    except Problem as problem:
-        text.message("error", "", str(problem))
-        figure = _figure(run.folder, index, step, (), grown)
+    figure, left_out = _drawing(run.folder, index, step, others, grown)
     if figure is None:
         st.html(
             text.tag("p", NO_MAP if index in run.records else "The map appears when the episode starts.", "vm-muted")
@@ -60,28 +57,36 @@ def draw(run: StoredRun, index: int) -> None:
             if opened.open:
                 _overlays(run, index, others)
         st.html(text.tag("span", "Click the path or a call." if step is None else f"Step {step}", "vm-muted"))
+    text.notes(left_out)
 
 
 def _overlays(run: StoredRun, index: int, others: tuple[str, ...]) -> None:
-    def changed() -> None:
-        st.query_params["over"] = st.session_state["over_chosen"]
-
     known = background.latest(lookup.everything, fresh_sec=5) or {}
     names = [name for name, source in known.items() if source != run.folder and not isinstance(source, Study)]
     names = sorted(names, key=lambda name: not name.startswith("human/"))[:OVERLAY_CHOICES]
     loaded = {name: lookup.load(known[name]) for name in names}
     alike = (name for name, each in loaded.items() if index in each.scores and not mismatch(run.result, each))
     choices = dict.fromkeys([*others, *alike])
-    st.multiselect(
-        "Other runs and people", choices, others, key="over_chosen", on_change=changed, max_selections=5, width=340
-    )
+    chosen = selection.in_url(run.folder, "over", list(others))
+    st.multiselect("Other runs and people", choices, max_selections=OVERLAYS, width=340, **chosen)
 
 
 @lru_cache(maxsize=32)
-def _figure(folder: RunFolder, index: int, step: int | None, others: tuple[str, ...], _: object) -> FixedFigure | None:
-    """Made again only when the path has grown."""
-    trace = Trace(folder, index)
-    laid_over = {name: _poses_of(name, stored_run(folder), index) for name in others}
+def _drawing(
+    folder: RunFolder, index: int, step: int | None, others: tuple[str, ...], _: object
+) -> tuple[FixedFigure | None, list[str]]:
+    """The map, and why any of the others is not on it. Made again only when the path has grown."""
+    laid_over = {}
+    left_out = []
+    for name in others:
+        try:
+            laid_over[name] = _poses_of(name, stored_run(folder), index)
+        except Problem as problem:
+            left_out.append(f"Not laid over: {problem}")
+    return _figure(Trace(folder, index), step, laid_over), left_out
+
+
+def _figure(trace: Trace, step: int | None, laid_over: dict[str, list[Pose]]) -> FixedFigure | None:
     if (plan := floor_map(trace, step, laid_over)) is None:
         return None
     poses = trace.poses()
@@ -91,7 +96,7 @@ def _figure(folder: RunFolder, index: int, step: int | None, others: tuple[str, 
     places = {"x": [round(p.position[0], 2) for p in poses], "y": [round(p.position[2], 2) for p in poses]}
     distances = [pose.distance_to_goal and round(pose.distance_to_goal, 2) for pose in poses]
     traces = [
-        *(_trace(shape, shape.name in ("Walked", "Reference", "Collision", *others)) for shape in plan.shapes),
+        *(_trace(shape, shape.name in ("Walked", "Reference", "Collision", *laid_over)) for shape in plan.shapes),
         {
             **places,
             **clickable,

@@ -11,7 +11,7 @@ from vlnmon.store.run import StoredRun
 from vlnmon.ui.monitor import run_actions
 from vlnmon.ui.shell import visitor
 from vlnmon.ui.widgets import background, selection, text
-from vlnmon.views.captions import caveats, settings_of, waits
+from vlnmon.views.captions import caveats, counted, settings_of, waits
 from vlnmon.views.tables import figure
 
 LISTED = 500
@@ -68,13 +68,13 @@ def totals(run: StoredRun) -> None:
 def _means(run: StoredRun) -> None:
     totals = run.result.totals
     tiles = {"Scored episodes": f"{totals.count} of {len(run.result.played)}"}
-    tiles |= {METRIC_LABELS[name]: figure(totals.means[name]) for name in HEADLINE}
-    tiles |= {"Stop rate": figure(totals.stop_rate), "Cost": str(run.spend)}
+    tiles |= {METRIC_LABELS[name]: figure(totals.exact_means[name]) for name in HEADLINE}
+    tiles |= {"Stop rate": figure(totals.exact_stop_rate), "Cost": str(run.spend)}
     if run.live:
         tiles |= {"Time left": time_left(run)}
     notes = {METRIC_LABELS[name]: f"{count} left out: no value" for name, count in totals.left_out.items()}
     if run.discarded:
-        notes |= {"Cost": f"with {len(run.discarded)} discarded"}
+        notes |= {"Cost": f"with {counted(len(run.discarded), 'discarded attempt')}"}
     st.html(text.tiles(tiles, notes))
 
 

@@ -1,6 +1,7 @@
 """What can be done to the run that is shown, whoever started it."""
 
 from collections.abc import Callable
+from functools import partial
 
 import streamlit as st
 
@@ -11,8 +12,11 @@ from vlnmon.ui.widgets import background, selection
 
 
 def buttons(run: StoredRun) -> None:
+    address = f"{run.folder.source}/{run.name}"  # in each key, so that a press never reaches the run shown next
+
     def button(label: str, work: Callable[..., object], about: str) -> None:
-        st.button(label, help=about, on_click=background.press, args=[work, run.folder], disabled=background.working())
+        press = partial(background.press, work, run.folder)
+        st.button(label, key=f"{label}:{address}", help=about, on_click=press, disabled=background.working())
 
     if run.live:
         button("Drain", requests.ask_to_drain, "Let the episodes under way finish, and start no more.")
@@ -21,10 +25,10 @@ def buttons(run: StoredRun) -> None:
     if run.origin.own and (run.damage or not all(played.score for played in run.result.played)):
         detach = bool(st.session_state.get("detach"))
         button("Resume", lambda folder: RUNNER.resume(folder, detach=detach), "Play the missing and unscored episodes.")
-    with st.popover("Archive", key=f"archive?{run.name}", on_change="rerun") as opened:
+    with st.popover("Archive", key=f"archive?{address}", on_change="rerun") as opened:
         if opened.open:
             st.write("Move this run out of the lists, into `outputs/archive/`? Nothing is deleted.")
-            st.button("Archive this run", key=f"archive:{run.name}", on_click=_archive, args=[run])
+            st.button("Archive this run", key=f"archive:{address}", on_click=_archive, args=[run])
 
 
 def _archive(run: StoredRun) -> None:

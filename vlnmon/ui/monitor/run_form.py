@@ -85,7 +85,9 @@ def settings_in(main: RunSettings) -> RunSettings:
         given.update(
             extra=loads(str(given.get("extra", "")).strip() or "{}"), name=given.get("name", "").strip() or None
         )
-        return RunSettings(**{key: value for key, value in given.items() if value != getattr(DEFAULTS, key)})
+        changed = {key: value for key, value in given.items() if value != getattr(DEFAULTS, key)}
+        # The standard protocol fills in whatever is left unset, so the episodes that are shown are always set.
+        return RunSettings.model_validate(changed | {"episodes": main.episodes})
     except ValidationError as error:
         first = error.errors()[0]
         raise Problem(f"{first['loc'][0]}: {first['msg']}.") from error

@@ -19,6 +19,7 @@ from vlnmon.store.layout import RunFolder
 from vlnmon.store.liveness import read_progress
 from vlnmon.ui.monitor import doctor, run_form
 from vlnmon.ui.widgets import background, selection, text
+from vlnmon.views.captions import plan
 
 
 @dataclass
@@ -63,7 +64,7 @@ def draw() -> bool:
             text.message("warning", "", signed.text)
         else:
             st.html(text.tag("p", signed.text if signed else "Looking for a sign-in…", "vm-muted"))
-            _estimate(fields)
+        _plan(fields)
     if press.pending:
         _start(fields, press)
     if press.to_show:
@@ -82,12 +83,16 @@ def _sign_in(harness: str) -> SignIn:
     return HARNESSES[harness].sign_in()
 
 
-def _estimate(fields: RunSettings) -> None:
-    if pace := background.latest(earlier_pace, fields.harness, fields.model):
-        with contextlib.suppress(Problem):  # a press of Run names it
-            spec = run_form.settings_in(fields)
-            count = len(parse_episodes(spec.episodes, len(find_split(spec.split).episodes)))
-            st.html(text.tag("p", pace.forecast(standard.COUNT if spec.standard else count, spec.workers), "vm-muted"))
+def _plan(fields: RunSettings) -> None:
+    """What a press of Run would play, and what that may cost."""
+    with contextlib.suppress(Problem):  # a press of Run names it
+        asked = run_form.settings_in(fields)
+        spec = standard.pinned(asked) if asked.standard else asked
+        split = find_split(spec.split)
+        episodes = parse_episodes(spec.episodes, len(split.episodes))
+        pace = background.latest(earlier_pace, spec.harness, spec.model)
+        forecast = [pace.forecast(len(episodes), spec.workers)] if pace else []
+        text.notes([plan(spec, split.name, episodes), *forecast])
 
 
 def _press(press: Press, harness: str | None = None) -> None:
@@ -107,12 +112,11 @@ def _start(fields: RunSettings, press: Press) -> None:
 
 def _status() -> None:
     current = runner().current
+    progress = read_progress(current.job.folder) if current else None
+    state = runner().state
+    if progress and progress.state in ("draining", "drained") and state != "stopping":
+        state = progress.state  # the runner's states are REST's, which has no word for these
     name = text.tag("span", current.job.folder.name, "vm-muted") if current else ""
-    st.html(f'<div class="vm-line" id="vm-runner">{text.chip(runner().state)}{name}</div>')
-    if (
-        runner().error
-        and current
-        and (progress := read_progress(current.job.folder))
-        and progress.state == "interrupted"
-    ):
+    st.html(f'<div class="vm-line" id="vm-runner">{text.chip(state)}{name}</div>')
+    if runner().error and progress and progress.state == "interrupted":
         text.message("error", "", str(runner().error))  # it could not be written to the run's folder

@@ -2,6 +2,7 @@
 
 import time
 from functools import lru_cache
+from typing import Any
 
 import streamlit as st
 
@@ -12,6 +13,8 @@ from vlnmon.store.liveness import is_live
 from vlnmon.store.run import StoredRun, stored_run
 
 NEWEST_PROBED = 10
+OF_ONE_RUN = ("cause", "search", "over")
+"""The filters and what is laid over the map, which stay behind when another run is shown."""
 
 
 def listed() -> list[Listed]:
@@ -61,13 +64,32 @@ def chosen_step() -> int | None:
 
 def show(folder: RunFolder, episode: int | None = None, step: int | None = None) -> None:
     """With no episode, follow the active one."""
-    where = {"source": folder.source, "run": folder.name, "episode": episode, "step": step}
-    for key in [key for key, value in where.items() if value is None]:
-        st.query_params.pop(key, None)
-    st.query_params.update({key: str(value) for key, value in where.items() if value is not None})
+    if any(st.query_params.get(key, value) != value for key, value in _address(folder).items()):
+        _forget(*OF_ONE_RUN)
+    _write(**_address(folder), episode=episode, step=step)
 
 
 def show_latest() -> None:
     _listed.cache_clear()
-    for key in ("source", "run", "episode", "step", "over"):
+    _forget("source", "run", "episode", "step", *OF_ONE_RUN)
+
+
+def in_url(folder: RunFolder, name: str, now: object) -> dict[str, Any]:
+    """The arguments of a widget that belongs to this run. It starts as `now`, and writes its changes to the URL."""
+    key = f"{name}:{folder.source}/{folder.name}"
+    st.session_state.setdefault(key, now)
+    return {"key": key, "on_change": lambda: _write(**_address(folder), **{name: st.session_state[key] or None})}
+
+
+def _address(folder: RunFolder) -> dict[str, str | None]:
+    return {"source": folder.source, "run": folder.name}
+
+
+def _write(**query: Any) -> None:
+    _forget(*(key for key, value in query.items() if value is None))
+    st.query_params.update({key: value for key, value in query.items() if value is not None})
+
+
+def _forget(*keys: str) -> None:
+    for key in keys:
         st.query_params.pop(key, None)

@@ -53,6 +53,11 @@ def link(words: str, url: str, classes: str = "", new_tab: bool = False) -> str:
     return f'<a class="{classes}" href="{html.escape(url)}"{target}>{html.escape(words)}</a>'
 
 
+def download(words: str, url: str) -> str:
+    """A link that saves its answer, and never opens it."""
+    return f'<a href="{html.escape(url)}" download>{html.escape(words)}</a>'
+
+
 def table(rows: Iterable[Iterable[object]]) -> str:
     lines = (f"<tr>{''.join(tag('td', cell) for cell in row)}</tr>" for row in rows)
     return f'<table class="vm-table">{"".join(lines)}</table>'

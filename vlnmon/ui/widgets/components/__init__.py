@@ -15,6 +15,12 @@ def _component(name: str) -> Callable[..., Any]:
     return st.components.v2.component(f"vlnmon_{name}", js=js, css=css)
 
 
+def guard_presses() -> None:
+    """No press on this page is lost to the refresh tick, and a double click is one press."""
+    with st.container(key="presses"):
+        _component("presses")(key="press_guard")
+
+
 def grid(badges: Mapping[int, str], selected: int | None, on_pick: Callable[[int], None], key: str) -> None:
     """A button for each episode, coloured by its badge."""
     by_badge = defaultdict(list)

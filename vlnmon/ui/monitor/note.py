@@ -1,0 +1,43 @@
+"""A reader's note on an episode: its words for everyone, and its editor."""
+
+import streamlit as st
+
+from vlnmon.analysis.notes import Notes
+from vlnmon.formats.loose import Json
+from vlnmon.model.record import Note
+from vlnmon.model.text import plain
+from vlnmon.store.trace import Trace
+from vlnmon.ui.widgets import background, selection, text
+
+DRAFT: Json = {"persist_state": "session", "on_change": "ignore"}
+"""It outlasts a closed editor, and leaving its field starts no rerun that could race the press of Save note."""
+
+
+def show(notes: Notes, index: int) -> None:
+    if notes.damage:
+        text.message("error", "The notes cannot be shown", notes.damage)
+    elif words := plain(notes.on(index).text).strip():
+        text.message("info", "Note", words)
+
+
+def editor(trace: Trace, note: Note) -> None:
+    """Opening it pins the episode, so that a live run does not go on from under a draft."""
+    episode = f"{trace.folder.source}/{trace.folder.name}/{trace.index}"
+    label_key = f"label:{episode}"
+    text_key = f"note:{episode}"
+
+    def pin() -> None:
+        if st.session_state["note"] and not selection.pinned():
+            selection.show(trace.folder, trace.index)
+
+    def save() -> None:
+        draft = Note(st.session_state[label_key].strip(), st.session_state[text_key])
+        background.press(trace.save_note, draft)
+        if Notes.of(trace.folder).on(trace.index) == draft:
+            st.toast(f"The note on episode {trace.index} is saved.")
+
+    with st.popover("Note", key="note", on_change=pin) as opened:
+        if opened.open:
+            st.text_input("Label", plain(note.label), max_chars=60, key=label_key, width=320, **DRAFT)
+            st.text_area("Note", plain(note.text), key=text_key, **DRAFT)
+            st.button("Save note", key=f"save:{episode}", on_click=save)
