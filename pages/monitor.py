@@ -9,10 +9,9 @@ from vlnmon.analysis.notes import Notes
 from vlnmon.store.run import StoredRun
 from vlnmon.ui.monitor import episodes, map_panel, overview, run_panel
 from vlnmon.ui.shell import refresh, visitor
-from vlnmon.ui.widgets import components, selection, text
+from vlnmon.ui.widgets import selection, text
 from vlnmon.ui.widgets.charts import metric_charts, points_of_result
 
-components.guard_presses()
 busy = False
 if visitor.current().controls:
     with st.sidebar:

@@ -217,3 +217,9 @@ def test_the_panel_says_what_it_will_play_starts_once_and_knows_a_drained_run(la
     expect(page.get_by_text(plan)).to_be_visible()
     button(page, "Run").click()
     expect(page.get_by_role("alert").filter(has_text="did not start")).to_contain_text("10 of 10 scenes are missing")
+
+
+def test_a_renamed_run_opens_with_its_log(lab, page):
+    write_run(lab.outputs, "实验 #1", [record(0)], logs={0: [meta("Go to the sofa.")]})
+    page.goto(lab.dashboard().url)
+    expect(page.locator(".log header")).to_contain_text("Go to the sofa.")

@@ -32,6 +32,7 @@ def test_a_bad_line_of_poses_is_named_and_changes_no_score(lab, run):
     run.folder.poses(0).write_text("".join([*lines[:20], "{oops\n", *lines[21:]]))
     said = lab.vlnmon("verify", "run", ok=False).stdout
     assert "its score holds" in said and "live_0/poses.jsonl is damaged: 20 of" in said and "replays as" not in said
+    assert "poses.jsonl is damaged" in lab.vlnmon("export", "run", "--to", "paths.json", ok=False).stderr
 
 
 def test_the_logs_stand_in_for_a_lost_summary(run):

@@ -56,7 +56,11 @@ def follow(folder: RunFolder) -> None:
 
 def headline(run: StoredRun) -> str:
     totals = run.result.totals
-    scores = [f"{METRIC_LABELS[name]} {totals.means[name]:.3f}" for name in ("success", "spl") if name in totals.means]
+    scores = [
+        f"{METRIC_LABELS[name]} {totals.exact_means[name]:.3f}"
+        for name in ("success", "spl")
+        if name in totals.exact_means
+    ]
     return ", ".join([f"{totals.count} of {len(run.result.played)} scored", *scores, f"cost {run.spend}"])
 
 

@@ -7,6 +7,7 @@ from bridges.errors import Problem
 from bridges.worlds.body import STOP, yaw
 from vlnmon.analysis.causes import cause_of
 from vlnmon.analysis.notes import Notes
+from vlnmon.analysis.replay import cut_poses
 from vlnmon.analysis.standings import Standing
 from vlnmon.formats.loose import Json
 from vlnmon.model.episode_list import format_episodes
@@ -86,6 +87,9 @@ def _episode_row(played: Played, notes: Notes) -> Json:
 
 def predictions(result: Result) -> Json:
     """VLN-CE's: by episode id, the start and each step of every scored episode."""
+    for index in result.scores:
+        if damage := cut_poses(result.by_index[index]):
+            raise Problem(f"{damage}, so the path of episode {index} is not whole.")
     walks = {index: Trace.of(result.by_index[index]).poses() for index in result.scores}
     if lacking := [index for index, poses in walks.items() if not poses]:
         raise Problem(f"Episodes {format_episodes(lacking)} have no poses. `vlnmon verify {result.name}` records them.")

@@ -167,7 +167,7 @@ def results(desk: Desk, split: str) -> None:
     with st.container(key="human_grid"):
         components.grid(badges, index, open_episode, key="human_episodes")
     world = "" if WORLDS[chosen.world].dataset else f" in the {chosen.world} world"
-    seat_view.scores(f"{len(latest)} of {count} tested{world}, latest attempts", Totals.of(latest.values()).means)
+    seat_view.scores(f"{len(latest)} of {count} tested{world}, latest attempts", Totals.of(latest.values()).exact_means)
     _first_attempts(logbook)
     if refresh.painted():
         charts.metric_charts(charts.points_of(latest.values()), index, open_episode)
@@ -176,7 +176,7 @@ def results(desk: Desk, split: str) -> None:
 def _first_attempts(logbook: Logbook) -> None:
     if (first := logbook.first()) != logbook.latest:
         title = f"First attempts, which count against agents: {len(first)} scored"
-        seat_view.scores(title, Totals.of(first.values()).means)
+        seat_view.scores(title, Totals.of(first.values()).exact_means)
 
 
 def _badge(record: Record | None) -> str:

@@ -32,7 +32,7 @@ def draw(desk: Desk) -> None:
     if due is None:
         desk.seat.end()
         st.html('<div class="vm-welcome"><h2>That was the last one. Thank you!</h2></div>')
-        seat_view.scores(f"Your {total} routes, first attempts", Totals.of(desk.logbook().first().values()).means)
+        seat_view.scores(f"Your {total} routes, first attempts", Totals.of(desk.logbook().first().values()).exact_means)
         return
     practising = due[0] == PRACTICE.name
     walk = desk.seat.walk

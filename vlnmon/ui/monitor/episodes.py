@@ -1,6 +1,7 @@
 """A run's episodes: their badges and filters, and the log of the chosen one."""
 
 from functools import partial
+from urllib.parse import quote
 
 import streamlit as st
 
@@ -53,7 +54,7 @@ def log(run: StoredRun, index: int | None, notes: Notes) -> None:
     if index is None:
         text.message("info", "", "This run has no episodes.")
         return
-    path = f"runs/{run.name}/episode/{index}"
+    path = f"runs/{quote(run.name)}/episode/{index}"
     query = f"?source={run.folder.source}"
     played = run.result.by_index[index]
     trace = Trace.of(played)
@@ -98,7 +99,7 @@ def _exports(run: StoredRun, index: int, query: str) -> None:
         if opened.open:
             places = {f"/episode/{index}": _formats_of_episode(run, index), "": _formats_of_run(run)}
             links = "".join(
-                text.download(label, f"{api_path()}/monitor/runs/{run.name}{place}/export.{suffix}{query}")
+                text.download(label, f"{api_path()}/monitor/runs/{quote(run.name)}{place}/export.{suffix}{query}")
                 for place, formats in places.items()
                 for suffix, label in formats.items()
             )

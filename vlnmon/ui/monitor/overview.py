@@ -61,7 +61,7 @@ def totals(run: StoredRun) -> None:
     with st.container():
         background.show_refusal()
         _trouble(run)
-        if run.summary is not None:
+        if run.result.summarised:
             _means(run)
 
 

@@ -10,12 +10,14 @@ from vlnmon.human.study import study_of
 from vlnmon.sharing.rule import PAGES
 from vlnmon.ui.shell import visitor
 from vlnmon.ui.shell.urls import page_file
+from vlnmon.ui.widgets import components
 
 HERE = Path(__file__).parent
 
 st.set_page_config(page_title="vlnmon", page_icon=HERE / "icon.svg", layout="wide", initial_sidebar_state=290)
 st.html(HERE / "page.css")
 visitor.watch_link()
+components.guard_presses()
 pages = [
     st.Page(page_file(name), title=name.capitalize(), visibility="hidden" if name == "takeover" else "visible")
     for name in PAGES[visitor.current().role]
