@@ -53,7 +53,7 @@ def test_the_first_stop_is_held_while_more_than_15_calls_remain(host):
     assert "BUDGET_WARNING" in held
     assert status(placed, "step", actions=[0])["end_reason"] == "stop_called"
     late = host.client.place(0, condition="nav", max_turns=16)
-    assert status(late, "step", actions=[0]).end_reason == "stop_called"
+    assert status(late, "step", actions=[0])["end_reason"] == "stop_called"
 
 
 def test_look_around_costs_24_steps_and_ends_with_the_budget(host):

@@ -49,8 +49,8 @@ def test_a_killed_attempt_keeps_its_cost(lab, model, agent):
     one_call = {"claude": 0.0075, "codex": 0.008, "mini-openai": 0.0035}[agent]
 
     def billed():
-        last = read_lines(lab.run_path("run") / "live_0/bill.jsonl")[-1]
-        return (last["cost_usd"] or last["estimated_cost_usd"]) == pytest.approx(2 * one_call)
+        last = read_lines(lab.run_path("run") / "live_0/bill.jsonl")[-1:]
+        return [line["cost_usd"] or line["estimated_cost_usd"] for line in last] == [pytest.approx(2 * one_call)]
 
     until(billed, 20)
     lab.processes("-m driver")[0].kill()
