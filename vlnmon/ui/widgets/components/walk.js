@@ -27,8 +27,9 @@ class Seat {
     Object.assign(this, { view: null, busy: false, asking: false, listeners: new AbortController() });
     const options = { capture: true, signal: this.listeners.signal };
     document.addEventListener("keydown", (event) => this.key(event), options);
-    document.addEventListener("pointerup", (event) => event.target.closest?.("[role=option]") && this.takeFocus(), options);
-    document.addEventListener("pointerdown", () => (this.tabbed = false), options);
+    document.addEventListener("pointerup", (event) => event.target.closest?.("[role=option]") && this.chose(), options);
+    document.addEventListener("pointerdown", () => (this.tabbed = this.chosen = false), options);
+    document.addEventListener("focusin", (event) => this.chosen && event.target.matches?.("[role=combobox]") && this.focus(), options);
     this.root.querySelectorAll("[value]").forEach((button) => (button.onclick = () => this.step(Number(button.value))));
     this.part(".stop").onclick = () => this.askToStop();
     this.part(".yes").onclick = () => this.stop();
@@ -44,18 +45,31 @@ class Seat {
     this.root.remove();
   }
 
-  // A selector keeps the focus after a choice, and the arrow keys would stay dead.
-  takeFocus() {
-    for (const delay of [0, 120]) setTimeout(() => this.root.focus({ preventScroll: true }), delay);
+  // A selector takes the focus back after a choice, however late, and the arrow keys would stay dead.
+  chose() {
+    this.chosen = true;
+    for (const delay of [0, 120]) setTimeout(() => this.chosen && this.focus(), delay);
+  }
+
+  // A new walk takes the focus, unless the person has moved it while the frame was on its way.
+  async showNewWalk() {
+    const before = document.activeElement;
+    await this.request("view");
+    if ([before, document.body].includes(document.activeElement)) this.focus();
+  }
+
+  focus() {
+    this.root.focus({ preventScroll: true });
   }
 
   key(event) {
     const target = event.composedPath()[0];
+    if (event.key === "Tab") this.chosen = false;
     // Enter presses a button that was reached by keyboard, and not one that a click left with the focus.
     if (event.key === "Tab" || target === this.part(".no")) this.tabbed = true;
     else if (event.key in ACTIONS) this.tabbed = false;
     if (target.closest?.(FIELDS)) {
-      if (target.ariaExpanded === "true" && ["Enter", "Escape"].includes(event.key)) this.takeFocus();
+      if (target.ariaExpanded === "true" && ["Enter", "Escape"].includes(event.key)) this.chose();
       return;
     }
     if (event.altKey || event.ctrlKey || event.metaKey || !this.view || this.view.scored) return;
@@ -74,7 +88,7 @@ class Seat {
     const [[walk, steps], [shownWalk, shownSteps]] = [data.moment, this.view?.moment ?? ""].map((m) => m.split("."));
     const behind = walk !== shownWalk || Number(steps) > Number(shownSteps) || (data.scored && !this.view.scored);
     if (behind && this.busy) setTimeout(() => this.follow(this.data, this.tellPage), 200);
-    else if (behind) this.request("view").then(() => walk !== shownWalk && this.takeFocus());
+    else if (behind) walk === shownWalk ? this.request("view") : this.showNewWalk();
   }
 
   step(action) {
@@ -88,7 +102,7 @@ class Seat {
   ask(asking) {
     this.asking = asking;
     this.part(".confirm").hidden = !asking;
-    if (asking) this.root.focus({ preventScroll: true });
+    if (asking) this.focus();
   }
 
   async stop() {
