@@ -15,9 +15,7 @@ from benchmarks.report import compare, report
 from tests.support.lab import Lab
 from tests.support.person import Person
 from tests.support.records import record, write_run
-from vlnmon.store import listing
-from vlnmon.store.layout import RunFolder, root
-from vlnmon.store.run import StoredRun
+from vlnmon.store import RunFolder, StoredRun, listing, root
 
 EPISODES = [record(index, index % 2) for index in range(20)]
 ROUNDS = 7

@@ -19,9 +19,8 @@ from benchmarks.viewers import viewers
 from tests.support.browser import LAPTOP, chromium, sit_down
 from tests.support.lab import Lab, read_lines, until
 from tests.support.records import append, say
-from vlnmon.model.progress import Progress
-from vlnmon.store.layout import RunFolder
-from vlnmon.store.liveness import take_lock, write_progress
+from vlnmon.model import Progress
+from vlnmon.store import RunFolder, take_lock, write_progress
 
 VIEWERS, WATCH_SEC, ROUNDS, KEYS, TURN_SEC = 20, 20, 4, 50, 5
 PACED_SEC = 4

@@ -19,10 +19,10 @@ def drive(job_json: str, hosts: list[list[str]]) -> None:
     from driver.scrub import guard_output, guard_secrets, scrub
     from driver.workers import LocalWorker
     from vlnmon.formats.json_files import cannot_write
-    from vlnmon.model.progress import Progress
+    from vlnmon.model import Progress
     from vlnmon.runs.job import Job
     from vlnmon.settings import settings
-    from vlnmon.store.liveness import write_progress
+    from vlnmon.store import write_progress
 
     guard_output()
     signal.signal(signal.SIGTERM, lambda *_: STOPPING.set())

@@ -6,7 +6,8 @@ It reads the provider's status and error text, or the harness's rewording of the
 import re
 from dataclasses import dataclass
 
-from vlnmon.model.endings import OWN, Ending
+from vlnmon.model import Ending
+from vlnmon.model.endings import OWN
 
 
 @dataclass(frozen=True)

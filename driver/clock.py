@@ -8,8 +8,7 @@ from time import monotonic
 
 from bridges.host import HUNG_SEC
 from driver.answers import Cause
-from vlnmon.model.endings import Ending
-from vlnmon.model.text import duration
+from vlnmon.model import Ending, duration
 
 START_UP_SEC = 180
 LONGEST_TICK_SEC = 1

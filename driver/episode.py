@@ -14,14 +14,12 @@ from driver.scrub import scrub
 from driver.session import Session
 from vlnmon.formats.records import read_record, write_record
 from vlnmon.harnesses.table import HARNESSES
-from vlnmon.model.cost import Price
-from vlnmon.model.endings import CURES, OWN, Ending
+from vlnmon.model import Ending, Metrics, Price, Record, RunSettings
+from vlnmon.model.endings import CURES, OWN
 from vlnmon.model.events import Bill, Closing, Failure, Notice, Opening
-from vlnmon.model.metrics import Metrics
-from vlnmon.model.record import AgentsPart, Fault, Record
-from vlnmon.model.run_settings import RunSettings
+from vlnmon.model.record import AgentsPart, Fault
+from vlnmon.store import RunFolder
 from vlnmon.store.attempts import INTERRUPTED
-from vlnmon.store.layout import RunFolder
 from vlnmon.store.trace import save_floor
 
 HALT_GRACE_SEC = 20

@@ -10,17 +10,10 @@ from driver.queue import EpisodeQueue
 from driver.vram import VramPeak
 from driver.workers import Worker
 from vlnmon.formats.manifest import read_own_origin
+from vlnmon.model import Progress, Record, RunSettings, format_episodes, words
 from vlnmon.model.endings import FATAL
-from vlnmon.model.episode_list import format_episodes
-from vlnmon.model.progress import Progress
-from vlnmon.model.record import Record
-from vlnmon.model.run_settings import RunSettings
-from vlnmon.model.text import words
+from vlnmon.store import RunFolder, StoredRun, SummaryWriter, write_progress
 from vlnmon.store.attempts import next_attempt, set_aside
-from vlnmon.store.layout import RunFolder
-from vlnmon.store.liveness import write_progress
-from vlnmon.store.run import StoredRun
-from vlnmon.store.summary import SummaryWriter
 
 TICK_SEC = 0.2
 NO_WORKER_SEC = 900
@@ -94,11 +87,7 @@ class Loop:
     def _hand_out(self) -> None:
         busy = [worker for worker, _ in self._playing.values()]
         for worker in self._workers:
-            if (
-                not any(worker is other for other in busy)
-                and worker.ready()
-                and (index := self._queue.take()) is not None
-            ):
+            if worker not in busy and worker.ready() and (index := self._queue.take()) is not None:
                 self._playing[self._pool.submit(worker.play, index, self._clear_the_way(index))] = (worker, index)
 
     def _clear_the_way(self, index: int) -> int:

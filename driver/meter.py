@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass, field
 
-from vlnmon.formats.loose import Json
+from vlnmon.formats import Json
 from vlnmon.harnesses.model_list import price_of
-from vlnmon.model.cost import Cost, Price, Tokens
+from vlnmon.model import Cost, Price, Tokens
 
 _RELEASE = re.compile(r"(-v\d+(:\d+)?|[-@]\d{4}-?\d\d-?\d\d|-\d{3,4}|-0|:latest|\[1m\])+$")
 _ALIAS = re.compile(r"^azure/|-latest$")

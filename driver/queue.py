@@ -4,8 +4,8 @@ import time
 from collections import Counter, deque
 
 from bridges.splits import Split
+from vlnmon.model import Record
 from vlnmon.model.endings import FATAL_IF_REPEATED, OUTAGES, PROVIDER_FAULTS
-from vlnmon.model.record import Record
 
 LOCAL_RETRY_SEC = 1
 """A dead bridge, harness or env host is replaced at once; only a provider needs time to recover."""

@@ -13,13 +13,13 @@ from typing import Any, BinaryIO
 from bridges.host.client import HostLost, Placement, RanCall
 from bridges.tools import IMAGE_MARKER
 from driver.scrub import scrub
-from vlnmon.formats.json_files import append_line, dumps, without_passwords
-from vlnmon.formats.logs import write_event
+from vlnmon.formats import append_line, dumps, write_event
+from vlnmon.formats.json_files import without_passwords
 from vlnmon.formats.records import write_cost
 from vlnmon.formats.side_files import write_action, write_pose, write_route
-from vlnmon.model.cost import Cost
+from vlnmon.model import Cost
 from vlnmon.model.events import Event, Reply
-from vlnmon.store.layout import RunFolder
+from vlnmon.store import RunFolder
 
 
 class Recorder(contextlib.ExitStack):

@@ -15,12 +15,10 @@ from driver.answers import Answer, Cause, cause_of
 from driver.clock import Clock
 from driver.meter import Meter
 from driver.recorder import Recorder
-from vlnmon.formats.loose import Json
-from vlnmon.model.cost import Tokens
-from vlnmon.model.endings import OUTAGES, Ending
+from vlnmon.formats import Json
+from vlnmon.model import Ending, RunSettings, Tokens, duration, words
+from vlnmon.model.endings import OUTAGES
 from vlnmon.model.events import Call, Event, Inputs, Notice, Ready, Reply, Speech, Thinking
-from vlnmon.model.run_settings import RunSettings
-from vlnmon.model.text import duration, words
 from vlnmon.runs import briefing
 from vlnmon.settings import settings
 

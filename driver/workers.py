@@ -5,10 +5,8 @@ from typing import Protocol
 
 from bridges.host.client import HostClient
 from driver.episode import STOPPING, play_episode
-from vlnmon.model.cost import Price
-from vlnmon.model.record import Record
-from vlnmon.model.run_settings import RunSettings
-from vlnmon.store.layout import RunFolder
+from vlnmon.model import Price, Record, RunSettings
+from vlnmon.store import RunFolder
 
 
 class Worker(Protocol):

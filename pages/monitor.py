@@ -6,7 +6,7 @@ import streamlit as st
 
 from bridges.errors import Problem
 from vlnmon.analysis.notes import Notes
-from vlnmon.store.run import StoredRun
+from vlnmon.store import StoredRun
 from vlnmon.ui.monitor import episodes, map_panel, overview, run_panel
 from vlnmon.ui.shell import refresh, visitor
 from vlnmon.ui.widgets import selection, text

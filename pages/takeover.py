@@ -1,7 +1,7 @@
 """Walk on from one step of an agent's episode."""
 
 from bridges.errors import NotFound
-from vlnmon.store.listing import list_all
+from vlnmon.store import list_all
 from vlnmon.ui.shell import refresh
 from vlnmon.ui.takeover import panel
 from vlnmon.ui.widgets import selection, text

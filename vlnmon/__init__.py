@@ -9,10 +9,9 @@ from vlnmon import _own_bridges  # noqa: F401
 from dataclasses import asdict
 from pathlib import Path
 
-from vlnmon.formats.loose import Json
+from vlnmon.formats import Json
 from vlnmon.library import Run
-from vlnmon.store.layout import RunFolder
-from vlnmon.store.listing import list_all
+from vlnmon.store import RunFolder, list_all
 
 __all__ = ["Run", "board", "compare", "episodes", "list_runs", "load_run"]
 

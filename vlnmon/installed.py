@@ -15,10 +15,11 @@ from bridges.splits import SCENES_FOLDER, SUFFIXES, Split, stem_of
 from bridges.worlds.body import RESOLUTION
 from bridges.worlds.demo import DEMO100
 from bridges.worlds.table import HABITAT, WORLDS
-from vlnmon.formats.json_files import Stamp, stamp
-from vlnmon.model.origin import Origin
+from vlnmon.formats import Stamp, stamp
+from vlnmon.model import Origin
 from vlnmon.settings import interpreter, settings
-from vlnmon.store.layout import check_name, is_name
+from vlnmon.store import check_name
+from vlnmon.store.layout import is_name
 
 STANDARD_SPLIT = "rand100"
 OPEN_NAVS = "OpenNav_R2R-CE_100_bertidx"

@@ -2,17 +2,13 @@
 
 from copy import deepcopy
 
-from vlnmon.formats import loose
-from vlnmon.formats.lines import read_lines
-from vlnmon.formats.loose import Json
-from vlnmon.formats.pairing import paired
+from vlnmon.formats import Json, loose, paired, read_lines
 from vlnmon.formats.records import write_record, write_totals
 from vlnmon.formats.side_files import pose_lines, write_pose
+from vlnmon.model import Result
 from vlnmon.model.metrics import mean
-from vlnmon.model.result import Badge, Result
-from vlnmon.store.layout import RunFolder
-from vlnmon.store.run import StoredRun
-from vlnmon.store.trace import Trace
+from vlnmon.model.result import Badge
+from vlnmon.store import RunFolder, StoredRun, Trace
 
 
 class Run:

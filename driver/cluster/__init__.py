@@ -21,8 +21,8 @@ from bridges.host.client import HostLost
 from bridges.worlds.table import WORLDS
 from driver.cluster.node import NodeWorker, Orders, check_node
 from driver.workers import Worker
-from vlnmon.formats.loose import Json
-from vlnmon.model.record import Record
+from vlnmon.formats import Json
+from vlnmon.model import Record
 from vlnmon.runs.job import Job
 from vlnmon.settings import interpreter, settings
 

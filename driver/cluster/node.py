@@ -14,8 +14,7 @@ from bridges.host.process import HostProcess
 from driver.harnesses import prepare
 from driver.workers import LocalWorker
 from vlnmon.installed import env_host, shipped_splits
-from vlnmon.model.origin import Hashes
-from vlnmon.model.record import Record
+from vlnmon.model import Hashes, Record
 from vlnmon.runs.checks import require_ready
 from vlnmon.runs.job import Job
 from vlnmon.settings import settings

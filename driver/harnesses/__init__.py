@@ -11,7 +11,7 @@ from driver.scrub import guard_secrets
 from driver.session import Session
 from vlnmon.harnesses.harness import Harness
 from vlnmon.harnesses.table import HARNESSES
-from vlnmon.model.run_settings import RunSettings
+from vlnmon.model import RunSettings
 
 Play = Callable[[Session], None]
 """Runs one fresh session, and says through `session.end` how it ended. Anything else is a lost harness."""

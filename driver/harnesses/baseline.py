@@ -7,8 +7,8 @@ from collections.abc import Callable
 from bridges.tools import IMAGE_MARKER
 from bridges.worlds.body import FORWARD, LEFT, RIGHT, STOP
 from driver.session import Session
-from vlnmon.formats.loose import Json
-from vlnmon.model.endings import Ending
+from vlnmon.formats import Json
+from vlnmon.model import Ending
 from vlnmon.model.events import Call, Ready, Reply
 
 ACTIONS_PER_MOVE = 8

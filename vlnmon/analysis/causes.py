@@ -4,11 +4,9 @@ import math
 from functools import lru_cache
 
 from bridges.worlds.body import FORWARD, SUCCESS_M
-from vlnmon.formats.json_files import Stamp, stamp
-from vlnmon.model.record import Record
-from vlnmon.model.result import Played, Result
-from vlnmon.store.layout import RunFolder
-from vlnmon.store.trace import Trace
+from vlnmon.formats import Stamp, stamp
+from vlnmon.model import Played, Record, Result
+from vlnmon.store import RunFolder, Trace
 
 NEAR_MISS_M = 5.0
 STUCK_MOVES = 12

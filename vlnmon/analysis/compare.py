@@ -7,9 +7,9 @@ from bridges.tools.conditions import BARE
 from vlnmon.analysis.remarks import notes, unhashed
 from vlnmon.analysis.standings import full_name
 from vlnmon.analysis.statistics import mcnemar, mean_interval
+from vlnmon.model import Result
 from vlnmon.model.matching import require_alike
 from vlnmon.model.metrics import ends_to_four_places, exact_mean, four_places
-from vlnmon.model.result import Result
 
 
 @dataclass(frozen=True)

@@ -10,17 +10,14 @@ from pathlib import Path
 
 from bridges.errors import NotFound, Problem
 from bridges.worlds.demo import PRACTICE
-from vlnmon.formats.json_files import Stamp, stamp
-from vlnmon.formats.loose import NewerFormat
+from vlnmon.formats import NewerFormat, Stamp, stamp
 from vlnmon.human.first_attempts import of_person, of_study, people_on
 from vlnmon.human.logbook import Logbook, all_logbooks
 from vlnmon.human.study import Study, studies
+from vlnmon.model import Result
 from vlnmon.model.matching import joined
-from vlnmon.model.result import Result
 from vlnmon.runs.standard import kept_protocol
-from vlnmon.store.layout import RunFolder, find_run
-from vlnmon.store.listing import list_all
-from vlnmon.store.run import StoredRun, stored_run
+from vlnmon.store import RunFolder, StoredRun, find_run, list_all, stored_run
 
 Source = RunFolder | Logbook | Study
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from bridges.errors import Problem
-from vlnmon.model.record import Note
-from vlnmon.store.layout import RunFolder
+from vlnmon.model import Note
+from vlnmon.store import RunFolder
 from vlnmon.store.trace import notes_of
 
 

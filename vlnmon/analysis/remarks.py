@@ -1,9 +1,6 @@
 """What a reader of a result must be told, in the same words on the page, on the Board and in the terminal."""
 
-from vlnmon.model.endings import Ending
-from vlnmon.model.episode_list import format_episodes
-from vlnmon.model.origin import Origin
-from vlnmon.model.result import Result
+from vlnmon.model import Ending, Origin, Result, format_episodes
 
 
 def remarks(result: Result) -> list[str]:

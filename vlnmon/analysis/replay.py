@@ -11,14 +11,12 @@ from bridges.splits import Split
 from bridges.tools.conditions import LOOK_AROUND, STEP
 from bridges.worlds.body import ACTIONS, R2R, RIGHT
 from vlnmon import installed
-from vlnmon.formats.logs import closing_record
+from vlnmon.formats import closing_record
 from vlnmon.installed import env_host, find_split
+from vlnmon.model import Metrics, Played, Record, Result
 from vlnmon.model.events import Call, Event, Reply
-from vlnmon.model.metrics import Metrics
-from vlnmon.model.record import Record
-from vlnmon.model.result import Played, Result
 from vlnmon.runs.checks import require_ready
-from vlnmon.store.trace import Trace
+from vlnmon.store import Trace
 
 TOLERANCE = 1e-4
 _SMALL_FRAMES = 64

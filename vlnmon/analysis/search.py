@@ -4,13 +4,10 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 from vlnmon.analysis.notes import Notes
-from vlnmon.formats.json_files import Stamp, stamp
-from vlnmon.formats.logs import read_events
+from vlnmon.formats import Stamp, read_events, stamp
+from vlnmon.model import Note, Result, plain
 from vlnmon.model.events import Speech, Thinking
-from vlnmon.model.record import Note
-from vlnmon.model.result import Result
-from vlnmon.model.text import plain
-from vlnmon.store.trace import Trace
+from vlnmon.store import Trace
 
 
 def search(result: Result, words: str) -> list[int]:

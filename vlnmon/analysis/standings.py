@@ -6,10 +6,9 @@ from statistics import fmean, stdev
 
 from vlnmon.analysis.remarks import notes, unhashed
 from vlnmon.analysis.statistics import wilson
+from vlnmon.model import HEADLINE, Result
 from vlnmon.model.matching import repeats
-from vlnmon.model.metrics import HEADLINE
-from vlnmon.model.result import Result
-from vlnmon.store.layout import RunFolder
+from vlnmon.store import RunFolder
 
 
 @dataclass(frozen=True)

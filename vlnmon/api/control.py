@@ -8,11 +8,11 @@ from pydantic import BaseModel
 from vlnmon.api import shapes
 from vlnmon.api.reading import Folder
 from vlnmon.api.replies import JsonRoute
-from vlnmon.formats.loose import Json
-from vlnmon.model.run_settings import RunSettings
+from vlnmon.formats import Json
+from vlnmon.model import RunSettings
 from vlnmon.runs import requests
 from vlnmon.runs.runner import RUNNER
-from vlnmon.store.run import StoredRun
+from vlnmon.store import StoredRun
 
 router = APIRouter(route_class=JsonRoute)
 

@@ -9,7 +9,7 @@ from fastapi import APIRouter, Response
 from bridges.errors import Conflict
 from vlnmon.api.reading import Folder, Index
 from vlnmon.export.by_suffix import export
-from vlnmon.store.run import stored_run
+from vlnmon.store import stored_run
 
 AT_ONCE = 3
 _exporting = threading.Semaphore(AT_ONCE)

@@ -6,10 +6,9 @@ from fastapi import APIRouter, Query, Response
 
 from vlnmon.api.reading import Folder, Index
 from vlnmon.api.replies import StrictJson
-from vlnmon.formats.lines import read_lines
-from vlnmon.formats.logs import read_event
-from vlnmon.formats.pairing import paired, stands_alone
-from vlnmon.store.trace import Trace
+from vlnmon.formats import paired, read_event, read_lines
+from vlnmon.formats.pairing import stands_alone
+from vlnmon.store import Trace
 from vlnmon.views.log import entries, gaps
 
 router = APIRouter()

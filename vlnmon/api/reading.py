@@ -7,13 +7,9 @@ from fastapi.responses import FileResponse
 
 from vlnmon.api import shapes
 from vlnmon.api.replies import StrictJson
-from vlnmon.formats.lines import read_lines
-from vlnmon.formats.loose import Json
+from vlnmon.formats import Json, read_lines
 from vlnmon.formats.pairing import by_call
-from vlnmon.store.layout import RunFolder, run_folder
-from vlnmon.store.listing import list_source
-from vlnmon.store.run import StoredRun
-from vlnmon.store.trace import Trace
+from vlnmon.store import RunFolder, StoredRun, Trace, list_source, run_folder
 
 router = APIRouter()
 

@@ -9,7 +9,7 @@ from fastapi.routing import APIRoute
 from starlette.datastructures import MutableHeaders
 
 from bridges.errors import Conflict, NotFound
-from vlnmon.formats.json_files import dumps
+from vlnmon.formats import dumps
 
 
 class StrictJson(Response):

@@ -9,12 +9,12 @@ from pydantic import BaseModel, StrictInt
 from bridges.errors import Conflict, Problem
 from bridges.worlds.body import RESOLUTION
 from vlnmon.api.replies import JsonRoute, StrictJson
-from vlnmon.formats.loose import Json
+from vlnmon.formats import Json
 from vlnmon.human.desk import Desk
 from vlnmon.human.logbook import Logbook, home
 from vlnmon.human.recording import Walk
 from vlnmon.human.seats import SEATS
-from vlnmon.model.metrics import HEADLINE
+from vlnmon.model import HEADLINE
 
 router = APIRouter(route_class=JsonRoute)
 

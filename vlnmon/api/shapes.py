@@ -1,10 +1,8 @@
 """A run's records, in the shapes that scripts expect."""
 
-from vlnmon.formats.loose import Json
-from vlnmon.model.metrics import HEADLINE
-from vlnmon.model.record import Totals
-from vlnmon.store.listing import Listed
-from vlnmon.store.run import StoredRun
+from vlnmon.formats import Json
+from vlnmon.model import HEADLINE, Totals
+from vlnmon.store import Listed, StoredRun
 
 
 def rows(run: StoredRun) -> list[Json]:

@@ -9,20 +9,9 @@ from vlnmon.cli import analysing, machine, running, serving
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, help=__doc__)
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(serving.serve)
-for command in (
-    running.run,
-    running.resume,
-    running.drain,
-    running.stop,
-    analysing.board,
-    analysing.compare,
-    analysing.verify,
-    analysing.export,
-    machine.doctor,
-    machine.login,
-    machine.demo_data,
-):
-    app.command()(command)
+for face in (running, analysing, machine):
+    for command in face.COMMANDS:
+        app.command()(command)
 
 
 def main() -> None:

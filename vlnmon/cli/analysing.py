@@ -14,10 +14,9 @@ from vlnmon.cli.follow import notices
 from vlnmon.cli.running import split_or_path
 from vlnmon.export import by_suffix
 from vlnmon.export.scoreboard import FORMATS, board_text, comparison_text
-from vlnmon.model.episode_list import format_episodes
+from vlnmon.model import format_episodes
 from vlnmon.settings import settings
-from vlnmon.store.layout import RunFolder
-from vlnmon.store.run import stored_run
+from vlnmon.store import RunFolder, stored_run
 
 NAMES = "A run, human/[PARTICIPANT/]SPLIT or study/NAME. A+B joins shards."
 Name = Annotated[str, typer.Argument(help=NAMES)]
@@ -80,3 +79,6 @@ def export(
     to.parent.mkdir(parents=True, exist_ok=True)
     to.write_bytes(content)
     print(to)
+
+
+COMMANDS = (board, compare, verify, export)

@@ -8,11 +8,10 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 from bridges.errors import Problem
 from vlnmon.analysis.remarks import other_versions, remarks
 from vlnmon.harnesses.table import HARNESSES
-from vlnmon.model.metrics import METRIC_LABELS
+from vlnmon.model import METRIC_LABELS
 from vlnmon.runs.forecast import time_left
 from vlnmon.runs.runner import RUNNER
-from vlnmon.store.layout import RunFolder
-from vlnmon.store.run import StoredRun
+from vlnmon.store import RunFolder, StoredRun
 from vlnmon.views.captions import waits
 
 notices = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)

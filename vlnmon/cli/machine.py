@@ -11,7 +11,7 @@ from vlnmon.cli.follow import notices
 from vlnmon.cli.running import split_or_path
 from vlnmon.harnesses.table import HARNESSES
 from vlnmon.installed import available_splits
-from vlnmon.model.run_settings import RunSettings
+from vlnmon.model import RunSettings
 from vlnmon.runs.checks import all_checks
 from vlnmon.settings import settings
 
@@ -49,3 +49,6 @@ def demo_data(folder: Path) -> None:
     split = write_dataset(folder.absolute())
     print(split.path)
     notices.print(f"Set VLNMON_DATA={folder.absolute()}, then: vlnmon doctor --split {split.name} --harness baseline")
+
+
+COMMANDS = (doctor, login, demo_data)

@@ -1,7 +1,10 @@
 """The commands that start and end runs."""
 
+import inspect
 import json
 import time
+from collections.abc import Callable
+from inspect import Parameter
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,13 +15,11 @@ from bridges.splits import SUFFIXES, stem_of
 from vlnmon.cli.follow import follow, notices
 from vlnmon.harnesses.harness import EFFORTS
 from vlnmon.harnesses.table import HARNESSES
-from vlnmon.model.run_settings import RunSettings
+from vlnmon.model import RunSettings
 from vlnmon.runs import requests
 from vlnmon.runs.briefing import read_briefing
 from vlnmon.runs.runner import RUNNER
-from vlnmon.store.layout import RunFolder, find_run
-from vlnmon.store.listing import list_all
-from vlnmon.store.liveness import is_live
+from vlnmon.store import RunFolder, find_run, is_live, list_all
 
 STOP_SEC = 60
 
@@ -27,65 +28,64 @@ def split_or_path(given: str | None) -> str | Path | None:
     return Path(given) if given and given.endswith(SUFFIXES) else given
 
 
-def _setting(name: str, text: str | None = None) -> Any:
-    """An option that is left out takes its default, and its help, from RunSettings."""
+_HELP = {
+    "harness": ", ".join(HARNESSES),
+    "split": f"A name, or a file's path. {RunSettings.model_fields['split'].description}",
+    "tier": f"Reasoning effort: default, {', '.join(EFFORTS)}.",
+}
+
+
+def _option(name: str) -> Any:
+    """One that is left out is None. Its type, its help and the default that is shown come from RunSettings."""
     field = RunSettings.model_fields[name]
-    return typer.Option(help=text or field.description, show_default=str(field.default) if field.default else False)
+    flag = f"--{name.replace('_', '-')}"
+    shown = str(field.default) if field.default else False
+    return typer.Option(flag, help=_HELP.get(name, field.description), show_default=shown)
+
+
+def _with_every_setting(command: Callable[..., None]) -> Callable[..., None]:
+    """An option in `**settings` for each setting that the command does not spell out."""
+    *own, _ = inspect.signature(command).parameters.values()
+    rest = [
+        Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[field.annotation, _option(name)])
+        for name, field in RunSettings.model_fields.items()
+        if name not in (each.name for each in own)
+    ]
+    command.__signature__ = inspect.Signature([*rest, *own])  # type: ignore[attr-defined]
+    return command
 
 
 RunName = Annotated[str, typer.Argument(help="A run's name, source/name, or path.")]
 LiveRun = Annotated[str | None, typer.Argument(help="A run's name or path. By default the one that is live.")]
-Workers = Annotated[int | None, _setting("workers")]
-RunCap = Annotated[float | None, _setting("max_run_cost")]
 Ray = Annotated[str | None, typer.Option(help="A Ray cluster's address, or `local` for a private one.")]
-Extra = Annotated[list[str] | None, typer.Option(help="KEY=VALUE, a setting of the harness. May be repeated.")]
-Detach = Annotated[bool, typer.Option("--detach", help=RunSettings.model_fields["detach"].description)]
 
 
+@_with_every_setting
 def run(
-    context: typer.Context,
-    harness: Annotated[str | None, _setting("harness", ", ".join(HARNESSES))] = None,
-    model: Annotated[str | None, _setting("model")] = None,
-    split: Annotated[
-        str | None, _setting("split", f"A name, or a file's path. {RunSettings.model_fields['split'].description}")
-    ] = None,
-    episodes: Annotated[str | None, _setting("episodes")] = None,
-    condition: Annotated[str | None, _setting("condition")] = None,
-    max_turns: Annotated[int | None, _setting("max_turns")] = None,
-    name: Annotated[str | None, _setting("name")] = None,
-    tier: Annotated[str | None, _setting("tier", f"Reasoning effort: default, {', '.join(EFFORTS)}.")] = None,
+    *,
     briefing: Annotated[Path | None, typer.Option(help="A text file to use in place of the built-in briefing.")] = None,
-    extra: Extra = None,
-    rgb_resolution: Annotated[int | None, _setting("rgb_resolution")] = None,
-    step_budget: Annotated[int | None, _setting("step_budget")] = None,
-    episode_timeout: Annotated[float | None, _setting("episode_timeout")] = None,
-    workers: Workers = None,
-    max_episode_cost: Annotated[float | None, _setting("max_episode_cost")] = None,
-    max_run_cost: RunCap = None,
-    standard: Annotated[
-        bool, typer.Option("--standard", help=RunSettings.model_fields["standard"].description)
-    ] = False,
-    detach: Detach = False,
+    extra: Annotated[list[str] | None, typer.Option(help="KEY=VALUE, a setting of the harness. Repeatable.")] = None,
     ray: Ray = None,
+    **settings: Any,
 ) -> None:
     """Run an agent through episodes. Any dashboard on the same outputs folder shows it live."""
-    place = split_or_path(split)
-    given = context.params | {
-        "ray": None,
-        "split": stem_of(place) if isinstance(place, Path) else place,
-        "briefing": briefing and read_briefing(briefing),
-        "extra": dict(map(_key_value, extra)) if extra else None,
-    }
-    spec = RunSettings.model_validate({key: value for key, value in given.items() if value is not None})
-    follow(RUNNER.start(spec, "cli", briefing, ray, place if isinstance(place, Path) else None))
+    place = split_or_path(settings["split"])
+    settings.update(
+        split=stem_of(place) if isinstance(place, Path) else place,
+        briefing=briefing and read_briefing(briefing),
+        extra=dict(map(_key_value, extra)) if extra else None,
+    )
+    spec = RunSettings.model_validate({key: value for key, value in settings.items() if value is not None})
+    split_file = place if isinstance(place, Path) else None
+    follow(RUNNER.start(spec, "cli", briefing_file=briefing, ray=ray, split_file=split_file))
 
 
 def resume(
     run: RunName,
     episodes: Annotated[str | None, typer.Option(help="Play these again, scored or not.")] = None,
-    workers: Workers = None,
-    max_run_cost: RunCap = None,
-    detach: Detach = False,
+    workers: Annotated[int | None, _option("workers")] = None,
+    max_run_cost: Annotated[float | None, _option("max_run_cost")] = None,
+    detach: Annotated[bool, _option("detach")] = False,
     ray: Ray = None,
     extra: Annotated[list[str] | None, typer.Option(help="api_base=URL again, if it has a password.")] = None,
 ) -> None:
@@ -129,3 +129,6 @@ def _key_value(text: str) -> tuple[str, Any]:
         return key, json.loads(value)
     except ValueError:
         return key, value
+
+
+COMMANDS = (run, resume, drain, stop)

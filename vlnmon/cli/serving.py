@@ -16,16 +16,6 @@ def serve(
 ) -> None:
     """Open the dashboard. Streamlit's options, such as --server.port 8000, are passed on."""
     settings()  # a wrong one is named now, not on the page
-    os.execv(
-        sys.executable,
-        [
-            sys.executable,
-            "-P",
-            "-m",
-            "streamlit",
-            "run",
-            str(APP_HOME / "app.py"),
-            *(["--server.address=0.0.0.0"] if share else []),
-            *context.args,
-        ],
-    )
+    streamlit = [sys.executable, "-P", "-m", "streamlit", "run", str(APP_HOME / "app.py")]
+    address = ["--server.address=0.0.0.0"] if share else []
+    os.execv(sys.executable, [*streamlit, *address, *context.args])

@@ -6,9 +6,9 @@ from pathlib import Path
 from bridges.errors import Conflict, NotFound, Problem
 from vlnmon.export.rows import episode_rows, predictions
 from vlnmon.export.table_text import to_csv
-from vlnmon.formats.json_files import dumps
-from vlnmon.model.result import Played, Result
-from vlnmon.store.trace import Trace
+from vlnmon.formats import dumps
+from vlnmon.model import Played, Result
+from vlnmon.store import Trace
 from vlnmon.views.floor_map import NO_MAP, floor_map
 
 OF_EPISODE = {"pdf": "Log as PDF", "html": "Log as HTML", "mp4": "Video", "svg": "Map as SVG"}

@@ -10,9 +10,9 @@ from pathlib import Path
 from PIL import Image
 
 from bridges.errors import Problem
-from vlnmon.formats.json_files import dumps
-from vlnmon.model.result import Played, Result
-from vlnmon.store.trace import Trace
+from vlnmon.formats import dumps
+from vlnmon.model import Played, Result
+from vlnmon.store import Trace
 from vlnmon.views.captions import about
 from vlnmon.views.log import whole_log
 

@@ -9,15 +9,12 @@ from vlnmon.analysis.causes import cause_of
 from vlnmon.analysis.notes import Notes
 from vlnmon.analysis.replay import cut_poses
 from vlnmon.analysis.standings import Standing
-from vlnmon.formats.loose import Json
-from vlnmon.model.episode_list import format_episodes
+from vlnmon.formats import Json
+from vlnmon.model import HEADLINE, METRIC_LABELS, Metrics, Played, Record, Result, format_episodes
 from vlnmon.model.identity import WHO
-from vlnmon.model.metrics import HEADLINE, METRIC_LABELS, Metrics, ends_to_four_places, four_places
-from vlnmon.model.record import Record
-from vlnmon.model.result import Played, Result
+from vlnmon.model.metrics import ends_to_four_places, four_places
 from vlnmon.runs.standard import kept_protocol
-from vlnmon.store.layout import RunFolder
-from vlnmon.store.trace import Trace
+from vlnmon.store import RunFolder, Trace
 
 
 def board_row(standing: Standing) -> Json:

@@ -7,9 +7,8 @@ from vlnmon.analysis.compare import Comparison
 from vlnmon.analysis.standings import Standing, told_apart
 from vlnmon.export.rows import board_row
 from vlnmon.export.table_text import to_csv, to_latex, to_markdown, to_text
-from vlnmon.formats.json_files import dumps
-from vlnmon.formats.loose import Json
-from vlnmon.model.text import plain
+from vlnmon.formats import Json, dumps
+from vlnmon.model import plain
 from vlnmon.views.tables import Cells, board_cells, comparison_facts
 
 FORMATS = {"table": "txt", "json": "json", "csv": "csv", "latex": "tex", "markdown": "md"}

@@ -1,9 +1,7 @@
 """A study's two tables. They hold first attempts only."""
 
-from vlnmon.formats.loose import Json
-from vlnmon.model.metrics import HEADLINE, METRIC_LABELS, Metrics
-from vlnmon.model.record import Record, Totals
-from vlnmon.model.result import Played
+from vlnmon.formats import Json
+from vlnmon.model import HEADLINE, METRIC_LABELS, Metrics, Played, Record, Totals
 
 POOLED = "(pooled)"
 Walks = dict[str, list[Played]]

@@ -9,8 +9,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from vlnmon.formats.loose import Json
-from vlnmon.model.text import plain
+from vlnmon.formats import Json
+from vlnmon.model import plain
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {

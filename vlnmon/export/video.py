@@ -9,10 +9,9 @@ from PIL import Image, ImageDraw, ImageOps
 
 from bridges.errors import Problem
 from vlnmon.export.map_drawing import SIZE, to_picture
+from vlnmon.model import Played, Result, plain
 from vlnmon.model.events import Opening, Reply
-from vlnmon.model.result import Played, Result
-from vlnmon.model.text import plain
-from vlnmon.store.trace import Trace
+from vlnmon.store import Trace
 from vlnmon.views.captions import caveats
 from vlnmon.views.floor_map import floor_map
 

@@ -13,9 +13,8 @@ from vlnmon.analysis.causes import cause_of
 from vlnmon.analysis.standings import standings
 from vlnmon.export.map_drawing import to_svg
 from vlnmon.export.rows import episode_rows
-from vlnmon.model.result import Played, Result
-from vlnmon.model.text import plain
-from vlnmon.store.trace import Trace
+from vlnmon.model import Played, Result, plain
+from vlnmon.store import Trace
 from vlnmon.views.captions import about, caveats, settings_of
 from vlnmon.views.floor_map import floor_map
 from vlnmon.views.log import whole_log

@@ -17,6 +17,7 @@ from vlnmon.formats.loose import Json
 Stamp = tuple[int, int, int]
 
 SECRET = "<secret>"
+_NO_ROOM_OR_RIGHT = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES, errno.EFBIG)
 _PASSWORD = re.compile(r"""(://[^\s/:@"'\\]*:)[^\s/"'\\]+@""")
 
 
@@ -95,13 +96,7 @@ def writing_to(path: Path) -> Iterator[None]:
 
 def cannot_write(error: BaseException) -> bool:
     """The disk is full or read-only: trying again is of no use."""
-    return isinstance(error, OSError) and error.errno in (
-        errno.ENOSPC,
-        errno.EDQUOT,
-        errno.EROFS,
-        errno.EACCES,
-        errno.EFBIG,
-    )
+    return isinstance(error, OSError) and error.errno in _NO_ROOM_OR_RIGHT
 
 
 def stamp(path: Path | str) -> Stamp | None:

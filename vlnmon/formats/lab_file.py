@@ -7,7 +7,7 @@ import yaml
 from pydantic import BaseModel, BeforeValidator, ValidationError
 
 from bridges.errors import Problem
-from vlnmon.model.cost import Price
+from vlnmon.model import Price
 
 FILE = Path("vlnmon.yaml")
 

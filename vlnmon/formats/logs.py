@@ -9,10 +9,9 @@ from vlnmon.formats.lines import read_lines
 from vlnmon.formats.loose import Json, typed
 from vlnmon.formats.pairing import result_status, result_texts
 from vlnmon.formats.records import read_cost, read_record, write_cost, write_record
+from vlnmon.model import Metrics, Record, plain
 from vlnmon.model import events as e
-from vlnmon.model.metrics import Metrics, number
-from vlnmon.model.record import Record
-from vlnmon.model.text import plain
+from vlnmon.model.metrics import number
 
 _ACTION_NAMES = ("STOP", "FORWARD", "TURN_LEFT", "TURN_RIGHT")
 

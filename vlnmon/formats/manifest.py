@@ -14,8 +14,9 @@ from vlnmon.formats.json_files import dumps, loads, read_json, write_json
 from vlnmon.formats.loose import FORMAT, Json
 from vlnmon.formats.summaries import Summary
 from vlnmon.harnesses.table import HARNESSES
-from vlnmon.model.origin import Hashes, Origin, Resumed
-from vlnmon.model.run_settings import WAYPOINT, RunSettings
+from vlnmon.model import Hashes, Origin, RunSettings
+from vlnmon.model.origin import Resumed
+from vlnmon.model.run_settings import WAYPOINT
 
 _AGENTCANVAS_ONLY = ("auto_observe", "cost_limit", "image_window", "skill")
 

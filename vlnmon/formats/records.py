@@ -4,9 +4,9 @@ import contextlib
 from dataclasses import asdict
 
 from vlnmon.formats.loose import Json, fields, items, typed
-from vlnmon.model.cost import Cost, Price, Tokens
-from vlnmon.model.metrics import Metrics, number
-from vlnmon.model.record import AgentsPart, Discarded, Fault, PersonsPart, Record, Totals
+from vlnmon.model import Cost, Discarded, Metrics, Price, Record, Tokens, Totals
+from vlnmon.model.metrics import number
+from vlnmon.model.record import AgentsPart, Fault, PersonsPart
 
 
 def read_record(stored: Json) -> Record:

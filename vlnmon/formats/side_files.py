@@ -11,9 +11,8 @@ from vlnmon.formats.json_files import read_json, write_json
 from vlnmon.formats.lines import read_lines
 from vlnmon.formats.loose import Json
 from vlnmon.formats.records import read_cost
-from vlnmon.model.cost import Cost
+from vlnmon.model import Cost, Note
 from vlnmon.model.metrics import number
-from vlnmon.model.record import Note
 
 Points = list[list[float]]
 
@@ -57,18 +56,12 @@ def pose_lines(path: Path) -> list[Json]:
 
 
 def read_poses(path: Path) -> list[Pose]:
-    return [
-        Pose(
-            position=line["position"],
-            rotation=line["rotation"],
-            distance_to_goal=number(line.get("distance_to_goal")),
-            collided=bool(line.get("collided")),
-            step=line["step"],
-            action=line["action"],
-            call=line.get("call"),
-        )
-        for line in pose_lines(path)
-    ]
+    return list(map(_read_pose, pose_lines(path)))
+
+
+def _read_pose(line: Json) -> Pose:
+    place = line["position"], line["rotation"], number(line.get("distance_to_goal"))
+    return Pose(*place, bool(line.get("collided")), line["step"], line["action"], line.get("call"))
 
 
 def write_action(call: RanCall) -> Json:

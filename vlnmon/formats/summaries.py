@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
 
 from bridges.errors import Problem
@@ -13,59 +12,33 @@ from vlnmon.formats import loose
 from vlnmon.formats.json_files import read_json, write_json
 from vlnmon.formats.loose import Json
 from vlnmon.formats.records import read_discarded, read_record, write_discarded, write_record, write_totals
+from vlnmon.model import Discarded, Origin, Record, Totals
 from vlnmon.model.metrics import number
-from vlnmon.model.origin import Hashes, Origin
-from vlnmon.model.record import Discarded, Record, Totals
 
 _IN_CONFIG = {"split", "episodes", "max_turns", "rgb_resolution", "step_budget", "episode_timeout", "extra", "tier"}
 
 
-@dataclass(frozen=True)
 class Summary:
-    records: dict[int, Record]
-    """In index order."""
-    stored: Json
-
-    @property
-    def config(self) -> Json:
-        return loose.fields(self.stored.get("config"))
-
-    @property
-    def discarded(self) -> list[Discarded]:
-        return list(map(read_discarded, self.stored_discarded))
-
-    @property
-    def stored_discarded(self) -> list[Json]:
-        return loose.items(self._stats.get("discarded"), dict)
-
-    @property
-    def vram_peak_mib(self) -> int | None:
-        return loose.typed(self._stats.get("vram_peak_mib"), int)
+    def __init__(self, records: dict[int, Record], stored: Json) -> None:
+        stats = loose.fields(stored.get("run_stats"))
+        self.records = records
+        """In index order."""
+        self.stored = stored
+        self.config = loose.fields(stored.get("config"))
+        self.stored_discarded = loose.items(stats.get("discarded"), dict)
+        self.discarded = list(map(read_discarded, self.stored_discarded))
+        self.vram_peak_mib = loose.typed(stats.get("vram_peak_mib"), int)
+        self.world = loose.typed(stored.get("world"), str)
+        """This and the next two are a person's."""
+        self.hashes = loose.hashes(stored.get("hashes"))
+        self.split_size = int(number(stored.get("split_size")) or 0)
 
     @property
     def stale_totals(self) -> list[str]:
         """vlnmon never reads the stored aggregate, but a script may."""
         stored = loose.fields(self.stored.get("aggregate"))
-        return [
-            key for key, value in write_totals(Totals.of(self.records.values())).items() if stored.get(key) != value
-        ]
-
-    @property
-    def world(self) -> str | None:
-        """This and the next two are a person's."""
-        return loose.typed(self.stored.get("world"), str)
-
-    @property
-    def hashes(self) -> Hashes:
-        return loose.hashes(self.stored.get("hashes"))
-
-    @property
-    def split_size(self) -> int:
-        return int(number(self.stored.get("split_size")) or 0)
-
-    @property
-    def _stats(self) -> Json:
-        return loose.fields(self.stored.get("run_stats"))
+        true = write_totals(Totals.of(self.records.values()))
+        return [key for key, value in true.items() if stored.get(key) != value]
 
 
 NO_SUMMARY = Summary({}, {})

@@ -1,52 +1,37 @@
 """Codex: its models, their efforts, and its sign-in."""
 
+import json
 import os
 import subprocess
 import tempfile
 from functools import cache
 from importlib import import_module
 from pathlib import Path
-
-from pydantic import BaseModel
+from typing import Any
 
 from vlnmon.harnesses import model_list
 from vlnmon.harnesses.harness import EFFORTS, Harness, SignIn, first_set, through
 
 
-class _Level(BaseModel, extra="allow"):
-    effort: str
-
-
-class _Model(BaseModel, extra="allow"):
-    slug: str
-    priority: int
-    visibility: str
-    supported_reasoning_levels: list[_Level]
-
-
-class Catalogue(BaseModel):
-    models: list[_Model]
-
-
 @cache
-def catalogue() -> Catalogue:
+def catalogue() -> list[dict[str, Any]]:
     with tempfile.TemporaryDirectory() as home:
         command = [_cli(), "debug", "models", "--bundled"]
         listing = subprocess.run(command, env={"CODEX_HOME": home}, capture_output=True, check=True).stdout
-    return Catalogue.model_validate_json(listing)
+    return list(json.loads(listing)["models"])
 
 
 def default_model() -> str:
-    offered = (model for model in catalogue().models if model.visibility == "list")
-    return min(offered, key=lambda model: model.priority).slug
+    offered = (model for model in catalogue() if model["visibility"] == "list")
+    return str(min(offered, key=lambda model: model["priority"])["slug"])
 
 
 def levels_of(model: str | None) -> tuple[str, ...]:
     """Lowest first."""
-    entry = next((each for each in catalogue().models if each.slug == (model or default_model())), None)
+    entry = next((each for each in catalogue() if each["slug"] == (model or default_model())), None)
     if entry is None:
         return model_list.efforts_of(model)
-    levels = [level.effort for level in entry.supported_reasoning_levels]
+    levels = [level["effort"] for level in entry["supported_reasoning_levels"]]
     return tuple(effort for effort in EFFORTS if effort in levels)
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from vlnmon.harnesses.harness import EFFORTS, USUAL_EFFORTS
-from vlnmon.model.cost import Price
+from vlnmon.model import Price
 
 LOCAL_PREFIXES = ("ollama/", "ollama_chat/", "hosted_vllm/")
 _LISTED_PRICES = {

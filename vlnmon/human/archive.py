@@ -6,9 +6,8 @@ from pathlib import Path
 
 from bridges.errors import Problem
 from vlnmon.human.logbook import ARCHIVE, CLEARED, Logbook, home
-from vlnmon.model.metrics import METRIC_LABELS
-from vlnmon.model.record import Totals
-from vlnmon.store.layout import inside
+from vlnmon.model import METRIC_LABELS, Totals
+from vlnmon.store import inside
 
 SCORECARD = "RESULTS.md"
 

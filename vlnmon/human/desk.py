@@ -10,7 +10,7 @@ from vlnmon.human.seat import Seat
 from vlnmon.human.seats import SEATS
 from vlnmon.human.study import study_of
 from vlnmon.installed import default_split, find_split
-from vlnmon.model.origin import Hashes
+from vlnmon.model import Hashes
 
 
 class Desk:

@@ -6,10 +6,8 @@ from collections.abc import Iterable
 from bridges.tools.conditions import BARE
 from vlnmon.human.logbook import Logbook
 from vlnmon.human.study import Study
-from vlnmon.model.origin import Hashes, Kind, Origin
-from vlnmon.model.record import Record
-from vlnmon.model.result import Played, Result
-from vlnmon.model.run_settings import RunSettings
+from vlnmon.model import Hashes, Origin, Played, Record, Result, RunSettings
+from vlnmon.model.origin import Kind
 
 
 def of_person(logbook: Logbook) -> Result:

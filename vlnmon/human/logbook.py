@@ -8,15 +8,15 @@ from pathlib import Path
 from bridges.errors import Conflict, Problem
 from bridges.splits import Episode, Split
 from bridges.worlds.body import yaw
-from vlnmon.formats.logs import closing_record, read_events
+from vlnmon.formats import closing_record, read_events
 from vlnmon.formats.summaries import NO_SUMMARY, Summary, write_kept_record, write_persons_summary
 from vlnmon.installed import available_splits
+from vlnmon.model import Hashes, Record
 from vlnmon.model.events import Closing, Event, Move, Opening, Seating
-from vlnmon.model.origin import Hashes
-from vlnmon.model.record import Record
 from vlnmon.settings import settings
+from vlnmon.store import RunFolder, check_name, inside, logged_indices
 from vlnmon.store.attempts import kept_attempts, next_attempt, set_aside
-from vlnmon.store.layout import RunFolder, check_name, inside, is_name, logged_indices
+from vlnmon.store.layout import is_name
 from vlnmon.store.summary import logged_records, readable_summary, summary_of
 from vlnmon.store.trace import heading_before
 

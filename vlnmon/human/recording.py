@@ -9,13 +9,11 @@ from bridges.errors import Conflict
 from bridges.host.client import HostClient
 from bridges.splits import Split
 from bridges.worlds.body import RESOLUTION, STEP_BUDGET
-from vlnmon.formats.json_files import append_line
-from vlnmon.formats.lines import read_lines
-from vlnmon.formats.logs import read_events, write_event
+from vlnmon.formats import append_line, read_events, read_lines, write_event
 from vlnmon.human.logbook import Logbook
+from vlnmon.model import Metrics, Record
 from vlnmon.model.events import Closing, Event, Move, Opening, Seating
-from vlnmon.model.metrics import Metrics
-from vlnmon.model.record import PersonsPart, Record
+from vlnmon.model.record import PersonsPart
 
 END_REASONS = {"stop_called": "stop", "step_budget_exhausted": "budget"}
 ABANDONED = "abandoned"

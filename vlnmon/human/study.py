@@ -13,12 +13,12 @@ from pydantic import BaseModel, ValidationError
 
 from bridges.errors import Problem
 from bridges.worlds.demo import PRACTICE
-from vlnmon.formats.json_files import read_json, write_json, writing_to
+from vlnmon.formats import read_json, write_json, writing_to
 from vlnmon.formats.loose import require_known_format
 from vlnmon.human.logbook import STUDIES, Logbook, home
 from vlnmon.installed import find_split
 from vlnmon.runs.checks import require_ready
-from vlnmon.store.layout import check_name, inside
+from vlnmon.store import check_name, inside
 
 MAX_PARTICIPANTS = 1000
 PRACTICE_EPISODE = 0

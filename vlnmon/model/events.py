@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any
+from typing import Any, dataclass_transform
 
 from bridges.splits import Episode
 from bridges.worlds.body import Pose
@@ -14,14 +14,18 @@ Fields = Mapping[str, Any]
 """A harness's own, which are only ever shown."""
 
 
-@dataclass(frozen=True)
-class _Timed:
+@dataclass_transform(frozen_default=True, field_specifiers=(field,))
+class _Frozen:
+    def __init_subclass__(cls) -> None:
+        dataclass(frozen=True)(cls)
+
+
+class _Timed(_Frozen):
     _: KW_ONLY
     t: float | None = None
 
 
-@dataclass(frozen=True)
-class Seating:
+class Seating(_Frozen):
     """How a person was seated."""
 
     split: str | None
@@ -32,7 +36,6 @@ class Seating:
     earlier_scene_visits: int | None
 
 
-@dataclass(frozen=True)
 class Opening(_Timed):
     index: int | None
     episode_id: str | int | None
@@ -46,7 +49,6 @@ class Opening(_Timed):
         return cls(episode.index, episode.episode_id, episode.scene_id, episode.instruction, attempt)
 
 
-@dataclass(frozen=True)
 class Inputs(_Timed):
     """All that the harness was given."""
 
@@ -54,12 +56,10 @@ class Inputs(_Timed):
     fields: Fields
 
 
-@dataclass(frozen=True)
 class BridgeStatus(_Timed):
     status: str
 
 
-@dataclass(frozen=True)
 class Ready(_Timed):
     """The harness has started, and so does the episode's clock."""
 
@@ -67,22 +67,18 @@ class Ready(_Timed):
     fields: Fields = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
 class Prompt(_Timed):
     text: str
 
 
-@dataclass(frozen=True)
 class Thinking(_Timed):
     text: str
 
 
-@dataclass(frozen=True)
 class Speech(_Timed):
     text: str
 
 
-@dataclass(frozen=True)
 class Call(_Timed):
     id: str
     name: str
@@ -100,8 +96,7 @@ class Call(_Timed):
         return asked if isinstance(asked, list) else None
 
 
-@dataclass(frozen=True)
-class ToolStatus:
+class ToolStatus(_Frozen):
     """What a reader looks for in a tool's JSON."""
 
     refused: bool = False
@@ -113,7 +108,6 @@ class ToolStatus:
     end_reason: str | None = None
 
 
-@dataclass(frozen=True)
 class Reply(_Timed):
     call: str | None
     texts: list[str]
@@ -123,7 +117,6 @@ class Reply(_Timed):
     status: ToolStatus = ToolStatus()
 
 
-@dataclass(frozen=True)
 class Move(_Timed):
     """A person's action."""
 
@@ -131,7 +124,6 @@ class Move(_Timed):
     out_of_steps: bool = False
 
 
-@dataclass(frozen=True)
 class Notice(_Timed):
     """Our words."""
 
@@ -142,18 +134,15 @@ class Notice(_Timed):
     """While the model does not answer: since when, in seconds since the epoch."""
 
 
-@dataclass(frozen=True)
 class Exit(_Timed):
     status: str
     content: str = ""
 
 
-@dataclass(frozen=True)
 class Failure(_Timed):
     error: Any
 
 
-@dataclass(frozen=True)
 class Bill(_Timed):
     ending: str | None
     cost: Cost
@@ -165,14 +154,12 @@ class Bill(_Timed):
     """No `Failure` came before it."""
 
 
-@dataclass(frozen=True)
 class Closing(_Timed):
     metrics: Metrics
     record: Record | None
     """Another program's log has none."""
 
 
-@dataclass(frozen=True)
 class Unknown(_Timed):
     kind: str
     fields: Fields

@@ -40,8 +40,22 @@ def mean(values: Iterable[object]) -> float | None:
     return four_places(exact_mean(values))
 
 
+class _Measure:
+    def __set_name__(self, _: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, metrics: "Metrics", _: type) -> float | None:
+        return metrics[self._name]
+
+
 class Metrics(dict[str, float | None]):
     """By name, since a world may have more than these. One that is missing or not finite is None."""
+
+    success = _Measure()
+    spl = _Measure()
+    oracle_success = _Measure()
+    distance_to_goal = _Measure()
+    steps_taken = _Measure()
 
     @classmethod
     def of(cls, measured: object) -> "Metrics":
@@ -51,25 +65,5 @@ class Metrics(dict[str, float | None]):
         return None
 
     @property
-    def success(self) -> float | None:
-        return self["success"]
-
-    @property
     def passed(self) -> bool:
         return (self.success or 0) > 0.5
-
-    @property
-    def spl(self) -> float | None:
-        return self["spl"]
-
-    @property
-    def oracle_success(self) -> float | None:
-        return self["oracle_success"]
-
-    @property
-    def distance_to_goal(self) -> float | None:
-        return self["distance_to_goal"]
-
-    @property
-    def steps_taken(self) -> float | None:
-        return self["steps_taken"]

@@ -6,7 +6,7 @@ from pathlib import Path
 from bridges.errors import Problem
 from bridges.tools.conditions import CONDITIONS
 from bridges.worlds.body import R2R
-from vlnmon.model.run_settings import RunSettings
+from vlnmon.model import RunSettings
 
 PLACEHOLDERS = ("instruction", "tools", "step_budget", "max_turns")
 MAX_CHARS = 50_000

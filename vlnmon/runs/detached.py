@@ -6,10 +6,10 @@ import subprocess
 import sys
 import threading
 
-from vlnmon.model.progress import Progress
+from vlnmon.model import Progress
 from vlnmon.runs.job import Job
 from vlnmon.runs.processes import JobProcesses, runner_state
-from vlnmon.store.liveness import read_progress
+from vlnmon.store import read_progress
 
 
 class Detached:
@@ -23,12 +23,7 @@ class Detached:
         with os.fdopen(job.lock, "ab"), job.folder.driver_log.open("ab") as log:
             command = [sys.executable, "-P", "-m", __name__]
             self._child = subprocess.Popen(
-                command,
-                stdin=subprocess.PIPE,
-                start_new_session=True,
-                pass_fds=[job.lock],
-                stdout=log,
-                stderr=log,
+                command, stdin=subprocess.PIPE, stdout=log, stderr=log, start_new_session=True, pass_fds=[job.lock]
             )
             assert self._child.stdin
             with self._child.stdin as orders:

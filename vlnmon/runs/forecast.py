@@ -4,10 +4,9 @@ import math
 import time
 from dataclasses import dataclass
 
+from vlnmon.model import duration
 from vlnmon.model.metrics import mean
-from vlnmon.model.text import duration
-from vlnmon.store.listing import list_source
-from vlnmon.store.run import StoredRun, stored_run
+from vlnmon.store import StoredRun, list_source, stored_run
 
 RUNS_CONSULTED = 10
 

@@ -10,24 +10,18 @@ from pydantic import BaseModel
 
 from bridges.errors import Conflict, Problem
 from bridges.splits import Split
-from vlnmon.formats.json_files import SECRET, writing_to
+from vlnmon.formats import writing_to
+from vlnmon.formats.json_files import SECRET
 from vlnmon.formats.manifest import read_own_origin, write_manifest
 from vlnmon.harnesses.harness import missing_extra
 from vlnmon.harnesses.table import HARNESSES
 from vlnmon.installed import find_split, split_of
-from vlnmon.model.cost import Price
-from vlnmon.model.episode_list import parse_episodes
-from vlnmon.model.origin import Origin
-from vlnmon.model.progress import Progress
-from vlnmon.model.run_settings import RunSettings
+from vlnmon.model import Origin, Price, Progress, RunSettings, parse_episodes
 from vlnmon.runs import provenance, standard
 from vlnmon.runs.checks import require_ready
 from vlnmon.runs.requests import forget_requests, free_name
 from vlnmon.runs.validation import checked, prices_for, require_effort
-from vlnmon.store.layout import RunFolder, inside, root
-from vlnmon.store.liveness import take_lock, write_progress
-from vlnmon.store.run import StoredRun
-from vlnmon.store.summary import SummaryWriter
+from vlnmon.store import RunFolder, StoredRun, SummaryWriter, inside, root, take_lock, write_progress
 
 
 class Job(BaseModel, frozen=True):

@@ -14,10 +14,11 @@ from bridges.errors import Problem
 from bridges.host.process import HostProcess
 from bridges.lifeline import spawn
 from vlnmon.installed import env_host
-from vlnmon.model.progress import Progress
+from vlnmon.model import Progress
 from vlnmon.runs.job import Job
 from vlnmon.runs.requests import forget_requests
-from vlnmon.store.liveness import RENEW_SEC, renew_lock, write_progress, written_progress
+from vlnmon.store import write_progress
+from vlnmon.store.liveness import RENEW_SEC, renew_lock, written_progress
 
 KILL_AFTER_SEC = 10
 _TICK_SEC = 0.1
@@ -115,14 +116,8 @@ class JobProcesses:
             environment["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"  # keeps it on loopback
         with self._lock, self.job.folder.driver_log.open("ab") as log:
             if not self._stop_asked:
-                self._driver = spawn(
-                    [sys.executable, "-P", "-u", "-m", "driver"],  # -P, or a user's own driver.py would shadow ours
-                    orders,
-                    stdout=log,
-                    stderr=log,
-                    env=environment,
-                    pass_fds=[self.job.lock],
-                )
+                command = [sys.executable, "-P", "-u", "-m", "driver"]  # -P, or a user's driver.py would shadow ours
+                self._driver = spawn(command, orders, stdout=log, stderr=log, env=environment, pass_fds=[self.job.lock])
 
     def _watch(self) -> None:
         while self._driver and self._driver.poll() is None:
@@ -157,18 +152,15 @@ class JobProcesses:
         outcome = written_progress(self.job.folder)
         if outcome and not outcome.live:
             return outcome
-        code = self._driver.returncode if self._driver else 0
-        if self._stop_asked:
-            outcome = Progress(state="stopped")
-        elif failure:
-            outcome = Progress(state="error", message=failure)
-        elif code == os.EX_IOERR:
-            outcome = Progress(
-                state="error", message=f"Cannot write to {self.job.folder.path}: the disk is full or read-only."
-            )
-        else:
-            how = f"was killed by {signal.Signals(-code).name}" if code < 0 else f"exited with status {code}"
-            outcome = Progress(state="error", message=f"The driver {how}.")
+        failed = Progress(state="error", message=failure or self._how_the_driver_ended())
+        outcome = Progress(state="stopped") if self._stop_asked else failed
         with contextlib.suppress(OSError):
             write_progress(self.job.folder, outcome)
         return outcome
+
+    def _how_the_driver_ended(self) -> str:
+        code = self._driver.returncode if self._driver else 0
+        if code == os.EX_IOERR:
+            return f"Cannot write to {self.job.folder.path}: the disk is full or read-only."
+        how = f"was killed by {signal.Signals(-code).name}" if code < 0 else f"exited with status {code}"
+        return f"The driver {how}."

@@ -10,12 +10,11 @@ from pathlib import Path
 from bridges.errors import Conflict
 from bridges.splits import Split
 from bridges.tools.conditions import CONDITIONS
-from vlnmon.formats.json_files import dumps, loads
+from vlnmon.formats import dumps, loads
 from vlnmon.harnesses.table import HARNESSES
+from vlnmon.model import Hashes, Origin, RunSettings, words
 from vlnmon.model.identity import identity_of
-from vlnmon.model.origin import Hashes, Origin, Resumed
-from vlnmon.model.run_settings import RunSettings
-from vlnmon.model.text import words
+from vlnmon.model.origin import Resumed
 from vlnmon.runs import briefing
 from vlnmon.runs.checks import world_versions
 

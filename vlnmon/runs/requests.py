@@ -7,8 +7,8 @@ from pathlib import Path
 
 from bridges.errors import Conflict
 from vlnmon.settings import settings
-from vlnmon.store.layout import RunFolder, inside
-from vlnmon.store.liveness import is_live, local_holder
+from vlnmon.store import RunFolder, inside, is_live
+from vlnmon.store.liveness import local_holder
 
 
 def ask_to_stop(folder: RunFolder) -> None:

@@ -2,15 +2,14 @@
 
 import threading
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 from bridges.errors import Conflict
-from vlnmon.model.run_settings import RunSettings
+from vlnmon.model import RunSettings
 from vlnmon.runs.detached import Detached
 from vlnmon.runs.job import Job, new_job, resume_job
 from vlnmon.runs.processes import KILL_AFTER_SEC, JobProcesses
-from vlnmon.store.layout import RunFolder
+from vlnmon.store import RunFolder
 
 
 class Runner:
@@ -33,16 +32,9 @@ class Runner:
         outcome = self.current.outcome if self.current else None
         return outcome.message if outcome and outcome.state in ("error", "interrupted") else None
 
-    def start(
-        self,
-        spec: RunSettings,
-        prefix: str = "ui",
-        briefing_file: Path | None = None,
-        ray: str | None = None,
-        split_file: Path | None = None,
-    ) -> RunFolder:
-        """Returns as soon as the run's folder exists."""
-        return self._launch(lambda: new_job(spec, prefix, briefing_file, ray, split_file))
+    def start(self, spec: RunSettings, prefix: str = "ui", **local: Any) -> RunFolder:
+        """Returns as soon as the run's folder exists. `local` is what `new_job` takes from the command alone."""
+        return self._launch(lambda: new_job(spec, prefix, **local))
 
     def resume(self, folder: RunFolder, episodes: str | None = None, **changes: Any) -> RunFolder:
         return self._launch(lambda: resume_job(folder, episodes, **changes))

@@ -5,13 +5,12 @@ import re
 from bridges.errors import Problem
 from bridges.tools.conditions import BARE
 from bridges.worlds.body import RESOLUTION, STEP_BUDGET
-from vlnmon.formats.loose import Json
+from vlnmon.formats import Json
 from vlnmon.harnesses.model_list import is_local
 from vlnmon.harnesses.table import HARNESSES
 from vlnmon.installed import STANDARD_SPLIT
-from vlnmon.model.episode_list import parse_episodes
-from vlnmon.model.result import Result
-from vlnmon.model.run_settings import WAYPOINT, RunSettings
+from vlnmon.model import Result, RunSettings, parse_episodes
+from vlnmon.model.run_settings import WAYPOINT
 
 EPISODES = "0-99"
 COUNT = 100

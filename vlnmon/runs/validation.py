@@ -6,10 +6,10 @@ from vlnmon.formats.lab_file import read_lab
 from vlnmon.harnesses import model_list
 from vlnmon.harnesses.harness import Harness
 from vlnmon.harnesses.table import HARNESSES
-from vlnmon.model.cost import Price
-from vlnmon.model.run_settings import LIMITS, RunSettings, check_limit
+from vlnmon.model import Price, RunSettings
+from vlnmon.model.run_settings import LIMITS, check_limit
 from vlnmon.runs.briefing import check_briefing
-from vlnmon.store.layout import check_name
+from vlnmon.store import check_name
 
 
 def checked(spec: RunSettings) -> RunSettings:

@@ -11,9 +11,9 @@ from typing import Literal
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from bridges.errors import Problem
-from vlnmon.formats.json_files import Stamp, read_json, stamp, write_json, writing_to
+from vlnmon.formats import Stamp, read_json, stamp, write_json, writing_to
 from vlnmon.settings import settings
-from vlnmon.store.layout import check_name
+from vlnmon.store import check_name
 
 Role = Literal["view", "participant", "control", "owner"]
 

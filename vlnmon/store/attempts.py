@@ -1,10 +1,9 @@
 """Earlier attempts at an episode are moved aside whole, and their cost still counts."""
 
-from vlnmon.formats.logs import closing_record, read_events
+from vlnmon.formats import closing_record, read_events
 from vlnmon.formats.side_files import read_bill
-from vlnmon.model.cost import Cost
+from vlnmon.model import Cost, Discarded
 from vlnmon.model.events import Bill
-from vlnmon.model.record import Discarded
 from vlnmon.store.layout import RunFolder
 
 INTERRUPTED = "interrupted"

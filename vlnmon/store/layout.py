@@ -54,8 +54,28 @@ def logged_indices(folder: Path | str) -> list[int]:
 
 
 @dataclass(frozen=True)
+class _Inside:
+    name: str
+
+    def __get__(self, folder: "RunFolder", _: object) -> Path:
+        return folder.path / self.name
+
+
+@dataclass(frozen=True)
 class RunFolder:
     path: Path
+
+    summary = _Inside("summary.json")
+    manifest = _Inside("run.json")
+    progress = _Inside("progress.json")
+    notes = _Inside("notes.json")
+    lock = _Inside("driver.lock")
+    driver_log = _Inside("driver.log")
+    drain_request = _Inside("DRAIN")
+    stop_request = _Inside("STOP")
+    raw = _Inside("raw")
+    attempts = _Inside("attempts")
+    """Holds `{index}.{attempt}/` for each attempt that was set aside, laid out like a run."""
 
     @property
     def name(self) -> str:
@@ -65,43 +85,6 @@ class RunFolder:
     def source(self) -> str | None:
         """The harness in whose folder it lies, which gives it its address. Who made it is in its own files."""
         return next((each.name for each in HARNESSES.values() if each.folder == self.path.parent.name), None)
-
-    @property
-    def summary(self) -> Path:
-        return self.path / "summary.json"
-
-    @property
-    def manifest(self) -> Path:
-        return self.path / "run.json"
-
-    @property
-    def progress(self) -> Path:
-        return self.path / "progress.json"
-
-    @property
-    def lock(self) -> Path:
-        return self.path / "driver.lock"
-
-    @property
-    def driver_log(self) -> Path:
-        return self.path / "driver.log"
-
-    @property
-    def drain_request(self) -> Path:
-        return self.path / "DRAIN"
-
-    @property
-    def stop_request(self) -> Path:
-        return self.path / "STOP"
-
-    @property
-    def raw(self) -> Path:
-        return self.path / "raw"
-
-    @property
-    def attempts(self) -> Path:
-        """Holds `{index}.{attempt}/` for each attempt that was set aside, laid out like a run."""
-        return self.path / "attempts"
 
     def attempt(self, index: int, attempt: int) -> "RunFolder":
         return RunFolder(inside(self.attempts / f"{index}.{attempt}", self.path))
@@ -124,10 +107,6 @@ class RunFolder:
     def floor(self, scene_id: str) -> Path:
         name = re.sub(r"[^A-Za-z0-9_-]+", "-", scene_id)[-MAX_NAME:]
         return inside(self.path / "maps" / f"{name}.json", self.path)
-
-    @property
-    def notes(self) -> Path:
-        return self.path / "notes.json"
 
     @property
     def is_ours(self) -> bool:

@@ -10,7 +10,7 @@ from bridges.errors import Problem
 from vlnmon.formats.manifest import read_manifest
 from vlnmon.formats.summaries import read_summary
 from vlnmon.harnesses.table import HARNESSES
-from vlnmon.model.record import Totals
+from vlnmon.model import Totals
 from vlnmon.store.layout import RunFolder, inside, is_folder_name, logged_indices, root
 
 

@@ -15,8 +15,9 @@ from typing import BinaryIO
 from pydantic import ValidationError
 
 from bridges.errors import Conflict, Problem
-from vlnmon.formats.json_files import open_plain, read_json, tail, write_json
-from vlnmon.model.progress import Progress
+from vlnmon.formats import read_json, write_json
+from vlnmon.formats.json_files import open_plain, tail
+from vlnmon.model import Progress
 from vlnmon.store.layout import RunFolder
 
 RENEW_SEC = 5

@@ -6,15 +6,10 @@ from dataclasses import replace
 from functools import cached_property, lru_cache
 
 from bridges.errors import Problem
-from vlnmon.formats.json_files import stamp
-from vlnmon.formats.logs import closing_record, read_events
-from vlnmon.formats.loose import NewerFormat
+from vlnmon.formats import NewerFormat, closing_record, read_events, stamp
 from vlnmon.formats.manifest import read_manifest, read_origin
-from vlnmon.model.cost import Cost, Spend
+from vlnmon.model import Cost, Discarded, Origin, Played, Record, Result, Spend
 from vlnmon.model.events import Inputs, Opening
-from vlnmon.model.origin import Origin
-from vlnmon.model.record import Discarded, Record
-from vlnmon.model.result import Played, Result
 from vlnmon.store.attempts import discarded_attempts, spent_on
 from vlnmon.store.layout import RunFolder, logged_indices
 from vlnmon.store.liveness import is_live, read_progress
@@ -106,17 +101,14 @@ class StoredRun:
     @cached_property
     def result(self) -> Result:
         """With every episode that was asked for or has left a trace."""
-        origin = self.origin
         started = set(self.started)
-        active = set(self.active)
         played = [
-            Played(
-                index, self.records.get(index), self.name, origin, self.folder.path, index in started, index in active
-            )
-            for index in sorted({*origin.episodes, *started, *self.records})
+            Played(i, self.records.get(i), self.name, self.origin, self.folder.path, i in started, i in self.active)
+            for i in sorted({*self.origin.episodes, *started, *self.records})
         ]
         damage = str(self.damage) if self.damage else None
-        return Result(self.name, origin, played, self.spend, self.state, damage, bool(self.summary or self.records))
+        summarised = bool(self.summary or self.records)
+        return Result(self.name, self.origin, played, self.spend, self.state, damage, summarised)
 
 
 def stored_run(folder: RunFolder) -> StoredRun:

@@ -5,12 +5,9 @@ from functools import lru_cache
 from pathlib import Path
 
 from bridges.errors import Problem
-from vlnmon.formats.json_files import Stamp, stamp
-from vlnmon.formats.logs import closing_record
-from vlnmon.formats.loose import NewerFormat
+from vlnmon.formats import NewerFormat, Stamp, closing_record, stamp
 from vlnmon.formats.summaries import NO_SUMMARY, Summary, read_summary, write_runs_summary
-from vlnmon.model.origin import Origin
-from vlnmon.model.record import Record
+from vlnmon.model import Origin, Record
 from vlnmon.store.attempts import discarded_attempts
 from vlnmon.store.layout import RunFolder, logged_indices
 

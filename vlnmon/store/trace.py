@@ -9,14 +9,9 @@ from pathlib import Path
 from bridges.errors import NotFound, Problem
 from bridges.host.client import Placement
 from bridges.worlds.body import R2R, Pose, facing, yaw
-from vlnmon.formats import side_files
-from vlnmon.formats.json_files import append_line, write_json, writing_to
-from vlnmon.formats.lines import read_lines
-from vlnmon.formats.logs import read_event, read_events
-from vlnmon.formats.pairing import paired
+from vlnmon.formats import append_line, paired, read_event, read_events, read_lines, side_files, write_json, writing_to
+from vlnmon.model import Note, Played
 from vlnmon.model.events import Event, Move, Opening
-from vlnmon.model.record import Note
-from vlnmon.model.result import Played
 from vlnmon.store.layout import RunFolder, check_name, inside
 from vlnmon.store.liveness import is_live
 

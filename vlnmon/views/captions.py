@@ -4,13 +4,10 @@ import time
 
 from bridges.worlds.demo import DEMO100
 from bridges.worlds.table import HABITAT
-from vlnmon.formats.logs import read_events
-from vlnmon.model.episode_list import format_episodes
+from vlnmon.formats import read_events
+from vlnmon.model import Played, Result, RunSettings, duration, format_episodes, plain, words
 from vlnmon.model.events import Notice
-from vlnmon.model.result import Played, Result
-from vlnmon.model.run_settings import RunSettings
-from vlnmon.model.text import duration, plain, words
-from vlnmon.store.run import StoredRun
+from vlnmon.store import StoredRun
 
 
 def counted(count: int, noun: str) -> str:

@@ -6,9 +6,9 @@ from functools import lru_cache
 from pathlib import Path
 
 from bridges.worlds.body import SUCCESS_M, Pose, yaw
-from vlnmon.formats.json_files import Stamp, stamp
+from vlnmon.formats import Stamp, stamp
 from vlnmon.formats.side_files import read_floor
-from vlnmon.store.trace import Trace
+from vlnmon.store import Trace
 
 Point = tuple[float, float]
 LEVEL_M = 1.0

@@ -6,12 +6,11 @@ from typing import Literal
 
 from bridges.tools import IMAGE_MARKER
 from bridges.worlds.body import FORWARD, LEFT, RIGHT, STOP
-from vlnmon.formats.lines import read_lines
+from vlnmon.formats import read_lines
+from vlnmon.model import METRIC_LABELS, Metrics, plain, words
 from vlnmon.model import events as e
-from vlnmon.model.metrics import METRIC_LABELS, Metrics
-from vlnmon.model.text import plain, words
+from vlnmon.store import Trace
 from vlnmon.store.layout import is_name
-from vlnmon.store.trace import Trace
 
 Style = Literal["instruction", "fold", "thinking", "text", "call", "reply", "notice", "error", "table"]
 ACTION_WORDS = {STOP: "STOP", FORWARD: "forward", LEFT: "left", RIGHT: "right"}

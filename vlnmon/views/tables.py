@@ -2,10 +2,8 @@
 
 from vlnmon.analysis.compare import Comparison
 from vlnmon.analysis.standings import Standing
-from vlnmon.model.episode_list import format_episodes
+from vlnmon.model import Result, duration, format_episodes, plain
 from vlnmon.model.identity import WHO
-from vlnmon.model.result import Result
-from vlnmon.model.text import duration, plain
 
 Cells = dict[str, str]
 """One row, by heading."""

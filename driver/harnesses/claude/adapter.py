@@ -11,9 +11,9 @@ import claude_agent_sdk as sdk
 from bridges.tools import SERVER_NAME
 from driver.harnesses.claude.stream import ClaudeStream, priced_by_the_lab, tool_names
 from driver.session import Session
-from vlnmon.formats.loose import Json
+from vlnmon.formats import Json
 from vlnmon.harnesses.claude import gateway_switches
-from vlnmon.model.endings import Ending
+from vlnmon.model import Ending
 from vlnmon.model.events import BridgeStatus
 
 INTERRUPT_GRACE_SEC = 10

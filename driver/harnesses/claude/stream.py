@@ -11,9 +11,8 @@ import claude_agent_sdk as sdk
 from bridges.tools import IMAGE_MARKER, SERVER_NAME, readable
 from driver.answers import Answer, Cause, cause_of
 from driver.session import Session
-from vlnmon.formats.loose import Json
-from vlnmon.model.cost import Tokens
-from vlnmon.model.endings import Ending
+from vlnmon.formats import Json
+from vlnmon.model import Ending, Tokens
 from vlnmon.model.events import Call, Notice, Ready, Reply, Speech, Thinking
 
 BY_TERMINAL_REASON = {

@@ -10,7 +10,7 @@ from driver.harnesses.codex.home import effort, options, private_home
 from driver.harnesses.codex.stream import CodexStream
 from driver.session import Session
 from vlnmon.harnesses.codex import default_model
-from vlnmon.model.endings import Ending
+from vlnmon.model import Ending
 from vlnmon.model.events import Ready
 
 INTERRUPT_GRACE_SEC = 10

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from bridges.tools import SERVER_NAME
 from driver.session import Session
-from vlnmon.formats.loose import Json
+from vlnmon.formats import Json
 from vlnmon.harnesses.codex import catalogue, key_variable, levels_of, login_file
-from vlnmon.model.run_settings import RunSettings
+from vlnmon.model import RunSettings
 
 FEATURES_OFF = (
     *("shell_tool", "unified_exec", "view_image", "apps", "plugins", "multi_agent", "goals", "image_generation"),
@@ -77,9 +77,7 @@ def private_home(session: Session) -> Iterator[dict[str, str]]:
         server = {"command": bridge.command, "args": bridge.args, **{f"env.{k}": v for k, v in bridge.env.items()}}
         config = options(session.spec) | _provider() | {"model_catalog_json": str(home / "models.json")}
         config |= {f"mcp_servers.{SERVER_NAME}.{key}": value for key, value in server.items()}
-        (home / "models.json").write_text(
-            json.dumps({"models": [each.model_dump() | ONLY_MCP_TOOLS for each in catalogue().models]})
-        )
+        (home / "models.json").write_text(json.dumps({"models": [each | ONLY_MCP_TOOLS for each in catalogue()]}))
         lines = (f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in config.items())
         (home / "config.toml").write_text("".join(lines), encoding="utf-8")
         login = home / "auth.json"

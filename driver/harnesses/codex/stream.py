@@ -9,9 +9,8 @@ from pydantic import BaseModel
 from bridges.tools import IMAGE_MARKER, SERVER_NAME
 from driver.answers import Answer, cause_of
 from driver.session import Session
-from vlnmon.formats.loose import Json
-from vlnmon.model.cost import Tokens
-from vlnmon.model.endings import Ending
+from vlnmon.formats import Json
+from vlnmon.model import Ending, Tokens
 from vlnmon.model.events import Call, Reply, Speech, Thinking
 
 BY_ERROR = {

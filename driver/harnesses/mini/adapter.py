@@ -14,8 +14,8 @@ from bridges.tools import IMAGE_MARKER
 from driver.harnesses.mini.model import BridgeModel, exit_with
 from driver.harnesses.mini.request import limits, model_options
 from driver.session import Session
-from vlnmon.formats.loose import Json
-from vlnmon.model.endings import Ending
+from vlnmon.formats import Json
+from vlnmon.model import Ending
 from vlnmon.model.events import Exit, Prompt, Ready, Reply
 
 CALL_TIMEOUT_SEC = 360

@@ -11,8 +11,8 @@ from litellm.exceptions import AuthenticationError, BadRequestError
 
 from driver.answers import Answer, cause_of
 from driver.session import Session
-from vlnmon.formats.loose import Json
-from vlnmon.model.endings import Ending
+from vlnmon.formats import Json
+from vlnmon.model import Ending
 from vlnmon.settings import settings
 
 litellm.suppress_debug_info = True

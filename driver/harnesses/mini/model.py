@@ -12,9 +12,8 @@ from bridges.tools import readable
 from driver.harnesses.mini.call import Malformed, complete
 from driver.harnesses.mini.request import count_frames, model_options, with_cache_mark, without_oldest_frames
 from driver.session import Session
-from vlnmon.formats.loose import Json
-from vlnmon.model.cost import Tokens
-from vlnmon.model.endings import Ending
+from vlnmon.formats import Json
+from vlnmon.model import Ending, Tokens
 from vlnmon.model.events import Call, Notice, Prompt, Speech, Thinking
 
 NO_CALL = "Reply with a call to one of the tools, with a JSON object as its arguments."

@@ -2,8 +2,8 @@
 
 import os
 
-from vlnmon.formats.loose import Json
-from vlnmon.model.run_settings import RunSettings
+from vlnmon.formats import Json
+from vlnmon.model import RunSettings
 
 FRAME_LEFT_OUT = {"type": "text", "text": "(An earlier picture, which is no longer shown.)"}
 

@@ -5,8 +5,8 @@ import streamlit as st
 from vlnmon.analysis import lookup
 from vlnmon.analysis.compare import compare
 from vlnmon.export.scoreboard import comparison_text
+from vlnmon.model import Played, Result
 from vlnmon.model.matching import joined
-from vlnmon.model.result import Played, Result
 from vlnmon.ui.board.standings import downloads
 from vlnmon.ui.shell.urls import log_of, page_url
 from vlnmon.ui.widgets import text

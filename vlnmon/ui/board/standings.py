@@ -8,8 +8,8 @@ import streamlit as st
 from vlnmon.analysis import lookup
 from vlnmon.analysis.standings import Standing, told_apart
 from vlnmon.export.scoreboard import FORMATS, board_text
-from vlnmon.model.result import Result
-from vlnmon.store.layout import RunFolder
+from vlnmon.model import Result
+from vlnmon.store import RunFolder
 from vlnmon.ui.shell import urls
 from vlnmon.ui.widgets import text
 from vlnmon.ui.widgets.charts import MARKERS

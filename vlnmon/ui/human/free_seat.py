@@ -14,7 +14,7 @@ from vlnmon.human.desk import Desk
 from vlnmon.human.logbook import Logbook
 from vlnmon.human.study import likely_meant, studies
 from vlnmon.installed import available_splits
-from vlnmon.model.record import Record, Totals
+from vlnmon.model import Record, Totals
 from vlnmon.ui.shell import refresh, visitor
 from vlnmon.ui.widgets import background, charts, components, seat_view, text
 from vlnmon.ui.widgets.split_field import split_field

@@ -5,7 +5,7 @@ import streamlit as st
 from bridges.worlds.body import STEP_BUDGET, SUCCESS_M
 from bridges.worlds.demo import PRACTICE
 from vlnmon.human.desk import Desk
-from vlnmon.model.record import Totals
+from vlnmon.model import Totals
 from vlnmon.ui.widgets import background, seat_view, text
 
 INSTRUCTIONS = f"""

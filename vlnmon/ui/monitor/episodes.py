@@ -10,8 +10,7 @@ from vlnmon.analysis.notes import Notes
 from vlnmon.analysis.replay import steps_after_calls
 from vlnmon.analysis.search import search
 from vlnmon.export.by_suffix import OF_EPISODE, OF_RUN
-from vlnmon.store.run import StoredRun
-from vlnmon.store.trace import Trace
+from vlnmon.store import StoredRun, Trace
 from vlnmon.ui.monitor import note
 from vlnmon.ui.shell import visitor
 from vlnmon.ui.shell.urls import api_path

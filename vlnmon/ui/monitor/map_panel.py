@@ -9,13 +9,10 @@ import streamlit as st
 from bridges.errors import Problem
 from bridges.worlds.body import SUCCESS_M, Pose
 from vlnmon.analysis import lookup
-from vlnmon.formats.json_files import stamp
-from vlnmon.formats.loose import Json
+from vlnmon.formats import Json, stamp
 from vlnmon.human.study import Study
 from vlnmon.model.matching import mismatch, require_alike
-from vlnmon.store.layout import RunFolder
-from vlnmon.store.run import StoredRun, stored_run
-from vlnmon.store.trace import Trace
+from vlnmon.store import RunFolder, StoredRun, Trace, stored_run
 from vlnmon.ui.shell import visitor
 from vlnmon.ui.shell.urls import page_url
 from vlnmon.ui.widgets import background, selection, text

@@ -3,10 +3,9 @@
 import streamlit as st
 
 from vlnmon.analysis.notes import Notes
-from vlnmon.formats.loose import Json
-from vlnmon.model.record import Note
-from vlnmon.model.text import plain
-from vlnmon.store.trace import Trace
+from vlnmon.formats import Json
+from vlnmon.model import Note, plain
+from vlnmon.store import Trace
 from vlnmon.ui.widgets import background, selection, text
 
 DRAFT: Json = {"persist_state": "session", "on_change": "ignore"}

@@ -4,10 +4,9 @@ import streamlit as st
 
 from vlnmon.analysis.remarks import remarks
 from vlnmon.formats.json_files import tail
-from vlnmon.model.metrics import HEADLINE, METRIC_LABELS
+from vlnmon.model import HEADLINE, METRIC_LABELS
 from vlnmon.runs.forecast import time_left
-from vlnmon.store.listing import Listed
-from vlnmon.store.run import StoredRun
+from vlnmon.store import Listed, StoredRun
 from vlnmon.ui.monitor import run_actions
 from vlnmon.ui.shell import visitor
 from vlnmon.ui.widgets import background, selection, text

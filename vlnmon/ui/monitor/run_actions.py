@@ -7,7 +7,7 @@ import streamlit as st
 
 from vlnmon.runs import requests
 from vlnmon.runs.runner import RUNNER
-from vlnmon.store.run import StoredRun
+from vlnmon.store import StoredRun
 from vlnmon.ui.widgets import background, selection
 
 

@@ -5,10 +5,9 @@ from pydantic import ValidationError
 
 from bridges.errors import Problem
 from bridges.tools.conditions import CONDITIONS
-from vlnmon.formats.json_files import loads
-from vlnmon.formats.loose import Json
+from vlnmon.formats import Json, loads
 from vlnmon.harnesses.table import HARNESSES
-from vlnmon.model.run_settings import RunSettings
+from vlnmon.model import RunSettings
 from vlnmon.runs.briefing import PLACEHOLDERS
 from vlnmon.ui.widgets.split_field import split_field
 

@@ -10,13 +10,11 @@ from bridges.errors import Problem
 from vlnmon.harnesses.harness import SignIn
 from vlnmon.harnesses.table import HARNESSES
 from vlnmon.installed import find_split
-from vlnmon.model.episode_list import parse_episodes
-from vlnmon.model.run_settings import RunSettings
+from vlnmon.model import RunSettings, parse_episodes
 from vlnmon.runs import standard
 from vlnmon.runs.forecast import earlier_pace
 from vlnmon.runs.runner import RUNNER, Runner
-from vlnmon.store.layout import RunFolder
-from vlnmon.store.liveness import read_progress
+from vlnmon.store import RunFolder, read_progress
 from vlnmon.ui.monitor import doctor, run_form
 from vlnmon.ui.widgets import background, selection, text
 from vlnmon.views.captions import plan

@@ -8,7 +8,7 @@ import streamlit as st
 from bridges.errors import Problem
 from vlnmon.human.study import parse_participants, study_of
 from vlnmon.sharing.links import Role, Visitor, create_link, id_of, links, revoke
-from vlnmon.store.layout import check_name
+from vlnmon.store import check_name
 from vlnmon.ui.shell import network
 from vlnmon.ui.widgets import background, text
 

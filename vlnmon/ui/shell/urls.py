@@ -6,8 +6,8 @@ from urllib.parse import urlencode, urljoin
 import streamlit as st
 
 from vlnmon.home import APP_HOME
-from vlnmon.model.result import Played
-from vlnmon.store.layout import RunFolder
+from vlnmon.model import Played
+from vlnmon.store import RunFolder
 
 
 def base_path() -> str:

@@ -7,7 +7,7 @@ from vlnmon.export.study_rows import person_rows, walk_rows
 from vlnmon.export.table_text import to_csv
 from vlnmon.human.first_attempts import of_participants
 from vlnmon.human.study import Study, create_study, parse_participants, studies
-from vlnmon.model.metrics import METRIC_LABELS
+from vlnmon.model import METRIC_LABELS
 from vlnmon.ui.shell.urls import full_url, page_url
 from vlnmon.ui.widgets import text
 from vlnmon.ui.widgets.split_field import split_field

@@ -9,7 +9,7 @@ from bridges.worlds.body import STOP
 from vlnmon.analysis.replay import executed, split_of
 from vlnmon.human.seats import SEATS, TAKEN
 from vlnmon.model.run_settings import check_limit
-from vlnmon.store.run import StoredRun
+from vlnmon.store import StoredRun
 from vlnmon.ui.shell import visitor
 from vlnmon.ui.shell.urls import go_to
 from vlnmon.ui.widgets import background, seat_view, selection, text

@@ -5,10 +5,8 @@ from functools import lru_cache
 
 import streamlit as st
 
-from vlnmon.formats.loose import Json
-from vlnmon.model.metrics import METRIC_LABELS
-from vlnmon.model.record import Record
-from vlnmon.model.result import Result
+from vlnmon.formats import Json
+from vlnmon.model import METRIC_LABELS, Record, Result
 from vlnmon.ui.widgets.figure import FixedFigure
 
 CHARTED = ("spl", "ndtw", "distance_to_goal")

@@ -4,7 +4,7 @@ from typing import Any
 
 from plotly.graph_objects import Figure
 
-from vlnmon.formats.loose import Json
+from vlnmon.formats import Json
 
 
 class FixedFigure(Figure):  # type: ignore[misc]

@@ -6,7 +6,7 @@ import streamlit as st
 
 from bridges.worlds.body import R2R
 from vlnmon.human.seat import Seat
-from vlnmon.model.metrics import HEADLINE, METRIC_LABELS, Metrics
+from vlnmon.model import HEADLINE, METRIC_LABELS, Metrics
 from vlnmon.ui.shell.urls import api_path
 from vlnmon.ui.widgets import background, components, text
 

@@ -7,10 +7,7 @@ from typing import Any
 import streamlit as st
 
 from bridges.errors import NotFound
-from vlnmon.store.layout import RunFolder, root, run_folder
-from vlnmon.store.listing import Listed, list_all
-from vlnmon.store.liveness import is_live
-from vlnmon.store.run import StoredRun, stored_run
+from vlnmon.store import Listed, RunFolder, StoredRun, is_live, list_all, root, run_folder, stored_run
 
 NEWEST_PROBED = 10
 OF_ONE_RUN = ("cause", "search", "over")

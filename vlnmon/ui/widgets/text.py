@@ -8,7 +8,7 @@ from typing import Literal
 import streamlit as st
 
 from bridges.errors import Problem
-from vlnmon.model.text import plain
+from vlnmon.model import plain
 
 Tone = Literal["info", "warning", "error"]
 
