@@ -46,3 +46,9 @@ def take_group_along() -> subprocess.Popen[bytes]:
     return subprocess.Popen(
         ["/bin/sh", "-c", "trap '' TERM INT HUP USR1; read _; kill -s KILL 0"], stdin=subprocess.PIPE
     )
+
+
+def woken_at_our_death(group: int) -> subprocess.Popen[bytes]:
+    """Continue a group when this process ends, or leaves the `with`. While it is stopped, it watches no pipe."""
+    command = ["/bin/sh", "-c", f"read _; kill -s CONT -- -{group}"]
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL, start_new_session=True)

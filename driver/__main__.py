@@ -35,7 +35,7 @@ def drive(job_json: str, hosts: list[list[str]]) -> None:
         if job.ray:
             from driver.cluster import cluster_workers
 
-            guard_secrets("")
+            guard_secrets(" ".join(map(str, job.spec.extra.values())))
             with cluster_workers(job) as workers:
                 ending = Loop(folder, job.spec, queue, workers).run()
         else:

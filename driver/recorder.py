@@ -14,7 +14,6 @@ from bridges.host.client import HostLost, Placement, RanCall
 from bridges.tools import IMAGE_MARKER
 from driver.scrub import scrub
 from vlnmon.formats import append_line, dumps, write_event
-from vlnmon.formats.json_files import without_passwords
 from vlnmon.formats.records import write_cost
 from vlnmon.formats.side_files import write_action, write_pose, write_route
 from vlnmon.model import Cost
@@ -83,7 +82,7 @@ class Recorder(contextlib.ExitStack):
     def dump(self, text: str) -> None:
         with self._lock:
             if self._dump and not self._closed:
-                self._dump.write(without_passwords(scrub(text)).encode(errors="replace"))
+                self._dump.write(scrub(text).encode(errors="replace"))
 
     def bill(self, cost: Cost) -> None:
         """What the attempt has cost so far, in case that it never gets to close its log."""

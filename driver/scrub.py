@@ -8,19 +8,20 @@ from typing import Any
 from urllib.parse import unquote
 
 from bridges.tools import IMAGE_MARKER
-from vlnmon.formats.json_files import SECRET, without_passwords
+from vlnmon.formats.json_files import PASSWORD, SECRET, without_passwords
 
 _IMAGE = re.compile(r"(data:image/\w+;base64,)?(iVBORw0KGgo|/9j/)[A-Za-z0-9+/]{100,}={0,2}")
 _SECRET_NAME = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD)$")
 _SHORTEST_SECRET = 12  # a stand-in such as "none" or "dummy" is also a word
-_PASSWORD = re.compile(r"://[^\s/:@]*:([^\s/]{6,})@")
+_SHORTEST_PASSWORD = 6
 _secrets: list[str] = []
 
 
 def guard_secrets(addresses: str) -> None:
     """From now on, the environment's keys and the passwords in these addresses stay out of all that is logged."""
     keys = (value for name, value in os.environ.items() if _SECRET_NAME.search(name) and len(value) >= _SHORTEST_SECRET)
-    passwords = _PASSWORD.findall(" ".join([addresses, *os.environ.values()]))
+    found = PASSWORD.findall(" ".join([addresses, *os.environ.values()]))
+    passwords = [password for _, password in found if len(password) >= _SHORTEST_PASSWORD]
     _secrets.extend([*keys, *passwords, *map(unquote, passwords)])
 
 
@@ -33,7 +34,7 @@ def guard_output() -> None:
 
 class _Scrubbed(io.TextIOWrapper):
     def write(self, text: str) -> int:
-        return super().write(without_passwords(scrub(text)))
+        return super().write(scrub(text))
 
 
 def scrub(value: Any) -> Any:
@@ -43,7 +44,7 @@ def scrub(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [scrub(item) for item in value]
     if isinstance(value, str):
-        value = _IMAGE.sub(IMAGE_MARKER, value)
+        value = without_passwords(_IMAGE.sub(IMAGE_MARKER, value))
         for secret in _secrets:
             value = value.replace(secret, SECRET)
     return value

@@ -18,6 +18,7 @@ from vlnmon.installed import available_splits, find_split
 from vlnmon.model.episode_list import parse_episodes
 from vlnmon.model.progress import Progress
 from vlnmon.model.record import Note
+from vlnmon.runs.briefing import read_briefing
 from vlnmon.settings import settings
 from vlnmon.store import liveness
 from vlnmon.store.layout import RunFolder
@@ -136,3 +137,12 @@ def test_a_run_that_another_host_renews_is_live_whatever_the_locks_say(outputs):
     assert vlnmon.load_run("run").state == "interrupted"
     with liveness.take_lock(folder):
         assert liveness.local_holder(folder) == os.getpid()
+
+
+def test_a_briefing_saved_on_windows_is_the_same_briefing(tmp_path):
+    words = "Gehe los, ünd:\n{instruction}\n"
+    (file := tmp_path / "briefing.txt").write_text(words, encoding="utf-8-sig", newline="\r\n")
+    assert read_briefing(file) == words
+    file.write_text(words, encoding="utf-16")
+    with pytest.raises(Problem, match="save it as UTF-8"):
+        read_briefing(file)

@@ -101,7 +101,8 @@ def _own_name(name: str) -> str:
 
 @lru_cache(maxsize=1)
 def _scan(data: Path, _: int) -> list[Path]:
-    found = {path.resolve(): path for path in sorted(_split_files(data, set()), key=_length, reverse=True)}
+    longest_first = sorted(_split_files(data, set()), key=_length, reverse=True)
+    found = {(path.name, path.resolve()): path for path in longest_first}
     return sorted(found.values())
 
 
@@ -124,7 +125,8 @@ def _is_split(folder: Path, name: str, files: list[str]) -> bool:
     """It is named after its folder, or lies in one of VLN-CE's. An unzipped copy beside it is not another."""
     stem = stem_of(folder / name)
     is_episodes = name.endswith(SUFFIXES) and not stem.endswith("_gt") and f"{name}.gz" not in files
-    placed = stem.startswith(folder.name) or folder.name in _USUAL_FOLDERS or stem == OPEN_NAVS
+    zipped_in_a_usual_folder = name.endswith(".gz") and folder.name in _USUAL_FOLDERS
+    placed = stem.startswith(folder.name) or zipped_in_a_usual_folder or stem == OPEN_NAVS
     return is_episodes and placed and is_name(stem)
 
 

@@ -8,10 +8,14 @@ import psutil
 import pytest
 
 import vlnmon
+from bridges.errors import Problem
 from tests.support.agents import options
 from tests.support.lab import DUMMY_KEY, Lab, until
 from tests.support.model import Fail, observe, step
+from vlnmon.formats import dumps
+from vlnmon.model import RunSettings
 from vlnmon.model.record import Note
+from vlnmon.runs.validation import checked
 from vlnmon.store.trace import Trace
 
 
@@ -75,6 +79,27 @@ def test_ctrl_z_pauses_the_spending_and_stop_still_ends_the_run(lab, model):
     until(lambda: [each.status() for each in spenders] == [psutil.STATUS_STOPPED] * 2, 20)
     lab.vlnmon("stop", timeout=90)
     assert command.wait(60) == 1 and vlnmon.load_run(lab.run_path("run")).state == "stopped"
+
+
+def test_a_suspended_run_whose_terminal_is_closed_leaves_no_process(lab, model):
+    model.script = [observe(delay=0.2)] * 70
+    command = lab.spawn(*options("claude"))
+    until(lambda: model.requests)
+    command.send_signal(signal.SIGTSTP)
+    until(lambda: psutil.Process(command.pid).status() == psutil.STATUS_STOPPED, 20)
+    command.kill()
+    until(lambda: not lab.processes(), 30)
+    assert vlnmon.load_run(lab.run_path("run")).state == "interrupted"
+
+
+@pytest.mark.parametrize("sign_in", ["me@lab.org:PASS", "lab:PASS's", "lab:PA/SS", "PASS"])
+def test_a_sign_in_in_an_address_is_withheld_or_refused(outputs, sign_in):
+    asked = RunSettings(harness="mini-swe", model="gpt-4o", extra={"api_base": f"http://{sign_in}@127.0.0.1/v1"})
+    try:
+        told = dumps(checked(asked).extra)
+    except Problem as refusal:
+        told = str(refusal).replace("PASSWORD", "")
+    assert "api_base" in told and "PA" not in told and "SS" not in told
 
 
 def test_no_key_or_password_is_stored_or_shown(lab, model):

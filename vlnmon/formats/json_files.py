@@ -18,12 +18,12 @@ Stamp = tuple[int, int, int]
 
 SECRET = "<secret>"
 _NO_ROOM_OR_RIGHT = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES, errno.EFBIG)
-_PASSWORD = re.compile(r"""(://[^\s/:@"'\\]*:)[^\s/"'\\]+@""")
+PASSWORD = re.compile(r"""(://[^\s/:"\\]*:)([^\s/"\\]+)@""")
 
 
 def without_passwords(text: str) -> str:
     """Of addresses, as in `http://lab:PASS@host`."""
-    return _PASSWORD.sub(rf"\1{SECRET}@", text)
+    return PASSWORD.sub(rf"\1{SECRET}@", text)
 
 
 def loads(data: bytes | str) -> Any:

@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from bridges.errors import Problem
 from bridges.host.process import HostProcess
-from bridges.lifeline import spawn
+from bridges.lifeline import spawn, woken_at_our_death
 from vlnmon.installed import env_host
 from vlnmon.model import Progress
 from vlnmon.runs.job import Job
@@ -60,9 +60,10 @@ class JobProcesses:
 
     def suspend(self) -> None:
         """This process, and with it all that could spend. Returns once it is continued."""
-        self._signal_driver(signal.SIGSTOP)
-        os.kill(os.getpid(), signal.SIGSTOP)
-        self._signal_driver(signal.SIGCONT if renew_lock(self.job.folder) else signal.SIGKILL)
+        with woken_at_our_death(self._driver.pid) if self._driver else contextlib.nullcontext():
+            self._signal_driver(signal.SIGSTOP)
+            os.kill(os.getpid(), signal.SIGSTOP)
+            self._signal_driver(signal.SIGCONT if renew_lock(self.job.folder) else signal.SIGKILL)
 
     def _listen(self) -> None:
         """For a Stop from another process, also while a host is starting, and for the loss of the lock."""

@@ -2,6 +2,7 @@
 
 from bridges.errors import Problem
 from bridges.tools.conditions import CONDITIONS
+from vlnmon.formats.json_files import PASSWORD
 from vlnmon.formats.lab_file import read_lab
 from vlnmon.harnesses import model_list
 from vlnmon.harnesses.harness import Harness
@@ -27,6 +28,8 @@ def checked(spec: RunSettings) -> RunSettings:
             )
         if not isinstance(value, harness.extras[key]):
             raise Problem(f"The extra setting {key!r} cannot be {value!r}.")
+        if "://" in str(value) and "@" in PASSWORD.sub("", str(value)):
+            raise Problem(f"Write the sign-in of {key!r} as USER:PASSWORD@, percent-encoded, or it would be stored.")
     harness.check_extras(spec.model, spec.extra)
     for key in LIMITS:
         check_limit(key, getattr(spec, key))

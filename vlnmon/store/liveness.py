@@ -22,6 +22,8 @@ from vlnmon.store.layout import RunFolder
 
 RENEW_SEC = 5
 LAPSE_SEC = 120
+_HOST = socket.gethostname()
+"""Asked once, since a laptop's name can change with its network."""
 
 
 def write_progress(folder: RunFolder, progress: Progress) -> None:
@@ -57,7 +59,7 @@ def take_lock(folder: RunFolder) -> BinaryIO:
 
 def renew_lock(folder: RunFolder) -> bool:
     """False if it lapsed, and another host has taken the run."""
-    if _holder(folder)[0] not in (socket.gethostname(), ""):
+    if _holder(folder)[0] not in (_HOST, ""):
         return False
     with contextlib.suppress(OSError):  # the driver tells of a disk that fails
         _sign(folder)
@@ -67,12 +69,12 @@ def renew_lock(folder: RunFolder) -> bool:
 def local_holder(folder: RunFolder) -> int | None:
     """The process that renews the lock, if it is on this host."""
     host, _, pid = _holder(folder)
-    return int(pid) if host == socket.gethostname() and pid.isdecimal() and int(pid) > 1 else None
+    return int(pid) if host == _HOST and pid.isdecimal() and int(pid) > 1 else None
 
 
 def _sign(folder: RunFolder) -> None:
     with folder.lock.open("r+b") as file:  # in place, so that no reader finds it empty
-        file.write(f"{socket.gethostname()} {os.getpid()}".ljust(80).encode())
+        file.write(f"{_HOST} {os.getpid()}".ljust(80).encode())
 
 
 def _holder(folder: RunFolder) -> tuple[str, str, str]:
@@ -81,7 +83,7 @@ def _holder(folder: RunFolder) -> tuple[str, str, str]:
 
 def _held_elsewhere(folder: RunFolder) -> str | None:
     host = _holder(folder)[0]
-    if host in (socket.gethostname(), "") or not (progress := written_progress(folder)) or not progress.live:
+    if host in (_HOST, "") or not (progress := written_progress(folder)) or not progress.live:
         return None
     return host if time.time() - folder.lock.stat().st_mtime < LAPSE_SEC else None
 
