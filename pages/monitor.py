@@ -22,7 +22,7 @@ try:
     listed = selection.listed()
     run = selection.chosen_run(listed)
     if run is None:
-        overview.welcome()
+        st.html(overview.WELCOME)
     else:
         overview.heading(listed, run)
         overview.totals(run)

@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Callable
+from typing import Literal
 
 import streamlit as st
 
@@ -13,10 +14,12 @@ from vlnmon.store import RunFolder
 from vlnmon.ui.shell import urls
 from vlnmon.ui.widgets import text
 from vlnmon.ui.widgets.charts import MARKERS
+from vlnmon.ui.widgets.figure import plot
 from vlnmon.views.tables import BOARD_METRICS, board_cells, board_numbers, cost_caveat, ruler
 
 NEWEST = 100
 GRID_ROWS = 30
+DOWNLOAD_ICON = ":material/download:"
 NUMBER_FORMATS = {heading: f"%.{places}f" for heading, (_, places) in BOARD_METRICS.items()} | {
     "Cost": "dollar",
     "Time": "%.0f s",
@@ -29,9 +32,8 @@ def chosen(known: dict[str, lookup.Source]) -> list[Result]:
         names = st.multiselect(
             "Show", known, placeholder=hint, key="show", bind="query-params", label_visibility="collapsed"
         )
-        standard = st.toggle(
-            "Standard board", key="standard_only", bind="query-params", help="Runs that kept the frozen protocol."
-        )
+        about = "Runs that kept the frozen protocol."
+        standard = st.toggle("Standard board", key="standard_only", bind="query-params", help=about)
     sources = [known[name] for name in names or known if not standard or lookup.is_standard(known[name])]
     older = set([source for source in sources if isinstance(source, RunFolder)][NEWEST:])
     return [lookup.load(source) for source in sources if not (isinstance(source, RunFolder) and source in older)]
@@ -47,14 +49,9 @@ def table(rows: list[Standing]) -> None:
     headings = list(cells[0])
     headings.insert(headings.index("Cost") + 1, headings.pop())
     numbers = {heading: st.column_config.NumberColumn(format=form) for heading, form in NUMBER_FORMATS.items()}
-    st.dataframe(
-        cells,
-        column_order=headings,
-        column_config={"Name": st.column_config.TextColumn(pinned=True), **numbers},
-        placeholder="–",
-        row_height=30,
-        height="content" if len(rows) <= 25 else 780,
-    )
+    columns = {"Name": st.column_config.TextColumn(pinned=True), **numbers}
+    height: int | Literal["content"] = "content" if len(rows) <= 25 else 780
+    st.dataframe(cells, height=height, column_order=headings, column_config=columns, placeholder="–", row_height=30)
     text.notes([note for row in shown for note in row.notes])
 
 
@@ -62,14 +59,8 @@ def downloads(name: str, render: Callable[[str], str]) -> None:
     with st.container(horizontal=True, gap="xsmall"):
         for form, suffix in FORMATS.items():
             label = {"table": "Text", "latex": "LaTeX", "markdown": "Markdown"}.get(form, form.upper())
-            st.download_button(
-                label,
-                render(form),
-                f"{name}.{suffix}",
-                key=f"{name}_{form}",
-                on_click="ignore",
-                icon=":material/download:",
-            )
+            file = f"{name}.{suffix}"
+            st.download_button(label, render(form), file, key=f"{name}_{form}", on_click="ignore", icon=DOWNLOAD_ICON)
 
 
 def cost_chart(rows: list[Standing]) -> None:
@@ -78,31 +69,30 @@ def cost_chart(rows: list[Standing]) -> None:
     if not priced:
         st.caption("None of these has a cost that is known in full.")
         return
+    layout = {
+        "xaxis": {"title": "Cost of an episode ($)", "rangemode": "nonnegative"},
+        "yaxis": {"title": "SR, 95% interval", "range": [-0.04, 1.04]},
+        "margin": {"l": 0, "r": 0, "t": 0, "b": 0},
+        "legend": {"orientation": "h", "y": 1.12},
+    }
     traces = []
     for split in dict.fromkeys(ruler(row.result) for row in priced):
         own = [row for row in priced if ruler(row.result) == split]
         rates = [row.result.totals.exact_means.success or 0 for row in own]
         intervals = [row.success_interval or [] for row in own]
-        below, above = (
-            [abs(ends[side] - rate) for ends, rate in zip(intervals, rates, strict=True)] for side in (0, 1)
-        )
-        traces.append(
-            {
-                "x": [row.result.spend.usd / len(row.result.scored) for row in own],
-                "y": rates,
-                "error_y": {"array": above, "arrayminus": below, "thickness": 1, "width": 3},
-                "text": [html.escape(row.result.name) for row in own],
-                "name": html.escape(str(split)),
-                **{"mode": "markers", "marker": {"size": 10}},
-                "hovertemplate": "%{text}: SR %{y:.2f} at $%{x:.2f}<extra></extra>",
-            }
-        )
-    layout = {
-        "xaxis": {"title": "Cost of an episode ($)", "rangemode": "nonnegative"},
-        "yaxis": {"title": "SR, 95% interval", "range": [-0.04, 1.04]},
-    }
-    layout |= {"margin": {"l": 0, "r": 0, "t": 0, "b": 0}, "legend": {"orientation": "h", "y": 1.12}}
-    st.plotly_chart({"data": traces, "layout": layout}, config={"displayModeBar": False}, height=300)
+        below = [abs(ends[0] - rate) for ends, rate in zip(intervals, rates, strict=True)]
+        above = [abs(ends[1] - rate) for ends, rate in zip(intervals, rates, strict=True)]
+        trace = {
+            "x": [row.result.spend.usd / len(row.result.scored) for row in own],
+            "y": rates,
+            "error_y": {"array": above, "arrayminus": below, "thickness": 1, "width": 3},
+            "text": [html.escape(row.result.name) for row in own],
+            "name": html.escape(split),
+            **{"mode": "markers", "marker": {"size": 10}},
+            "hovertemplate": "%{text}: SR %{y:.2f} at $%{x:.2f}<extra></extra>",
+        }
+        traces.append(trace)
+    plot({"data": traces, "layout": layout}, height=300)
 
 
 def episode_grid(results: list[Result]) -> None:
@@ -127,19 +117,14 @@ def episode_grid(results: list[Result]) -> None:
         for badge, passed in (("pass", True), ("fail", False))
     ]
     names = {"tickvals": list(range(len(shown))), "ticktext": [html.escape(each.name) for each in shown]}
-    layout = {"yaxis": names | {"range": [len(shown) - 0.5, -0.5], "zeroline": False, "fixedrange": True}}
-    layout |= {
+    layout = {
+        "yaxis": names | {"range": [len(shown) - 0.5, -0.5], "zeroline": False, "fixedrange": True},
         "xaxis": {"zeroline": False, "tickformat": "d", "dtick": 1 if last < 12 else None},
         "margin": {"l": 0, "r": 0, "t": 0, "b": 0},
+        "showlegend": False,
     }
-    picked = st.plotly_chart(
-        {"data": traces, "layout": layout | {"showlegend": False}},
-        key="board_grid",
-        on_select="rerun",
-        selection_mode="points",
-        config={"displayModeBar": False},
-        height=50 + 26 * max(len(shown), 3),
-    )
+    height = 50 + 26 * max(len(shown), 3)
+    picked = plot({"data": traces, "layout": layout}, height, key="board_grid", on_select="rerun")
     for point in picked.selection.points[:1]:
         played = shown[int(point["y"])].by_index.get(int(point["x"])) if int(point["y"]) < len(shown) else None
         if played and (where := urls.log_of(played)):

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Callable
-from typing import Literal
 
 import streamlit as st
 from streamlit_shortcuts import add_shortcuts, clear_shortcuts
@@ -11,10 +10,10 @@ from bridges.errors import Problem
 from bridges.worlds.body import RESOLUTION
 from bridges.worlds.table import WORLDS
 from vlnmon.human.desk import Desk
-from vlnmon.human.logbook import Logbook
 from vlnmon.human.study import likely_meant, studies
 from vlnmon.installed import available_splits
 from vlnmon.model import Record, Totals
+from vlnmon.model.record import Totals
 from vlnmon.ui.shell import refresh, visitor
 from vlnmon.ui.widgets import background, charts, components, seat_view, text
 from vlnmon.ui.widgets.split_field import split_field
@@ -67,15 +66,12 @@ def controls(desk: Desk) -> str | None:
     walk = desk.seat.walk if seated else None
     index = walk.episode.index if walk else 0
     key = f"episode:{walk.id if walk else None}"  # a new widget for each walk, so that it shows the one loaded
-    st.number_input(
-        "Episode",
-        min_value=0,
-        max_value=len(desk.seat.split.episodes) - 1 if seated and desk.seat.split else None,
-        value=index,
-        key=key,
-        disabled=not seated,
-        on_change=lambda: background.press(desk.load, st.session_state[key], RESOLUTION, True),
-    )
+    last = len(desk.seat.split.episodes) - 1 if seated and desk.seat.split else None
+
+    def load() -> None:
+        background.press(desk.load, st.session_state[key], RESOLUTION, True)
+
+    st.number_input("Episode", min_value=0, max_value=last, value=index, key=key, disabled=not seated, on_change=load)
     with st.container(horizontal=True, gap="xsmall"):
         _button("Next untested", "next_untested", seated, desk.go_on, split, True)
         _button("Re-test", "retest", walk is not None and walk.metrics is not None, desk.load, index)
@@ -89,11 +85,8 @@ def controls(desk: Desk) -> str | None:
 
 
 def _button(label: str, key: str, usable: bool, work: Callable[..., object], *arguments: object) -> None:
-    kind: Literal["primary", "secondary"] = "primary" if key == "start_session" else "secondary"
-    disabled = not usable or background.working()
-    st.button(
-        label, key, type=kind, disabled=disabled, on_click=background.press, args=[work, *arguments], width="stretch"
-    )
+    kind = "primary" if key == "start_session" else "secondary"
+    background.button(label, work, *arguments, usable=usable, key=key, type=kind, width="stretch")
 
 
 def _clear(desk: Desk, split: str) -> None:
@@ -128,11 +121,10 @@ def _clear(desk: Desk, split: str) -> None:
 
 def stage(desk: Desk, split: str | None) -> None:
     seat_view.trouble(desk.seat)
-    if not (desk.seat.split and desk.seat.split.name == split and seat_view.view(desk.seat)):
-        ready = desk.seat.state[0] == "ready" and desk.seat.split and desk.seat.split.name == split
-        advice = (
-            "Pick an episode in the grid." if ready else "Choose a split in the side panel, and press Start Session."
-        )
+    seated = desk.seat.state[0] == "ready" and desk.seat.split and desk.seat.split.name == split
+    if not (seated and seat_view.view(desk.seat)):
+        to_start = "Choose a split in the side panel, and press Start Session."
+        advice = "Pick an episode in the grid." if seated else to_start
         what = "You get the agents' episodes, actions and frames. STOP within 3 m of where the instruction ends."
         st.html(f'<div class="vm-welcome"><h2>Take the agent\'s seat</h2><p>{what}</p><p><b>{advice}</b></p></div>')
 
@@ -162,22 +154,15 @@ def results(desk: Desk, split: str) -> None:
     if len(pages) > 1:
         label = {start: f"Episodes {start}-{min(start + PAGE_SIZE, count) - 1}" for start in pages}
         first = st.selectbox("Page", pages, pages.index(first), label.__getitem__, label_visibility="collapsed")
-    badges = {i: _badge(latest.get(i)) for i in range(first, min(first + PAGE_SIZE, count))}
+    badges = dict.fromkeys(range(first, min(first + PAGE_SIZE, count)), "untested")
+    badges |= {i: "pass" if record.passed else "fail" for i, record in latest.items() if i in badges}
     badges |= {i: "unfinished" for i in logbook.unfinished() if i in badges and i != index}
     with st.container(key="human_grid"):
         components.grid(badges, index, open_episode, key="human_episodes")
     world = "" if WORLDS[chosen.world].dataset else f" in the {chosen.world} world"
     seat_view.scores(f"{len(latest)} of {count} tested{world}, latest attempts", Totals.of(latest.values()).exact_means)
-    _first_attempts(logbook)
+    if (firsts := logbook.first()) != logbook.latest:
+        title = f"First attempts, which count against agents: {len(firsts)} scored"
+        seat_view.scores(title, Totals.of(firsts.values()).exact_means)
     if refresh.painted():
         charts.metric_charts(charts.points_of(latest.values()), index, open_episode)
-
-
-def _first_attempts(logbook: Logbook) -> None:
-    if (first := logbook.first()) != logbook.latest:
-        title = f"First attempts, which count against agents: {len(first)} scored"
-        seat_view.scores(title, Totals.of(first.values()).exact_means)
-
-
-def _badge(record: Record | None) -> str:
-    return "untested" if record is None else "pass" if record.passed else "fail"

@@ -36,22 +36,13 @@ def draw(desk: Desk) -> None:
         return
     practising = due[0] == PRACTICE.name
     walk = desk.seat.walk
-    st.progress(
-        done / total, "Practice: the first route does not count" if practising else f"{done} of {total} routes done"
-    )
+    standing = "Practice: the first route does not count" if practising else f"{done} of {total} routes done"
+    st.progress(done / total, standing)
     seat_view.trouble(desk.seat)
     if walk and walk.metrics is None and seat_view.view(desk.seat):
         st.html(text.tag("p", seat_view.KEYS, "vm-muted"))
         return
     between = walk is not None and desk.seat.state[0] == "ready"
     st.html('<div class="vm-welcome"><h2>Saved</h2><p>Take a break if you like.</p></div>' if between else INSTRUCTIONS)
-    label = "Next route" if between else "Start Session"
     with st.container(horizontal_alignment="center"):
-        st.button(
-            label,
-            type="primary",
-            shortcut="N",
-            disabled=background.working(),
-            on_click=background.press,
-            args=[desk.go_on],
-        )
+        background.button("Next route" if between else "Start Session", desk.go_on, type="primary", shortcut="N")

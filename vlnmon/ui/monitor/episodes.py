@@ -24,21 +24,12 @@ def badges(run: StoredRun, index: int | None, notes: Notes) -> None:
     labels = {i: f"label: {each.label}" for i, each in notes.by_index.items() if each.label}
     cause = st.query_params.get("cause")
     words = st.query_params.get("search", "")
+    choices = sorted(filter(None, {*why.values(), *labels.values(), cause}))
+    by_cause = selection.in_url(run.folder, "cause", cause or None)
+    by_words = selection.in_url(run.folder, "search", words)
     with st.container(horizontal=True, gap="xsmall"):
-        st.selectbox(
-            "Cause",
-            sorted(filter(None, {*why.values(), *labels.values(), cause})),
-            None,
-            placeholder="Filter by cause",
-            label_visibility="collapsed",
-            **selection.in_url(run.folder, "cause", cause or None),
-        )
-        st.text_input(
-            "Search",
-            placeholder="Search reasoning, notes",
-            label_visibility="collapsed",
-            **selection.in_url(run.folder, "search", words),
-        )
+        st.selectbox("Cause", choices, None, placeholder="Filter by cause", label_visibility="collapsed", **by_cause)
+        st.text_input("Search", placeholder="Search reasoning, notes", label_visibility="collapsed", **by_words)
     if cause:
         shown = {i: badge for i, badge in shown.items() if cause in (why.get(i), labels.get(i))}
     if words.strip():
@@ -71,7 +62,10 @@ def log(run: StoredRun, index: int | None, notes: Notes) -> None:
             st.empty()  # the editor keeps its place, and so its draft, when the run ends
         if visitor.current().controls:
             note.editor(trace, notes.on(index))
-        _exports(run, index, query)
+        with st.popover("Export", key="export", on_change="rerun") as opened:
+            if opened.open:
+                links = _export_links(run, index, query)
+                st.html(f'<div class="vm-menu">{links or "There is nothing to export yet."}</div>')
     with st.container():
         note.show(notes, index)
         text.notes(earlier_attempts(run, index))
@@ -93,27 +87,16 @@ def log(run: StoredRun, index: int | None, notes: Notes) -> None:
     )
 
 
-def _exports(run: StoredRun, index: int, query: str) -> None:
-    with st.popover("Export", key="export", on_change="rerun") as opened:
-        if opened.open:
-            places = {f"/episode/{index}": _formats_of_episode(run, index), "": _formats_of_run(run)}
-            links = "".join(
-                text.download(label, f"{api_path()}/monitor/runs/{quote(run.name)}{place}/export.{suffix}{query}")
-                for place, formats in places.items()
-                for suffix, label in formats.items()
-            )
-            st.html(f'<div class="vm-menu">{links or "There is nothing to export yet."}</div>')
-
-
-def _formats_of_episode(run: StoredRun, index: int) -> dict[str, str]:
+def _export_links(run: StoredRun, index: int, query: str) -> str:
     trace = Trace(run.folder, index)
-    possible = {"mp4": bool(trace.frame_names()), "svg": trace.pose_file.exists()}
-    return {
-        suffix: label for suffix, label in OF_EPISODE.items() if index in run.started and possible.get(suffix, True)
-    }
-
-
-def _formats_of_run(run: StoredRun) -> dict[str, str]:
     scored = run.result.scores
-    possible = {"json": bool(scored) and all(Trace(run.folder, index).pose_file.exists() for index in scored)}
-    return {suffix: label for suffix, label in OF_RUN.items() if run.result.summarised and possible.get(suffix, True)}
+    all_posed = bool(scored) and all(Trace(run.folder, each).pose_file.exists() for each in scored)
+    possible = {"mp4": bool(trace.frame_names()), "svg": trace.pose_file.exists(), "json": all_posed}
+    of_episode = OF_EPISODE if index in run.started else {}
+    of_run = OF_RUN if run.result.summarised else {}
+    return "".join(
+        text.download(label, f"{api_path()}/monitor/runs/{quote(run.name)}{place}/export.{suffix}{query}")
+        for place, formats in ((f"/episode/{index}", of_episode), ("", of_run))
+        for suffix, label in formats.items()
+        if possible.get(suffix, True)
+    )

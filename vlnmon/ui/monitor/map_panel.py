@@ -16,7 +16,7 @@ from vlnmon.store import RunFolder, StoredRun, Trace, stored_run
 from vlnmon.ui.shell import visitor
 from vlnmon.ui.shell.urls import page_url
 from vlnmon.ui.widgets import background, selection, text
-from vlnmon.ui.widgets.figure import FixedFigure
+from vlnmon.ui.widgets.figure import FixedFigure, plot
 from vlnmon.views.floor_map import GOAL, NO_MAP, PATH, Shape, floor_map
 
 OVERLAY_CHOICES = 100
@@ -26,15 +26,12 @@ OVERLAYS = 5
 def draw(run: StoredRun, index: int) -> None:
     step = selection.chosen_step()
     others = tuple(st.query_params.get_all("over")[:OVERLAYS])
-    grown = (
-        stamp(Trace(run.folder, index).pose_file),
-        int(time.monotonic() / 10) if others else 0,
-    )  # the others may grow too
+    tick = int(time.monotonic() / 10) if others else 0  # the others may grow too
+    grown = stamp(Trace(run.folder, index).pose_file), tick
     figure, left_out = _drawing(run.folder, index, step, others, grown)
     if figure is None:
-        st.html(
-            text.tag("p", NO_MAP if index in run.records else "The map appears when the episode starts.", "vm-muted")
-        )
+        why = NO_MAP if index in run.records else "The map appears when the episode starts."
+        st.html(text.tag("p", why, "vm-muted"))
         return
 
     def go_to_step() -> None:
@@ -42,14 +39,12 @@ def draw(run: StoredRun, index: int) -> None:
             if "customdata" in point:
                 selection.show(run.folder, index, int(point["customdata"]))
 
-    config = {"displayModeBar": False}
-    st.plotly_chart(figure, key="map", on_select=go_to_step, selection_mode="points", config=config, height=400)
+    plot(figure, height=400, key="map", on_select=go_to_step)
     with st.container(horizontal=True, vertical_alignment="center"):
-        where = {"source": run.folder.source, "run": run.name, "episode": index} | (
-            {} if step is None else {"step": step}
-        )
         if visitor.current().controls:
-            st.html(text.link("Take over from here", page_url("takeover", **where), "vm-button"), width="content")
+            at_step = {} if step is None else {"step": step}
+            url = page_url("takeover", source=run.folder.source, run=run.name, episode=index, **at_step)
+            st.html(text.link("Take over from here", url, "vm-button"), width="content")
         with st.popover("Lay over", key="overlays", on_change="rerun") as opened:
             if opened.open:
                 _overlays(run, index, others)
@@ -89,26 +84,20 @@ def _figure(trace: Trace, step: int | None, laid_over: dict[str, list[Pose]]) ->
     poses = trace.poses()
     left, top, right, bottom = plan.bounds
     steps = [pose.step for pose in poses]
-    clickable = {"customdata": steps, "unselected": {"marker": {"opacity": 1}}, "showlegend": False}
+    dots = {"size": 3, "color": PATH}
+    clickable = {"customdata": steps, "marker": dots, "unselected": {"marker": {"opacity": 1}}, "showlegend": False}
     places = {"x": [round(p.position[0], 2) for p in poses], "y": [round(p.position[2], 2) for p in poses]}
     distances = [pose.distance_to_goal and round(pose.distance_to_goal, 2) for pose in poses]
+    curve = {"x": steps, "y": distances, "xaxis": "x2", "yaxis": "y2", "mode": "lines+markers"}
     traces = [
         *(_trace(shape, shape.name in ("Walked", "Reference", "Collision", *laid_over)) for shape in plan.shapes),
-        {
-            **places,
-            **clickable,
-            "mode": "markers",
-            "marker": {"size": 3, "color": PATH},
-            "hovertemplate": "Step %{customdata}<extra></extra>",
-        },
-        {
-            **{"x": steps, "y": distances, "xaxis": "x2", "yaxis": "y2", **clickable},
-            **{"mode": "lines+markers", "marker": {"size": 3, "color": PATH}},
-            "hovertemplate": "Step %{x}: %{y} m from the goal<extra></extra>",
-        },
+        {**places, **clickable, "mode": "markers", "hovertemplate": "Step %{customdata}<extra></extra>"},
+        {**curve, **clickable, "hovertemplate": "Step %{x}: %{y} m from the goal<extra></extra>"},
     ]
     now = steps[-1] if step is None else min(step, steps[-1])
-    on_chart = {"type": "line", "layer": "below"}
+    at_now = {"xref": "x2", "yref": "y2 domain", "x0": now, "x1": now, "y0": 0, "y1": 1}
+    at_success = {"xref": "x2 domain", "yref": "y2", "x0": 0, "x1": 1, "y0": SUCCESS_M, "y1": SUCCESS_M}
+    under_the_map = {"anchor": "x2", "domain": [0, 0.21]}
     layout = {
         "margin": {"l": 0, "r": 0, "t": 0, "b": 0},
         "dragmode": "pan",
@@ -116,26 +105,10 @@ def _figure(trace: Trace, step: int | None, laid_over: dict[str, list[Pose]]) ->
         "xaxis": {"range": [left, right], "visible": False},
         "yaxis": {"range": [bottom, top], "visible": False, "scaleanchor": "x", "domain": [0.25, 1]},
         "xaxis2": {"anchor": "y2", "fixedrange": True, "zeroline": False},
-        "yaxis2": {
-            "anchor": "x2",
-            "domain": [0, 0.21],
-            "rangemode": "tozero",
-            "fixedrange": True,
-            "title": "To goal (m)",
-        },
+        "yaxis2": {**under_the_map, "rangemode": "tozero", "fixedrange": True, "title": "To goal (m)"},
         "shapes": [
-            on_chart
-            | {"xref": "x2", "yref": "y2 domain", "x0": now, "x1": now, "y0": 0, "y1": 1, "line": {"color": PATH}},
-            on_chart
-            | {
-                "xref": "x2 domain",
-                "yref": "y2",
-                "x0": 0,
-                "x1": 1,
-                "y0": SUCCESS_M,
-                "y1": SUCCESS_M,
-                "line": {"color": GOAL, "width": 1},
-            },
+            {"type": "line", "layer": "below", "line": {"color": PATH}, **at_now},
+            {"type": "line", "layer": "below", "line": {"color": GOAL, "width": 1}, **at_success},
         ],
     }
     return FixedFigure(traces, layout)
@@ -155,16 +128,11 @@ def _poses_of(name: str, run: StoredRun, index: int) -> list[Pose]:
 
 def _trace(shape: Shape, in_legend: bool) -> Json:
     points = [point for part in shape.parts for point in (*part, (None, None))]
-    look: Json = {
-        "mode": "lines",
-        "line": {"color": shape.colour, "width": shape.width, "dash": "dot" if shape.dashed else "solid"},
-    }
+    line = {"color": shape.colour, "width": shape.width, "dash": "dot" if shape.dashed else "solid"}
+    look: Json = {"mode": "lines", "line": line}
     if shape.dots:
-        look = {
-            "mode": "markers",
-            "marker": {"color": shape.colour, "size": shape.width},
-            "unselected": {"marker": {"opacity": 1}},
-        }
+        marker = {"color": shape.colour, "size": shape.width}
+        look = {"mode": "markers", "marker": marker, "unselected": {"marker": {"opacity": 1}}}
     elif shape.fill:
         look |= {"fill": "toself", "fillcolor": "rgba(134,144,163,0.22)" if shape.name == "Floor" else shape.colour}
     x, y = zip(*points, strict=True)

@@ -1,7 +1,6 @@
 """What can be done to the run that is shown, whoever started it."""
 
 from collections.abc import Callable
-from functools import partial
 
 import streamlit as st
 
@@ -15,8 +14,7 @@ def buttons(run: StoredRun) -> None:
     address = f"{run.folder.source}/{run.name}"  # in each key, so that a press never reaches the run shown next
 
     def button(label: str, work: Callable[..., object], about: str) -> None:
-        press = partial(background.press, work, run.folder)
-        st.button(label, key=f"{label}:{address}", help=about, on_click=press, disabled=background.working())
+        background.button(label, work, run.folder, key=f"{label}:{address}", help=about)
 
     if run.live:
         button("Drain", requests.ask_to_drain, "Let the episodes under way finish, and start no more.")

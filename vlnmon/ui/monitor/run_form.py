@@ -23,21 +23,18 @@ def _help(name: str) -> str | None:
 def main_fields() -> RunSettings:
     harness = st.selectbox("Agent", HARNESSES, format_func=lambda key: HARNESSES[key].label, key="agent", **IN_URL)
     entry = HARNESSES[harness]
+    key = f"{entry.key or entry.name}_model"
     model: str | None
     if entry.models:
-        model = st.selectbox("Model", entry.models, key=f"{entry.key or entry.name}_model", **IN_URL)
+        model = st.selectbox("Model", entry.models, key=key, **IN_URL)
     else:
         hint = "Required" if entry.needs_model else "The agent's default"
-        model = st.text_input(
-            "Model", placeholder=hint, help=_help("model"), key=f"{entry.key or entry.name}_model", **IN_URL
-        )
+        model = st.text_input("Model", placeholder=hint, help=_help("model"), key=key, **IN_URL)
     split = split_field()
     episodes = st.text_input("Episodes", DEFAULTS.episodes, help=_help("episodes"), key="episodes", **IN_URL)
     # No field has bounds of its own: a widget would keep its old value in silence, where RunSettings names the fault.
-    max_turns = st.number_input(
-        "Max turns", value=DEFAULTS.max_turns, help=_help("max_turns"), key="max_turns", **IN_URL
-    )
-    return RunSettings(harness=harness, model=model or None, split=split, episodes=episodes, max_turns=max_turns)
+    turns = st.number_input("Max turns", value=DEFAULTS.max_turns, help=_help("max_turns"), key="max_turns", **IN_URL)
+    return RunSettings(harness=harness, model=model or None, split=split, episodes=episodes, max_turns=turns)
 
 
 def _key(name: str, harness: str) -> str:
@@ -50,11 +47,8 @@ def more_fields(harness: str) -> None:
     extras = ", ".join(f"`{key}`" for key in entry.extras) or "none"
 
     def kept(name: str, more_help: str = "") -> Json:
-        return {
-            "help": f"{_help(name) or ''} {more_help}".strip() or None,
-            "key": _key(name, harness),
-            "persist_state": "session",
-        }
+        about = f"{_help(name) or ''} {more_help}".strip()
+        return {"help": about or None, "key": _key(name, harness), "persist_state": "session"}
 
     def number(label: str, name: str) -> None:
         st.number_input(label, value=int(getattr(DEFAULTS, name)), **kept(name))
@@ -77,13 +71,11 @@ def more_fields(harness: str) -> None:
 def settings_in(main: RunSettings) -> RunSettings:
     """With the fields under More, from the session, since they are not drawn while it is folded."""
     more = {name: st.session_state.get(_key(name, main.harness)) for name in RunSettings.model_fields}
-    given = {name: value for name, value in more.items() if value not in (None, "")} | main.model_dump(
-        exclude_unset=True
-    )
+    given = {name: value for name, value in more.items() if value not in (None, "")}
+    given |= main.model_dump(exclude_unset=True)
     try:
-        given.update(
-            extra=loads(str(given.get("extra", "")).strip() or "{}"), name=given.get("name", "").strip() or None
-        )
+        given["extra"] = loads(str(given.get("extra", "")).strip() or "{}")
+        given["name"] = given.get("name", "").strip() or None
         changed = {key: value for key, value in given.items() if value != getattr(DEFAULTS, key)}
         # The standard protocol fills in whatever is left unset, so the episodes that are shown are always set.
         return RunSettings.model_validate(changed | {"episodes": main.episodes})

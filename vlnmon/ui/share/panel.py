@@ -2,6 +2,7 @@
 
 import threading
 import time
+from functools import partial
 
 import streamlit as st
 
@@ -30,11 +31,13 @@ def form() -> None:
     typed = st.text_area("Participant ids") if role == "participant" else st.text_input("For whom", max_chars=80)
     tokens: dict[Visitor, str] = st.session_state.setdefault("new_links", {})
     if st.button("Create link", type="primary"):
-        try:
+        with text.problems_shown("A link was not created"):
             _create(_holders(role, typed), tokens)
-        except Problem as problem:
-            text.message("error", "A link was not created", str(problem))
-    _show(_in_use(tokens))
+    if new := _in_use(tokens):
+        st.caption("Copy it now: it cannot be shown again. For another link, give another name.")
+    for holder, token in new.items():
+        st.html(f'<div class="vm-line">{_about(holder)}</div>')
+        st.code(network.shared_url(token), language=None, wrap_lines=True)
 
 
 def _holders(role: Role, typed: str) -> list[Visitor]:
@@ -58,14 +61,6 @@ def _create(holders: list[Visitor], tokens: dict[Visitor, str]) -> None:
 
 def _in_use(tokens: dict[Visitor, str]) -> dict[Visitor, str]:
     return {holder: token for holder, token in tokens.copy().items() if id_of(token) in links()}
-
-
-def _show(tokens: dict[Visitor, str]) -> None:
-    if tokens:
-        st.caption("Copy it now: it cannot be shown again. For another link, give another name.")
-    for holder, token in tokens.items():
-        st.html(f'<div class="vm-line">{_about(holder)}</div>')
-        st.code(network.shared_url(token), language=None, wrap_lines=True)
 
 
 def _about(holder: Visitor) -> str:
@@ -99,11 +94,7 @@ def given_out() -> None:
         with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
             since = time.strftime("since %Y-%m-%d %H:%M", time.localtime(holder.created_at))
             st.html(f'<div class="vm-line">{_about(holder)}{text.tag("span", since, "vm-muted")}</div>')
-            st.button(
-                "Revoke" if link_id in in_use else "Revoked",
-                key=f"revoke:{link_id}",
-                on_click=background.press,
-                args=[revoke, link_id],
-                disabled=link_id not in in_use,
-                width=100,
-            )
+            revoked = link_id not in in_use
+            press = partial(background.press, revoke, link_id)
+            label = "Revoked" if revoked else "Revoke"
+            st.button(label, key=f"revoke:{link_id}", on_click=press, disabled=revoked, width=100)

@@ -35,8 +35,7 @@ def shared_url(token: str) -> str:
         return full_url(page_url(token=token))
     host = st.get_option("server.address")
     if host in (None, "0.0.0.0", "::"):
-        own = (
-            each.address for card in psutil.net_if_addrs().values() for each in card if each.family == socket.AF_INET
-        )
+        cards = psutil.net_if_addrs().values()
+        own = (each.address for card in cards for each in card if each.family == socket.AF_INET)
         host = next((address for address in own if not address.startswith("127.")), "localhost")
     return f"{own_url(host)}?{urlencode({'token': token})}"

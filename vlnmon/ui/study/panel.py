@@ -55,14 +55,9 @@ def chosen(found: list[Study]) -> Study:
     if asked not in names:
         raise Problem(f"There is no study named {asked[:40]!r}.")
     key = f"study:{asked}"
-    st.selectbox(
-        "Study",
-        names,
-        names.index(asked),
-        key=key,
-        on_change=lambda: st.query_params.update(study=st.session_state[key]),
-    )
-    return found[names.index(asked)]
+    place = names.index(asked)
+    st.selectbox("Study", names, place, key=key, on_change=lambda: st.query_params.update(study=st.session_state[key]))
+    return found[place]
 
 
 def progress(study: Study) -> None:

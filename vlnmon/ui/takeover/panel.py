@@ -32,20 +32,10 @@ def draw(run: StoredRun, index: int) -> None:
         seat_view.view(mine)
     with right:
         st.html(text.tag("h3", f"{run.name}, episode {index}") + text.chip("Not recorded", "warning"))
-        st.html(
-            text.tag(
-                "p",
-                f"You begin where the agent stood at step {len(_replayed(run, index, step))}. {seat_view.KEYS}",
-            )
-        )
+        steps = len(_replayed(run, index, step))
+        st.html(text.tag("p", f"You begin where the agent stood at step {steps}. {seat_view.KEYS}"))
         with st.container(horizontal=True):
-            st.button(
-                "Start again",
-                start_key,
-                on_click=background.press,
-                args=[_sit, name, run, index, step],
-                disabled=background.working(),
-            )
+            background.button("Start again", _sit, name, run, index, step, key=start_key)
             st.button("Back to the log", on_click=_leave, args=[name])
         if mine.walk and mine.walk.metrics is not None:
             seat_view.scores("The agent's steps and yours", mine.walk.metrics)

@@ -18,13 +18,9 @@ _REFUSAL_SHOWN_SEC = 45
 
 _KEPT = 1000
 
-_pool = ThreadPoolExecutor(32, "aside")
+submit = ThreadPoolExecutor(32, "aside").submit
 _asked: dict[Hashable, tuple[float, Future[Any]]] = {}
 _answers: dict[Hashable, Any] = {}
-
-
-def submit(work: Callable[..., T], *arguments: Any) -> Future[T]:
-    return _pool.submit(work, *arguments)
 
 
 def latest(question: Callable[..., T], *arguments: Hashable, fresh_sec: float = 30) -> T | None:
@@ -45,6 +41,10 @@ def press(work: Callable[..., object], *arguments: Any) -> None:
     """A button's callback, for work that may outlast a tick or be refused."""
     st.session_state["pressed"] = submit(work, *arguments), time.monotonic()
     wait([st.session_state["pressed"][0]], _PRESS_SEC)
+
+
+def button(label: str, work: Callable[..., object], *arguments: Any, usable: bool = True, **more: Any) -> None:
+    st.button(label, on_click=press, args=[work, *arguments], disabled=not usable or working(), **more)
 
 
 def working() -> bool:

@@ -8,6 +8,11 @@ import streamlit as st
 from vlnmon.formats import Json
 from vlnmon.model import METRIC_LABELS, Record, Result
 from vlnmon.ui.widgets.figure import FixedFigure
+from vlnmon.formats.loose import Json
+from vlnmon.model.metrics import METRIC_LABELS
+from vlnmon.model.record import Record
+from vlnmon.model.result import Result
+from vlnmon.ui.widgets.figure import FixedFigure, plot
 
 CHARTED = ("spl", "ndtw", "distance_to_goal")
 MARKERS = {"pass": {"color": "#1f9d61", "symbol": "circle"}, "fail": {"color": "#e0524d", "symbol": "x"}}
@@ -37,9 +42,7 @@ def metric_charts(points: tuple[Point, ...], shown: int | None, on_pick: Callabl
         for point in st.session_state["charts"].selection.points[:1]:
             on_pick(int(point["x"]))
 
-    figure = _figure(points, shown)
-    config = {"displayModeBar": False}
-    st.plotly_chart(figure, key="charts", on_select=open_clicked, selection_mode="points", config=config, height=360)
+    plot(_figure(points, shown), height=360, key="charts", on_select=open_clicked)
 
 
 @lru_cache(maxsize=32)

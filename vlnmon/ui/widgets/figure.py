@@ -1,7 +1,8 @@
-"""A Plotly figure that is made once and shown to many."""
+"""Plotly figures: how each is drawn, and one that is made once and shown to many."""
 
 from typing import Any
 
+import streamlit as st
 from plotly.graph_objects import Figure
 
 from vlnmon.formats import Json
@@ -16,3 +17,7 @@ class FixedFigure(Figure):  # type: ignore[misc]
 
     def to_dict(self) -> dict[str, Any]:
         return self._as_dict
+
+
+def plot(figure: FixedFigure | Json, height: int, **more: Any) -> Any:
+    return st.plotly_chart(figure, height=height, selection_mode="points", config={"displayModeBar": False}, **more)

@@ -9,6 +9,7 @@ from vlnmon.human.seat import Seat
 from vlnmon.model import HEADLINE, METRIC_LABELS, Metrics
 from vlnmon.ui.shell.urls import api_path
 from vlnmon.ui.widgets import background, components, text
+from vlnmon.views.tables import figure
 
 KEYS = (
     f"↑ moves {R2R.forward_step} m, ← and → turn {R2R.turn_angle}°. "
@@ -38,5 +39,4 @@ def view(seat: Seat) -> bool:
 
 
 def scores(title: str, values: Metrics) -> None:
-    shown = {METRIC_LABELS[key]: values[key] for key in HEADLINE}
-    st.html(text.tag("b", title) + text.tiles({k: "–" if v is None else f"{v:.3f}" for k, v in shown.items()}))
+    st.html(text.tag("b", title) + text.tiles({METRIC_LABELS[name]: figure(values[name]) for name in HEADLINE}))

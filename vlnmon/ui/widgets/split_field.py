@@ -11,11 +11,6 @@ def split_field(in_use: Split | None = None) -> str | None:
     splits = available_splits()
     if in_use and "split" not in st.query_params and "split" not in st.session_state:
         st.session_state["split"] = in_use.name
-    return st.selectbox(
-        "Split",
-        splits,
-        list(splits).index(default) if (default := default_split()) in splits else None,
-        help="`demo100` and `practice` are the built-in demo world. The others, from VLNMON_DATA, run on habitat.",
-        key="split",
-        bind="query-params",
-    )
+    first = list(splits).index(default) if (default := default_split()) in splits else None
+    about = "`demo100` and `practice` are the built-in demo world. The others, from VLNMON_DATA, run on habitat."
+    return st.selectbox("Split", splits, first, help=about, key="split", bind="query-params")

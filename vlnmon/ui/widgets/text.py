@@ -25,9 +25,8 @@ def chip(words: object, tone: str | None = None) -> str:
 
 def message(tone: Tone, title: str, body: str = "", output: str = "") -> None:
     parts = [tag(name, words) for name, words in (("b", title), ("p", body), ("pre", output)) if words]
-    st.html(
-        f'<div class="vm-message vm-{tone}" role="{"alert" if tone == "error" else "status"}">{"".join(parts)}</div>'
-    )
+    role = "alert" if tone == "error" else "status"
+    st.html(f'<div class="vm-message vm-{tone}" role="{role}">{"".join(parts)}</div>')
 
 
 def notes(lines: list[str]) -> None:
@@ -41,16 +40,15 @@ def tiles(values: Mapping[str, str], notes: Mapping[str, str] | None = None) -> 
 
 
 @contextmanager
-def problems_shown() -> Iterator[None]:
+def problems_shown(title: str = "This cannot be shown") -> Iterator[None]:
     try:
         yield
     except Problem as problem:
-        message("error", "This cannot be shown", str(problem))
+        message("error", title, str(problem))
 
 
-def link(words: str, url: str, classes: str = "", new_tab: bool = False) -> str:
-    target = ' target="_blank"' if new_tab else ""
-    return f'<a class="{classes}" href="{html.escape(url)}"{target}>{html.escape(words)}</a>'
+def link(words: str, url: str, classes: str = "") -> str:
+    return f'<a class="{classes}" href="{html.escape(url)}">{html.escape(words)}</a>'
 
 
 def download(words: str, url: str) -> str:
