@@ -1,6 +1,7 @@
 """Two results, on the episodes that both scored."""
 
-from dataclasses import InitVar, dataclass, field
+from copy import copy
+from dataclasses import dataclass
 
 from bridges.errors import Problem
 from bridges.tools.conditions import BARE
@@ -10,16 +11,8 @@ from vlnmon.analysis.statistics import mcnemar, mean_interval
 from vlnmon.model import Result
 from vlnmon.model.matching import require_alike
 from vlnmon.model.metrics import ends_to_four_places, exact_mean, four_places
-
-
-@dataclass(frozen=True)
-class Means:
-    """Over the paired episodes, and not rounded."""
-
-    success_a: float | None
-    success_b: float | None
-    spl_difference: float | None
-    spl_difference_ci: list[float] | None
+from vlnmon.model.metrics import exact_mean, four_places
+from vlnmon.model.result import Result
 
 
 @dataclass
@@ -33,23 +26,22 @@ class Comparison:
     only_a: int
     only_b: int
     neither: int
-    success_a: float | None = field(init=False)
-    success_b: float | None = field(init=False)
+    success_a: float | None
+    success_b: float | None
     p_value: float
-    spl_difference: float | None = field(init=False)
-    spl_difference_ci: list[float | None] | None = field(init=False)
+    spl_difference: float | None
+    spl_difference_ci: list[float] | None
     only_a_episodes: list[int]
     only_b_episodes: list[int]
     settings_that_differ: dict[str, list[object]]
     notes: list[str]
-    means: InitVar[Means]
 
-    def __post_init__(self, means: Means) -> None:
-        self.exact = means
-        self.success_a = four_places(means.success_a)
-        self.success_b = four_places(means.success_b)
-        self.spl_difference = four_places(means.spl_difference)
-        self.spl_difference_ci = ends_to_four_places(means.spl_difference_ci)
+    def __post_init__(self) -> None:
+        self.exact = copy(self)  # the means over the paired episodes, not rounded
+        self.success_a = four_places(self.success_a)
+        self.success_b = four_places(self.success_b)
+        self.spl_difference = four_places(self.spl_difference)
+        self.spl_difference_ci = self.spl_difference_ci and [round(end, 4) for end in self.spl_difference_ci]
 
 
 def compare(a: Result, b: Result) -> Comparison:
@@ -79,12 +71,10 @@ def compare(a: Result, b: Result) -> Comparison:
         only_b=len(only_b),
         neither=len(where(False, False)),
         p_value=mcnemar(len(only_a), len(only_b)),
-        means=Means(
-            success_a=exact_mean(a.scores[index].passed for index in shared),
-            success_b=exact_mean(b.scores[index].passed for index in shared),
-            spl_difference=exact_mean(gaps),
-            spl_difference_ci=mean_interval(gaps),
-        ),
+        success_a=exact_mean(a.scores[index].passed for index in shared),
+        success_b=exact_mean(b.scores[index].passed for index in shared),
+        spl_difference=exact_mean(gaps),
+        spl_difference_ci=mean_interval(gaps),
         only_a_episodes=only_a,
         only_b_episodes=only_b,
         settings_that_differ=a.identity.differences(b.identity),

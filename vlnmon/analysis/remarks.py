@@ -12,9 +12,8 @@ def remarks(result: Result) -> list[str]:
 def notes(result: Result) -> list[str]:
     """For a table of several results, so each names its own."""
     if result.shards:
-        return [note for shard in result.shards for note in _shard_notes(shard, result.shards[0])] + unhashed(
-            *result.shards
-        )
+        of_shards = [note for shard in result.shards for note in _shard_notes(shard, result.shards[0])]
+        return of_shards + unhashed(*result.shards)
     name = result.name
     origin = result.origin
     said = []

@@ -90,10 +90,8 @@ def verify(result: Result, split_name: str | Path | None = None) -> Iterator[tup
     for played in result.played:
         if played.origin.own and played.broken and (logged := closing_record(Trace.of(played).log)) and logged.metrics:
             yield played, "its log has a score, and the summary has none"
-    by_scene = sorted(
-        ((each, each.score) for each in result.played if each.score),
-        key=lambda pair: split.episodes[pair[0].index].scene_id,
-    )
+    scored = [(each, each.score) for each in result.played if each.score]
+    by_scene = sorted(scored, key=lambda pair: split.episodes[pair[0].index].scene_id)
     with env_host(split, _SMALL_FRAMES, by_scene[0][0].index) as host:
         for played, record in by_scene:
             try:

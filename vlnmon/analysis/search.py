@@ -8,23 +8,23 @@ from vlnmon.formats import Stamp, read_events, stamp
 from vlnmon.model import Note, Result, plain
 from vlnmon.model.events import Speech, Thinking
 from vlnmon.store import Trace
+from vlnmon.model.result import Result
+from vlnmon.model.text import plain
+from vlnmon.store.trace import Trace
 
 
 def search(result: Result, words: str) -> list[int]:
     """The episodes whose thinking, text or note has these words, in any case."""
     words = words.strip().casefold()
     notes = cache(Notes.of)
-    traces = map(Trace.of, result.by_index.values())
-    return [
-        trace.index
-        for trace in traces
-        if _noted(notes(trace.folder).on(trace.index), words)
-        or (result.by_index[trace.index].begun and _mentions(trace.log, stamp(trace.log), words))
-    ]
-
-
-def _noted(note: Note, words: str) -> bool:
-    return any(words in plain(part).casefold() for part in (note.label, note.text))
+    found = []
+    for index, played in result.by_index.items():
+        trace = Trace.of(played)
+        note = notes(trace.folder).on(index)
+        noted = any(words in plain(part).casefold() for part in (note.label, note.text))
+        if noted or (played.begun and _mentions(trace.log, stamp(trace.log), words)):
+            found.append(index)
+    return found
 
 
 @lru_cache(maxsize=8192)

@@ -33,14 +33,10 @@ def list_runs(source: str = "claude-sdk") -> Response:
 def summary(folder: Folder) -> Response:
     """The records and their means. A broken run also has `broken`, with the cause."""
     run = StoredRun(folder)
-    reply: Json = {
-        "run_name": run.name,
-        "started_episodes": run.started,
-        "episodes": [],
-        "aggregate": None,
-        "config": {},
-    }
-    if run.summary is not None:
+    reply: Json = {"run_name": run.name, "started_episodes": run.started}
+    if run.summary is None:
+        reply |= {"episodes": [], "aggregate": None, "config": {}}
+    else:
         config = {key: run.summary.config.get(key) for key in ("split", "model", "skill", "max_turns", "episodes")}
         reply |= {"episodes": shapes.rows(run), "aggregate": shapes.aggregate(run.result.totals), "config": config}
     return StrictJson(reply | ({"broken": str(run.damage)} if run.damage else {}))

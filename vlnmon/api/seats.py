@@ -11,7 +11,7 @@ from bridges.worlds.body import RESOLUTION
 from vlnmon.api.replies import JsonRoute, StrictJson
 from vlnmon.formats import Json
 from vlnmon.human.desk import Desk
-from vlnmon.human.logbook import Logbook, home
+from vlnmon.human.logbook import home
 from vlnmon.human.recording import Walk
 from vlnmon.human.seats import SEATS
 from vlnmon.model import HEADLINE
@@ -19,11 +19,7 @@ from vlnmon.model import HEADLINE
 router = APIRouter(route_class=JsonRoute)
 
 
-def _desk(participant: str | None = None) -> Desk:
-    return Desk(participant)
-
-
-TheDesk = Annotated[Desk, Depends(_desk)]
+TheDesk = Annotated[Desk, Depends(Desk)]
 
 
 class Start(BaseModel):
@@ -108,7 +104,25 @@ def stop(desk: TheDesk, body: Stop | None = None) -> Json:
 @router.get("/status")
 def status(desk: TheDesk, split: str | None = None) -> Json:
     """The latest attempt at each tested episode."""
-    return _status(desk.logbook(split), desk.blind)
+    logbook = desk.logbook(split)
+    blind = desk.blind
+    rows = [
+        {
+            "index": index,
+            **{key: None if blind else record.metrics[key] for key in HEADLINE},
+            "num_steps": record.steps,
+            "called_stop": record.called_stop,
+            "tested": record.person and record.person.tested,
+        }
+        for index, record in logbook.latest.items()
+    ]
+    return {
+        "split": logbook.split,
+        "episodes": rows,
+        "aggregate": None if blind else logbook.summary.stored.get("aggregate"),
+        "complete": logbook.complete,
+        "archived_to": _place(max(logbook.copies(), default=None) if logbook.complete else None),
+    }
 
 
 @router.post("/clear")
@@ -133,26 +147,6 @@ def _with_frame(walk: Walk, more: Json) -> Response:
     ended = {"done": walk.end_reason is not None, "end_reason": walk.end_reason}
     # Or Streamlit would gzip the PNG, which takes longer than the step.
     return StrictJson(more | seen | ended, headers={"Content-Encoding": "identity", "Cache-Control": "no-store"})
-
-
-def _status(logbook: Logbook, blind: bool) -> Json:
-    rows = [
-        {
-            "index": index,
-            **{key: None if blind else record.metrics[key] for key in HEADLINE},
-            "num_steps": record.steps,
-            "called_stop": record.called_stop,
-            "tested": record.person and record.person.tested,
-        }
-        for index, record in logbook.latest.items()
-    ]
-    return {
-        "split": logbook.split,
-        "episodes": rows,
-        "aggregate": None if blind else logbook.summary.stored.get("aggregate"),
-        "complete": logbook.complete,
-        "archived_to": _place(max(logbook.copies(), default=None) if logbook.complete else None),
-    }
 
 
 def _place(path: Path | None) -> str | None:

@@ -18,9 +18,8 @@ def opacity(shape: Shape) -> float:
 
 def _pixels(plan: FloorMap, points: list[Point]) -> list[Point]:
     left, top, right, _ = plan.bounds
-    return [
-        (round((x - left) * SIZE / (right - left), 1), round((z - top) * SIZE / (right - left), 1)) for x, z in points
-    ]
+    side = right - left
+    return [(round((x - left) * SIZE / side, 1), round((z - top) * SIZE / side, 1)) for x, z in points]
 
 
 def to_svg(plan: FloorMap) -> str:
@@ -50,10 +49,8 @@ def to_picture(plan: FloorMap) -> Image.Image:
                 for point in part:
                     pen.circle(point, shape.width / 2, shape.colour)
             elif shape.fill:
-                is_hole = (
-                    shape.name == "Floor"
-                    and sum(a[0] * b[1] - a[1] * b[0] for a, b in zip(part, part[1:], strict=False)) < 0
-                )
+                winding = sum(a[0] * b[1] - a[1] * b[0] for a, b in zip(part, part[1:], strict=False))
+                is_hole = shape.name == "Floor" and winding < 0
                 pen.polygon(part, "white" if is_hole else tint, shape.colour)
             else:
                 pen.line(part, shape.colour, max(1, round(shape.width)))

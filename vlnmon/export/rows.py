@@ -4,7 +4,7 @@ import math
 from functools import cache
 
 from bridges.errors import Problem
-from bridges.worlds.body import STOP, yaw
+from bridges.worlds.body import STOP, Pose, yaw
 from vlnmon.analysis.causes import cause_of
 from vlnmon.analysis.notes import Notes
 from vlnmon.analysis.replay import cut_poses
@@ -92,14 +92,9 @@ def predictions(result: Result) -> Json:
         raise Problem(f"Episodes {format_episodes(lacking)} have no poses. `vlnmon verify {result.name}` records them.")
     if nameless := [index for index, record in result.scores.items() if record.episode_id is None]:
         raise Problem(f"Episodes {format_episodes(nameless)} have no episode id, by which predictions are filed.")
-    return {
-        str(result.scores[index].episode_id): [
-            {
-                "position": pose.position,
-                "heading": math.remainder(yaw(pose.rotation), math.tau),
-                "stop": pose.action == STOP,
-            }
-            for pose in poses
-        ]
-        for index, poses in walks.items()
-    }
+    return {str(result.scores[index].episode_id): list(map(_predicted, poses)) for index, poses in walks.items()}
+
+
+def _predicted(pose: Pose) -> Json:
+    heading = math.remainder(yaw(pose.rotation), math.tau)
+    return {"position": pose.position, "heading": heading, "stop": pose.action == STOP}

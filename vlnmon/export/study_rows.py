@@ -13,9 +13,8 @@ def walk_rows(walks: Walks) -> list[Json]:
     rows = []
     for person, own in walks.items():
         for order, played in enumerate(own, 1):
-            record = played.record or Record(
-                played.index, Metrics(), ending="unfinished" if played.begun else "not begun"
-            )
+            why_none = "unfinished" if played.begun else "not begun"
+            record = played.record or Record(played.index, Metrics(), ending=why_none)
             row = {
                 "participant": person,
                 "attempt": "first",

@@ -47,20 +47,17 @@ def to_markdown(rows: list[dict[str, str]], notes: list[str]) -> str:
         return re.sub(r"([\\`*_\[\]<>|&$~!])", r"\\\1", _one_line(cell))
 
     lines = [rows[0].keys(), ["---"] * len(rows[0]), *(row.values() for row in rows)]
-    return "".join(
-        [*(f"| {' | '.join(map(escaped, line))} |\n" for line in lines), *(f"\n{escaped(n)}\n" for n in notes)]
-    )
+    table = "".join(f"| {' | '.join(map(escaped, line))} |\n" for line in lines)
+    return table + "".join(f"\n{escaped(note)}\n" for note in notes)
 
 
 def to_latex(rows: list[dict[str, str]], notes: list[str]) -> str:
     """A tabular that needs no package."""
-    head, *body = (
-        " & ".join(map(_latex, line)) + r" \\" for line in (list(rows[0]), *(list(row.values()) for row in rows))
-    )
-    lines = [rf"\begin{{tabular}}{{{'l' * len(rows[0])}}}", r"\hline", head, r"\hline", *body, r"\hline"]
-    lines += [
-        rf"\multicolumn{{{len(rows[0])}}}{{p{{0.9\linewidth}}}}{{\footnotesize {_latex(note)}}} \\" for note in notes
-    ]
+    width = len(rows[0])
+    head = " & ".join(map(_latex, rows[0])) + r" \\"
+    body = [" & ".join(map(_latex, row.values())) + r" \\" for row in rows]
+    lines = [rf"\begin{{tabular}}{{{'l' * width}}}", r"\hline", head, r"\hline", *body, r"\hline"]
+    lines += [rf"\multicolumn{{{width}}}{{p{{0.9\linewidth}}}}{{\footnotesize {_latex(note)}}} \\" for note in notes]
     return "\n".join([*lines, r"\end{tabular}", ""])
 
 

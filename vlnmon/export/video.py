@@ -35,6 +35,7 @@ def write_video(result: Result, played: Played, target: Path) -> None:
     steps = [int(found[1]) if (found := re.search(r"_step(\d+)", name)) else 0 for name in names]
     shots = list(zip(names, steps, steps, strict=True))
     shots += [(names[-1], steps[-1], max(steps[-1], len(trace.poses()) - 1))] * 3  # and where it ended
+    about = " | ".join([played.source, f"episode {played.index}", played.badge, *caveats(result)])
     for name, seen_at, step in shots:
         picture = Image.new("RGB", size, "#1b2230")
         pen = ImageDraw.Draw(picture)
@@ -44,14 +45,7 @@ def write_video(result: Result, played: Played, target: Path) -> None:
             picture.paste(to_picture(plan), (SIZE, 0))
         else:
             pen.text((1.5 * SIZE, SIZE / 2), "No poses were recorded.", anchor="mm", font_size=16)
-        about = [
-            played.source,
-            f"episode {played.index}",
-            played.badge,
-            *caveats(result),
-            f"view at step {seen_at}, map at {step}",
-        ]
-        for row, line in enumerate([" | ".join(about), *instruction]):
+        for row, line in enumerate([f"{about} | view at step {seen_at}, map at {step}", *instruction]):
             pen.text((10, SIZE + 8 + row * LINE_PX), line, "white" if row else "#aab4c8", font_size=16)
         writer.send(picture.tobytes())
     writer.close()

@@ -149,18 +149,17 @@ class Logbook:
         here = (head for head in heads if has_moved(head) and getattr(head[0], "scene_id", None) == scene_id)
         return len(set(map(repr, here)))  # an archive may hold a copy
 
-    def check_version(self, split: Split) -> None:
-        """Refuse to add to records that were made on another version of the split."""
+    def mend(self, split: Split) -> None:
+        """Before a session: set an unreadable summary aside, and build it again.
+
+        It refuses to add to records that were made on another version of the split.
+        """
+        readable_summary(self.folder)
         if misfits := _misfits(self.folder, split):
             raise Conflict(
                 f"The records in {self.folder.path} were made on another version of {split.name} "
                 f"(episode {misfits[0]} differs). Clear them, which archives them, or put that version back."
             )
-
-    def mend(self, split: Split) -> None:
-        """Before a session: set an unreadable summary aside, and build it again."""
-        readable_summary(self.folder)
-        self.check_version(split)
         self.save(split)
 
     def save(self, split: Split) -> None:

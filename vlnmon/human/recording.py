@@ -110,9 +110,8 @@ class RecordedWalk(Walk):
     def _begin(self) -> None:
         self._logbook.folder.path.mkdir(parents=True, exist_ok=True)
         visits = self._logbook.visits(self.episode.scene_id)
-        seating = Seating(
-            self._split.name, self._split.hashes, self.resolution, self._placement.start, time.time(), visits
-        )
+        split = self._split
+        seating = Seating(split.name, split.hashes, self.resolution, self._placement.start, time.time(), visits)
         opening = replace(Opening.of(self.episode, self._logbook.set_aside(self.episode.index)), seating=seating, t=0.0)
         self._write(opening)
         self._opening = opening

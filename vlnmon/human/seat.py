@@ -20,8 +20,6 @@ from vlnmon.model.run_settings import check_limit
 from vlnmon.runs.checks import require_ready
 from vlnmon.store.liveness import lock_file
 
-GO_ON = "Press Start Session: no step is lost."
-START_AGAIN = "Press Start again."
 UNWATCHED_SEC = 30
 """How long a take-over outlives its page."""
 
@@ -52,7 +50,7 @@ class Seat:
 
     @property
     def _way_on(self) -> str:
-        return GO_ON if self.recorded else START_AGAIN
+        return "Press Start Session: no step is lost." if self.recorded else "Press Start again."
 
     @property
     def url(self) -> str | None:
@@ -84,7 +82,8 @@ class Seat:
             try:
                 require_ready(split, [], writes=recorded)
                 if recorded:
-                    self._claim = self._take_records(split)
+                    self._claim = self._claim_on(self.logbook)
+                    self.logbook.mend(split)
                     last = self.logbook.last_open()
                 self._host = env_host(split, first_episode=last or first_episode)
                 self._host.start()
@@ -170,13 +169,6 @@ class Seat:
                 return None
             with self._claim_on(logbook):
                 return archive.clear(logbook)
-
-    def _take_records(self, split: Split) -> BinaryIO:
-        with contextlib.ExitStack() as on_failure:
-            claim = on_failure.enter_context(self._claim_on(self.logbook))
-            self.logbook.mend(split)
-            on_failure.pop_all()
-        return claim
 
     def _claim_on(self, logbook: Logbook) -> BinaryIO:
         home(self.participant).mkdir(parents=True, exist_ok=True)

@@ -63,9 +63,8 @@ def floor_map(trace: Trace, step: int | None = None, others: dict[str, list[Pose
     bounds = _square([point for walk in walks for point in _flat(walk)] + _ring(route.goals[0]))
     shapes.append(Shape("Agent", [_arrow(marker, (bounds[2] - bounds[0]) / 24)], PATH, 1.5, fill=True))
     collisions = _flat([pose.position for pose in poses if pose.collided])
-    shapes.append(
-        Shape("Collision", [collisions], COLLISION, 6, dots=True)
-    )  # last, so that it shows through the marker
+    # Last, so that it shows through the marker.
+    shapes.append(Shape("Collision", [collisions], COLLISION, 6, dots=True))
     return FloorMap([shape for shape in shapes if any(shape.parts)], bounds)
 
 
@@ -98,9 +97,8 @@ def _ring(centre: list[float]) -> list[Point]:
 
 def _arrow(pose: Pose, size: float) -> list[Point]:
     x, _, z = pose.position
-    corners = [
-        (yaw(pose.rotation) + turn, size * far) for turn, far in ((0, 1), (2.4, 0.7), (0, 0), (-2.4, 0.7), (0, 1))
-    ]
+    outline = (0, 1), (2.4, 0.7), (0, 0), (-2.4, 0.7), (0, 1)
+    corners = [(yaw(pose.rotation) + turn, size * far) for turn, far in outline]
     return _flat([[x - far * math.sin(angle), 0, z - far * math.cos(angle)] for angle, far in corners])
 
 

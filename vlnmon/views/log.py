@@ -74,9 +74,8 @@ def _entry(event: e.Event) -> Entry:
         case e.Prompt():
             return Entry("text", "To the agent", event.text)
         case e.Thinking():
-            return Entry(
-                "thinking", "Thinking", event.text, "" if event.text else "The provider did not send the words."
-            )
+            note = "" if event.text else "The provider did not send the words."
+            return Entry("thinking", "Thinking", event.text, note)
         case e.Speech():
             return Entry("text", "Agent", event.text)
         case e.Call():
@@ -148,12 +147,8 @@ def _gist(status: e.ToolStatus) -> str:
 def _bill(bill: e.Bill) -> Entry:
     kind = " (estimate)" if bill.cost.reported is None else ""
     tokens = {words(key).capitalize(): f"{n:,}" for key, n in (bill.usage or {}).items() if type(n) is int and n}
-    facts = {
-        "Ending": bill.ending,
-        "Cost": "unknown" if bill.cost.usd is None else f"${bill.cost.usd:,.4f}{kind}",
-        "Turns": bill.turns,
-        **tokens,
-    }
+    cost = "unknown" if bill.cost.usd is None else f"${bill.cost.usd:,.4f}{kind}"
+    facts = {"Ending": bill.ending, "Cost": cost, "Turns": bill.turns, **tokens}
     rows = [(key, plain(value)) for key, value in facts.items() if value is not None]
     if bill.names_its_error:
         return Entry("error", "Ended with an error", plain(bill.error), rows=rows)

@@ -92,11 +92,9 @@ def _cost(result: Result) -> str:
 
 def _repeats(standing: Standing) -> str:
     repeats = standing.repeats
-    return (
-        f"{figure(repeats.success.mean)} ± {figure(repeats.success.sd)} (n={len(repeats.names)})"
-        if repeats.names
-        else "–"
-    )
+    if not repeats.names:
+        return "–"
+    return f"{figure(repeats.success.mean)} ± {figure(repeats.success.sd)} (n={len(repeats.names)})"
 
 
 def comparison_facts(found: Comparison) -> Cells:

@@ -87,10 +87,6 @@ def _lathe(shape: str) -> np.ndarray:
     """A closed round solid in the unit box, as quads."""
     profile = _PROFILES[shape]
     angles = [2 * math.pi * (i % _SIDES) / _SIDES for i in range(_SIDES + 1)]
-    rings = np.array(
-        [
-            [(0.5 + r * math.sin(a) / 2, y, 0.5 + r * math.cos(a) / 2) for a in angles]
-            for r, y in [(0, profile[0][1]), *profile, (0, profile[-1][1])]
-        ]
-    )
+    closed = [(0, profile[0][1]), *profile, (0, profile[-1][1])]
+    rings = np.array([[(0.5 + r * math.sin(a) / 2, y, 0.5 + r * math.cos(a) / 2) for a in angles] for r, y in closed])
     return np.stack([rings[:-1, :-1], rings[:-1, 1:], rings[1:, 1:], rings[1:, :-1]], axis=2).reshape(-1, 4, 3)

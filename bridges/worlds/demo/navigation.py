@@ -99,15 +99,13 @@ class Routes:
         """Follow the path to within a step of the goal, touching nothing, and stop."""
         actions: list[int] = []
         turn = body.turn_of(LEFT)
-        half_circle = 2 * body.quarter_turn
+        all_round = range(-2 * body.quarter_turn, 2 * body.quarter_turn + 1)
         while len(actions) < STEP_BUDGET and body.forward_step < self.distance(point) < math.inf:
             path = list(self.path(point))
             aim = next((bend for bend in path if math.dist(point, bend) > body.forward_step / 2), path[-1])
             wanted = bearing(point, yaw, aim) / turn
             # Going straight on is worth a small error: it saves turning to and fro.
-            options = sorted(
-                range(-half_circle, half_circle + 1), key=lambda turns: abs(turns - wanted) - 0.5 * (turns == 0)
-            )
+            options = sorted(all_round, key=lambda turns: abs(turns - wanted) - 0.5 * (turns == 0))
             turns = next((n for n in options if self._floor.sees(point, ahead(point, yaw + n * turn, body))), 0)
             actions += [LEFT if turns > 0 else RIGHT] * abs(turns) + [FORWARD]
             yaw += turns * turn

@@ -51,9 +51,8 @@ def _surfaces() -> dict[str, _Canvas]:
     planks, carpet, quilt, rug = _Canvas(), _Canvas(), _Canvas().fill("#3f6fb5"), _Canvas().fill("#8c2f39")
     for y, grey in zip(range(0, 100, 20), "fdecd"):
         joint = rng.randrange(95)
-        planks.fill("#" + grey * 3, (0, y, 100, y + 20)).fill(
-            "#999", (0, y, 100, y + 0.6), (joint, y, joint + 0.6, y + 20)
-        )
+        planks.fill("#" + grey * 3, (0, y, 100, y + 20))
+        planks.fill("#999", (0, y, 100, y + 0.6), (joint, y, joint + 0.6, y + 20))
         quilt.fill("#8fb2e4", *[(x, y, x + 20, y + 20) for x in range(y % 40, 100, 40)])
     carpet.disc("#eaeaea", 1, 1, *[(rng.randrange(100), rng.randrange(100)) for _ in range(1200)])
     rug.frame("#e6d3a8", 4, (6, 6, 94, 94)).shape("#e6d3a8", 50, 20, 80, 50, 50, 80, 20, 50)
