@@ -10,9 +10,7 @@ from vlnmon.analysis.standings import full_name
 from vlnmon.analysis.statistics import mcnemar, mean_interval
 from vlnmon.model import Result
 from vlnmon.model.matching import require_alike
-from vlnmon.model.metrics import ends_to_four_places, exact_mean, four_places
 from vlnmon.model.metrics import exact_mean, four_places
-from vlnmon.model.result import Result
 
 
 @dataclass

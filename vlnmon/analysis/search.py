@@ -5,12 +5,9 @@ from pathlib import Path
 
 from vlnmon.analysis.notes import Notes
 from vlnmon.formats import Stamp, read_events, stamp
-from vlnmon.model import Note, Result, plain
+from vlnmon.model import Result, plain
 from vlnmon.model.events import Speech, Thinking
 from vlnmon.store import Trace
-from vlnmon.model.result import Result
-from vlnmon.model.text import plain
-from vlnmon.store.trace import Trace
 
 
 def search(result: Result, words: str) -> list[int]:

@@ -12,8 +12,7 @@ from bridges.worlds.table import WORLDS
 from vlnmon.human.desk import Desk
 from vlnmon.human.study import likely_meant, studies
 from vlnmon.installed import available_splits
-from vlnmon.model import Record, Totals
-from vlnmon.model.record import Totals
+from vlnmon.model import Totals
 from vlnmon.ui.shell import refresh, visitor
 from vlnmon.ui.widgets import background, charts, components, seat_view, text
 from vlnmon.ui.widgets.split_field import split_field

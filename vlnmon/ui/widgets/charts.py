@@ -7,11 +7,6 @@ import streamlit as st
 
 from vlnmon.formats import Json
 from vlnmon.model import METRIC_LABELS, Record, Result
-from vlnmon.ui.widgets.figure import FixedFigure
-from vlnmon.formats.loose import Json
-from vlnmon.model.metrics import METRIC_LABELS
-from vlnmon.model.record import Record
-from vlnmon.model.result import Result
 from vlnmon.ui.widgets.figure import FixedFigure, plot
 
 CHARTED = ("spl", "ndtw", "distance_to_goal")
