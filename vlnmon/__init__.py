@@ -6,7 +6,6 @@ A result is a run (its name, `source/name` or path), `human/[PARTICIPANT/]SPLIT`
 from vlnmon import _own_bridges  # noqa: F401
 
 # isort: split
-from dataclasses import asdict
 from pathlib import Path
 
 from vlnmon.formats import Json
@@ -41,8 +40,9 @@ def compare(a: str | Path, b: str | Path) -> Json:
     """Two results, on the episodes that both scored."""
     from vlnmon.analysis.compare import compare as paired
     from vlnmon.analysis.lookup import find_result
+    from vlnmon.export.rows import comparison_row
 
-    return asdict(paired(find_result(a), find_result(b)))
+    return comparison_row(paired(find_result(a), find_result(b)))
 
 
 def episodes(run: str | Path) -> list[Json]:

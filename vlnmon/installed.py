@@ -148,9 +148,6 @@ def _told_apart(paths: list[Path], name: str) -> list[str]:
 @lru_cache(maxsize=32)
 def _split(name: str, path: Path, data: Path, *_: Stamp | None) -> Split:
     """One object for each version of the files, so that they are read once."""
-    above = [
-        folder / SCENES_FOLDER
-        for folder in path.parents
-        if folder.is_relative_to(data) or not path.is_relative_to(data)
-    ]
+    within = path.is_relative_to(data)
+    above = [folder / SCENES_FOLDER for folder in path.parents if folder.is_relative_to(data) or not within]
     return Split(name, HABITAT.name, path, next(filter(Path.is_dir, above), data / SCENES_FOLDER))

@@ -1,11 +1,12 @@
 """`vlnmon.Run`: a result as a script or a notebook gets it, in the dicts that its files hold."""
 
 from copy import deepcopy
+from typing import cast
 
 from vlnmon.formats import Json, loose, paired, read_lines
 from vlnmon.formats.records import write_record, write_totals
 from vlnmon.formats.side_files import pose_lines, write_pose
-from vlnmon.model import Result
+from vlnmon.model import Record, Result
 from vlnmon.model.metrics import mean
 from vlnmon.model.result import Badge
 from vlnmon.store import RunFolder, StoredRun, Trace
@@ -15,24 +16,16 @@ class Run:
     """As the files show it at one moment. What only a run's own folder has is None or empty for other results."""
 
     def __init__(self, folder: RunFolder | Result) -> None:
-        if isinstance(folder, RunFolder):
-            run: StoredRun | None = (stored := StoredRun(folder))
-            result = stored.result
-        else:
-            run = None
-            result = folder
+        run = StoredRun(folder) if isinstance(folder, RunFolder) else None
+        result = run.result if run else cast(Result, folder)
         self._result = result
         self.name = result.name
         self.state = result.state
         self.broken = result.damage
         self.indices = list(result.by_index)
         self.started = [index for index, played in result.by_index.items() if played.begun]
-        self.records = {
-            i: _with(write_record(each.record), "metrics", "agent")
-            for i, each in result.by_index.items()
-            if each.record
-        }
-        self.scored = [_with(write_record(record), "metrics", "agent") for record in result.scored]
+        self.records = {index: _as_stored(each.record) for index, each in result.by_index.items() if each.record}
+        self.scored = list(map(_as_stored, result.scored))
         self.aggregate = write_totals(result.totals)
         self.left_out = result.totals.left_out
         self.seconds_each = mean(record.seconds for record in result.scored)
@@ -79,3 +72,7 @@ class Run:
 def _with(stored: Json, *objects: str) -> Json:
     """Scripts count on these being there."""
     return stored | {key: stored.get(key) or {} for key in objects}
+
+
+def _as_stored(record: Record) -> Json:
+    return _with(write_record(record), "metrics", "agent")

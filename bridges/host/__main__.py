@@ -73,9 +73,8 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_POST(self) -> None:
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        status, value = self.server.answer(
-            self.path[1:], self.headers.get("Secret", ""), self.headers.get("Lease", ""), body
-        )
+        secret, lease = (self.headers.get(name, "") for name in ("Secret", "Lease"))
+        status, value = self.server.answer(self.path[1:], secret, lease, body)
         reply = json.dumps(value).encode()
         self.send_response(status)
         self.send_header("Content-Length", str(len(reply)))

@@ -79,14 +79,9 @@ class HostProcess:
                 return
             self._end_child()
             logged = os.fstat(self._log.fileno()).st_size
+            inherited = {"stdout": subprocess.PIPE, "pass_fds": [self._socket.fileno()]}
             try:
-                child = self._child = spawn(
-                    self._command,
-                    self._orders,
-                    stdout=subprocess.PIPE,
-                    stderr=self._log,
-                    pass_fds=[self._socket.fileno()],
-                )
+                child = self._child = spawn(self._command, self._orders, stderr=self._log, **inherited)
             except OSError as error:
                 self._close()
                 raise HostLost(f"The env host could not start: {self._command[0]}: {error.strerror}.") from error

@@ -41,12 +41,8 @@ class Service:
         self._poses_collected = 0
         self._evaluated = False
         self.lease = secrets.token_urlsafe(16)
-        return {
-            "lease": self.lease,
-            "episode": vars(episode),
-            "start": vars(self._walk.poses[0]),
-            "flags": self._walk.flags,
-        }
+        start = vars(self._walk.poses[0])
+        return {"lease": self.lease, "episode": vars(episode), "start": start, "flags": self._walk.flags}
 
     def call(self, name: str, arguments: Json, call_id: str | None) -> list[Json]:
         """Run one of the agent's tools."""

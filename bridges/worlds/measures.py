@@ -34,10 +34,5 @@ class Trail:
         if self._truth:
             cost = fastdtw(self._points, self._truth, radius=1, dist=math.dist)[0]
             found["ndtw"] = math.exp(-cost / (SUCCESS_M * len(self._truth)))
-        oracle_success = float(self._nearest < SUCCESS_M)
-        return {
-            **found,
-            "path_length": self._length,
-            "oracle_success": oracle_success,
-            "steps_taken": float(self._steps),
-        }
+        found.update(path_length=self._length, oracle_success=float(self._nearest < SUCCESS_M))
+        return {**found, "steps_taken": float(self._steps)}

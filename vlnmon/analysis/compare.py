@@ -1,6 +1,5 @@
 """Two results, on the episodes that both scored."""
 
-from copy import copy
 from dataclasses import dataclass
 
 from bridges.errors import Problem
@@ -10,12 +9,12 @@ from vlnmon.analysis.standings import full_name
 from vlnmon.analysis.statistics import mcnemar, mean_interval
 from vlnmon.model import Result
 from vlnmon.model.matching import require_alike
-from vlnmon.model.metrics import exact_mean, four_places
+from vlnmon.model.metrics import exact_mean
 
 
-@dataclass
+@dataclass(frozen=True)
 class Comparison:
-    """Its fields are the released answer, to four places. A reader's figures come from `exact`."""
+    """Its fields are the released answer. No figure here is rounded."""
 
     a: str
     b: str
@@ -33,13 +32,6 @@ class Comparison:
     only_b_episodes: list[int]
     settings_that_differ: dict[str, list[object]]
     notes: list[str]
-
-    def __post_init__(self) -> None:
-        self.exact = copy(self)  # the means over the paired episodes, not rounded
-        self.success_a = four_places(self.success_a)
-        self.success_b = four_places(self.success_b)
-        self.spl_difference = four_places(self.spl_difference)
-        self.spl_difference_ci = self.spl_difference_ci and [round(end, 4) for end in self.spl_difference_ci]
 
 
 def compare(a: Result, b: Result) -> Comparison:

@@ -1,7 +1,7 @@
 """The Board: how each result stands, and how its repeats spread. No figure here is rounded."""
 
 from collections import Counter
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from statistics import fmean, stdev
 
 from vlnmon.analysis.remarks import notes, unhashed
@@ -12,22 +12,15 @@ from vlnmon.store import RunFolder
 
 
 @dataclass(frozen=True)
-class Spread:
-    mean: float | None = None
-    sd: float | None = None
-
-
-@dataclass(frozen=True)
-class Repeats:
-    names: list[str] = field(default_factory=list)
-    success: Spread = Spread()
-    spl: Spread = Spread()
-
-
-@dataclass(frozen=True)
 class Standing:
     result: Result
-    repeats: Repeats
+    repeats: list[Result]
+    """Itself among them; empty if it has none."""
+
+    def spread(self, metric: str) -> tuple[float | None, float | None]:
+        """The mean and the standard deviation over its repeats."""
+        values = [value for each in self.repeats if (value := each.totals.exact_means[metric]) is not None]
+        return (fmean(values), stdev(values)) if len(values) > 1 else (None, None)
 
     @property
     def broken(self) -> int:
@@ -52,15 +45,12 @@ class Standing:
         result = self.result
         lacking = [name for name in HEADLINE if name in result.totals.left_out and name in result.totals.means]
         left_out = [f"{result.name}: episodes with no finite {name} are left out of its mean." for name in lacking]
-        return [*notes(result), *left_out, *(unhashed(result) if self.repeats.names else [])]
+        return [*notes(result), *left_out, *(unhashed(result) if self.repeats else [])]
 
 
 def standings(results: list[Result]) -> list[Standing]:
-    found: dict[Result, Repeats] = {}
-    for group in repeats(results):
-        names = [each.name for each in group]
-        found |= dict.fromkeys(group, Repeats(names, _spread(group, "success"), _spread(group, "spl")))
-    return [Standing(each, found.get(each, Repeats())) for each in results]
+    groups = {each: group for group in repeats(results) for each in group}
+    return [Standing(each, groups.get(each, [])) for each in results]
 
 
 def told_apart(board: list[Standing]) -> list[Standing]:
@@ -76,8 +66,3 @@ def full_name(result: Result) -> str:
     """`source/name`, for a run that lies in a harness's folder."""
     source = RunFolder(result.played[0].folder).source if result.played else result.origin.settings.harness
     return f"{source}/{result.name}" if source and not result.origin.by_people else result.name
-
-
-def _spread(group: list[Result], metric: str) -> Spread:
-    values = [value for each in group if (value := each.totals.exact_means[metric]) is not None]
-    return Spread(fmean(values), stdev(values)) if len(values) > 1 else Spread()

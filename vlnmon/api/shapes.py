@@ -2,6 +2,7 @@
 
 from vlnmon.formats import Json
 from vlnmon.model import HEADLINE, Totals
+from vlnmon.model.metrics import four_places
 from vlnmon.store import Listed, StoredRun
 
 
@@ -22,7 +23,7 @@ def aggregate(totals: Totals) -> Json:
     if not totals.count:
         return {"episode_count": 0}
     means = {name: totals.means[name] for name in HEADLINE}
-    return {"episode_count": totals.count, **means, "stop_rate": totals.stop_rate}
+    return {"episode_count": totals.count, **means, "stop_rate": four_places(totals.exact_stop_rate)}
 
 
 def listed(run: Listed) -> Json:

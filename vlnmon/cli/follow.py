@@ -55,11 +55,8 @@ def follow(folder: RunFolder) -> None:
 
 def headline(run: StoredRun) -> str:
     totals = run.result.totals
-    scores = [
-        f"{METRIC_LABELS[name]} {totals.exact_means[name]:.3f}"
-        for name in ("success", "spl")
-        if name in totals.exact_means
-    ]
+    means = totals.exact_means
+    scores = [f"{METRIC_LABELS[name]} {means[name]:.3f}" for name in ("success", "spl") if name in means]
     return ", ".join([f"{totals.count} of {len(run.result.played)} scored", *scores, f"cost {run.spend}"])
 
 

@@ -1,11 +1,13 @@
 """The released rows, for Python, JSON and CSV. Keys are only ever added, and at the end."""
 
 import math
+from dataclasses import asdict
 from functools import cache
 
 from bridges.errors import Problem
 from bridges.worlds.body import STOP, Pose, yaw
 from vlnmon.analysis.causes import cause_of
+from vlnmon.analysis.compare import Comparison
 from vlnmon.analysis.notes import Notes
 from vlnmon.analysis.replay import cut_poses
 from vlnmon.analysis.standings import Standing
@@ -19,7 +21,6 @@ from vlnmon.store import RunFolder, Trace
 
 def board_row(standing: Standing) -> Json:
     result = standing.result
-    repeats = standing.repeats
     origin = result.origin
     spend = result.spend
     return {
@@ -39,16 +40,24 @@ def board_row(standing: Standing) -> Json:
         "cost_usd": round(spend.known_usd, 4) if spend.known else None,
         "cost_complete": bool(spend.known) and not (spend.unknown or spend.estimated),
         "seconds": standing.seconds and round(standing.seconds, 1),
-        "repeats": list(repeats.names),
-        "success_mean": four_places(repeats.success.mean),
-        "success_sd": four_places(repeats.success.sd),
-        "spl_mean": four_places(repeats.spl.mean),
-        "spl_sd": four_places(repeats.spl.sd),
+        "repeats": [each.name for each in standing.repeats],
+        **_spread(standing, "success"),
+        **_spread(standing, "spl"),
         "notes": standing.notes,
         "estimated_cost_usd": round(spend.estimated_usd, 4) if spend.estimated else None,
         "attempts_of_unknown_cost": spend.unknown,
         "other_models": list(result.other_models),
     }
+
+
+def _spread(standing: Standing, metric: str) -> Json:
+    mean, sd = standing.spread(metric)
+    return {f"{metric}_mean": four_places(mean), f"{metric}_sd": four_places(sd)}
+
+
+def comparison_row(found: Comparison) -> Json:
+    rounded = {name: four_places(getattr(found, name)) for name in ("success_a", "success_b", "spl_difference")}
+    return asdict(found) | rounded | {"spl_difference_ci": ends_to_four_places(found.spl_difference_ci)}
 
 
 def episode_rows(result: Result) -> list[Json]:

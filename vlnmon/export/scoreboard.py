@@ -1,11 +1,9 @@
 """The board and a comparison, in each format."""
 
-from dataclasses import asdict
-
 from bridges.errors import Problem
 from vlnmon.analysis.compare import Comparison
 from vlnmon.analysis.standings import Standing, told_apart
-from vlnmon.export.rows import board_row
+from vlnmon.export.rows import board_row, comparison_row
 from vlnmon.export.table_text import to_csv, to_latex, to_markdown, to_text
 from vlnmon.formats import Json, dumps
 from vlnmon.model import plain
@@ -27,7 +25,7 @@ def comparison_text(found: Comparison, form: str) -> str:
     if form in _FOR_READERS:
         cells = [{"Measure": measure, "Value": value} for measure, value in comparison_facts(found).items()]
         return _for_readers(form, cells, found.notes)
-    return _for_programs(form, asdict(found))
+    return _for_programs(form, comparison_row(found))
 
 
 def _for_readers(form: str, cells: list[Cells], notes: list[str]) -> str:

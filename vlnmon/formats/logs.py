@@ -1,5 +1,6 @@
 """An episode's log, an agent's or a person's: each event as a line."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,6 +14,11 @@ from vlnmon.model import Metrics, Record, plain
 from vlnmon.model import events as e
 from vlnmon.model.metrics import number
 
+_TEXTS: dict[str, Callable[[str], e.Event]] = {
+    "user_text": e.Prompt,
+    "thinking": e.Thinking,
+    "assistant_text": e.Speech,
+}
 _ACTION_NAMES = ("STOP", "FORWARD", "TURN_LEFT", "TURN_RIGHT")
 
 
@@ -43,12 +49,8 @@ def _read(kind: str, line: Json) -> e.Event:
             return e.BridgeStatus(plain(line.get("status")))
         case "system_init":
             return e.Ready(rest.pop("model", None), rest)
-        case "user_text":
-            return e.Prompt(text)
-        case "thinking":
-            return e.Thinking(text)
-        case "assistant_text":
-            return e.Speech(text)
+        case _ if kind in _TEXTS:
+            return _TEXTS[kind](text)
         case "tool_use":
             return e.Call(plain(line.get("id")), plain(line.get("name")), line.get("input"))
         case "tool_result":

@@ -18,6 +18,7 @@ from vlnmon.model import Hashes, Origin, RunSettings
 from vlnmon.model.origin import Resumed
 from vlnmon.model.run_settings import WAYPOINT
 
+_AS_IS = ("created_at", "episodes", "world", "hashes", "versions", "briefing_file", "split_file", "ray")
 _AGENTCANVAS_ONLY = ("auto_observe", "cost_limit", "image_window", "skill")
 
 
@@ -112,16 +113,6 @@ def _world_of(dataset: object) -> str | None:
 
 def write_manifest(path: Path, origin: Origin) -> None:
     """It is written again only to add the versions of a resume."""
-    stored = read_json(path) or {
-        "format": FORMAT,
-        "created_at": origin.created_at,
-        "settings": origin.settings.model_dump(),
-        "episodes": origin.episodes,
-        "world": origin.world,
-        "hashes": origin.hashes,
-        "versions": origin.versions,
-        "briefing_file": origin.briefing_file,
-        "split_file": origin.split_file,
-        "ray": origin.ray,
-    }
+    new = {"format": FORMAT, "settings": origin.settings.model_dump()} | {key: getattr(origin, key) for key in _AS_IS}
+    stored = read_json(path) or new
     write_json(path, stored | {"resumed_with": list(map(asdict, origin.resumed_with))})

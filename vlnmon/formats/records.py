@@ -5,8 +5,10 @@ from dataclasses import asdict
 
 from vlnmon.formats.loose import Json, fields, items, typed
 from vlnmon.model import Cost, Discarded, Metrics, Price, Record, Tokens, Totals
-from vlnmon.model.metrics import number
+from vlnmon.model.metrics import four_places, number
 from vlnmon.model.record import AgentsPart, Fault, PersonsPart
+
+_AS_IS = ("index", "episode_id", "scene_id", "instruction", "attempt", "flags")
 
 
 def read_record(stored: Json) -> Record:
@@ -61,13 +63,7 @@ def _read_person(stored: Json) -> PersonsPart:
 def write_record(record: Record) -> Json:
     if isinstance(record.stored, dict):
         return record.stored
-    shared = {
-        "index": record.index,
-        "episode_id": record.episode_id,
-        "scene_id": record.scene_id,
-        "instruction": record.instruction,
-        "attempt": record.attempt,
-        "flags": record.flags,
+    shared = {key: getattr(record, key) for key in _AS_IS} | {
         "metrics": dict(record.metrics),
         "wall_sec": record.seconds,
     }
@@ -137,4 +133,9 @@ def write_totals(totals: Totals, by_people: bool = False) -> Json:
     if by_people:
         return {"tested": totals.count, **totals.means, "num_steps": totals.steps}
     steps = {"env_steps": totals.steps} if totals.count else {}
-    return {"episode_count": totals.count, **totals.means, **steps, "stop_rate": totals.stop_rate or 0.0}
+    return {
+        "episode_count": totals.count,
+        **totals.means,
+        **steps,
+        "stop_rate": four_places(totals.exact_stop_rate) or 0.0,
+    }

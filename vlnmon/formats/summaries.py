@@ -93,14 +93,8 @@ def write_runs_summary(
 
 
 def write_persons_summary(path: Path, split: Split, participant: str | None, records: Iterable[Record]) -> None:
-    header = {
-        "split": split.name,
-        "participant": participant,
-        "world": split.world,
-        "hashes": split.hashes,
-        "split_size": len(split.episodes),
-        "updated_at": time.time(),
-    }
+    header: Json = {"split": split.name, "participant": participant, "world": split.world, "hashes": split.hashes}
+    header |= {"split_size": len(split.episodes), "updated_at": time.time()}
     write_json(path, header | _body(records, by_people=True))
 
 

@@ -13,7 +13,7 @@ from pydantic import BaseModel, ValidationError
 
 from bridges.errors import Problem
 from bridges.worlds.demo import PRACTICE
-from vlnmon.formats import read_json, write_json, writing_to
+from vlnmon.formats import Json, read_json, write_json, writing_to
 from vlnmon.formats.loose import require_known_format
 from vlnmon.human.logbook import STUDIES, Logbook, home
 from vlnmon.installed import find_split
@@ -115,15 +115,8 @@ def create_study(name: str, split_name: str, participants: list[str], each: int,
         taken.add(participant.lower())
     require_ready(split, range(len(split.episodes)))
     assigned = assign(participants, each, len(split.episodes), seed)
-    study = Study(
-        name=name,
-        split=split.name,
-        world=split.world,
-        hashes=split.hashes,
-        seed=seed,
-        created_at=time.time(),
-        assigned=assigned,
-    )
+    where: Json = {"split": split.name, "world": split.world, "hashes": split.hashes}
+    study = Study(name=name, seed=seed, created_at=time.time(), assigned=assigned, **where)
     with writing_to(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         write_json(path, study.model_dump())

@@ -62,7 +62,6 @@ def identity_of(origin: Origin, answered: Iterable[str] = ()) -> Identity:
     else:
         terms = {name: settings.recorded(name) or None for name in (*WHO, *names)}
         briefing = origin.hashes.get("briefing")
-        terms.update(
-            model=settings.model or ", ".join(sorted(set(answered))) or None, briefing=briefing and briefing[:12]
-        )
+        terms.update(model=settings.model or ", ".join(sorted(set(answered))) or None)
+        terms.update(briefing=briefing and briefing[:12])
     return Identity(origin.world, origin.split, origin.hashes, terms | dict(origin.other_settings))

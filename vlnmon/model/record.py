@@ -116,10 +116,6 @@ class Totals:
     def means(self) -> Metrics:
         return Metrics({name: four_places(value) for name, value in self.exact_means.items()})
 
-    @property
-    def stop_rate(self) -> float | None:
-        return four_places(self.exact_stop_rate)
-
     @classmethod
     def of(cls, records: Iterable[Record]) -> "Totals":
         scored = [record for record in records if record.scored]

@@ -108,10 +108,8 @@ class JobProcesses:
             list(pool.map(HostProcess.start, self._hosts))
 
     def _start_driver(self) -> None:
-        orders = {
-            "job_json": self.job.model_dump_json(),
-            "hosts": [[host.client.url, host.client.secret] for host in self._hosts],
-        }
+        hosts = [[host.client.url, host.client.secret] for host in self._hosts]
+        orders = {"job_json": self.job.model_dump_json(), "hosts": hosts}
         environment = dict(os.environ, RAY_USAGE_STATS_ENABLED="0")
         if self.job.ray == "local":
             environment["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"  # keeps it on loopback

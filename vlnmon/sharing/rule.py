@@ -45,11 +45,8 @@ def identify(request: HTTPConnection) -> str | None:
     if not settings().token and _is_on_this_machine(request):
         return OWNER_ID
     scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
-    tokens = (
-        bearer.strip() if scheme.lower() == "bearer" else None,
-        request.query_params.get("token"),
-        request.cookies.get(cookie_name(request)),
-    )
+    as_bearer = bearer.strip() if scheme.lower() == "bearer" else None
+    tokens = as_bearer, request.query_params.get("token"), request.cookies.get(cookie_name(request))
     held = [id_of(token) for token in tokens if token]
     if OWNER_ID in held:
         return OWNER_ID

@@ -43,11 +43,8 @@ def list_source(source: str) -> list[Listed]:
         os.close(folder)
     before, runs = _seen.get(path, ({}, []))
     if keys != before:
-        known = {run.folder.name: run for run in runs}
-        described = (
-            known.get(name) if before.get(name) == key else _describe(source, path / name, key[0])
-            for name, key in keys.items()
-        )
+        same = {run.folder.name: run for run in runs if before.get(run.folder.name) == keys.get(run.folder.name)}
+        described = (same.get(name) or _describe(source, path / name, key[0]) for name, key in keys.items())
         runs = sorted(filter(None, described), key=attrgetter("mtime"), reverse=True)
         _seen[path] = keys, runs
     return list(runs)

@@ -24,7 +24,7 @@ def figure(value: float | list[float] | None, places: int = 3) -> str:
 
 
 def board_cells(board: list[Standing]) -> list[Cells]:
-    any_repeats = any(standing.repeats.names for standing in board)
+    any_repeats = any(standing.repeats for standing in board)
     return [_cells(each) | ({"SR over repeats": _repeats(each)} if any_repeats else {}) for each in board]
 
 
@@ -91,10 +91,8 @@ def _cost(result: Result) -> str:
 
 
 def _repeats(standing: Standing) -> str:
-    repeats = standing.repeats
-    if not repeats.names:
-        return "–"
-    return f"{figure(repeats.success.mean)} ± {figure(repeats.success.sd)} (n={len(repeats.names)})"
+    mean, sd = standing.spread("success")
+    return f"{figure(mean)} ± {figure(sd)} (n={len(standing.repeats)})" if standing.repeats else "–"
 
 
 def comparison_facts(found: Comparison) -> Cells:
@@ -106,9 +104,9 @@ def comparison_facts(found: Comparison) -> Cells:
         "Only A passes": f"{found.only_a}: {format_episodes(found.only_a_episodes)}".removesuffix(": "),
         "Only B passes": f"{found.only_b}: {format_episodes(found.only_b_episodes)}".removesuffix(": "),
         "Both fail": found.neither,
-        "SR of A, of B": f"{figure(found.exact.success_a)}, {figure(found.exact.success_b)}",
+        "SR of A, of B": f"{figure(found.success_a)}, {figure(found.success_b)}",
         "McNemar p, exact": f"{found.p_value:.3g}",
-        "SPL of A less B, 95% CI": f"{figure(found.exact.spl_difference)} {figure(found.exact.spl_difference_ci)}",
+        "SPL of A less B, 95% CI": f"{figure(found.spl_difference)} {figure(found.spl_difference_ci)}",
     }
     for key, pair in found.settings_that_differ.items():
         facts[f"Differs: {key}"] = " | ".join(plain(each) or "none" for each in pair)

@@ -45,6 +45,5 @@ class TrailMeasures(Measure):  # type: ignore[misc]
         self._metric.add(*self._where(task))
 
     def _where(self, task: Any) -> tuple[list[float], float]:
-        return self._sim.get_agent_state().position.tolist(), task.measurements.measures[
-            "distance_to_goal"
-        ].get_metric()
+        distance = task.measurements.measures["distance_to_goal"].get_metric()
+        return self._sim.get_agent_state().position.tolist(), distance

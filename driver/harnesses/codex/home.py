@@ -38,11 +38,7 @@ LOCKDOWN = {
     "model_reasoning_summary": "auto",
     **{f"features.{feature}": False for feature in FEATURES_OFF},
 }
-ONLY_MCP_TOOLS: Json = {
-    "apply_patch_tool_type": None,
-    "tool_mode": "direct",
-    "experimental_supported_tools": [],
-}
+ONLY_MCP_TOOLS: Json = {"apply_patch_tool_type": None, "tool_mode": "direct", "experimental_supported_tools": []}
 """Set on each model of the catalogue. Its own entry would add a patch tool, and put the bridge behind JavaScript."""
 
 

@@ -26,12 +26,9 @@ def draw(known: dict[str, lookup.Source]) -> None:
     found = compare(a, b)
     left, right = st.columns(2, gap="medium")
     with left:
-        square = [
-            ("", "B passes", "B fails"),
-            ("A passes", found.both, found.only_a),
-            ("A fails", found.only_b, found.neither),
-        ]
-        st.html(text.table(square))
+        passes = ("A passes", found.both, found.only_a)
+        fails = ("A fails", found.only_b, found.neither)
+        st.html(text.table([("", "B passes", "B fails"), passes, fails]))
         for side, episodes in (("A", found.only_a_episodes), ("B", found.only_b_episodes)):
             links = " ".join(_links(index, a, b) for index in episodes)
             st.html(f"<p>{text.tag('b', f'Only {side} passes:')} {links or 'none'}</p>")

@@ -20,10 +20,8 @@ from vlnmon.views.tables import BOARD_METRICS, board_cells, board_numbers, cost_
 NEWEST = 100
 GRID_ROWS = 30
 DOWNLOAD_ICON = ":material/download:"
-NUMBER_FORMATS = {heading: f"%.{places}f" for heading, (_, places) in BOARD_METRICS.items()} | {
-    "Cost": "dollar",
-    "Time": "%.0f s",
-}
+NUMBER_FORMATS = {heading: f"%.{places}f" for heading, (_, places) in BOARD_METRICS.items()}
+NUMBER_FORMATS |= {"Cost": "dollar", "Time": "%.0f s"}
 
 
 def chosen(known: dict[str, lookup.Source]) -> list[Result]:

@@ -70,10 +70,8 @@ def progress(study: Study) -> None:
     links = {person: full_url(page_url("human", participant=person)) for person in study.assigned}
     shown = [row | {"done": row["scored"] / row["assigned"], "seat": links.get(row["participant"])} for row in people]
     columns = {key: st.column_config.NumberColumn(label, format="%.3f") for key, label in METRIC_LABELS.items()}
-    columns |= {
-        "done": st.column_config.ProgressColumn("Progress", format="percent"),
-        "seat": st.column_config.LinkColumn("Seat", display_text="Open"),
-    }
+    columns.update(done=st.column_config.ProgressColumn("Progress", format="percent"))
+    columns.update(seat=st.column_config.LinkColumn("Seat", display_text="Open"))
     st.dataframe(shown, column_config={"attempt": None, **columns}, placeholder="–")
     st.caption("Open is for this machine. On another, a participant needs a link from the Share page.")
     with st.container(horizontal=True):
