@@ -125,3 +125,14 @@ def test_another_programs_cleared_records_stay_first_on_their_own_version(api, o
     me.post("start-server", split="practice")
     me.walk(0, [])
     assert Logbook("practice").first()[0].passed == same_version
+
+
+def test_a_damaged_archive_leaves_the_first_attempts_whole(api, outputs):
+    ann = Person(api, "ann")
+    ann.post("start-server")
+    ann.walk(0, [1])
+    ann.post("clear")
+    ann.walk(0, the_way(DEMO100, 0))
+    [summary] = outputs.glob("human/participants/ann/archive/*/summary.json")
+    summary.write_text("{")
+    assert [(row["scored"], row["success"]) for row in vlnmon.board()] == [(1, 0)]

@@ -81,6 +81,8 @@ def test_a_participant_walks_each_episode_once_and_sees_no_score_until_the_end(a
         ("['ann', 'bob']", "ann bob"),
         ("p1, p2\np3, p4", "p1 p2 p3 p4"),
         (" \n", ""),
+        ("Subject\ns1\ns2", "s1 s2"),
+        ("p1, p2, p3.", "p1 p2 p3"),
     ],
 )
 def test_a_participant_list_is_read_as_it_was_meant(typed, ids):
@@ -88,7 +90,16 @@ def test_a_participant_list_is_read_as_it_was_meant(typed, ids):
 
 
 @pytest.mark.parametrize(
-    "typed", ["Ann Lee\nBo Chan", "ann lee, bo chan", "Jo McCoy", '"lee, ann"', "Lee, Ann\nChan, Bo", "p1\t25\np2\t31"]
+    "typed",
+    [
+        "Ann Lee\nBo Chan",
+        "ann lee, bo chan",
+        "Jo McCoy",
+        '"lee, ann"',
+        "Lee, Ann\nChan, Bo",
+        "p1\t25\np2\t31",
+        "p1\tg1\np2",
+    ],
 )
 def test_a_participant_list_that_reads_in_two_ways_is_refused(typed):
     with pytest.raises(Problem, match="could be one person or several"):

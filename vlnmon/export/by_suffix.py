@@ -4,6 +4,7 @@ import tempfile
 from pathlib import Path
 
 from bridges.errors import Conflict, NotFound, Problem
+from vlnmon.analysis.replay import cut_poses
 from vlnmon.export.rows import episode_rows, predictions
 from vlnmon.export.table_text import to_csv
 from vlnmon.formats import dumps
@@ -36,6 +37,8 @@ def _of_all(result: Result, suffix: str) -> str:
 
 
 def _of_episode(result: Result, played: Played, suffix: str) -> bytes:
+    if suffix in ("svg", "mp4") and (cut := cut_poses(played)):
+        raise Problem(f"{cut}, so the path is not whole.")
     if suffix == "pdf":
         from vlnmon.export.pdf import log_pdf
 

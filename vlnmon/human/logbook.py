@@ -1,5 +1,6 @@
 """One person's records on one split: a log for each episode, earlier attempts, and the summary of the latest ones."""
 
+import contextlib
 import math
 import re
 from dataclasses import dataclass
@@ -90,7 +91,7 @@ class Logbook:
     @property
     def last_summary(self) -> Summary:
         """It tells the world and the version of the first attempts, also after Clear."""
-        return next(filter(None, map(summary_of, reversed(self.history()))), self.summary)
+        return next((each for each in map(_summary, reversed(self.history())) if each.stored), self.summary)
 
     def first_logs(self) -> dict[int, RunFolder]:
         """The folder that holds each episode's first attempt, wherever that has moved since."""
@@ -193,7 +194,11 @@ def _archived(participant: str | None) -> dict[Path, str]:
 
 
 def _summary(folder: RunFolder) -> Summary:
-    return summary_of(folder) or NO_SUMMARY
+    """Nothing mends an archive's, so where that is damaged, its logs speak alone."""
+    is_archived = folder.path.parent.name == ARCHIVE
+    with contextlib.suppress(*[Problem] if is_archived else []):
+        return summary_of(folder) or NO_SUMMARY
+    return NO_SUMMARY
 
 
 def _head(log: Path) -> list[Event]:

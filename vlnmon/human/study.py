@@ -25,7 +25,7 @@ PRACTICE_EPISODE = 0
 
 _PLAIN_MARKS = str.maketrans("“”„‘’、", '"""\'\',', "\ufeff\u200b")
 _CELL = re.compile(r"""'[^']*'|"[^"]*"|[^,;\s][^,;\t]*""")
-_HEADING = re.compile(r"participants?|(participant[ _])?(id|name)s?", re.IGNORECASE)
+_HEADING = re.compile(r"(participant|subject)s?|((participant|subject)[ _]?|p)?(id|name)s?", re.IGNORECASE)
 _NUMBERED = re.compile(r"[^\d\s]+\d+")
 
 
@@ -51,13 +51,14 @@ class Study(BaseModel):
 
 def parse_participants(text: str) -> list[str]:
     """The ids in a list as people type or paste it. What could be read in two ways is refused."""
-    lines = unicodedata.normalize("NFKC", text).translate(_PLAIN_MARKS).strip().strip("[]").splitlines()
+    lines = unicodedata.normalize("NFKC", text).translate(_PLAIN_MARKS).strip().strip("[].").splitlines()
     rows = [cells for line in lines if (cells := [cell.strip() for cell in _CELL.findall(line)])]
-    if len(rows) > 1 and _HEADING.fullmatch(_unquoted(" ".join(rows[0]))):
+    if rows and _HEADING.fullmatch(_unquoted(" ".join(rows[0]))):
         del rows[0]
     cells = [cell for row in rows for cell in row]
     is_table = len(rows) > 1 and all(len(row) > 1 for row in rows)
-    if is_table and not _are_numbered(cells):
+    has_columns = len(rows) > 1 and any("\t" in line.strip() for line in lines)
+    if has_columns or (is_table and not _are_numbered(cells)):
         raise Problem(f"{', '.join(rows[0])[:80]!r} could be one person or several: put one id on each line.")
     words = [word for cell in cells for word in _ids_in(cell, alone=len(cells) == 1)]
     return [check_name(word, "participant") for word in map(_unquoted, words) if word]

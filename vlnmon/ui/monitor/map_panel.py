@@ -9,6 +9,7 @@ import streamlit as st
 from bridges.errors import Problem
 from bridges.worlds.body import SUCCESS_M, Pose
 from vlnmon.analysis import lookup
+from vlnmon.analysis.replay import cut_poses
 from vlnmon.formats import Json, stamp
 from vlnmon.human.study import Study
 from vlnmon.model.matching import mismatch, require_alike
@@ -69,7 +70,8 @@ def _drawing(
 ) -> tuple[FixedFigure | None, list[str]]:
     """The map, and why any of the others is not on it. Made again only when the path has grown."""
     laid_over = {}
-    left_out = []
+    cut = cut_poses(stored_run(folder).result.by_index[index])
+    left_out = [f"{cut}, so the path ends early."] if cut else []
     for name in others:
         try:
             laid_over[name] = _poses_of(name, stored_run(folder), index)

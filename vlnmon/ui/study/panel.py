@@ -1,5 +1,8 @@
 """The owner's side of a study: setting it up, and its progress and results."""
 
+import contextlib
+from textwrap import shorten
+
 import streamlit as st
 
 from bridges.errors import Problem
@@ -11,6 +14,7 @@ from vlnmon.model import METRIC_LABELS
 from vlnmon.ui.shell.urls import full_url, page_url
 from vlnmon.ui.widgets import text
 from vlnmon.ui.widgets.split_field import split_field
+from vlnmon.views.captions import counted
 
 WELCOME = """
 <div class="vm-welcome">
@@ -26,6 +30,9 @@ def form() -> None:
     st.text_input("Study name", key="study_name", placeholder="pilot")
     split_field()
     st.text_area("Participant ids", key="study_ids", placeholder="p1, p2, p3", help="Between them: commas or lines.")
+    with st.container(), contextlib.suppress(Problem):  # a press of Create names it
+        if ids := parse_participants(st.session_state["study_ids"]):
+            text.notes([f"{counted(len(ids), 'participant')}: {shorten(', '.join(ids), 200)}"])
     left, right = st.columns(2)
     left.number_input("Episodes each", key="study_each", value=20)
     right.number_input("Seed", key="study_seed", value=0)
