@@ -3,9 +3,13 @@
 Only `bridges` becomes importable. Putting its parent on the path would show habitat the dashboard's site-packages.
 """
 
+import sys
+
+if sys.version_info < (3, 8):  # noqa: UP036
+    sys.exit("vlnmon needs Python 3.8 or newer there, and that is " + sys.version.split()[0] + ".")
+
 import importlib.util
 import runpy
-import sys
 from pathlib import Path
 
 if __name__ == "__main__":

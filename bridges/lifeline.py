@@ -14,8 +14,9 @@ from typing import Any, Callable
 
 
 def spawn(command: list[str], orders: dict[str, Any], **options: Any) -> subprocess.Popen[bytes]:
-    """Start a child in a process group of its own. Its orders go down the pipe, where no `ps` shows a secret."""
-    child = subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True, bufsize=0, **options)
+    """Start a child, by default in a group of its own. Its orders go down the pipe, where no `ps` shows a secret."""
+    options.setdefault("start_new_session", True)
+    child = subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0, **options)
     assert child.stdin
     try:
         child.stdin.write(json.dumps(orders).encode() + b"\n")

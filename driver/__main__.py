@@ -39,8 +39,8 @@ def drive(job_json: str, hosts: list[list[str]]) -> None:
             with cluster_workers(job) as workers:
                 ending = Loop(folder, job.spec, queue, workers).run()
         else:
-            prepare(job.spec)
-            workers = [LocalWorker(HostClient(*host), folder, job.spec, job.prices) for host in hosts]
+            prepare(job)
+            workers = [LocalWorker(HostClient(*host), job) for host in hosts]
             ending = Loop(folder, job.spec, queue, workers).run()
     except Exception as error:
         if cannot_write(error):

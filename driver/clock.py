@@ -30,13 +30,20 @@ class Clock:
         self._tools_running = 0
         self._failure: Cause | None = None
         self._failing = self._unanswered = self._asked_wait = 0.0
+        self.in_labs_code = False
+        """A lab's own agent or tool is at work. All that time is the agent's, so a hang is a timeout."""
+        self.start_up: float = START_UP_SEC
         self.quiet = 0.0
         """The seconds since anything happened."""
 
     def tick(self) -> None:
         last = self._ticked
         self._ticked = self._now()
-        self.quiet += min(self._ticked - last, LONGEST_TICK_SEC)
+        passed = min(self._ticked - last, LONGEST_TICK_SEC)
+        if self.in_labs_code:
+            self._settled += passed
+        else:
+            self.quiet += passed
 
     def start(self) -> None:
         if not self._started:
@@ -89,7 +96,7 @@ class Clock:
     def run_out(self) -> Cause | None:
         if self._settled + self._this_call > self._limit:
             return Cause(Ending.TIMEOUT, "The episode's time limit was reached.")
-        if not self._started and self.quiet > START_UP_SEC:
+        if not self._started and self.quiet > self.start_up:
             return Cause(Ending.HARNESS_LOST, "The harness did not start.")
         if self._tools_running and self.quiet > 2 * HUNG_SEC:
             return Cause(Ending.BRIDGE_LOST, "A tool call did not return.")

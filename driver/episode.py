@@ -8,17 +8,17 @@ from pathlib import Path
 from bridges.host.client import HostClient, HostLost, Verdict
 from driver.answers import NO_ROOM, Cause
 from driver.harnesses import Play, adapter_of
-from driver.meter import Meter
+from driver.own.guests import Guests, faults_ending
+from driver.own.relay import Relay
 from driver.recorder import Recorder
 from driver.scrub import scrub
 from driver.session import Session
 from vlnmon.formats.records import read_record, write_record
-from vlnmon.harnesses.table import HARNESSES
-from vlnmon.model import Ending, Metrics, Price, Record, RunSettings
+from vlnmon.model import Ending, Method, Metrics, Record
 from vlnmon.model.endings import CURES, OWN
 from vlnmon.model.events import Bill, Closing, Failure, Notice, Opening
 from vlnmon.model.record import AgentsPart, Fault
-from vlnmon.store import RunFolder
+from vlnmon.runs.job import Job
 from vlnmon.store.attempts import INTERRUPTED
 from vlnmon.store.trace import save_floor
 
@@ -29,12 +29,14 @@ STOPPING = threading.Event()
 """The run is ending. An episode that the env saw to its end is still scored; the others get no record."""
 
 
-def play_episode(
-    host: HostClient, folder: RunFolder, spec: RunSettings, prices: dict[str, Price], index: int, attempt: int
-) -> Record:
+def play_episode(host: HostClient, guests: Guests, job: Job, index: int, attempt: int) -> Record:
     """Raises HostLost only if the episode could not be placed, and then has written nothing."""
-    harness = HARNESSES[spec.harness]
-    placement = host.place(index, spec.rgb_resolution, spec.step_budget, spec.condition, spec.max_turns)
+    spec = job.spec
+    folder = job.folder
+    harness = job.harness
+    terms = spec.rgb_resolution, spec.step_budget, job.condition.name, spec.max_turns
+    own = job.method or Method()
+    placement = host.place(index, *terms, own_tools=own.tool_schemas, senses=own.senses)
     save_floor(folder, placement)
     if folder.attempt(index, attempt).path.exists():
         raise HostLost("This attempt was given to another worker.")
@@ -42,7 +44,8 @@ def play_episode(
         Recorder(folder, placement, harness.dump_suffix) as recorder,
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as workdir,  # a harness tells the model its path
     ):
-        session = Session(spec, placement, recorder, Meter(prices, spec.model), Path(workdir))
+        session = Session(job, placement, recorder, Path(workdir))
+        session.relay = Relay(session, guests)
         recorder.log(Opening.of(placement.episode, attempt))
         try:
             recorder.collect()
@@ -80,7 +83,8 @@ def _supervise(adapter: Play, session: Session) -> Cause:
 
     def play() -> None:
         try:
-            adapter(session)
+            with faults_ending(session), session.relay.opened():
+                adapter(session)
         except Exception as error:
             print(scrub(traceback.format_exc()))
             session.end(Ending.HARNESS_LOST, f"{type(error).__name__}: {error}")
@@ -102,8 +106,8 @@ def unplayed(index: int, why: str) -> Record:
 
 
 def _judge(cause: Cause, verdict: Verdict, session: Session, recorder: Recorder) -> Cause:
-    """An episode that the env saw to its end counts, whatever befell the harness afterwards."""
-    if verdict.end_reason in BY_END_REASON:
+    """An episode that the env saw to its end counts, whatever befell the harness afterwards, but for a lab's bug."""
+    if verdict.end_reason in BY_END_REASON and cause.ending is not Ending.OWN_CODE_FAILED:
         return Cause(BY_END_REASON[verdict.end_reason], cause.detail)
     if cause.ending is Ending.GAVE_UP and not recorder.tool_calls:
         return Cause(Ending.NO_TOOL_CALL, cause.detail)

@@ -66,7 +66,8 @@ class Loop:
                 fatal = record.ending in FATAL and record.index not in self._queue.pending
                 if fatal or self._queue.given_up >= GIVEN_UP_IN_A_ROW * len(self._workers):
                     cure = (record.fault and record.fault.cure) or "The outage lasts."
-                    message = f"Episode {record.index}: {_describe(record)} {cure}"
+                    told = _describe(record)
+                    message = ("\n" if "\n" in told else " ").join([f"Episode {record.index}: {told}", cure])
                     return self._wind_up(Progress(state="error", message=message))
         if self._queue.pending:
             return Progress(state="drained", message=self._draining, queued=len(self._queue.pending))
@@ -117,6 +118,8 @@ class Loop:
             self._waiting_for = f"Waiting until {until}, to try episode {index} again: {_describe(record)}"
         if self._cap and StoredRun(self._folder).spend.usd >= self._cap:
             self._draining = f"The run's spending cap of ${self._cap:g} was reached."
+        elif self._cap and record.scored and record.cost.usd is None:
+            self._draining = f"Episode {index} reported no cost, so the run's spending cap cannot hold."
         return record
 
     def _report(self) -> None:

@@ -37,6 +37,17 @@ class Meter:
     """The tokens in the harness's own terms."""
     cost_usd: float | None = None
     """As the harness reports it."""
+    tools_usd: float = 0
+    """As a lab's tools report it."""
+
+    def add_call(self, cost_usd: float | None, tokens: Tokens) -> None:
+        """Of a lab's own agent."""
+        self.turns = (self.turns or 0) + 1
+        if cost_usd is not None:
+            self.cost_usd = (self.cost_usd or 0) + cost_usd
+        if tokens != Tokens():
+            self.tokens = (self.tokens or Tokens()) + tokens
+            self.usage = {"input_tokens": self.tokens.input, "output_tokens": self.tokens.output}
 
     def note_model(self, model: str) -> bool:
         """Whether it is another than the expected one, and new."""
@@ -55,6 +66,8 @@ class Meter:
 
     @property
     def cost(self) -> Cost:
-        if self.cost_usd is not None or self.tokens is None:
-            return Cost(self.cost_usd)
-        return Cost(None, self.price.of(self.tokens) if self.price else None, self.tokens, self.price)
+        if self.cost_usd is not None:
+            return Cost(self.cost_usd + self.tools_usd)
+        if self.tokens is None:
+            return Cost()
+        return Cost(None, self.price.of(self.tokens) + self.tools_usd if self.price else None, self.tokens, self.price)

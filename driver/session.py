@@ -5,22 +5,26 @@ import json
 import sys
 import threading
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from bridges.host.client import HostLost, Placement
-from bridges.tools.conditions import CONDITIONS
+from bridges.host.client import HostLost, Lease, Part, Placement
 from driver.answers import Answer, Cause, cause_of
 from driver.clock import Clock
 from driver.meter import Meter
 from driver.recorder import Recorder
 from vlnmon.formats import Json
-from vlnmon.model import Ending, RunSettings, Tokens, duration, words
+from vlnmon.model import Ending, Tokens, duration, words
 from vlnmon.model.endings import OUTAGES
 from vlnmon.model.events import Call, Event, Inputs, Notice, Ready, Reply, Speech, Thinking
 from vlnmon.runs import briefing
+from vlnmon.runs.job import Job
 from vlnmon.settings import settings
+
+if TYPE_CHECKING:
+    from driver.own.relay import Relay
 
 TRIED_TWICE = (Ending.REQUEST_REJECTED, Ending.NO_TOOL_CALL)
 CALLS_AFTER_THE_END = 2
@@ -35,29 +39,32 @@ class Bridge:
     args: list[str]
     env: dict[str, str] = field(repr=False)
 
+    @classmethod
+    def to(cls, lease: Lease, tools: list[Json]) -> "Bridge":
+        access = {"BRIDGE_URL": lease.url, "BRIDGE_LEASE": lease.token, "BRIDGE_TOOLS": json.dumps(tools)}
+        return cls(sys.executable, ["-P", "-m", "bridges.tools.mcp_server"], access)
+
 
 class Session:
     """Any thread may report to it."""
 
-    def __init__(
-        self, spec: RunSettings, placement: Placement, recorder: Recorder, meter: Meter, workdir: Path
-    ) -> None:
-        self.spec = spec
-        self.meter = meter
+    relay: "Relay"
+
+    def __init__(self, job: Job, placement: Placement, recorder: Recorder, workdir: Path) -> None:
+        self.spec = spec = job.spec
+        self.method = job.method
+        self.condition = job.condition
+        self.meter = Meter(job.prices, spec.model)
+        self.placement = placement
         self.workdir = workdir
         self.index = placement.episode.index
-        self.briefing = briefing.render(spec, placement.episode.instruction)
+        self.instruction = placement.episode.instruction
+        self.briefing = briefing.render(spec, self.condition, self.instruction)
         self.first_prompt = briefing.FIRST_PROMPT
-        self.tools = CONDITIONS[spec.condition].schemas()
-        self.tool_names = [tool.name for tool in CONDITIONS[spec.condition].tools]
+        self.tools = self.condition.schemas()
+        self.tool_names = [tool.name for tool in self.condition.tools]
         self.lease = placement.lease
-        """The bridge's own way to the tools, for the baseline."""
-        access = {
-            "BRIDGE_URL": self.lease.url,
-            "BRIDGE_LEASE": self.lease.token,
-            "BRIDGE_TOOLS": json.dumps(self.tools),
-        }
-        self.bridge = Bridge(sys.executable, ["-P", "-m", "bridges.tools.mcp_server"], access)
+        """The way to the tools, for the bridge and the baseline."""
         self.raw = recorder.raw
         self.dump = recorder.dump
         self.extras: Json = {}
@@ -68,11 +75,39 @@ class Session:
         """Once it is set, the adapter ends its harness."""
         self.cause = Cause(Ending.HARNESS_LOST)
         self.first_frame_unanswered = False
-        self._placement = placement
         self._recorder = recorder
         self._clock = Clock(spec.episode_timeout, settings().patience_sec)
+        if job.method:  # a model may take long to load
+            self._clock.start_up += spec.episode_timeout
         self._ended = threading.Lock()
-        self._saw_a_frame = self._told_of_a_wait = self._tools_closed = False
+        self._saw_a_frame = self._told_of_a_wait = self._tools_closed = self._ended_within = False
+
+    @property
+    def bridge(self) -> Bridge:
+        return Bridge.to(self.lease, self.tools)
+
+    @property
+    def over(self) -> bool:
+        """The env has seen the episode to its end."""
+        return self._ended_within or self._recorder.calls_since_end is not None
+
+    @property
+    def called_a_tool(self) -> bool:
+        return bool(self._recorder.tool_calls)
+
+    @contextlib.contextmanager
+    def timing(self, of_the_lab: bool) -> Iterator[None]:
+        """Whose time passes meanwhile: that of a lab's own code, or ours."""
+        before = self._clock.in_labs_code
+        self._clock.in_labs_code = of_the_lab
+        try:
+            yield
+        finally:
+            self._clock.in_labs_code = before
+
+    def call_within(self, name: str, arguments: Json, call_id: str | None) -> list[Part]:
+        parts, self._ended_within = self.placement.call_within(name, arguments, call_id)
+        return parts
 
     def begin(self, **options: Any) -> None:
         """First of all: log what the harness is given. `options` are its own, with no secrets."""
@@ -109,7 +144,7 @@ class Session:
         if meter.note_model(model):
             self.log(Notice(f"{model} answered in place of {meter.expected}."))
 
-    def used(self, tokens: Tokens) -> None:
+    def used(self, tokens: Tokens | None) -> None:
         """All the attempt's tokens so far."""
         self.meter.tokens = tokens
         self._recorder.bill(self.meter.cost)
@@ -146,7 +181,7 @@ class Session:
     def plan(self) -> list[int]:
         """The way to the goal, for `shortest-path` alone."""
         self._clock.tool_began()
-        actions = self._placement.plan()
+        actions = self.placement.plan()
         self._clock.tool_ended()
         return actions
 
@@ -185,4 +220,4 @@ class Session:
         """Nothing that the agent does after this counts."""
         self._tools_closed = True
         with contextlib.suppress(HostLost):
-            self._placement.evaluate()
+            self.placement.evaluate()

@@ -1,12 +1,13 @@
 """What the loop hands an episode to."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from bridges.host.client import HostClient
 from driver.episode import STOPPING, play_episode
-from vlnmon.model import Price, Record, RunSettings
-from vlnmon.store import RunFolder
+from driver.own.guests import Guests
+from vlnmon.model import Record
+from vlnmon.runs.job import Job
 
 
 class Worker(Protocol):
@@ -23,15 +24,14 @@ class Worker(Protocol):
 @dataclass(frozen=True)
 class LocalWorker:
     host: HostClient
-    folder: RunFolder
-    spec: RunSettings
-    prices: dict[str, Price]
+    job: Job
+    guests: Guests = field(default_factory=Guests)
 
     def ready(self) -> bool:
         return True
 
     def play(self, index: int, attempt: int) -> Record:
-        return play_episode(self.host, self.folder, self.spec, self.prices, index, attempt)
+        return play_episode(self.host, self.guests, self.job, index, attempt)
 
     def halt(self) -> None:
         STOPPING.set()

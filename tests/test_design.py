@@ -84,7 +84,7 @@ def test_a_setting_is_part_of_the_identity_unless_it_only_says_how_to_run(name):
         origin = Origin("agent", RunSettings().model_copy(update={name: value}), hashes={"briefing": value})
         return identity_of(origin if name == "briefing" else Origin("agent", origin.settings))
 
-    how = ("name", "episodes", "split", "workers", "max_run_cost", "standard", "detach")
+    how = ("name", "episodes", "split", "seed", "workers", "max_run_cost", "standard", "detach")
     assert list(identity("one").differences(identity("other"))) == ([] if name in how else [name])
 
 

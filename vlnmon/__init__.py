@@ -1,4 +1,4 @@
-"""Run coding agents and people through R2R-CE episodes. These names read the results, in a script or a notebook.
+"""Run agents and people through R2R-CE episodes. These names play runs and read results, in a script or a notebook.
 
 A result is a run (its name, `source/name` or path), `human/[PARTICIPANT/]SPLIT` or `study/NAME`. `A+B` joins shards.
 """
@@ -6,13 +6,32 @@ A result is a run (its name, `source/name` or path), `human/[PARTICIPANT/]SPLIT`
 from vlnmon import _own_bridges  # noqa: F401
 
 # isort: split
+from contextlib import closing
 from pathlib import Path
+from typing import Any
 
+from bridges.errors import Problem
 from vlnmon.formats import Json
 from vlnmon.library import Run
 from vlnmon.store import RunFolder, list_all
 
-__all__ = ["Run", "board", "compare", "episodes", "list_runs", "load_run"]
+__all__ = ["Problem", "Run", "board", "compare", "episodes", "list_runs", "load_run", "run"]
+
+
+def run(**settings: Any) -> Run:
+    """Play a run, show its progress, and return it. It takes `vlnmon run`'s options, with `_` for `-`.
+
+    `harness` may also be a function or a class from a file. A run that halts raises a `Problem` with the cause.
+    """
+    from vlnmon.cli.follow import follow
+    from vlnmon.runs.request import local_request
+    from vlnmon.runs.runner import Runner
+
+    spec, local = local_request(**settings)
+    with closing(Runner()) as runner:
+        folder = runner.start(spec, "py", local)
+        follow(runner)
+    return Run(folder)
 
 
 def load_run(run: str | Path) -> Run:

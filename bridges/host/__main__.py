@@ -20,7 +20,7 @@ from bridges.splits import Split
 from bridges.tools.conditions import BARE
 from bridges.worlds.body import R2R, STEP_BUDGET
 
-ROUTES = ("place", "call", "collect", "act", "evaluate", "plan", "walkable")
+ROUTES = ("place", "call", "call_within", "conclude", "depth", "pose", "collect", "act", "evaluate", "plan", "walkable")
 
 
 class Host(ThreadingHTTPServer):

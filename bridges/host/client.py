@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import base64
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any
+from typing import Any, Dict, Sequence
 
 import httpx
 
@@ -14,6 +15,9 @@ from bridges.splits import Episode
 from bridges.tools.conditions import BARE
 from bridges.worlds.body import R2R, RESOLUTION, STEP_BUDGET, Pose
 
+Part = Dict[str, Any]
+"""Of a tool's reply."""
+
 
 class HostLost(Conflict):
     """The env host died, failed, or no longer has this episode."""
@@ -22,12 +26,12 @@ class HostLost(Conflict):
 @lru_cache(maxsize=None)
 def _http() -> httpx.Client:
     """Loopback only, so no proxy from the environment applies and no certificates need loading."""
-    return httpx.Client(trust_env=False, verify=False, timeout=HUNG_SEC + 5, limits=httpx.Limits(max_connections=None))
+    return httpx.Client(trust_env=False, verify=False, limits=httpx.Limits(max_connections=None))
 
 
-def _post(url: str, route: str, headers: dict[str, str], **arguments: Any) -> Any:
+def _post(url: str, route: str, headers: dict[str, str], wait: float | None = HUNG_SEC + 5, **arguments: Any) -> Any:
     try:
-        reply = _http().post(f"{url}/{route}", headers=headers, json=arguments)
+        reply = _http().post(f"{url}/{route}", headers=headers, json=arguments, timeout=wait)
     except httpx.TransportError as error:
         raise HostLost(f"The env host does not answer ({type(error).__name__}).") from error
     if reply.is_error:
@@ -69,8 +73,10 @@ class Lease:
     url: str
     token: str = field(repr=False)
 
-    def call(self, name: str, arguments: dict[str, Any], call_id: str | None) -> list[dict[str, Any]]:
-        return list(_post(self.url, "call", {"Lease": self.token}, name=name, arguments=arguments, call_id=call_id))
+    def call(self, name: str, arguments: dict[str, Any], call_id: str | None) -> list[Part]:
+        """A lab's tool may take any time, so only the episode's clock ends the wait."""
+        headers = {"Lease": self.token}
+        return list(_post(self.url, "call", headers, wait=None, name=name, arguments=arguments, call_id=call_id))
 
 
 @dataclass(frozen=True)
@@ -82,6 +88,30 @@ class Placement:
     flags: list[str]
     lease: Lease
     secret: str = field(repr=False)
+
+    def call_within(self, name: str, arguments: dict[str, Any], call_id: str | None) -> tuple[list[Part], bool]:
+        """Also whether the episode is over."""
+        reply = self._post("call_within", name=name, arguments=arguments, call_id=call_id)
+        return reply["parts"], reply["over"]
+
+    def conclude(
+        self,
+        name: str,
+        arguments: dict[str, Any],
+        call_id: str | None,
+        parts: Sequence[Part] = (),
+        refusal: str | None = None,
+    ) -> list[Part]:
+        return list(
+            self._post("conclude", name=name, arguments=arguments, call_id=call_id, parts=parts, refusal=refusal)
+        )
+
+    def depth(self, in_metres: bool) -> tuple[bytes, list[int]]:
+        depth = self._post("depth", in_metres=in_metres)
+        return base64.b64decode(depth["data"]), depth["shape"]
+
+    def pose(self) -> dict[str, Any]:
+        return dict(self._post("pose"))
 
     def collect(self) -> tuple[list[RanCall], list[Pose]]:
         news = self._post("collect")
@@ -117,8 +147,11 @@ class HostClient:
         condition: str = BARE.name,
         max_turns: int = 1,
         body: str = R2R.name,
+        own_tools: Sequence[dict[str, Any]] = (),
+        senses: Sequence[str] = (),
     ) -> Placement:
-        rules = {"resolution": resolution, "step_budget": step_budget, "condition": condition, "max_turns": max_turns}
+        rules: dict[str, Any] = {"resolution": resolution, "step_budget": step_budget, "max_turns": max_turns}
+        rules.update(condition=condition, own_tools=own_tools, senses=senses)
         placed = _post(self.url, "place", {"Secret": self.secret}, index=index, body=body, **rules)
         lease = Lease(self.url, placed["lease"])
         return Placement(Episode(**placed["episode"]), Pose(**placed["start"]), placed["flags"], lease, self.secret)

@@ -5,13 +5,15 @@
 
 from __future__ import annotations
 
+import base64
 import secrets
 from dataclasses import replace
-from typing import Any, Dict
+from typing import Any, Dict, Iterable
 
 from bridges.errors import Conflict
 from bridges.host.walk import Walk
 from bridges.splits import Split
+from bridges.tools import Reply
 from bridges.tools.conditions import CONDITIONS
 from bridges.tools.toolbox import Toolbox
 from bridges.worlds.body import BODIES, R2R
@@ -27,7 +29,17 @@ class Service:
         self._world = open_world(split, *self._opened_for)
         self.lease: str | None = None
 
-    def place(self, index: int, resolution: int, step_budget: int, condition: str, max_turns: int, body: str) -> Json:
+    def place(
+        self,
+        index: int,
+        resolution: int,
+        step_budget: int,
+        condition: str,
+        max_turns: int,
+        body: str,
+        own_tools: Iterable[Json] = (),
+        senses: Iterable[str] = (),
+    ) -> Json:
         """Begin an episode, which ends every earlier lease."""
         self.lease = None
         if (resolution, BODIES[body]) != self._opened_for:
@@ -36,9 +48,10 @@ class Service:
             self._world = open_world(self._split, *self._opened_for)
         episode = self._split.episodes[index]
         self._walk = Walk(self._world, BODIES[body], episode, step_budget)
-        self._tools = Toolbox(self._walk, CONDITIONS[condition], max_turns)
+        self._tools = Toolbox(self._walk, CONDITIONS[condition].extended(own_tools, senses), max_turns)
         self._calls: list[Json] = []
         self._poses_collected = 0
+        self._poses_credited = 1
         self._evaluated = False
         self.lease = secrets.token_urlsafe(16)
         start = vars(self._walk.poses[0])
@@ -47,13 +60,28 @@ class Service:
     def call(self, name: str, arguments: Json, call_id: str | None) -> list[Json]:
         """Run one of the agent's tools."""
         self._check_open()
-        before = len(self._walk.poses)
-        reply = self._tools.call(name, arguments)
-        self._walk.poses[before:] = [replace(pose, call=call_id) for pose in self._walk.poses[before:]]
-        frames = {part["frame"]: part["png"] for part in reply.parts if "frame" in part}
-        ran = {"id": call_id, "name": name, "arguments": arguments, "status": reply.status, "frames": frames}
-        self._calls.append({**ran, "over": self._walk.over})
-        return reply.parts
+        return self._noted(name, arguments, call_id, self._tools.call(name, arguments))
+
+    def call_within(self, name: str, arguments: Json, call_id: str | None) -> Json:
+        """Run one for a lab's tool, whose call `conclude` then notes."""
+        self._check_open()
+        parts = self._tools.call_within(name, arguments).parts
+        self._credit(call_id)
+        return {"parts": parts, "over": self._walk.over}
+
+    def conclude(
+        self, name: str, arguments: Json, call_id: str | None, parts: list[Json], refusal: str | None
+    ) -> list[Json]:
+        moved = self._walk.steps > 0 and self._walk.poses[-1].call == call_id
+        return self._noted(name, arguments, call_id, self._tools.conclude(parts, refusal, moved))
+
+    def depth(self, in_metres: bool) -> Json:
+        """As float32, in base64. Otherwise it is 0 to 1 over the body's range."""
+        depth = self._world.depth() * (self._walk.body.max_depth if in_metres else 1)
+        return {"data": base64.b64encode(depth.astype("float32").tobytes()).decode(), "shape": depth.shape}
+
+    def pose(self) -> Json:
+        return self._walk.pose_from_start()
 
     def collect(self) -> Json:
         """The tool calls and poses since the last time, for the driver to write down."""
@@ -80,6 +108,19 @@ class Service:
 
     def walkable(self) -> list[list[list[float]]]:
         return self._world.walkable()
+
+    def _noted(self, name: str, arguments: Json, call_id: str | None, reply: Reply) -> list[Json]:
+        self._credit(call_id)
+        frames = {part["frame"]: part["png"] for part in reply.parts if "frame" in part}
+        ran = {"id": call_id, "name": name, "arguments": arguments, "status": reply.status, "frames": frames}
+        self._calls.append({**ran, "over": self._walk.over})
+        return reply.parts
+
+    def _credit(self, call_id: str | None) -> None:
+        """The poses since the last call are this one's."""
+        poses = self._walk.poses
+        poses[self._poses_credited :] = [replace(pose, call=call_id) for pose in poses[self._poses_credited :]]
+        self._poses_credited = len(poses)
 
     def _check_open(self) -> None:
         if self._evaluated:

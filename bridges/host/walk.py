@@ -6,6 +6,7 @@ import base64
 import io
 import math
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -13,7 +14,7 @@ from PIL import Image
 from bridges.errors import Conflict
 from bridges.splits import Episode
 from bridges.worlds import Simulator
-from bridges.worlds.body import ACTIONS, STOP, SUCCESS_M, Body, Pose
+from bridges.worlds.body import ACTIONS, STOP, SUCCESS_M, Body, Pose, yaw
 
 
 def encode_png(rgb: np.ndarray) -> bytes:
@@ -61,6 +62,19 @@ class Walk:
     def png(self) -> str:
         """The present view, in base64."""
         return base64.b64encode(encode_png(self.simulator.rgb())).decode()
+
+    def depth_png(self) -> str:
+        return base64.b64encode(encode_png((self.simulator.depth() * 255).round().astype(np.uint8))).decode()
+
+    def pose_from_start(self) -> dict[str, Any]:
+        """It tells nothing of where in the building the start is."""
+        start, now = self.poses[0], self.poses[-1]
+        east, up, south = np.subtract(now.position, start.position).tolist()
+        first = yaw(start.rotation)
+        ahead = -east * math.sin(first) - south * math.cos(first)
+        left = -east * math.cos(first) + south * math.sin(first)
+        heading = math.degrees(math.remainder(yaw(now.rotation) - first, math.tau))
+        return {"position": [round(each, 3) + 0 for each in (ahead, left, up)], "heading": round(heading, 2) + 0}
 
     def _record(self, action: int | None, pose: Pose) -> None:
         self.poses.append(replace(pose, step=len(self.poses), action=action))

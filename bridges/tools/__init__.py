@@ -9,14 +9,15 @@ SERVER_NAME = "env"
 MAX_ACTIONS = 50
 IMAGE_MARKER = "<image elided>"
 """Stands for an image in a log."""
+DEPTH_SUFFIX = "_depth.png"
 MAX_DEPTH = 16
 """Of the lists and objects in a call's arguments."""
 
 
 @dataclass(frozen=True)
 class Reply:
-    parts: list[dict[str, str]]
-    """Each is {text} or {frame, png}."""
+    parts: list[dict[str, Any]]
+    """Each is {frame, png} or {text}. A text may be marked as `json`, and as an `aside` of ours to a lab's tool."""
     status: dict[str, Any]
 
 

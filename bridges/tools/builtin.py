@@ -19,7 +19,7 @@ _HELD = {
 
 
 def observe(box: Toolbox, arguments: dict[str, Any]) -> Reply:
-    return Reply([box.capture()], box.clearance())
+    return Reply(box.pictures(), {**box.clearance(), **box.pose()})
 
 
 def step(box: Toolbox, arguments: dict[str, Any]) -> Reply:
@@ -40,7 +40,7 @@ def step(box: Toolbox, arguments: dict[str, Any]) -> Reply:
     if held and walk.steps == before:
         return Reply([], held)
     executed = {"executed": walk.steps - before, "requested": len(actions)}
-    ahead = {} if walk.over else box.clearance()
+    ahead = {} if walk.over else {**box.clearance(), **box.pose()}
     return Reply([], {**executed, **box.counters(), **held, **ahead})
 
 

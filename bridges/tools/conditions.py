@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Callable
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, Callable, Iterable
 
 from bridges.table import Table
 from bridges.tools import MAX_ACTIONS, Reply, builtin
@@ -18,8 +18,8 @@ class Tool:
     name: str
     describe: Callable[[Condition, Body], str]
     """The text that the model gets. A run's hash covers it."""
-    run: Callable[[Toolbox, dict[str, Any]], Reply]
-    """It is called inside the env host, with the call's arguments."""
+    run: Callable[[Toolbox, dict[str, Any]], Reply] | None
+    """It is called inside the env host, with the call's arguments. A lab's own has none, since it runs elsewhere."""
     input_schema: dict[str, Any] = field(default_factory=lambda: {"type": "object", "properties": {}})
 
 
@@ -33,6 +33,12 @@ class Condition:
     """Replies tell how many calls are left."""
     stop_gate: bool = False
     """The first STOP is held back."""
+    senses: tuple[str, ...] = ()
+    """`depth` and `pose`, beside the camera's picture."""
+
+    def extended(self, schemas: Iterable[dict[str, Any]], senses: Iterable[str]) -> Condition:
+        """With a lab's own tools and senses."""
+        return replace(self, tools=(*self.tools, *(_own_tool(**each) for each in schemas)), senses=tuple(senses))
 
     def schemas(self, body: Body = R2R) -> list[dict[str, Any]]:
         """The tools as MCP lists them."""
@@ -42,13 +48,27 @@ class Condition:
         ]
 
 
+def _own_tool(name: str, description: str, input_schema: dict[str, Any]) -> Tool:
+    return Tool(name, lambda *_: description, None, input_schema)
+
+
 def _of_clearance(condition: Condition) -> str:
     told = " The reply has clearance_m: the free metres to the left, centre and right of the view."
     return told if condition.clearance else ""
 
 
+def _of_pose(condition: Condition) -> str:
+    told = (
+        " The reply has pose: its position is the metres ahead of, left of and above the start, as the robot first "
+        "faced, and its heading is the degrees turned left since."
+    )
+    return told if "pose" in condition.senses else ""
+
+
 def _of_observe(condition: Condition, body: Body) -> str:
-    return "Return the picture from the robot's front camera. Uses no steps." + _of_clearance(condition)
+    depth = f" A second picture shows depth, from black for near to white at {body.max_depth:g} m."
+    more = (depth if "depth" in condition.senses else "") + _of_clearance(condition) + _of_pose(condition)
+    return f"Return the picture from the robot's front camera. Uses no steps.{more}"
 
 
 def _of_step(condition: Condition, body: Body) -> str:
@@ -56,7 +76,7 @@ def _of_step(condition: Condition, body: Body) -> str:
     return (
         f"Carry out 1 to {MAX_ACTIONS} actions in order, one step each: 1 moves {body.forward_step} m forward, 2 turns "
         f"{body.turn_angle} degrees left, 3 turns {body.turn_angle} degrees right, and 0 is STOP, which ends the "
-        f"episode. Returns step counts, and no picture.{_of_clearance(condition)}{gate}"
+        f"episode. Returns step counts, and no picture.{_of_clearance(condition)}{_of_pose(condition)}{gate}"
     )
 
 
@@ -76,5 +96,5 @@ LOOK_AROUND = Tool("look_around", _of_look_around, builtin.look_around)
 TOOLS = Table("tool", OBSERVE, STEP, LOOK_AROUND)
 
 BARE = Condition("bare", (OBSERVE, STEP))
-NAV = Condition("nav", (OBSERVE, STEP, LOOK_AROUND), clearance=True, call_budget=True, stop_gate=True)
+NAV = Condition("nav", tuple(TOOLS.values()), clearance=True, call_budget=True, stop_gate=True)
 CONDITIONS = Table("condition", NAV, BARE)

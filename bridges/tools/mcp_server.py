@@ -5,15 +5,17 @@ from __future__ import annotations
 import json
 import os
 import sys
-from typing import Any, AsyncIterator
+from typing import Any, AsyncIterator, Callable, Dict, List, Optional
 
 import anyio
 import mcp.types as types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
-from bridges.host.client import HostLost, Lease
+from bridges.host.client import HostLost, Lease, Part
 from bridges.tools import SERVER_NAME, readable
+
+CallTool = Callable[[str, Dict[str, Any], Optional[str]], List[Part]]
 
 
 async def _requests() -> AsyncIterator[str]:
@@ -22,7 +24,7 @@ async def _requests() -> AsyncIterator[str]:
         yield json.dumps(readable(json.loads(line)))
 
 
-async def serve(lease: Lease, schemas: list[dict[str, Any]]) -> None:
+def server_of(call: CallTool, schemas: list[dict[str, Any]]) -> Server[Any]:
     async def list_tools(context: Any, params: Any) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[types.Tool(**tool) for tool in schemas])
 
@@ -30,9 +32,8 @@ async def serve(lease: Lease, schemas: list[dict[str, Any]]) -> None:
         """Blocks on purpose, so that calls run in the order they came. Only an outage is an MCP error."""
         meta = context.meta or {}
         try:
-            parts = lease.call(
-                params.name, params.arguments or {}, meta.get("claudecode/toolUseId") or meta.get("callId")
-            )
+            call_id = meta.get("claudecode/toolUseId") or meta.get("callId")
+            parts = call(params.name, readable(params.arguments or {}), call_id)
         except HostLost:
             return types.CallToolResult(content=[types.TextContent(text="The robot is offline.")], is_error=True)
         return types.CallToolResult(
@@ -44,7 +45,11 @@ async def serve(lease: Lease, schemas: list[dict[str, Any]]) -> None:
             ]
         )
 
-    server = Server(SERVER_NAME, on_list_tools=list_tools, on_call_tool=call_tool)
+    return Server(SERVER_NAME, on_list_tools=list_tools, on_call_tool=call_tool)
+
+
+async def serve(lease: Lease, schemas: list[dict[str, Any]]) -> None:
+    server = server_of(lease.call, schemas)
     requests: Any = _requests()
     async with stdio_server(requests) as (reader, writer):
         await server.run(reader, writer, server.create_initialization_options())

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from bridges.host.walk import Walk
-from bridges.tools import Refused, Reply
+from bridges.tools import DEPTH_SUFFIX, Refused, Reply
 from bridges.tools.conditions import Condition
 
 GATE_ABOVE_CALLS = 15
@@ -28,16 +28,35 @@ class Toolbox:
     def call(self, name: str, arguments: dict[str, Any]) -> Reply:
         """The reply's last part spells out its status."""
         self._calls += 1
+        return self._told(self._run(name, arguments), self._budget())
+
+    def call_within(self, name: str, arguments: dict[str, Any]) -> Reply:
+        """From a lab's tool, whose own call is the one that counts."""
+        return self._told(self._run(name, arguments), {})
+
+    def conclude(self, parts: list[dict[str, Any]], refusal: str | None, moved: bool) -> Reply:
+        """Count the call of a lab's tool, which gave these parts."""
+        self._calls += 1
+        if refusal:
+            return self._told(Reply([], {"error": refusal}), self._budget())
+        named = [{"frame": self._next_frame(), **part} if "png" in part else part for part in parts]
+        return self._told(Reply(named, self.counters() if moved else {}), self._budget(), aside=True)
+
+    def _run(self, name: str, arguments: dict[str, Any]) -> Reply:
         try:
-            if name not in self._tools:
-                raise Refused(f"There is no tool {name!r}. The tools are {', '.join(self._tools)}.")
-            if self.walk.over:
+            if self.walk.over and name in self._tools:
                 raise Refused("The episode is over. Nothing more can be done in it.")
-            reply = self._tools[name].run(self, arguments)
+            if name not in self._tools or (run := self._tools[name].run) is None:
+                raise Refused(f"There is no tool {name!r}. The tools are {', '.join(self._tools)}.")
+            return run(self, arguments)
         except Refused as refusal:
-            reply = Reply([], {"error": str(refusal)})
-        status = {**reply.status, **self._budget()}
-        return Reply([*reply.parts, {"text": json.dumps(status)}], status) if status else reply
+            return Reply([], {"error": str(refusal)})
+
+    @staticmethod
+    def _told(reply: Reply, more: dict[str, Any], aside: bool = False) -> Reply:
+        status = {**reply.status, **more}
+        spelled_out = {"text": json.dumps(status), "json": True, "aside": aside}
+        return Reply([*reply.parts, spelled_out], status) if status else reply
 
     def holds_stop(self) -> bool:
         if not self._condition.stop_gate or self._stop_was_held or self._max_turns - self._calls <= GATE_ABOVE_CALLS:
@@ -46,8 +65,21 @@ class Toolbox:
         return True
 
     def capture(self) -> dict[str, str]:
+        return {"frame": self._next_frame(), "png": self.walk.png()}
+
+    def pictures(self) -> list[dict[str, str]]:
+        """The camera's, and its depth twin where the condition has that sense."""
+        seen = self.capture()
+        if "depth" not in self._condition.senses:
+            return [seen]
+        return [seen, {"frame": seen["frame"].replace(".png", DEPTH_SUFFIX), "png": self.walk.depth_png()}]
+
+    def pose(self) -> dict[str, Any]:
+        return {"pose": self.walk.pose_from_start()} if "pose" in self._condition.senses else {}
+
+    def _next_frame(self) -> str:
         self._captures += 1
-        return {"frame": f"obs_{self._captures:04d}_step{self.walk.steps:03d}.png", "png": self.walk.png()}
+        return f"obs_{self._captures:04d}_step{self.walk.steps:03d}.png"
 
     def counters(self) -> dict[str, Any]:
         return {

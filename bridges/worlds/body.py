@@ -10,6 +10,8 @@ from bridges.table import Table
 
 STOP, FORWARD, LEFT, RIGHT = ACTIONS = (0, 1, 2, 3)
 
+ACTION_NAMES = ("STOP", "MOVE_FORWARD", "TURN_LEFT", "TURN_RIGHT")
+"""habitat's."""
 RESOLUTION = 512
 STEP_BUDGET = 500
 SUCCESS_M = 3.0

@@ -14,6 +14,7 @@ from bridges.host.process import HostProcess
 from driver.harnesses import prepare
 from driver.workers import LocalWorker
 from vlnmon.installed import env_host, shipped_splits
+from vlnmon.lab.sources import changed_files
 from vlnmon.model import Hashes, Record
 from vlnmon.runs.checks import require_ready
 from vlnmon.runs.job import Job
@@ -53,7 +54,9 @@ def check_node(orders: Orders, token: Path, wanted_version: str) -> str | None:
             raise Problem(f"it has vlnmon {version('vlnmon')}, not {wanted_version}.")
         if job.split.hashes != orders.hashes:
             raise Problem(f"its {job.split.path} is missing, or is another file.")
-        require_ready(job.split, job.episodes, job.spec.harness, writes=False)
+        if job.method and (changed := changed_files(job.method)):
+            raise Problem(f"its {', '.join(changed)} in {orders.cwd} is missing, or is another file.")
+        require_ready(job.split, job.episodes, job.harness, writes=False)
     except Problem as problem:
         return str(problem)
     return None
@@ -76,12 +79,12 @@ class NodeWorker:
         try:
             job = self._orders.settle_in()
             host = env_host(job.split, job.spec.rgb_resolution, job.episodes[0], job.folder.driver_log)
-            prepare(job.spec)
+            prepare(job)
             host.start()
         except Problem as problem:
             return f"Node {socket.gethostname()}: {problem}"
         threading.Thread(target=_keep_alive, args=[host], daemon=True).start()
-        self._worker = LocalWorker(host.client, job.folder, job.spec, job.prices)
+        self._worker = LocalWorker(host.client, job)
         return None
 
     def play(self, index: int, attempt: int) -> Record:

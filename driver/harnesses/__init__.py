@@ -10,17 +10,16 @@ from pkgutil import resolve_name
 from driver.scrub import guard_secrets
 from driver.session import Session
 from vlnmon.harnesses.harness import Harness
-from vlnmon.harnesses.table import HARNESSES
-from vlnmon.model import RunSettings
+from vlnmon.runs.job import Job
 
 Play = Callable[[Session], None]
 """Runs one fresh session, and says through `session.end` how it ended. Anything else is a lost harness."""
 
 
-def prepare(spec: RunSettings) -> None:
+def prepare(job: Job) -> None:
     """Once in the process that will play it. An SDK's options can add a variable, but not remove one."""
-    guard_secrets(" ".join(map(str, spec.extra.values())))
-    harness = HARNESSES[spec.harness]
+    guard_secrets(" ".join(map(str, job.spec.extra.values())))
+    harness = job.harness
     environment = harness.environment()
     for name in os.environ.keys() - environment.keys():
         del os.environ[name]

@@ -13,6 +13,7 @@ from tests.support.agents import options
 from tests.support.lab import DUMMY_KEY, Lab, until
 from tests.support.model import Fail, observe, step
 from vlnmon.formats import dumps
+from vlnmon.harnesses.mini import MINI
 from vlnmon.model import RunSettings
 from vlnmon.model.record import Note
 from vlnmon.runs.validation import checked
@@ -96,7 +97,7 @@ def test_a_suspended_run_whose_terminal_is_closed_leaves_no_process(lab, model):
 def test_a_sign_in_in_an_address_is_withheld_or_refused(outputs, sign_in):
     asked = RunSettings(harness="mini-swe", model="gpt-4o", extra={"api_base": f"http://{sign_in}@127.0.0.1/v1"})
     try:
-        told = dumps(checked(asked).extra)
+        told = dumps(checked(asked, MINI).extra)
     except Problem as refusal:
         told = str(refusal).replace("PASSWORD", "")
     assert "api_base" in told and "PA" not in told and "SS" not in told

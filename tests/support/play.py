@@ -7,8 +7,11 @@ from bridges.host.process import HostProcess
 from bridges.worlds.demo import DEMO100
 from driver.episode import play_episode
 from driver.harnesses import prepare
+from driver.own.guests import Guests
 from vlnmon.formats.lab_file import read_lab
+from vlnmon.harnesses.table import HARNESSES
 from vlnmon.model.run_settings import RunSettings
+from vlnmon.runs.job import Job
 from vlnmon.runs.validation import checked
 from vlnmon.store.layout import RunFolder, root
 
@@ -17,6 +20,8 @@ if __name__ == "__main__":
     folder.path.mkdir(parents=True)
     with HostProcess(DEMO100, resolution=64) as host:
         for index, given in enumerate(json.loads(sys.argv[1])):
-            spec = checked(RunSettings(**{"condition": "bare", "rgb_resolution": 64} | given))
-            prepare(spec)
-            play_episode(host.client, folder, spec, read_lab().prices, index, 1)
+            spec = RunSettings(**{"condition": "bare", "rgb_resolution": 64} | given)
+            spec = checked(spec, HARNESSES[spec.harness])
+            job = Job(folder=folder, spec=spec, split=DEMO100, episodes=[index], ray=None, prices=read_lab().prices)
+            prepare(job)
+            play_episode(host.client, Guests(), job, index, 1)

@@ -6,6 +6,7 @@ from vlnmon.model import Ending, Origin, Result, format_episodes
 def remarks(result: Result) -> list[str]:
     """On its scores and its cost."""
     said = [_other_models(result), _full_contexts(result), _no_price(result), other_versions(result.origin)]
+    said += _of_own_code(result.origin)
     return [remark for remark in said if remark]
 
 
@@ -65,3 +66,12 @@ def _no_price(result: Result) -> str | None:
     if not any(each.record and each.record.cost.lacks_price for each in result.played):
         return None
     return "No cost was reported, and the model has no known price. Later runs take one from prices in vlnmon.yaml."
+
+
+def _of_own_code(origin: Origin) -> list[str]:
+    said = []
+    if origin.method.is_a_command:
+        said.append("A command played it, so vlnmon cannot vouch that the agent had no other tools.")
+    if len(origin.methods) > 1:
+        said.append(f"It was resumed with changed code, so {len(origin.methods)} versions played its episodes.")
+    return said

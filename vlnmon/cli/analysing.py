@@ -11,10 +11,10 @@ from vlnmon.analysis import compare as comparing
 from vlnmon.analysis import lookup, replay
 from vlnmon.analysis.standings import standings
 from vlnmon.cli.follow import notices
-from vlnmon.cli.running import split_or_path
 from vlnmon.export import by_suffix
 from vlnmon.export.scoreboard import FORMATS, board_text, comparison_text
 from vlnmon.model import format_episodes
+from vlnmon.runs.request import split_or_path
 from vlnmon.settings import settings
 from vlnmon.store import RunFolder, stored_run
 

@@ -8,11 +8,11 @@ import typer
 
 from bridges.errors import Problem
 from vlnmon.cli.follow import notices
-from vlnmon.cli.running import split_or_path
 from vlnmon.harnesses.table import HARNESSES
 from vlnmon.installed import available_splits
 from vlnmon.model import RunSettings
 from vlnmon.runs.checks import all_checks
+from vlnmon.runs.request import split_or_path
 from vlnmon.settings import settings
 
 
@@ -23,7 +23,7 @@ def doctor(
     """Check that this machine can run a split with a harness, and name the cure for what it lacks."""
     failed = []
     for check in all_checks(split_or_path(split), harness):
-        print(f"{check.status:8}{check.name:14}{check.text}", flush=True)
+        print(f"{check.status:8}{check.name:13} {check.text}", flush=True)
         if check.status == "failed":
             failed.append(check.name)
     notices.print(f"Splits: {', '.join(available_splits())} (VLNMON_DATA is {settings().data})")

@@ -11,25 +11,20 @@ from typing import Annotated, Any
 import typer
 
 from bridges.errors import Problem
-from bridges.splits import SUFFIXES, stem_of
-from vlnmon.cli.follow import follow, notices
+from vlnmon.cli.follow import follow_in_terminal, notices
 from vlnmon.harnesses.harness import EFFORTS
 from vlnmon.harnesses.table import HARNESSES
 from vlnmon.model import RunSettings
 from vlnmon.runs import requests
-from vlnmon.runs.briefing import read_briefing
+from vlnmon.runs.request import local_request
 from vlnmon.runs.runner import RUNNER
 from vlnmon.store import RunFolder, find_run, is_live, list_all
 
 STOP_SEC = 60
 
 
-def split_or_path(given: str | None) -> str | Path | None:
-    return Path(given) if given and given.endswith(SUFFIXES) else given
-
-
 _HELP = {
-    "harness": ", ".join(HARNESSES),
+    "harness": f"{', '.join(HARNESSES)}, one of vlnmon.yaml, or file.py:name.",
     "split": f"A name, or a file's path. {RunSettings.model_fields['split'].description}",
     "tier": f"Reasoning effort: default, {', '.join(EFFORTS)}.",
 }
@@ -69,15 +64,9 @@ def run(
     **settings: Any,
 ) -> None:
     """Run an agent through episodes. Any dashboard on the same outputs folder shows it live."""
-    place = split_or_path(settings["split"])
-    settings.update(
-        split=stem_of(place) if isinstance(place, Path) else place,
-        briefing=briefing and read_briefing(briefing),
-        extra=dict(map(_key_value, extra)) if extra else None,
-    )
-    spec = RunSettings.model_validate({key: value for key, value in settings.items() if value is not None})
-    split_file = place if isinstance(place, Path) else None
-    follow(RUNNER.start(spec, "cli", briefing_file=briefing, ray=ray, split_file=split_file))
+    spec, local = local_request(ray, briefing=briefing, extra=dict(map(_key_value, extra or [])) or None, **settings)
+    RUNNER.start(spec, "cli", local)
+    follow_in_terminal(RUNNER)
 
 
 def resume(
@@ -88,11 +77,19 @@ def resume(
     detach: Annotated[bool, _option("detach")] = False,
     ray: Ray = None,
     extra: Annotated[list[str] | None, typer.Option(help="api_base=URL again, if it has a password.")] = None,
+    changed_code: Annotated[bool, typer.Option("--changed-code", help="Go on although your code changed.")] = False,
 ) -> None:
     """Play a run's missing and unscored episodes, with its recorded settings."""
-    changes = {"workers": workers, "max_run_cost": max_run_cost, "detach": detach, "ray": ray}
+    changes = {
+        "workers": workers,
+        "max_run_cost": max_run_cost,
+        "detach": detach,
+        "ray": ray,
+        "changed_code": changed_code,
+    }
     given = {key: value for key, value in changes.items() if value is not None}
-    follow(RUNNER.resume(find_run(run), episodes, extra=dict(map(_key_value, extra or [])), **given))
+    RUNNER.resume(find_run(run), episodes, trusted=True, extra=dict(map(_key_value, extra or [])), **given)
+    follow_in_terminal(RUNNER)
 
 
 def stop(run: LiveRun = None) -> None:

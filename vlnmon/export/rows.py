@@ -47,6 +47,9 @@ def board_row(standing: Standing) -> Json:
         "estimated_cost_usd": round(spend.estimated_usd, 4) if spend.estimated else None,
         "attempts_of_unknown_cost": spend.unknown,
         "other_models": list(result.other_models),
+        "senses": origin.method.senses,
+        "code_hash": origin.hashes.get("code"),
+        "may_have_other_tools": origin.method.is_a_command,
     }
 
 

@@ -1,28 +1,54 @@
-"""`vlnmon.yaml` in the working folder: a lab's own prices."""
+"""`vlnmon.yaml` in the working folder: a lab's own harnesses, conditions and prices."""
 
+import re
+from functools import lru_cache
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypeVar
 
-import yaml
-from pydantic import BaseModel, BeforeValidator, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator
 
-from bridges.errors import Problem
+from bridges.tools.conditions import CONDITIONS
+from vlnmon.formats.json_files import Stamp, stamp
+from vlnmon.formats.yaml_files import YamlFile
+from vlnmon.harnesses.table import HARNESSES
 from vlnmon.model import Price
+from vlnmon.model.method import OwnCondition, OwnHarness
 
 FILE = Path("vlnmon.yaml")
+_OTHER_RESULTS = ("human", "study", "experiment")
+"""A harness's name begins the full names of its runs, as these do those of other results."""
+Entry = TypeVar("Entry")
+
+
+def _name(text: str) -> str:
+    if not re.fullmatch(r"[A-Za-z0-9_-][A-Za-z0-9_.-]{0,59}", text) or ".." in text:
+        raise ValueError("A name has up to 60 letters, digits, '_', '-' and '.'")
+    return text
+
+
+_MayBeEmpty = BeforeValidator(lambda given: given or {})
+Entries = Annotated[dict[Annotated[str, AfterValidator(_name)], Entry], _MayBeEmpty]
 
 
 class Lab(BaseModel, frozen=True, extra="forbid"):
-    prices: Annotated[dict[str, Price], BeforeValidator(lambda given: given or {})] = {}
+    harnesses: Entries[OwnHarness] = {}
+    conditions: Entries[OwnCondition] = {}
+    prices: Annotated[dict[str, Price], _MayBeEmpty] = {}
 
 
 def read_lab() -> Lab:
-    try:
-        return Lab.model_validate(yaml.safe_load(FILE.read_bytes()) or {})
-    except FileNotFoundError:
-        return Lab()
-    except (OSError, yaml.YAMLError) as error:
-        raise Problem(f"{FILE} cannot be read: {' '.join(str(error).split())}") from error
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise Problem(f"{FILE}, at {' > '.join(map(str, first['loc'])) or 'the top'}: {first['msg']}.") from error
+    return _read(FILE.absolute(), stamp(FILE.resolve())) if FILE.exists() else Lab()
+
+
+@lru_cache(maxsize=1)
+def _read(*_: Path | Stamp | None) -> Lab:
+    file = YamlFile(FILE)
+    lab = file.read(Lab)
+    for name in lab.harnesses.keys() & {*HARNESSES, *_OTHER_RESULTS}:
+        raise file.fault(("harnesses", name), "vlnmon has a use of its own for this name")
+    for name, condition in lab.conditions.items():
+        if name in CONDITIONS:
+            raise file.fault(("conditions", name), "A built-in condition has this name")
+        if condition.base not in CONDITIONS:
+            raise file.fault(("conditions", name, "base"), f"Choose from {', '.join(CONDITIONS)}")
+    return lab

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from bridges.worlds.body import STOP, Pose
+from bridges.worlds.body import ACTION_NAMES, STOP, Pose
 from vlnmon.formats import loose
 from vlnmon.formats.lines import read_lines
 from vlnmon.formats.loose import Json, typed
@@ -19,7 +19,6 @@ _TEXTS: dict[str, Callable[[str], e.Event]] = {
     "thinking": e.Thinking,
     "assistant_text": e.Speech,
 }
-_ACTION_NAMES = ("STOP", "FORWARD", "TURN_LEFT", "TURN_RIGHT")
 
 
 def read_events(path: Path, start: int = 0, end: int | None = None) -> list[e.Event]:
@@ -183,7 +182,7 @@ def _write_move(move: e.Move) -> Json:
         "position": pose.position,
         "distance_to_goal": pose.distance_to_goal,
         "collided": pose.collided,
-        "action_name": _ACTION_NAMES[pose.action or 0],
+        "action_name": ACTION_NAMES[pose.action or 0].removeprefix("MOVE_"),
         "orientation": pose.rotation,
         "terminated": pose.action == STOP,
         "truncated": move.out_of_steps,

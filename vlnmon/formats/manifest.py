@@ -14,7 +14,7 @@ from vlnmon.formats.json_files import dumps, loads, read_json, write_json
 from vlnmon.formats.loose import FORMAT, Json
 from vlnmon.formats.summaries import Summary
 from vlnmon.harnesses.table import HARNESSES
-from vlnmon.model import Hashes, Origin, RunSettings
+from vlnmon.model import Hashes, Method, Origin, RunSettings
 from vlnmon.model.origin import Resumed
 from vlnmon.model.run_settings import WAYPOINT
 
@@ -80,7 +80,15 @@ def read_origin(manifest: Json | None, summary: Summary | None, source: str | No
         briefing_file=loose.typed(stored.get("briefing_file"), str),
         split_file=loose.typed(stored.get("split_file"), str),
         ray=loose.typed(stored.get("ray"), str),
+        methods=_methods(stored.get("lab")),
     )
+
+
+def _methods(stored: object) -> tuple[Method, ...]:
+    try:
+        return tuple(map(Method.model_validate, loose.items(stored, dict)))
+    except ValidationError:
+        return ()
 
 
 def _resumed(stored: Json) -> Resumed:
@@ -112,7 +120,9 @@ def _world_of(dataset: object) -> str | None:
 
 
 def write_manifest(path: Path, origin: Origin) -> None:
-    """It is written again only to add the versions of a resume."""
+    """It is written again only to add the versions and the code of a resume."""
     new = {"format": FORMAT, "settings": origin.settings.model_dump()} | {key: getattr(origin, key) for key in _AS_IS}
     stored = read_json(path) or new
+    if origin.methods:
+        stored |= {"hashes": origin.hashes, "lab": [method.model_dump() for method in origin.methods]}
     write_json(path, stored | {"resumed_with": list(map(asdict, origin.resumed_with))})

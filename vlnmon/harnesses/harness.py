@@ -40,8 +40,8 @@ class Harness:
     efforts: tuple[str, ...] = ()
     efforts_of: Callable[[str | None], tuple[str, ...]] = lambda model: EFFORTS
     """Those that one model has."""
-    extras: dict[str, type | tuple[type, ...]] = field(default_factory=dict)
-    """The keys that `extra` may have, and their types."""
+    extras: dict[str, type | tuple[type, ...]] | None = field(default_factory=dict)
+    """The keys that `extra` may have, and their types. None for any."""
     check_extras: Callable[[str | None, dict[str, int]], None] = lambda model, extra: None
     """Raises a Problem for values that are of the right type, and wrong all the same."""
     reports_cost: bool = True

@@ -3,6 +3,7 @@
 from vlnmon.model.cost import Cost, Price, Spend, Tokens
 from vlnmon.model.endings import Ending
 from vlnmon.model.episode_list import format_episodes, parse_episodes
+from vlnmon.model.method import Method
 from vlnmon.model.metrics import HEADLINE, METRIC_LABELS, Metrics
 from vlnmon.model.origin import Hashes, Origin
 from vlnmon.model.progress import Progress

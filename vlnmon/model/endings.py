@@ -27,9 +27,11 @@ class Ending(StrEnum):
     UNKNOWN_MODEL = "unknown_model"
     TOOLS_UNAVAILABLE = "tools_unavailable"
     NO_PRICE = "no_price"
+    OWN_CODE_FAILED = "own_code_failed"
     # Fatal if it repeats: played once more first.
     REQUEST_REJECTED = "request_rejected"
     BRIDGE_BROKEN = "bridge_broken"
+    COMMAND_FAILED = "command_failed"
 
 
 PROVIDER_FAULTS = frozenset({Ending.RATE_LIMITED, Ending.OVERLOADED, Ending.STREAM_CUT})
@@ -42,7 +44,9 @@ CURES = {
     Ending.NO_PRICE: "Give the model a price in vlnmon.yaml, or start a run with no cap.",
     Ending.REQUEST_REJECTED: "The provider refuses the request itself: its words name the setting to change.",
     Ending.BRIDGE_BROKEN: "The tools' server cannot start. Install vlnmon and its dependencies again.",
+    Ending.OWN_CODE_FAILED: "Mend it. Then start a new run, or resume this one with --changed-code.",
+    Ending.COMMAND_FAILED: "Check the command in vlnmon.yaml, and that it reaches its model and the tools.",
 }
 FATAL = frozenset(CURES)
-FATAL_IF_REPEATED = frozenset({Ending.REQUEST_REJECTED, Ending.BRIDGE_BROKEN})
+FATAL_IF_REPEATED = frozenset({Ending.REQUEST_REJECTED, Ending.BRIDGE_BROKEN, Ending.COMMAND_FAILED})
 OWN = frozenset(Ending) - OUTAGES - FATAL

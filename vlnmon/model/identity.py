@@ -10,8 +10,8 @@ from vlnmon.model.text import words
 
 RULER_HASHES = ("split", "ground_truth")
 WHO = ("harness", "model", "condition")
-"""Shards must agree on these. Where they differ in another term, a note says so."""
-_NO_TERMS = {"name", "episodes", "split", "workers", "max_run_cost", "standard", "detach"}
+"""Shards must agree on these, and on their code. Where they differ in another term, a note says so."""
+_NO_TERMS = {"name", "episodes", "split", "seed", "workers", "max_run_cost", "standard", "detach"}
 """They say which episodes are played, and how. Every other setting, a new one too, changes what a score means."""
 
 
@@ -61,7 +61,7 @@ def identity_of(origin: Origin, answered: Iterable[str] = ()) -> Identity:
         terms = {name: settings.recorded(name) for name in names if name in settings.model_fields_set}
     else:
         terms = {name: settings.recorded(name) or None for name in (*WHO, *names)}
-        briefing = origin.hashes.get("briefing")
+        terms |= {name: (origin.hashes.get(name) or "")[:12] or None for name in ("briefing", "code")}
         terms.update(model=settings.model or ", ".join(sorted(set(answered))) or None)
-        terms.update(briefing=briefing and briefing[:12])
+        terms.update(senses=", ".join(origin.method.senses) or None)
     return Identity(origin.world, origin.split, origin.hashes, terms | dict(origin.other_settings))

@@ -4,11 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from vlnmon.model.method import Method
 from vlnmon.model.run_settings import RunSettings
 
 Kind = Literal["agent", "baseline", "person", "study"]
 Hashes = dict[str, str | None]
-"""SHA-256 of the split, its ground truth, the briefing and the tools' descriptions."""
+"""SHA-256 of the split, its ground truth, the briefing, the tools' descriptions and a lab's own code."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,12 @@ class Origin:
     split_file: str | None = None
     """Where the split was given by its path."""
     ray: str | None = None
+    methods: tuple[Method, ...] = ()
+    """The lab's own parts. There are several where it was resumed with changed code."""
+
+    @property
+    def method(self) -> Method:
+        return self.methods[-1] if self.methods else Method()
 
     @property
     def by_people(self) -> bool:

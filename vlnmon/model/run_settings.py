@@ -14,6 +14,7 @@ LIMITS: dict[str, tuple[float, float]] = {
     "rgb_resolution": (64, 2048),
     "step_budget": (1, 10_000),
     "episode_timeout": (1, 86_400),
+    "seed": (0, 2**32 - 1),
     "workers": (1, 512),
     "max_episode_cost": (0.0001, 1e6),
     "max_run_cost": (0.0001, 1e6),
@@ -46,6 +47,8 @@ class RunSettings(BaseModel):
     step_budget: int = STEP_BUDGET
     episode_timeout: float = 2400
     """In seconds. An episode that reaches it is evaluated where it stands."""
+    seed: int | None = None
+    """For your own agent and the random baseline. Runs that differ in nothing else are repeats."""
     workers: int = 1
     """Episodes played at once, each with an env host of its own."""
     max_episode_cost: float | None = None
@@ -65,4 +68,4 @@ class RunSettings(BaseModel):
 def check_limit(key: str, value: float | None) -> None:
     low, high = LIMITS[key]
     if value is not None and not low <= value <= high:
-        raise Problem(f"{key} must be from {low:g} to {high:g}, not {value}.")
+        raise Problem(f"{key} must be from {low:.10g} to {high:.10g}, not {value}.")

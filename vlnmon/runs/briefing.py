@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from bridges.errors import Problem
-from bridges.tools.conditions import CONDITIONS
+from bridges.tools.conditions import Condition
 from bridges.worlds.body import R2R
 from vlnmon.model import RunSettings
 
@@ -50,9 +50,8 @@ def read_briefing(path: Path) -> str:
         raise Problem(f"The briefing {path} is not UTF-8 text: save it as UTF-8.") from error
 
 
-def render(spec: RunSettings, instruction: str) -> str:
+def render(spec: RunSettings, condition: Condition, instruction: str) -> str:
     """One pass, so that braces in an instruction stay as they are."""
-    condition = CONDITIONS[spec.condition]
     tools = "\n".join(f"- {tool.name}: {tool.describe(condition, R2R)}" for tool in condition.tools)
     values = dict(zip(PLACEHOLDERS, (instruction, tools, spec.step_budget, spec.max_turns), strict=True))
     return _PLACEHOLDER.sub(lambda match: str(values[match[1]]), spec.briefing or BUILT_IN)

@@ -6,7 +6,7 @@ import shutil
 import subprocess
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Literal
 
@@ -15,8 +15,13 @@ from bridges.host.process import command
 from bridges.splits import Episode, Split
 from bridges.worlds.demo import SCENE_FOLDER
 from bridges.worlds.table import WORLDS, World
-from vlnmon.harnesses.table import HARNESSES
+from vlnmon.formats.lab_file import FILE, Lab, read_lab
+from vlnmon.harnesses.harness import Harness
 from vlnmon.installed import env_host, find_split
+from vlnmon.lab.parts import harnesses
+from vlnmon.lab.probe import probed
+from vlnmon.model import Method
+from vlnmon.runs.briefing import check_briefing, read_briefing
 from vlnmon.settings import interpreter, settings
 
 MIN_FREE_MB = 200
@@ -48,7 +53,8 @@ def all_checks(split_name: str | Path | None, harness: str) -> Iterator[Check]:
     for world in WORLDS.values():
         if split is None or (world.name != split.world and interpreter(world.interpreter)):
             yield from _simulator_checks(world)
-    yield _check("harness", lambda: _harness(harness))
+    yield _check("harness", lambda: _harness(harnesses()[harness]))
+    yield from _lab_checks()
     yield disk_check(len(split.episodes) if split else 0)
 
 
@@ -65,7 +71,7 @@ def disk_check(episodes: int) -> Check:
     return _check("disk", lambda: _disk(episodes))
 
 
-def require_ready(split: Split, indices: Iterable[int], harness: str | None = None, writes: bool = True) -> None:
+def require_ready(split: Split, indices: Iterable[int], harness: Harness | None = None, writes: bool = True) -> None:
     """Refuse episodes that could not be played, naming all that is missing."""
     checks = [*world_checks(split, [split.episodes[index] for index in indices])]
     checks += [disk_check(0)] if writes else []
@@ -163,10 +169,28 @@ def _frame(split: Split) -> str:
         return "The env host rendered one."
 
 
-def _harness(name: str) -> str:
-    if not (signed := HARNESSES[name].sign_in()).ok:
+def _harness(harness: Harness) -> str:
+    if not (signed := harness.sign_in()).ok:
         raise Problem(signed.text)
-    return f"{name}: {signed.text}"
+    return f"{harness.name}: {signed.text}"
+
+
+def _lab_checks() -> Iterator[Check]:
+    """Each entry of the lab's file."""
+    if not FILE.exists():
+        return
+    yield (found := _check(FILE.name, lambda: f"{FILE.absolute()}" if read_lab() else ""))
+    lab = read_lab() if found.status == "ok" else Lab()
+    entries = [(name, Method(harness=entry)) for name, entry in lab.harnesses.items()]
+    for name, method in entries + [(name, Method(condition=entry)) for name, entry in lab.conditions.items()]:
+        yield _check(name, partial(_entry, name, method))
+
+
+def _entry(name: str, entries: Method) -> str:
+    method = probed(entries, name, name)
+    if method.condition and method.condition.briefing:
+        check_briefing(read_briefing(Path(method.condition.briefing).expanduser()))
+    return f"{'A harness' if method.harness else 'A condition'} of yours. Files: {', '.join(method.files) or 'none'}"
 
 
 def _disk(episodes: int) -> str:

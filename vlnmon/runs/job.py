@@ -10,18 +10,24 @@ from pydantic import BaseModel
 
 from bridges.errors import Conflict, Problem
 from bridges.splits import Split
+from bridges.tools.conditions import Condition
 from vlnmon.formats import writing_to
 from vlnmon.formats.json_files import SECRET
 from vlnmon.formats.manifest import read_own_origin, write_manifest
-from vlnmon.harnesses.harness import missing_extra
-from vlnmon.harnesses.table import HARNESSES
+from vlnmon.harnesses.harness import Harness, missing_extra
 from vlnmon.installed import find_split, split_of
-from vlnmon.model import Origin, Price, Progress, RunSettings, parse_episodes
+from vlnmon.lab.parts import condition_of, entries_for, harness_of, name_of
+from vlnmon.lab.probe import probed
+from vlnmon.lab.sources import keep_copy
+from vlnmon.model import Method, Origin, Price, Progress, RunSettings, parse_episodes
 from vlnmon.runs import provenance, standard
+from vlnmon.runs.briefing import read_briefing
 from vlnmon.runs.checks import require_ready
+from vlnmon.runs.request import NAMES_ONLY, Local
 from vlnmon.runs.requests import forget_requests, free_name
-from vlnmon.runs.validation import checked, prices_for, require_effort
-from vlnmon.store import RunFolder, StoredRun, SummaryWriter, inside, root, take_lock, write_progress
+from vlnmon.runs.validation import checked, prices_for, require_effort, require_vouched
+from vlnmon.settings import settings
+from vlnmon.store import RunFolder, StoredRun, SummaryWriter, inside, take_lock, write_progress
 
 
 class Job(BaseModel, frozen=True):
@@ -35,45 +41,71 @@ class Job(BaseModel, frozen=True):
     """The address of the cluster that plays them, or `local` for a private one."""
     prices: dict[str, Price]
     """The lab's own, as they stood at the start."""
+    method: Method | None = None
     lock: int = -1
     """The descriptor of the lock that makes the episodes ours to play. Children inherit it."""
 
+    @property
+    def harness(self) -> Harness:
+        return harness_of(self.spec, self.method)
 
-def new_job(
-    request: RunSettings,
-    prefix: str,
-    briefing_file: Path | None = None,
-    ray: str | None = None,
-    split_file: Path | None = None,
-) -> Job:
+    @property
+    def condition(self) -> Condition:
+        return condition_of(self.spec, self.method)
+
+
+def new_job(request: RunSettings, prefix: str, local: Local = NAMES_ONLY) -> Job:
     """Create a run. With no name in the request it is called `{prefix}_%Y%m%d_%H%M%S`."""
-    spec = checked(standard.pinned(request) if request.standard else request)
-    split = find_split(split_file or spec.split)
+    spec = standard.pinned(request) if request.standard else request
+    entries = entries_for(spec, local.agent)
+    harness = harness_of(spec, entries)
+    if spec.briefing is None and entries and entries.condition and entries.condition.briefing:
+        local = replace(local, briefing_file=(file := Path(entries.condition.briefing).expanduser()))
+        spec = spec.model_copy(update={"briefing": read_briefing(file)})
+    spec = checked(spec, harness)
+    split = find_split(local.split_file or spec.split)
     episodes = parse_episodes(spec.episodes, len(split.episodes))
     asked = parse_episodes(standard.EPISODES, len(split.episodes)) if spec.standard else episodes
-    _require_installed(spec, ray)
-    require_effort(spec)
-    prices = prices_for(spec)
-    require_ready(split, episodes, spec.harness)
-    with writing_to(root(spec.harness)), take_lock(folder := _new_folder(spec, prefix)) as lock:
+    _require_installed(harness, local.ray)
+    require_effort(spec, harness)
+    require_vouched(spec, entries)
+    prices = prices_for(spec, harness)
+    require_ready(split, episodes, harness)
+    method = entries and probed(entries, spec.harness, spec.condition)
+    with writing_to(settings().outputs), take_lock(folder := _new_folder(spec, harness, prefix)) as lock:
         spec = spec.model_copy(update={"split": split.name, "name": folder.name})
-        job = Job(folder=folder, spec=spec, split=split, episodes=episodes, ray=ray, prices=prices)
-        origin = provenance.new_origin(spec, split, asked, briefing_file, ray)
-        return _begin(job, replace(origin, split_file=str(split.path) if split_file else None), lock.fileno())
+        job = Job(folder=folder, spec=spec, split=split, episodes=episodes, ray=local.ray, prices=prices, method=method)
+        return _begin(job, provenance.new_origin(spec, split, method, asked, local), lock.fileno())
 
 
-def resume_job(folder: RunFolder, episodes: str | None = None, ray: str | None = None, **changes: Any) -> Job:
-    """Play what is missing or unscored, or the episodes given. `changes` may say how to run, never what."""
+def resume_job(
+    folder: RunFolder,
+    episodes: str | None = None,
+    ray: str | None = None,
+    trusted: bool = False,
+    changed_code: bool = False,
+    **changes: Any,
+) -> Job:
+    """Play what is missing or unscored, or the episodes given. `changes` may say how to run, never what.
+
+    A lab's parts are taken from its file by name. Only a `trusted` caller runs an agent that the run names.
+    """
     origin = read_own_origin(folder.manifest)
     extra = origin.settings.extra | changes.pop("extra", {})
     if withheld := next((key for key, value in extra.items() if SECRET in str(value)), None):
         raise Problem(f"A password is never stored. Give it again: vlnmon resume {folder.name} --extra {withheld}=URL")
-    spec = checked(origin.settings.model_copy(update={"detach": False, "extra": extra, **changes}))
+    spec = origin.settings.model_copy(update={"detach": False, "extra": extra, **changes})
+    agent = origin.method.harness.python if trusted and origin.method.harness else None
+    entries = entries_for(spec, agent if agent and name_of(agent) == spec.harness else None)
+    harness = harness_of(spec, entries)
+    spec = checked(spec, harness)
+    require_vouched(spec, entries)
     split = split_of(origin)
-    provenance.require_unchanged(origin, spec, split)
+    method = entries and probed(entries, spec.harness, spec.condition)
+    origin = provenance.going_on(origin, spec, split, method, changed_code)
     ray = None if ray == "none" else ray or origin.ray
-    _require_installed(spec, ray)
-    prices = prices_for(spec)
+    _require_installed(harness, ray)
+    prices = prices_for(spec, harness)
     chosen = None if episodes is None else parse_episodes(episodes, len(split.episodes))
     if never_asked := set(chosen or []) - set(origin.episodes):
         raise Problem(f"Run {folder.name} was never asked for episode {min(never_asked)}. Start another run for it.")
@@ -89,23 +121,23 @@ def resume_job(folder: RunFolder, episodes: str | None = None, ray: str | None =
                 f"Raise it: vlnmon resume {folder.name} --max-run-cost USD"
             )
         if left:
-            require_ready(split, left, spec.harness)
-            origin = provenance.with_present_versions(origin, split)
-        job = Job(folder=folder, spec=spec, split=split, episodes=left, ray=ray, prices=prices)
+            require_ready(split, left, harness)
+        origin = provenance.with_present_versions(origin, split) if left else so_far.origin
+        job = Job(folder=folder, spec=spec, split=split, episodes=left, ray=ray, prices=prices, method=method)
         return _begin(job, origin, lock.fileno())
 
 
-def _require_installed(spec: RunSettings, ray: str | None) -> None:
-    if lack := HARNESSES[spec.harness].lack or (ray and missing_extra("ray", "ray")):
+def _require_installed(harness: Harness, ray: str | None) -> None:
+    if lack := harness.lack or (ray and missing_extra("ray", "ray")):
         raise Conflict(lack)
 
 
-def _new_folder(spec: RunSettings, prefix: str) -> RunFolder:
-    parent = inside(root(spec.harness))
+def _new_folder(spec: RunSettings, harness: Harness, prefix: str) -> RunFolder:
+    parent = inside(settings().outputs / harness.folder)
     parent.mkdir(parents=True, exist_ok=True)
     while True:
         path = parent / (spec.name or time.strftime(f"{prefix}_%Y%m%d_%H%M%S"))
-        path = free_name(parent / standard.cell_name(spec)) if spec.standard else path
+        path = free_name(parent / standard.cell_name(spec, harness)) if spec.standard else path
         try:
             path.mkdir()
             return RunFolder(path)
@@ -116,6 +148,8 @@ def _new_folder(spec: RunSettings, prefix: str) -> RunFolder:
 
 
 def _begin(job: Job, origin: Origin, lock: int) -> Job:
+    if job.method and job.episodes:
+        keep_copy(job.method, job.folder.code(job.method))
     write_manifest(job.folder.manifest, origin)
     forget_requests(job.folder)
     write_progress(job.folder, Progress(state="starting" if job.episodes else "finished", queued=len(job.episodes)))

@@ -9,47 +9,58 @@ from pathlib import Path
 
 from bridges.errors import Conflict
 from bridges.splits import Split
-from bridges.tools.conditions import CONDITIONS
 from vlnmon.formats import dumps, loads
-from vlnmon.harnesses.table import HARNESSES
-from vlnmon.model import Hashes, Origin, RunSettings, words
+from vlnmon.lab.parts import condition_of, harness_of
+from vlnmon.model import Hashes, Method, Origin, RunSettings, words
 from vlnmon.model.identity import identity_of
 from vlnmon.model.origin import Resumed
 from vlnmon.runs import briefing
 from vlnmon.runs.checks import world_versions
+from vlnmon.runs.request import Local
 
 
-def new_origin(spec: RunSettings, split: Split, episodes: list[int], file: Path | None, ray: str | None) -> Origin:
-    return Origin(
-        kind=HARNESSES[spec.harness].kind,
+def new_origin(spec: RunSettings, split: Split, method: Method | None, episodes: list[int], local: Local) -> Origin:
+    origin = Origin(
+        kind=harness_of(spec, method).kind,
         settings=spec,
         world=split.world,
-        hashes=_hashes(spec, split),
         episodes=episodes,
         own=True,
         created_at=_now(),
-        versions=_versions(spec, split),
-        briefing_file=str(file.absolute()) if file else None,
-        ray=ray,
+        briefing_file=str(local.briefing_file.absolute()) if local.briefing_file else None,
+        split_file=str(split.path) if local.split_file else None,
+        ray=local.ray,
+        methods=(method,) if method else (),
     )
+    return replace(origin, hashes=_hashes(origin, split), versions=_versions(origin, split))
 
 
-def require_unchanged(origin: Origin, spec: RunSettings, split: Split) -> None:
-    """Episodes of one run must all have been played on the same terms."""
+def going_on(origin: Origin, spec: RunSettings, split: Split, method: Method | None, changed_code: bool) -> Origin:
+    """Episodes of one run must all have been played on the same terms. Only its code may change, if it is told so."""
+    if method and method.hash != origin.method.hash:
+        if not changed_code:
+            raise Conflict(
+                f"The code changed since {spec.name} began: {', '.join(origin.method.changes(method))}. That is "
+                f"another experiment: start a new run. To mix the two here: vlnmon resume {spec.name} --changed-code"
+            )
+        mixed = replace(origin, methods=(*origin.methods, method))
+        now = _hashes(mixed, split)
+        origin = replace(mixed, hashes=origin.hashes | {name: now[name] for name in ("code", "tools")})
     if (file := Path(origin.briefing_file or "")).is_file():
         spec = spec.model_copy(update={"briefing": briefing.read_briefing(file)})
     then = replace(origin, settings=_as_stored(origin.settings))
-    now = replace(origin, settings=_as_stored(spec), hashes=_hashes(spec, split))
-    if changed := identity_of(then).changes(identity_of(now)):
+    later = replace(origin, settings=_as_stored(spec))
+    if changed := identity_of(then).changes(identity_of(replace(later, hashes=_hashes(later, split)))):
         raise Conflict(
             f"The {' and '.join(map(words, changed))} changed since {spec.name} began. Undo that, or start a new run."
         )
+    return origin
 
 
 def with_present_versions(origin: Origin, split: Split) -> Origin:
     """They are added if they are not those that the run was last played with."""
     last = origin.resumed_with[-1].versions if origin.resumed_with else origin.versions
-    now = _versions(origin.settings, split)
+    now = _versions(origin, split)
     if all(now.get(package, was) == was for package, was in last.items()):
         return origin
     return replace(origin, resumed_with=(*origin.resumed_with, Resumed(_now(), now)))
@@ -64,16 +75,20 @@ def _now() -> str:
     return datetime.now().astimezone().isoformat(timespec="seconds")
 
 
-def _versions(spec: RunSettings, split: Split) -> dict[str, str]:
-    packages = ("vlnmon", "mcp", *HARNESSES[spec.harness].packages)
+def _versions(origin: Origin, split: Split) -> dict[str, str]:
+    packages = ("vlnmon", "mcp", *harness_of(origin.settings, origin.method).packages)
     return {package: version(package) for package in packages} | world_versions(split)
 
 
-def _hashes(spec: RunSettings, split: Split) -> Hashes:
+def _hashes(origin: Origin, split: Split) -> Hashes:
     texts = {
-        "briefing": (spec.briefing or briefing.BUILT_IN) + briefing.FIRST_PROMPT,
-        "tools": json.dumps(CONDITIONS[spec.condition].schemas()),
+        "briefing": (origin.settings.briefing or briefing.BUILT_IN) + briefing.FIRST_PROMPT,
+        "tools": json.dumps(condition_of(origin.settings, origin.method).schemas()),
     }
-    return split.hashes | {
-        key: hashlib.sha256(text.encode(errors="replace")).hexdigest() for key, text in texts.items()
-    }
+    if origin.methods:
+        texts.update(code=" ".join(method.hash for method in origin.methods))
+    return split.hashes | {key: _sha256(text) for key, text in texts.items()}
+
+
+def _sha256(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()

@@ -9,6 +9,7 @@ from vlnmon.model import RunSettings
 from vlnmon.runs.detached import Detached
 from vlnmon.runs.job import Job, new_job, resume_job
 from vlnmon.runs.processes import KILL_AFTER_SEC, JobProcesses
+from vlnmon.runs.request import NAMES_ONLY, Local
 from vlnmon.store import RunFolder
 
 
@@ -32,9 +33,9 @@ class Runner:
         outcome = self.current.outcome if self.current else None
         return outcome.message if outcome and outcome.state in ("error", "interrupted") else None
 
-    def start(self, spec: RunSettings, prefix: str = "ui", **local: Any) -> RunFolder:
-        """Returns as soon as the run's folder exists. `local` is what `new_job` takes from the command alone."""
-        return self._launch(lambda: new_job(spec, prefix, **local))
+    def start(self, spec: RunSettings, prefix: str = "ui", local: Local = NAMES_ONLY) -> RunFolder:
+        """Returns as soon as the run's folder exists."""
+        return self._launch(lambda: new_job(spec, prefix, local))
 
     def resume(self, folder: RunFolder, episodes: str | None = None, **changes: Any) -> RunFolder:
         return self._launch(lambda: resume_job(folder, episodes, **changes))

@@ -6,8 +6,8 @@ from bridges.errors import Problem
 from bridges.tools.conditions import BARE
 from bridges.worlds.body import RESOLUTION, STEP_BUDGET
 from vlnmon.formats import Json
+from vlnmon.harnesses.harness import Harness
 from vlnmon.harnesses.model_list import is_local
-from vlnmon.harnesses.table import HARNESSES
 from vlnmon.installed import STANDARD_SPLIT
 from vlnmon.model import Result, RunSettings, parse_episodes
 from vlnmon.model.run_settings import WAYPOINT
@@ -40,9 +40,8 @@ def pinned(request: RunSettings) -> RunSettings:
     return request.model_copy(update=frozen | {"split": split, "episodes": episodes})
 
 
-def cell_name(spec: RunSettings) -> str:
+def cell_name(spec: RunSettings, harness: Harness) -> str:
     model = re.sub(r"[^A-Za-z0-9_.-]+|\.{2,}", "-", str(spec.model))[:80]
-    harness = HARNESSES[spec.harness]
     return f"std_{harness.key or harness.name}_{model}_{spec.condition}_{spec.tier}"
 
 
@@ -51,7 +50,7 @@ def kept_protocol(result: Result) -> bool:
     spec = result.origin.settings
     if result.shards or result.name.startswith(("ui_", "nonstd_")) or not _is_standard_split(str(spec.split)):
         return False
-    if spec.recorded("max_turns") not in _turns_allowed(spec):
+    if result.origin.method.is_a_command or spec.recorded("max_turns") not in _turns_allowed(spec):
         return False
     if any(spec.recorded(key) != value for key, value in _LIMITS.items()):
         return False

@@ -1,32 +1,25 @@
 """Whether a run's settings make sense. A Problem names the first that does not."""
 
 from bridges.errors import Problem
-from bridges.tools.conditions import CONDITIONS
 from vlnmon.formats.json_files import PASSWORD
 from vlnmon.formats.lab_file import read_lab
 from vlnmon.harnesses import model_list
 from vlnmon.harnesses.harness import Harness
-from vlnmon.harnesses.table import HARNESSES
-from vlnmon.model import Price, RunSettings
+from vlnmon.model import Method, Price, RunSettings
 from vlnmon.model.run_settings import LIMITS, check_limit
 from vlnmon.runs.briefing import check_briefing
 from vlnmon.store import check_name
 
 
-def checked(spec: RunSettings) -> RunSettings:
+def checked(spec: RunSettings, harness: Harness) -> RunSettings:
     """With the harness's defaults filled in."""
-    harness = HARNESSES[spec.harness]
-    if spec.condition not in CONDITIONS:
-        why = "needs a trained waypoint model" if spec.condition in ("wp", "hybrid") else "is unknown"
-        raise Problem(f"Condition {spec.condition!r} {why}: choose from {', '.join(CONDITIONS)}.")
     if spec.tier not in harness.tiers:
         raise Problem(f"{harness.name} has no tier {spec.tier!r}: choose from {', '.join(harness.tiers)}.")
     for key, value in spec.extra.items():
-        if key not in harness.extras:
-            raise Problem(
-                f"{harness.name} has no extra setting {key!r}: it takes {', '.join(harness.extras) or 'none'}."
-            )
-        if not isinstance(value, harness.extras[key]):
+        if harness.extras is not None and key not in harness.extras:
+            takes = ", ".join(harness.extras) or "none"
+            raise Problem(f"{harness.name} has no extra setting {key!r}: it takes {takes}.")
+        if harness.extras and not isinstance(value, harness.extras[key]):
             raise Problem(f"The extra setting {key!r} cannot be {value!r}.")
         if "://" in str(value) and "@" in PASSWORD.sub("", str(value)):
             raise Problem(f"Write the sign-in of {key!r} as USER:PASSWORD@, percent-encoded, or it would be stored.")
@@ -51,16 +44,16 @@ def _checked_model(harness: Harness, asked: str | None) -> str | None:
     return model
 
 
-def require_effort(spec: RunSettings) -> None:
-    if spec.tier != "default" and spec.tier not in (efforts := HARNESSES[spec.harness].efforts_of(spec.model)):
+def require_effort(spec: RunSettings, harness: Harness) -> None:
+    if spec.tier != "default" and spec.tier not in (efforts := harness.efforts_of(spec.model)):
         model = spec.model or "The default model"
         raise Problem(f"{model} has no tier {spec.tier!r}: choose from {', '.join(['default', *efforts])}.")
 
 
-def prices_for(spec: RunSettings) -> dict[str, Price]:
+def prices_for(spec: RunSettings, harness: Harness) -> dict[str, Price]:
     """The lab's own. A cap is refused where it is known by now that there will be no cost."""
     prices = read_lab().prices
-    needs_price = not HARNESSES[spec.harness].reports_cost or str(spec.model).startswith(model_list.LOCAL_PREFIXES)
+    needs_price = not harness.reports_cost or str(spec.model).startswith(model_list.LOCAL_PREFIXES)
     capped = spec.max_episode_cost or spec.max_run_cost
     if capped and needs_price and spec.model and not model_list.price_of(spec.model, prices):
         raise Problem(
@@ -68,3 +61,11 @@ def prices_for(spec: RunSettings) -> dict[str, Price]:
             "hold. Give it one under prices in vlnmon.yaml."
         )
     return prices
+
+
+def require_vouched(spec: RunSettings, method: Method | None) -> None:
+    if method and method.is_a_command:
+        if spec.max_episode_cost or spec.max_run_cost:
+            raise Problem(f"{spec.harness} is a command, which reports no cost, so no spending cap can hold.")
+        if spec.standard:
+            raise Problem(f"{spec.harness} is a command, which may have other tools, so it cannot be a standard run.")

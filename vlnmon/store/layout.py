@@ -8,8 +8,11 @@ from functools import cached_property
 from pathlib import Path
 
 from bridges.errors import NotFound, Problem
+from vlnmon.formats.lab_file import read_lab
 from vlnmon.formats.manifest import is_own_manifest
+from vlnmon.harnesses.own import FOLDER_PREFIX
 from vlnmon.harnesses.table import HARNESSES
+from vlnmon.model import Method
 from vlnmon.settings import settings
 
 MAX_NAME = 120
@@ -38,11 +41,19 @@ def inside(path: Path, folder: Path | None = None) -> Path:
     return path
 
 
+def sources() -> list[str]:
+    """The harnesses that may have runs. A lab's own stays one when its entry is gone."""
+    own = (path.name.removeprefix(FOLDER_PREFIX) for path in settings().outputs.glob(f"{FOLDER_PREFIX}*/"))
+    return [*HARNESSES, *sorted(name for name in own if is_name(name) and name not in HARNESSES)]
+
+
 def root(source: str) -> Path:
     """The folder of a harness's runs."""
-    if source not in HARNESSES:
-        raise Problem(f"Unknown source {source!r}: choose from {', '.join(HARNESSES)}.")
-    return settings().outputs / HARNESSES[source].folder
+    if source in HARNESSES:
+        return settings().outputs / HARNESSES[source].folder
+    if source not in sources() and source not in read_lab().harnesses:
+        raise Problem(f"Unknown source {source!r}: choose from {', '.join(sources())}.")
+    return settings().outputs / f"{FOLDER_PREFIX}{source}"
 
 
 def logged_indices(folder: Path | str) -> list[int]:
@@ -84,10 +95,16 @@ class RunFolder:
     @cached_property
     def source(self) -> str | None:
         """The harness in whose folder it lies, which gives it its address. Who made it is in its own files."""
-        return next((each.name for each in HARNESSES.values() if each.folder == self.path.parent.name), None)
+        folder = self.path.parent.name
+        own = folder.removeprefix(FOLDER_PREFIX) if folder.startswith(FOLDER_PREFIX) else None
+        return next((each.name for each in HARNESSES.values() if each.folder == folder), own)
 
     def attempt(self, index: int, attempt: int) -> "RunFolder":
         return RunFolder(inside(self.attempts / f"{index}.{attempt}", self.path))
+
+    def code(self, method: Method) -> Path:
+        """The copy of a lab's own files."""
+        return self.path / "lab" / method.hash[:12]
 
     def log(self, index: int) -> Path:
         return self.path / f"episode_{index}.jsonl"
@@ -146,8 +163,8 @@ def run_folder(source: str, name: str) -> RunFolder:
 def find_run(run: str | Path) -> RunFolder:
     """A run given by name, as `source/name`, or by path."""
     source, _, name = str(run).rpartition("/")
-    if is_folder_name(name) and (not source or source in HARNESSES):
-        found = [each for each in ([source] if source else HARNESSES) if (root(each) / name).is_dir()]
+    if is_folder_name(name) and (not source or source in sources()):
+        found = [each for each in ([source] if source else sources()) if (root(each) / name).is_dir()]
         if len(found) > 1:
             raise Problem(f"Several runs are named {name!r}: say {' or '.join(f'{s}/{name}' for s in found)}.")
         if found:

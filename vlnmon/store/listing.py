@@ -9,9 +9,8 @@ from pathlib import Path
 from bridges.errors import Problem
 from vlnmon.formats.manifest import read_manifest
 from vlnmon.formats.summaries import read_summary
-from vlnmon.harnesses.table import HARNESSES
 from vlnmon.model import Totals
-from vlnmon.store.layout import RunFolder, inside, is_folder_name, logged_indices, root
+from vlnmon.store.layout import RunFolder, inside, is_folder_name, logged_indices, root, sources
 
 
 @dataclass(frozen=True)
@@ -51,7 +50,7 @@ def list_source(source: str) -> list[Listed]:
 
 
 def list_all() -> list[Listed]:
-    return sorted((each for source in HARNESSES for each in list_source(source)), key=lambda each: -each.mtime)
+    return sorted((each for source in sources() for each in list_source(source)), key=lambda each: -each.mtime)
 
 
 def _key(name: str, parent: int) -> Key:

@@ -30,6 +30,8 @@ def caveats(result: Result) -> list[str]:
         "People, first attempts": origin.by_people,
         f"{plain(origin.world).capitalize()} world": origin.world not in (None, HABITAT.name),
         "Demo houses": origin.world == HABITAT.name and origin.split_hash == DEMO100.hash,
+        f"Senses {' and '.join(origin.method.senses)}": origin.method.senses,
+        "May have other tools": origin.method.is_a_command,
     }
     return [caveat for caveat, holds in applies.items() if holds]
 

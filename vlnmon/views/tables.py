@@ -80,7 +80,13 @@ def _who(result: Result) -> str:
         return f"{result.origin.kind}: first attempts"
     harness, *rest = (plain(result.identity.terms[term]) for term in WHO)
     who = ": ".join(filter(None, (harness, " ".join(filter(None, rest)))))
-    return f"{who} (also {', '.join(map(plain, result.other_models))})" if result.other_models else who
+    method = result.origin.method
+    asides = {
+        f"senses {' and '.join(method.senses)}": method.senses,
+        "may have other tools": method.is_a_command,
+        f"also {', '.join(map(plain, result.other_models))}": result.other_models,
+    }
+    return " ".join([who, *(f"({aside})" for aside, holds in asides.items() if holds)])
 
 
 def _cost(result: Result) -> str:

@@ -70,7 +70,13 @@ def private_home(session: Session) -> Iterator[dict[str, str]]:
     with tempfile.TemporaryDirectory(prefix="vlnmon-codex-", ignore_cleanup_errors=True) as scratch:
         home = Path(scratch)
         bridge = session.bridge
-        server = {"command": bridge.command, "args": bridge.args, **{f"env.{k}": v for k, v in bridge.env.items()}}
+        server: Json = {
+            "command": bridge.command,
+            "args": bridge.args,
+            **{f"env.{k}": v for k, v in bridge.env.items()},
+        }
+        if session.method:  # a lab's tool may be slow
+            server["tool_timeout_sec"] = 2 * session.spec.episode_timeout + 60
         config = options(session.spec) | _provider() | {"model_catalog_json": str(home / "models.json")}
         config |= {f"mcp_servers.{SERVER_NAME}.{key}": value for key, value in server.items()}
         (home / "models.json").write_text(json.dumps({"models": [each | ONLY_MCP_TOOLS for each in catalogue()]}))

@@ -15,6 +15,7 @@ from driver.harnesses.mini.model import BridgeModel, exit_with
 from driver.harnesses.mini.request import limits, model_options
 from driver.session import Session
 from vlnmon.formats import Json
+from vlnmon.formats.pairing import result_status
 from vlnmon.model import Ending
 from vlnmon.model.events import Exit, Prompt, Ready, Reply
 
@@ -24,6 +25,7 @@ CALL_TIMEOUT_SEC = 360
 def play(session: Session) -> None:
     session.begin(agent_config=limits(session.spec), model_config=model_options(session.spec))
     bridge = session.bridge
+    patience = CALL_TIMEOUT_SEC + (session.spec.episode_timeout if session.method else 0)  # a lab's tool may be slow
     inherited = {name: os.environ[name] for name in ("TMPDIR",) if name in os.environ}
     server = StdioServerParameters(command=bridge.command, args=bridge.args, env=inherited | bridge.env)
     with start_blocking_portal() as portal, contextlib.ExitStack() as connection:
@@ -35,7 +37,7 @@ def play(session: Session) -> None:
 
         def call(action: Json) -> Any:
             meta: Any = {"callId": action["id"]}
-            return portal.call(lambda: client.call_tool(action["name"], action["input"], CALL_TIMEOUT_SEC, meta=meta))
+            return portal.call(lambda: client.call_tool(action["name"], action["input"], patience, meta=meta))
 
         _run_agent(session, BridgeEnvironment(session, call))
 
@@ -73,9 +75,8 @@ class BridgeEnvironment:
         self._session.log(Reply(action["id"], texts))
         if result.is_error:
             raise self._lost(" ".join(texts))
-        status = {} if texts[-1] == IMAGE_MARKER else json.loads(texts[-1])
-        if status.get("episode_over"):
-            raise exit_with(status["end_reason"], texts[-1])
+        if self._session.over:
+            raise exit_with(result_status({"texts": texts}).get("end_reason", "episode_over"), texts[-1])
         return {"parts": result.content}
 
     def _lost(self, why: str) -> Exception:

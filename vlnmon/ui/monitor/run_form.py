@@ -4,11 +4,15 @@ import streamlit as st
 from pydantic import ValidationError
 
 from bridges.errors import Problem
+from bridges.table import Table
 from bridges.tools.conditions import CONDITIONS
 from vlnmon.formats import Json, loads
+from vlnmon.harnesses.harness import Harness
 from vlnmon.harnesses.table import HARNESSES
+from vlnmon.lab.parts import condition_names, harnesses
 from vlnmon.model import RunSettings
 from vlnmon.runs.briefing import PLACEHOLDERS
+from vlnmon.ui.widgets import text
 from vlnmon.ui.widgets.split_field import split_field
 
 DEFAULTS = RunSettings()
@@ -20,9 +24,20 @@ def _help(name: str) -> str | None:
     return RunSettings.model_fields[name].description
 
 
+def offered() -> tuple[Table[Harness], list[str], str | None]:
+    """The harnesses and conditions, and what is wrong with the lab's file if its own are left out."""
+    try:
+        return harnesses(), condition_names(), None
+    except Problem as problem:
+        return HARNESSES, list(CONDITIONS), str(problem)
+
+
 def main_fields() -> RunSettings:
-    harness = st.selectbox("Agent", HARNESSES, format_func=lambda key: HARNESSES[key].label, key="agent", **IN_URL)
-    entry = HARNESSES[harness]
+    agents, _, fault = offered()
+    harness = st.selectbox("Agent", agents, format_func=lambda key: agents[key].label, key="agent", **IN_URL)
+    if fault:
+        text.message("error", "Your own parts are left out", fault)
+    entry = agents[harness]
     key = f"{entry.key or entry.name}_model"
     model: str | None
     if entry.models:
@@ -42,9 +57,10 @@ def _key(name: str, harness: str) -> str:
 
 
 def more_fields(harness: str) -> None:
-    entry = HARNESSES[harness]
+    agents, conditions, _ = offered()
+    entry = agents[harness]
     placeholders = ", ".join(f"`{{{name}}}`" for name in PLACEHOLDERS)
-    extras = ", ".join(f"`{key}`" for key in entry.extras) or "none"
+    extras = "any" if entry.extras is None else ", ".join(f"`{key}`" for key in entry.extras) or "none"
 
     def kept(name: str, more_help: str = "") -> Json:
         about = f"{_help(name) or ''} {more_help}".strip()
@@ -58,8 +74,9 @@ def more_fields(harness: str) -> None:
     st.toggle("Standard protocol", **kept("standard"))
     st.number_input("Cap per episode ($)", value=None, placeholder="None", **kept("max_episode_cost"))
     st.number_input("Cap per run ($)", value=None, placeholder="None", **kept("max_run_cost"))
-    st.selectbox("Condition", CONDITIONS, **kept("condition"))
+    st.selectbox("Condition", conditions, **kept("condition"))
     st.selectbox("Tier", entry.tiers, **kept("tier"))
+    st.number_input("Seed", value=None, step=1, placeholder="None", **kept("seed"))
     st.text_input("Name", **kept("name"))
     st.text_area("Briefing", **kept("briefing", f"It may use {placeholders}."))
     st.text_input("Extra", placeholder="{}", **kept("extra", f"JSON, with the keys: {extras}."))

@@ -7,7 +7,7 @@ from typing import Literal
 import streamlit as st
 
 from bridges.errors import Problem
-from vlnmon.harnesses.table import HARNESSES
+from vlnmon.harnesses.harness import SignIn
 from vlnmon.installed import find_split
 from vlnmon.model import RunSettings, parse_episodes
 from vlnmon.runs import standard
@@ -44,7 +44,7 @@ def draw() -> bool:
         if more.open:  # its fields would be a fifth of each rerun
             run_form.more_fields(fields.harness)
             checking = doctor.full_check(fields.split, fields.harness)
-    signed = background.latest(HARNESSES[fields.harness].sign_in)
+    signed = background.latest(_sign_in, fields.harness)
     busy = runner().busy
     with controls:
         row = st.container(horizontal=True)
@@ -74,6 +74,10 @@ def draw() -> bool:
             said_below = signed and press.refusal == signed.text
             text.message("error", "The run did not start", "Sign in first." if said_below else press.refusal)
     return busy or checking or signed is None
+
+
+def _sign_in(harness: str) -> SignIn:
+    return run_form.offered()[0][harness].sign_in()
 
 
 def _plan(fields: RunSettings) -> None:

@@ -1,0 +1,5 @@
+"""The process in which a lab's own agent or tools run. It is told nothing that the agent may not know.
+
+It runs in any Python from 3.8 up, and needs no package. It is sent pickles, and answers in JSON, so that it cannot
+make its parent run anything.
+"""

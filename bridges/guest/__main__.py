@@ -1,0 +1,53 @@
+"""Load what the parent names, and then do as it asks until it hangs up."""
+
+from __future__ import annotations
+
+import os
+import sys
+import traceback
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any
+
+from bridges import lifeline
+from bridges.guest.episode import EpisodeOver, Line
+from bridges.guest.loading import Unfit
+from bridges.guest.service import Service
+
+OURS = str(Path(__file__).parents[1])
+
+
+def _make_way_for_the_lab() -> None:
+    """Its modules are found as if it had started Python in its own folder, a `bridges.py` of its own too."""
+    sys.path[:] = [str(Path.cwd()), *(entry for entry in sys.path if Path(entry).resolve() != Path(OURS).resolve())]
+    del sys.modules["bridges"]
+
+
+def _told(error: BaseException) -> str:
+    """The traceback, less the frames that are ours or Python's importer's."""
+    if isinstance(error, Unfit):
+        return str(error)
+    report = traceback.TracebackException.from_exception(error)
+    report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith((OURS, "<frozen"))]
+    return "".join(report.format()).strip()
+
+
+def _answer(service: Service, request: str, arguments: dict[str, Any]) -> dict[str, Any]:
+    try:
+        return {"done": getattr(service, request)(**arguments)}
+    except EpisodeOver:
+        return {"done": None}
+    except BaseException as error:
+        return {"failed": _told(error)}
+
+
+def main() -> None:
+    line = Line(Connection(lifeline.attach(lambda: os._exit(0))["socket"]))
+    service = Service(line)
+    _make_way_for_the_lab()
+    while True:
+        line.send(_answer(service, *line.receive()))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,131 @@
+"""`episode`: all that a lab's agent or tool can see and do."""
+
+from __future__ import annotations
+
+import json
+import threading
+from multiprocessing.connection import Connection
+from typing import Any, Iterable
+
+from bridges.tools import MAX_ACTIONS
+from bridges.worlds.body import STOP
+
+
+class EpisodeOver(BaseException):
+    """Ends an agent that goes on after its episode. It is no Exception, so that `except Exception` lets it pass."""
+
+
+class Line:
+    """To the parent."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self._lock = threading.Lock()
+
+    def send(self, message: dict[str, Any]) -> None:
+        self._connection.send_bytes(json.dumps(message, default=plain_value).encode())
+
+    def receive(self) -> Any:
+        return self._connection.recv()
+
+    def ask(self, request: str, **arguments: Any) -> Any:
+        with self._lock:
+            self.send({"ask": request, "arguments": arguments})
+            answer = self.receive()
+        if "ended" in answer:
+            raise EpisodeOver
+        if "refused" in answer:
+            raise ValueError(answer["refused"])
+        return answer["value"]
+
+
+def plain_value(value: Any) -> Any:
+    """An array or a tensor, or one of their numbers, as JSON takes it."""
+    if not hasattr(value, "tolist"):
+        raise TypeError(f"A {type(value).__name__} cannot be written as JSON.")
+    return value.tolist()
+
+
+def as_array(data: bytes, kind: str, shape: list[int]) -> Any:
+    """NumPy's, or in a Python without it a memoryview."""
+    view = memoryview(bytearray(data)).cast(kind, shape)  # type: ignore[call-overload]
+    try:
+        import numpy
+    except ImportError:
+        return view
+    return numpy.asarray(view)
+
+
+class Episode:
+    def __init__(self, line: Line, given: dict[str, Any]) -> None:
+        self._line = line
+        self.instruction: str = given["instruction"]
+        self.briefing: str = given["briefing"]
+        self.model: str | None = given["model"]
+        self.extra: dict[str, Any] = given["extra"]
+        self.seed: int = given["seed"]
+        self.max_turns: int = given["max_turns"]
+        self.tools: list[dict[str, Any]] = given["tools"]
+        """The name, description and input_schema of each."""
+        self.senses: list[str] = given["senses"]
+        self.state: dict[Any, Any] = {}
+        self.over = False
+
+    def observe(self) -> Any:
+        """The camera's frame: height x width x 3, uint8."""
+        frames = [as_array(*part["pixels"]) for part in self._call("observe", {}) if "pixels" in part]
+        if not frames:
+            raise EpisodeOver
+        return frames[0]
+
+    def step(self, actions: Iterable[int] | int) -> dict[str, Any]:
+        """Any number of actions. Returns the step tool's last status."""
+        given = json.loads(json.dumps(actions if hasattr(actions, "tolist") else _listed(actions), default=plain_value))
+        wanted = _listed(given)
+        for start in range(0, len(wanted) or 1, MAX_ACTIONS):
+            status: dict[str, Any] = self.call("step", actions=wanted[start : start + MAX_ACTIONS])
+            if self.over or status.keys() & {"error", "stop_withheld"}:
+                break
+        return status
+
+    def stop(self) -> dict[str, Any]:
+        """End the episode here, also where the condition holds the first STOP back."""
+        status = self.step([STOP])
+        return self.step([STOP]) if status.get("stop_withheld") else status
+
+    def call(self, tool: str, /, **arguments: Any) -> Any:
+        """What the tool gave: a text, a JSON value or a picture, or a list of them if it gave several."""
+        values = [
+            as_array(*part["pixels"]) if "pixels" in part else part["value"] for part in self._call(tool, arguments)
+        ]
+        return values[0] if len(values) == 1 else values
+
+    def depth(self) -> Any:
+        """In metres: height x width, float32."""
+        return as_array(*self._line.ask("depth", as_habitat=False))
+
+    def pose(self) -> dict[str, Any]:
+        """`position`: the metres ahead of, left of and above the start. `heading`: the degrees turned left."""
+        return dict(self._line.ask("pose"))
+
+    def say(self, text: object) -> None:
+        self._line.ask("say", text=str(text))
+
+    def think(self, text: object) -> None:
+        self._line.ask("think", text=str(text))
+
+    def report(self, cost_usd: float | None = None, input_tokens: int = 0, output_tokens: int = 0) -> None:
+        """Add one model call to the bill."""
+        self._line.ask("report", cost_usd=cost_usd, input_tokens=input_tokens, output_tokens=output_tokens)
+
+    def _habitats_depth(self) -> Any:
+        return as_array(*self._line.ask("depth", as_habitat=True))
+
+    def _call(self, tool: str, arguments: dict[str, Any]) -> list[dict[str, Any]]:
+        reply = self._line.ask("call", tool=tool, arguments=arguments)
+        self.over = reply["over"]
+        return list(reply["parts"])
+
+
+def _listed(actions: Any) -> list[Any]:
+    return list(actions) if isinstance(actions, Iterable) and not isinstance(actions, str) else [actions]

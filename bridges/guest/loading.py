@@ -1,0 +1,42 @@
+"""Find a lab's function or class by `file.py:name` or `package.module:name`."""
+
+from __future__ import annotations
+
+import importlib
+import importlib.util
+import sys
+from functools import lru_cache
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+
+class Unfit(Exception):
+    """What is named is not what it must be. The message says all, so it has no traceback."""
+
+
+def load(target: str) -> Any:
+    module = module_of(target)
+    place, _, name = target.rpartition(":")
+    if not callable(getattr(module, name, None)):
+        raise Unfit(f"{place} has no function or class named {name!r}.")
+    return getattr(module, name)
+
+
+def module_of(target: str) -> ModuleType:
+    place = target.rpartition(":")[0]
+    return _from_file(Path(place).expanduser().resolve()) if place.endswith(".py") else importlib.import_module(place)
+
+
+@lru_cache(maxsize=None)
+def _from_file(path: Path) -> ModuleType:
+    """Its neighbours can be imported, as those of a script can."""
+    if not path.is_file():
+        raise Unfit(f"There is no file {path}.")
+    sys.path.insert(0, str(path.parent))
+    name = path.stem if path.stem not in sys.modules else f"lab_{len(sys.modules)}_{path.stem}"
+    spec = importlib.util.spec_from_file_location(name, path)
+    assert spec and spec.loader
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module

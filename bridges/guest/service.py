@@ -1,0 +1,51 @@
+"""What a guest can be asked. Each public method is a request."""
+
+from __future__ import annotations
+
+import inspect
+from typing import Any
+
+from bridges.guest import habitat_agent
+from bridges.guest.episode import Episode, Line
+from bridges.guest.loading import Unfit, load, module_of
+from bridges.guest.typed_tool import TypedTool, finished
+
+
+class Service:
+    def __init__(self, line: Line) -> None:
+        self._line = line
+        self._tools: dict[str, TypedTool] = {}
+
+    def check_agent(self, target: str) -> str | None:
+        """Makes no instance. Returns the file that it is in."""
+        found = load(target)
+        if inspect.isclass(found) and not (hasattr(found, "play") or hasattr(found, "act")):
+            raise Unfit(f"{target} needs a method play(self, episode), or habitat's reset() and act(observations).")
+        try:
+            inspect.signature(found).bind(*([] if inspect.isclass(found) else ["episode"]))
+        except TypeError as error:
+            how = "made with no arguments" if inspect.isclass(found) else "called with the episode alone"
+            raise Unfit(f"{target} is {how}: {error}.") from error
+        return getattr(module_of(target), "__file__", None)
+
+    def load_agent(self, target: str) -> None:
+        found = load(target)
+        self._agent: Any = found() if inspect.isclass(found) else found
+
+    def load_tool(self, target: str) -> dict[str, Any]:
+        tool = TypedTool(target)
+        self._tools[tool.name] = tool
+        return {"schema": tool.schema, "file": getattr(module_of(target), "__file__", None)}
+
+    def begin(self, given: dict[str, Any]) -> None:
+        self._episode = Episode(self._line, given)
+
+    def play(self) -> None:
+        if hasattr(self._agent, "act") and not hasattr(self._agent, "play"):
+            habitat_agent.play(self._agent, self._episode)
+        else:
+            play: Any = getattr(self._agent, "play", self._agent)
+            finished(play(self._episode))
+
+    def use(self, tool: str, arguments: dict[str, Any]) -> dict[str, Any]:
+        return self._tools[tool].run(self._episode, arguments)

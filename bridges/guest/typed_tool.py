@@ -1,0 +1,100 @@
+"""A typed function as a tool. Tools run in vlnmon's own Python, so their libraries are imported only for them."""
+
+from __future__ import annotations
+
+import base64
+import inspect
+import io
+import json
+import re
+from typing import Any
+
+from bridges.guest.episode import Episode, plain_value
+from bridges.guest.loading import Unfit, load
+
+_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,47}")
+"""As every provider takes it, with a harness's prefix before it."""
+
+
+def finished(value: Any) -> Any:
+    """Of a function that may be async."""
+    if not inspect.iscoroutine(value):
+        return value
+    import asyncio
+
+    return asyncio.run(value)
+
+
+class TypedTool:
+    def __init__(self, target: str) -> None:
+        self._function = load(target)
+        self.name = target.rpartition(":")[2]
+        description = inspect.getdoc(self._function)
+        if not _NAME.fullmatch(self.name) or "__" in self.name:
+            raise Unfit(f"{target} needs a name of up to 48 ASCII letters, digits and single underscores.")
+        if not description:
+            raise Unfit(f"{target} needs a docstring: it is the description that the model gets.")
+        self._arguments = _model_of(self._function, target)
+        takes = {key: value for key, value in self._arguments.model_json_schema().items() if key != "title"}
+        self.schema = {"name": self.name, "description": description, "input_schema": takes}
+
+    def run(self, episode: Episode, arguments: dict[str, Any]) -> dict[str, Any]:
+        from pydantic import ValidationError
+
+        try:
+            given = self._arguments.model_validate(arguments)
+        except ValidationError as error:
+            faults = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors())
+            return {"refusal": f"Wrong arguments for {self.name}. {'; '.join(faults)}."}
+        named = {field.alias: getattr(given, key) for key, field in self._arguments.model_fields.items()}
+        return {"parts": _parts(finished(self._function(episode, **named)))}
+
+
+def _model_of(function: Any, target: str) -> Any:
+    """Of its parameters after `episode`. They go by aliases, since pydantic keeps names such as `schema` for itself."""
+    from pydantic import ConfigDict, Field, PydanticUserError, create_model
+    from typing_extensions import Annotated, get_type_hints  # noqa: UP035
+
+    parameters = list(inspect.signature(function).parameters.values())
+    if not parameters or any(each.kind in (each.VAR_POSITIONAL, each.VAR_KEYWORD) for each in parameters):
+        raise Unfit(f"{target} must take the episode first, and then only parameters with names.")
+    types = get_type_hints(function, include_extras=True)
+    fields: dict[str, Any] = {}
+    for place, each in enumerate(parameters[1:]):
+        if each.name not in types:
+            raise Unfit(f"{target} needs a type for its parameter {each.name!r}, as in `{each.name}: str`.")
+        named = Annotated[types[each.name], Field(alias=each.name)]  # type: ignore[valid-type, name-defined]
+        fields[f"field_{place}"] = named, ... if each.default is each.empty else each.default
+    try:
+        return create_model("Arguments", __config__=ConfigDict(extra="forbid"), **fields)
+    except PydanticUserError as error:
+        raise Unfit(f"{target} has a parameter of a type that JSON cannot hold.") from error
+
+
+def _parts(value: Any) -> list[dict[str, Any]]:
+    from pydantic_core import to_jsonable_python
+
+    if _is_picture(value):
+        return [{"png": _png(value)}]
+    if isinstance(value, (list, tuple)) and any(map(_is_picture, value)):
+        return [part for each in value for part in _parts(each)]
+    if isinstance(value, str):
+        return [{"text": value}]
+    plain = to_jsonable_python(value, fallback=plain_value, inf_nan_mode="null")
+    return [{"text": json.dumps(plain, ensure_ascii=False), "json": True}]
+
+
+def _is_picture(value: Any) -> bool:
+    """A Pillow image, an image file's bytes, or an array of uint8 with rows and columns."""
+    is_array = str(getattr(value, "dtype", None)) == "uint8" and value.ndim in (2, 3)
+    return is_array or isinstance(value, bytes) or hasattr(value, "getbands")
+
+
+def _png(picture: Any) -> str:
+    from PIL import Image
+
+    if not isinstance(picture, Image.Image):
+        picture = Image.open(io.BytesIO(picture)) if isinstance(picture, bytes) else Image.fromarray(picture)
+    file = io.BytesIO()
+    picture.convert("RGB").save(file, "PNG", compress_level=1)
+    return base64.b64encode(file.getvalue()).decode()

@@ -1,0 +1,114 @@
+"""Any program that speaks MCP. It is run once for each episode, in the lab's folder and with no shell."""
+
+import io
+import json
+import os
+import re
+import subprocess
+import threading
+import time
+from collections import deque
+from typing import IO
+
+from rich.text import Text
+
+from bridges.tools import SERVER_NAME
+from driver.own.guests import require_unchanged
+from driver.own.server import mcp_url, served
+from driver.session import Bridge, Session
+from vlnmon.lab.guest import kill_with_children, labs_environment
+from vlnmon.model import Ending
+from vlnmon.model.events import Notice, Ready, Speech
+from vlnmon.model.method import PLACEHOLDERS
+
+LAST_WORDS_SEC = 30
+"""For so long after its episode is over, a command may go on."""
+MAX_LOGGED_CHARS = 2_000_000
+_PLACEHOLDER = re.compile(rf"\{{({'|'.join(PLACEHOLDERS)})\}}")
+
+
+def play(session: Session) -> None:
+    assert session.method and session.method.harness and session.method.harness.command
+    program, *arguments = session.method.harness.command
+    session.begin(options={"command": session.method.harness.command})
+    session.meter.model = session.spec.model
+    require_unchanged(session.method)
+    with served(session.relay.logged_call, session.tools) as lease, session.timing(of_the_lab=True):
+        values = _values(session, Bridge.to(lease, session.tools), mcp_url(lease))
+        filled = [_PLACEHOLDER.sub(lambda match: values[match[1]], argument) for argument in arguments]
+        variables = {f"VLNMON_{name.upper()}": value for name, value in values.items()}
+        session.log(Ready(session.spec.model, {"tools": session.tool_names}))
+        try:
+            child = subprocess.Popen(
+                [os.path.expanduser(program), *filled],  # noqa: PTH111
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                env={"PYTHONUNBUFFERED": "1"} | labs_environment() | variables,
+            )
+        except (OSError, ValueError) as error:
+            return session.end(Ending.COMMAND_FAILED, f"{program} cannot be started: {error}")
+        _follow(session, child)
+    return None
+
+
+def _values(session: Session, bridge: Bridge, url: str) -> dict[str, str]:
+    prompt = f"{session.briefing}\n{session.first_prompt}"
+    (prompt_file := session.workdir / "prompt.txt").write_text(prompt, encoding="utf-8", errors="replace")
+    (config := session.workdir / "mcp.json").write_text(json.dumps({"mcpServers": {SERVER_NAME: vars(bridge)}}))
+    spec = session.spec
+    values = (config, url, prompt, prompt_file, spec.model or "", spec.seed or 0, spec.max_turns)
+    return dict(zip(PLACEHOLDERS, map(str, values), strict=True))
+
+
+def _follow(session: Session, child: subprocess.Popen[bytes]) -> None:
+    assert child.stdout
+    output = _Output(session, child.stdout)
+    over_since = None
+    while child.poll() is None and not session.halt.wait(0.1):
+        output.flush()
+        over_since = over_since or (time.monotonic() if session.over else None)
+        if over_since and time.monotonic() - over_since > LAST_WORDS_SEC:
+            session.end(Ending.GAVE_UP, "The command was ended, since the episode was over.")
+    kill_with_children(child)
+    output.finish()
+    if child.returncode:
+        session.end(Ending.COMMAND_FAILED, f"The command exited with status {child.returncode}.\n{output.tail}")
+    elif not session.called_a_tool:  # it may never have reached them, which is no walk
+        session.end(Ending.COMMAND_FAILED, f"The command ended without calling a tool.\n{output.tail}")
+    session.end(Ending.GAVE_UP)
+
+
+class _Output:
+    """What it prints, into the log: the lines of one moment as one entry."""
+
+    def __init__(self, session: Session, stream: IO[bytes]) -> None:
+        self._session = session
+        self._waiting = deque[str]()
+        self._last = deque[str](maxlen=15)
+        self._room = MAX_LOGGED_CHARS
+        self._reader = threading.Thread(target=self._read, args=[stream], daemon=True)
+        self._reader.start()
+
+    @property
+    def tail(self) -> str:
+        return Text.from_ansi("".join(self._last)[-4000:]).plain.strip()
+
+    def flush(self) -> None:
+        lines = "".join(self._waiting.popleft() for _ in range(len(self._waiting)))
+        if text := Text.from_ansi(lines).plain.strip():
+            self._session.log(Speech(text))
+
+    def finish(self) -> None:
+        self._reader.join(1)  # a child that it left behind may hold its output open
+        self.flush()
+        if self._room < 0:
+            self._session.log(Notice(f"The log keeps the first {MAX_LOGGED_CHARS:,} characters that a command prints."))
+
+    def _read(self, stream: IO[bytes]) -> None:
+        with io.TextIOWrapper(stream, "utf-8", "replace") as text:
+            while line := text.readline(1 << 20):
+                self._last.append(line)
+                self._room -= len(line)
+                if self._room >= 0:
+                    self._waiting.append(line)

@@ -1,0 +1,101 @@
+"""The parent's side of `bridges.guest`: the process that runs a lab's Python."""
+
+import contextlib
+import json
+import os
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from multiprocessing import Pipe
+from typing import Any
+
+import psutil
+
+from bridges.errors import Problem
+from bridges.host.process import BOOT
+from bridges.lifeline import spawn
+
+GUEST_MARK = "VLNMON_GUEST"
+Asked = Callable[[str, dict[str, Any]], object]
+"""Answers what the lab's code asks of its `episode`."""
+
+
+class LabsBug(Problem):
+    """Its code raised, or is not what it is named as."""
+
+
+class GuestLost(Problem):
+    """Its process ended."""
+
+
+def labs_environment() -> dict[str, str]:
+    """This process's, less vlnmon's own settings, which say where the goals are kept."""
+    return {name: value for name, value in os.environ.items() if not name.startswith("VLNMON_")}
+
+
+def kill_with_children(child: subprocess.Popen[bytes]) -> None:
+    with contextlib.suppress(psutil.Error):
+        for process in psutil.Process(child.pid).children(recursive=True) if child.poll() is None else []:
+            with contextlib.suppress(psutil.Error):
+                process.kill()
+    child.kill()
+    child.wait()
+
+
+class Guest:
+    """It stays in its parent's process group, and so is paused and killed with it."""
+
+    def __init__(self, interpreter: str | None, printed: Callable[[str], object]) -> None:
+        python = os.path.expanduser(interpreter or sys.executable)  # noqa: PTH111
+        self._line, theirs = Pipe()
+        self._last_words = ""
+        options: dict[str, Any] = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "start_new_session": False}
+        environment = labs_environment() | {GUEST_MARK: "1"}
+        try:
+            with theirs:
+                command = [python, "-u", BOOT, "bridges.guest"]
+                orders = {"socket": theirs.fileno()}
+                self._child = spawn(command, orders, env=environment, pass_fds=[theirs.fileno()], **options)
+        except OSError as error:
+            raise LabsBug(f"The interpreter {python} cannot be started: {error.strerror}.") from error
+        self._listener = threading.Thread(target=self._listen, args=[printed], daemon=True)
+        self._listener.start()
+
+    @property
+    def alive(self) -> bool:
+        return self._child.poll() is None
+
+    def ask(self, request: str, on_ask: Asked | None = None, **arguments: Any) -> Any:
+        """Waits for as long as the lab's code takes. `close` ends the wait."""
+        self._send((request, arguments))
+        while "ask" in (message := self._receive()):
+            assert on_ask
+            self._send(on_ask(message["ask"], message["arguments"]))
+        if "failed" in message:
+            raise LabsBug(message["failed"])
+        return message["done"]
+
+    def close(self) -> None:
+        kill_with_children(self._child)
+
+    def _send(self, message: object) -> None:
+        with contextlib.suppress(OSError):  # the answer is then missed
+            self._line.send(message)
+
+    def _receive(self) -> Any:
+        with contextlib.suppress(EOFError, OSError):
+            while self.alive and not self._line.poll(0.5):  # a child of its own may hold the line open
+                pass
+            if self._line.poll():
+                return json.loads(self._line.recv_bytes())
+        self._listener.join(1)
+        self.close()
+        raise GuestLost(f"The process of your code ended with status {self._child.returncode}. {self._last_words}")
+
+    def _listen(self, printed: Callable[[str], object]) -> None:
+        assert self._child.stdout
+        with open(self._child.stdout.fileno(), errors="replace", closefd=False) as output:
+            for line in output:
+                self._last_words = line.strip()[:500] or self._last_words
+                printed(line.rstrip("\n"))

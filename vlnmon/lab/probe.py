@@ -1,0 +1,73 @@
+"""Try a lab's entries before anything is played, and learn their tools and files. This imports the lab's code."""
+
+import contextlib
+import os
+import shutil
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from bridges.errors import Problem
+from bridges.tools.conditions import CONDITIONS
+from vlnmon.lab import sources
+from vlnmon.lab.guest import Guest
+from vlnmon.model.method import Method, OwnCondition, OwnHarness
+
+IMPORT_SEC = 600
+
+
+def probed(entries: Method, harness: str, condition: str) -> Method:
+    files: list[Path] = []
+    schemas: list[dict[str, Any]] = []
+    if entries.harness:
+        with _blamed(f"The harness {harness}"):
+            files += _of_harness(entries.harness)
+    if entries.condition:
+        with _blamed(f"The condition {condition}"):
+            tools = _tools_of(entries.condition)
+        schemas = [tool["schema"] for tool in tools]
+        files += [Path(tool["file"]) for tool in tools if tool["file"]]
+        files += filter(Path.is_file, [Path(entries.condition.briefing or "").expanduser()])
+    hashes = sources.hashed(files)
+    return entries.model_copy(update={"tool_schemas": schemas, "files": hashes, **sources.git_state(hashes)})
+
+
+def _of_harness(entry: OwnHarness) -> list[Path]:
+    if entry.command:
+        program, *arguments = entry.command
+        if not shutil.which(os.path.expanduser(program)):  # noqa: PTH111
+            raise Problem(f"There is no program {program!r} that can be run, here or on the PATH.")
+        named = [program] if program.startswith(".") else []
+        named += [argument.rpartition("=")[2] for argument in arguments]
+        return [Path(each) for each in named if os.path.isfile(each)]  # noqa: PTH113
+    with _guest(entry.interpreter) as guest:
+        return [Path(file)] if (file := guest.ask("check_agent", target=entry.python)) else []
+
+
+def _tools_of(entry: OwnCondition) -> list[dict[str, Any]]:
+    if not entry.tools:
+        return []
+    names = [tool.name for tool in CONDITIONS[entry.base].tools] + [each.rpartition(":")[2] for each in entry.tools]
+    if twice := next((name for name in names if names.count(name) > 1), None):
+        raise Problem(f"It has two tools named {twice!r}.")
+    with _guest(None) as guest:
+        return [guest.ask("load_tool", target=target) for target in entry.tools]
+
+
+@contextlib.contextmanager
+def _guest(interpreter: str | None) -> Iterator[Guest]:
+    with contextlib.closing(Guest(interpreter, printed=lambda _: None)) as guest:
+        (timer := threading.Timer(IMPORT_SEC, guest.close)).start()
+        try:
+            yield guest
+        finally:
+            timer.cancel()
+
+
+@contextlib.contextmanager
+def _blamed(entry: str) -> Iterator[None]:
+    try:
+        yield
+    except Problem as problem:
+        raise Problem(f"{entry} cannot be used. {problem}") from problem

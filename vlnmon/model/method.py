@@ -1,0 +1,85 @@
+"""A lab's own harness and condition: as its file gives them, and as a run records them."""
+
+import hashlib
+import json
+import re
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BaseModel, Field, model_validator
+
+PLACEHOLDERS = ("mcp_config", "mcp_url", "prompt", "prompt_file", "model", "seed", "max_turns")
+"""In a command's arguments."""
+_TARGET = re.compile(r"(.+\.py|\w+(\.\w+)*):\w+")
+
+
+def is_target(text: str) -> bool:
+    return bool(_TARGET.fullmatch(text))
+
+
+def _target(text: str) -> str:
+    if not is_target(text):
+        raise ValueError(f"{text!r} is not file.py:name or package.module:name")
+    return text
+
+
+def _argument(text: str) -> str:
+    if (whole := re.fullmatch(r"\{(\w+)\}", text)) and whole[1] not in PLACEHOLDERS:
+        raise ValueError(f"{text} is no placeholder: use {', '.join(PLACEHOLDERS)}")
+    return text
+
+
+Target = Annotated[str, AfterValidator(_target)]
+
+
+class OwnHarness(BaseModel, frozen=True, extra="forbid"):
+    python: Target | None = None
+    interpreter: str | None = None
+    command: Annotated[list[Annotated[str, AfterValidator(_argument)]], Field(min_length=1)] | None = None
+
+    @model_validator(mode="after")
+    def _is_of_one_kind(self) -> Self:
+        if bool(self.python) == bool(self.command):
+            raise ValueError("Give either python or command")
+        if self.interpreter and self.command:
+            raise ValueError("An interpreter goes with python. In a command, it is the first word")
+        return self
+
+
+class OwnCondition(BaseModel, frozen=True, extra="forbid"):
+    base: str = "bare"
+    tools: list[Target] = []
+    briefing: str | None = None
+    """A file's path."""
+    senses: list[Literal["depth", "pose"]] = []
+
+
+class Method(BaseModel, frozen=True):
+    """What of a lab's own a run is played with."""
+
+    harness: OwnHarness | None = None
+    condition: OwnCondition | None = None
+    tool_schemas: list[dict[str, Any]] = []
+    files: dict[str, str] = {}
+    """The SHA-256 of each, by its path from the lab's folder."""
+    commit: str | None = None
+    uncommitted: bool = False
+    """One of the files is not as the commit has it."""
+
+    @property
+    def hash(self) -> str:
+        """Of the entries and of what the files hold, wherever the lab's folder and its interpreter lie."""
+        entries = self.model_dump(include={"harness": {"python", "command"}, "condition": True})
+        return hashlib.sha256(json.dumps([entries, sorted(self.files.values())], sort_keys=True).encode()).hexdigest()
+
+    @property
+    def senses(self) -> list[str]:
+        return sorted(set(self.condition.senses)) if self.condition else []
+
+    @property
+    def is_a_command(self) -> bool:
+        """vlnmon then cannot vouch that the agent had no other tools."""
+        return bool(self.harness and self.harness.command)
+
+    def changes(self, later: "Method") -> list[str]:
+        files = [path for path in self.files | later.files if self.files.get(path) != later.files.get(path)]
+        return files or ["its entry in vlnmon.yaml"]

@@ -1,0 +1,69 @@
+"""What the command and Python may ask for beyond a run's settings: files and code, which no link may name."""
+
+import inspect
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from bridges.errors import Problem
+from bridges.splits import SUFFIXES, stem_of
+from vlnmon.lab.guest import GUEST_MARK
+from vlnmon.lab.parts import name_of
+from vlnmon.model import RunSettings
+from vlnmon.model.method import is_target
+from vlnmon.runs.briefing import read_briefing
+
+
+@dataclass(frozen=True)
+class Local:
+    briefing_file: Path | None = None
+    split_file: Path | None = None
+    agent: str | None = None
+    """`file.py:name`, in place of a harness's name."""
+    ray: str | None = None
+
+
+NAMES_ONLY = Local()
+
+
+def split_or_path(given: str | Path | None) -> str | Path | None:
+    return Path(given) if str(given).endswith(SUFFIXES) and given else given
+
+
+def local_request(ray: str | None = None, **given: Any) -> tuple[RunSettings, Local]:
+    """A setting that is None is left out. `briefing` is a text or a Path, and `episodes` also numbers."""
+    if GUEST_MARK in os.environ:
+        raise Problem('An agent\'s file starts a run as it is imported. Put that under `if __name__ == "__main__":`.')
+    given = {key: value for key, value in given.items() if value is not None}
+    if callable(given.get("harness")):
+        given.update(harness=_target_of(given["harness"]))
+    split_file = split if isinstance(split := split_or_path(given.get("split")), Path) else None
+    briefing_file = briefing if isinstance(briefing := given.get("briefing"), Path) else None
+    agent = harness if is_target(harness := str(given.get("harness"))) else None
+    if split_file:
+        given.update(split=stem_of(split_file))
+    if briefing_file:
+        given.update(briefing=read_briefing(briefing_file))
+    if agent:
+        given.update(harness=name_of(agent))
+    if not isinstance(episodes := given.get("episodes", ""), str):
+        given.update(episodes=",".join(map(str, episodes if isinstance(episodes, Iterable) else [episodes])))
+    try:
+        return RunSettings.model_validate(given), Local(briefing_file, split_file, agent, ray)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise Problem(f"The setting {first['loc'][0]}: {first['msg']}.") from error
+
+
+def _target_of(agent: Any) -> str:
+    file = Path(getattr(inspect.getmodule(agent), "__file__", None) or "")
+    name = getattr(agent, "__qualname__", "")
+    if not (file.is_file() and name.isidentifier()):
+        raise Problem(
+            "An agent runs in a process of its own, so it must be a function or a class at the top of a file."
+        )
+    return f"{agent.__module__ if '.' in agent.__module__ else os.path.relpath(file)}:{name}"
