@@ -2,6 +2,7 @@
 
 import json
 import uuid
+from dataclasses import replace
 
 
 def new_id(prefix):
@@ -165,6 +166,19 @@ class Gemini:
         }
 
 
+class GeminiStream(Gemini):
+    """Gemini CLI's. The address asks for the stream, and its events have no names."""
+
+    path = ":streamGenerateContent"
+
+    @classmethod
+    def stream(cls, request, say):
+        declared = (each["name"] for tool in request.get("tools", []) for each in tool["functionDeclarations"])
+        offered = {name.removeprefix("mcp_env_"): name for name in declared}
+        calls = [(offered.get(name, name), arguments) for name, arguments in say.calls]
+        yield cls.whole(request, replace(say, calls=calls))
+
+
 class Ollama:
     path = "/api/chat"
     turn = Anthropic.turn
@@ -188,4 +202,4 @@ class Ollama:
         }
 
 
-DIALECTS = [Anthropic, Chat, Responses, Gemini, Ollama]
+DIALECTS = [Anthropic, Chat, Responses, Gemini, GeminiStream, Ollama]

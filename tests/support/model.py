@@ -6,7 +6,7 @@ import time
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from tests.support.dialects import DIALECTS
+from tests.support.dialects import DIALECTS, GeminiStream
 
 IMAGE_STARTS = (b'"iVBORw0KGgo', b",iVBORw0KGgo", b'"/9j/', b",/9j/")
 
@@ -101,6 +101,11 @@ class ScriptedModel(ThreadingHTTPServer):
         return reply() if callable(reply) else reply
 
 
+def _on_the_wire(event):
+    name = f"event: {event['type']}\n" if "type" in event else ""
+    return f"{name}data: {json.dumps(event)}\n\n"
+
+
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = self.rfile.read(int(self.headers["Content-Length"]))
@@ -119,9 +124,9 @@ class _Handler(BaseHTTPRequestHandler):
         if reply.gate:
             reply.gate.wait(300)
         time.sleep(reply.delay)
-        if not request.get("stream"):
+        if not (request.get("stream") or dialect is GeminiStream):
             return self._send(200, "application/json", json.dumps(dialect.whole(request, reply)))
-        events = [f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in dialect.stream(request, reply)]
+        events = list(map(_on_the_wire, dialect.stream(request, reply)))
         self._send(200, "text/event-stream", "", {"Content-Length": len("".join(events))})
         for event in events:
             self.wfile.write(event.encode())
