@@ -37,14 +37,15 @@ def test_gemini_cli_plays_by_the_manuals_recipe(lab, model):
     lab.env["GOOGLE_GEMINI_BASE_URL"] = model.url
     del lab.env["GEMINI_API_KEY"]
     way = the_way(DEMO100, 0)
-    walk = [step(*way[start : start + 50]) for start in range(0, len(way), 50)]
+    circle = [step(2, 2, 2, 2)] * 6  # equal calls, which the CLI would take for a loop
+    walk = [*circle, *(step(*way[start : start + 50]) for start in range(0, len(way), 50))]
     model.script = [observe(text="I look first."), *walk, observe(), step(0), step(0)]
 
     lab.vlnmon(*shlex.split(blocks["sh"])[1:], "--name", "run", *SMALL)
 
     [record] = lab.summary("run")["episodes"]
     assert (record["ending"], record["attempt"], record["metrics"]["success"]) == ("stop", 1, 1)
-    frames = [["obs_0001_step000.png"], *[[] for _ in walk], [f"obs_0002_step{len(way):03d}.png"], [], []]
+    frames = [["obs_0001_step000.png"], *[[] for _ in walk], [f"obs_0002_step{24 + len(way):03d}.png"], [], []]
     assert [reply.get("frames", []) for reply in replies(lab)] == frames
     assert "I look first." in "".join(said(lab))
     first, second, *_ = model.requests
