@@ -69,6 +69,7 @@ class Loop:
                     told = _describe(record)
                     message = ("\n" if "\n" in told else " ").join([f"Episode {record.index}: {told}", cure])
                     return self._wind_up(Progress(state="error", message=message))
+        list(self._pool.map(lambda worker: worker.dismiss(), self._workers))
         if self._queue.pending:
             return Progress(state="drained", message=self._draining, queued=len(self._queue.pending))
         if lost := [record for record in self._summary.records.values() if not record.scored]:

@@ -37,17 +37,20 @@ class Meter:
     """The tokens in the harness's own terms."""
     cost_usd: float | None = None
     """As the harness reports it."""
-    tools_usd: float = 0
-    """As a lab's tools report it."""
+    reported_usd: float | None = None
+    """Beside all that, as a lab's agent and tools report it."""
 
-    def add_call(self, cost_usd: float | None, tokens: Tokens) -> None:
-        """Of a lab's own agent."""
-        self.turns = (self.turns or 0) + 1
+    def add_report(self, cost_usd: float | None, tokens: Tokens) -> None:
+        """One call of a lab's code. Its tokens are priced where it does not know its cost."""
         if cost_usd is not None:
-            self.cost_usd = (self.cost_usd or 0) + cost_usd
-        if tokens != Tokens():
+            self.reported_usd = (self.reported_usd or 0) + cost_usd
+        elif tokens != Tokens():
             self.tokens = (self.tokens or Tokens()) + tokens
-            self.usage = {"input_tokens": self.tokens.input, "output_tokens": self.tokens.output}
+
+    def add_turn(self, tokens: Tokens) -> None:
+        self.turns = (self.turns or 0) + 1
+        counts = {"input_tokens": tokens.input, "output_tokens": tokens.output}
+        self.usage = {key: (self.usage or {}).get(key, 0) + count for key, count in counts.items()}
 
     def note_model(self, model: str) -> bool:
         """Whether it is another than the expected one, and new."""
@@ -66,8 +69,9 @@ class Meter:
 
     @property
     def cost(self) -> Cost:
+        besides = self.reported_usd or 0
         if self.cost_usd is not None:
-            return Cost(self.cost_usd + self.tools_usd)
+            return Cost(self.cost_usd + besides)
         if self.tokens is None:
-            return Cost()
-        return Cost(None, self.price.of(self.tokens) + self.tools_usd if self.price else None, self.tokens, self.price)
+            return Cost(self.reported_usd)
+        return Cost(None, self.price.of(self.tokens) + besides if self.price else None, self.tokens, self.price)

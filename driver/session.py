@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from bridges.host import HUNG_SEC
 from bridges.host.client import HostLost, Lease, Part, Placement
 from driver.answers import Answer, Cause, cause_of
 from driver.clock import Clock
@@ -53,6 +54,8 @@ class Session:
     def __init__(self, job: Job, placement: Placement, recorder: Recorder, workdir: Path) -> None:
         self.spec = spec = job.spec
         self.method = job.method
+        self.longest_call_sec = HUNG_SEC + 60 + (spec.episode_timeout if job.method else 0)
+        """A lab's tool may take all of the episode's time."""
         self.condition = job.condition
         self.meter = Meter(job.prices, spec.model)
         self.placement = placement

@@ -20,6 +20,9 @@ class Worker(Protocol):
     def halt(self) -> None:
         """The run is ending."""
 
+    def dismiss(self) -> None:
+        """Nothing is left to play."""
+
 
 @dataclass(frozen=True)
 class LocalWorker:
@@ -35,3 +38,6 @@ class LocalWorker:
 
     def halt(self) -> None:
         STOPPING.set()
+
+    def dismiss(self) -> None:
+        self.guests.dismiss()

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import sys
 import traceback
+from functools import partial
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
@@ -21,6 +23,7 @@ def _make_way_for_the_lab() -> None:
     """Its modules are found as if it had started Python in its own folder, a `bridges.py` of its own too."""
     sys.path[:] = [str(Path.cwd()), *(entry for entry in sys.path if Path(entry).resolve() != Path(OURS).resolve())]
     del sys.modules["bridges"]
+    del sys.argv[1:]
 
 
 def _told(error: BaseException) -> str:
@@ -45,8 +48,8 @@ def main() -> None:
     line = Line(Connection(lifeline.attach(lambda: os._exit(0))["socket"]))
     service = Service(line)
     _make_way_for_the_lab()
-    while True:
-        line.send(_answer(service, *line.receive()))
+    with contextlib.suppress(EOFError):  # Python then ends as usual, and closes the lab's files
+        line.serve(partial(_answer, service))
 
 
 if __name__ == "__main__":

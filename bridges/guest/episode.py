@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import json
 import threading
+from functools import partial
 from multiprocessing.connection import Connection
-from typing import Any, Iterable
+from typing import Any, Callable, Iterable
 
 from bridges.tools import MAX_ACTIONS
 from bridges.worlds.body import STOP
 
 
-class EpisodeOver(BaseException):
-    """Ends an agent that goes on after its episode. It is no Exception, so that `except Exception` lets it pass."""
+class EpisodeOver(SystemExit):
+    """Ends an agent that goes on after its episode. `except Exception` lets it pass, and a thread ends in silence."""
 
 
 class Line:
@@ -21,17 +22,29 @@ class Line:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
         self._lock = threading.Lock()
+        self.episode: Episode | None = None
+        """The one that may ask. A thread may outlive its own."""
 
-    def send(self, message: dict[str, Any]) -> None:
+    def serve(self, answer: Callable[[str, dict[str, Any]], dict[str, Any]]) -> None:
+        """Between two requests, the line is held, so that nothing is asked."""
+        request = self._connection.recv()
+        while True:
+            reply = answer(*request)
+            with self._lock:
+                self._send(reply)
+                request = self._connection.recv()
+                if request[0] == "begin":
+                    self.episode = None
+
+    def _send(self, message: dict[str, Any]) -> None:
         self._connection.send_bytes(json.dumps(message, default=plain_value).encode())
 
-    def receive(self) -> Any:
-        return self._connection.recv()
-
-    def ask(self, request: str, **arguments: Any) -> Any:
+    def ask(self, episode: Episode, request: str, **arguments: Any) -> Any:
         with self._lock:
-            self.send({"ask": request, "arguments": arguments})
-            answer = self.receive()
+            if episode is not self.episode:
+                raise EpisodeOver
+            self._send({"ask": request, "arguments": arguments})
+            answer = self._connection.recv()
         if "ended" in answer:
             raise EpisodeOver
         if "refused" in answer:
@@ -58,7 +71,7 @@ def as_array(data: bytes, kind: str, shape: list[int]) -> Any:
 
 class Episode:
     def __init__(self, line: Line, given: dict[str, Any]) -> None:
-        self._line = line
+        self._ask = partial(line.ask, self)
         self.instruction: str = given["instruction"]
         self.briefing: str = given["briefing"]
         self.model: str | None = given["model"]
@@ -70,6 +83,7 @@ class Episode:
         self.senses: list[str] = given["senses"]
         self.state: dict[Any, Any] = {}
         self.over = False
+        line.episode = self
 
     def observe(self) -> Any:
         """The camera's frame: height x width x 3, uint8."""
@@ -102,27 +116,27 @@ class Episode:
 
     def depth(self) -> Any:
         """In metres: height x width, float32."""
-        return as_array(*self._line.ask("depth", as_habitat=False))
+        return as_array(*self._ask("depth", as_habitat=False))
 
     def pose(self) -> dict[str, Any]:
         """`position`: the metres ahead of, left of and above the start. `heading`: the degrees turned left."""
-        return dict(self._line.ask("pose"))
+        return dict(self._ask("pose"))
 
     def say(self, text: object) -> None:
-        self._line.ask("say", text=str(text))
+        self._ask("say", text=str(text))
 
     def think(self, text: object) -> None:
-        self._line.ask("think", text=str(text))
+        self._ask("think", text=str(text))
 
     def report(self, cost_usd: float | None = None, input_tokens: int = 0, output_tokens: int = 0) -> None:
         """Add one model call to the bill."""
-        self._line.ask("report", cost_usd=cost_usd, input_tokens=input_tokens, output_tokens=output_tokens)
+        self._ask("report", cost_usd=cost_usd, input_tokens=input_tokens, output_tokens=output_tokens)
 
     def _habitats_depth(self) -> Any:
-        return as_array(*self._line.ask("depth", as_habitat=True))
+        return as_array(*self._ask("depth", as_habitat=True))
 
     def _call(self, tool: str, arguments: dict[str, Any]) -> list[dict[str, Any]]:
-        reply = self._line.ask("call", tool=tool, arguments=arguments)
+        reply = self._ask("call", tool=tool, arguments=arguments)
         self.over = reply["over"]
         return list(reply["parts"])
 

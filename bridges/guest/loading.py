@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 import importlib.util
+import inspect
 import sys
 from functools import lru_cache
 from pathlib import Path
@@ -40,3 +41,16 @@ def _from_file(path: Path) -> ModuleType:
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     return module
+
+
+def finished(value: Any) -> Any:
+    """What a function gave that may be async."""
+    return _loop().run_until_complete(value) if inspect.iscoroutine(value) else value
+
+
+@lru_cache(maxsize=None)
+def _loop() -> Any:
+    """One for all calls, since a client that a module keeps belongs to its first."""
+    import asyncio
+
+    return asyncio.new_event_loop()

@@ -7,8 +7,8 @@ from typing import Any
 
 from bridges.guest import habitat_agent
 from bridges.guest.episode import Episode, Line
-from bridges.guest.loading import Unfit, load, module_of
-from bridges.guest.typed_tool import TypedTool, finished
+from bridges.guest.loading import Unfit, finished, load, module_of
+from bridges.guest.typed_tool import TypedTool
 
 
 class Service:

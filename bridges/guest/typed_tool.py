@@ -10,19 +10,10 @@ import re
 from typing import Any
 
 from bridges.guest.episode import Episode, plain_value
-from bridges.guest.loading import Unfit, load
+from bridges.guest.loading import Unfit, finished, load
 
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,47}")
 """As every provider takes it, with a harness's prefix before it."""
-
-
-def finished(value: Any) -> Any:
-    """Of a function that may be async."""
-    if not inspect.iscoroutine(value):
-        return value
-    import asyncio
-
-    return asyncio.run(value)
 
 
 class TypedTool:
@@ -58,7 +49,9 @@ def _model_of(function: Any, target: str) -> Any:
     parameters = list(inspect.signature(function).parameters.values())
     if not parameters or any(each.kind in (each.VAR_POSITIONAL, each.VAR_KEYWORD) for each in parameters):
         raise Unfit(f"{target} must take the episode first, and then only parameters with names.")
-    types = get_type_hints(function, include_extras=True)
+    hints = {each.name: each.annotation for each in parameters[1:] if each.annotation is not each.empty}
+    scope = getattr(inspect.unwrap(function), "__globals__", {})
+    types = get_type_hints(type("Hinted", (), {"__annotations__": hints}), scope, include_extras=True)
     fields: dict[str, Any] = {}
     for place, each in enumerate(parameters[1:]):
         if each.name not in types:

@@ -96,5 +96,5 @@ LOOK_AROUND = Tool("look_around", _of_look_around, builtin.look_around)
 TOOLS = Table("tool", OBSERVE, STEP, LOOK_AROUND)
 
 BARE = Condition("bare", (OBSERVE, STEP))
-NAV = Condition("nav", tuple(TOOLS.values()), clearance=True, call_budget=True, stop_gate=True)
+NAV = Condition("nav", (OBSERVE, STEP, LOOK_AROUND), clearance=True, call_budget=True, stop_gate=True)
 CONDITIONS = Table("condition", NAV, BARE)

@@ -30,6 +30,7 @@ CPU_SHARE = 0.01
 """A worker mostly waits for the model. It asks for some, so that a head node with no CPUs gets none."""
 CHECK_SEC = 300
 IDLE_SEC = 2
+DISMISSAL_SEC = 10
 
 
 @contextlib.contextmanager
@@ -125,6 +126,9 @@ class RayWorker:
 
     def halt(self) -> None:
         self._actor.halt.remote()
+
+    def dismiss(self) -> None:
+        ray.wait([self._actor.dismiss.remote()], timeout=DISMISSAL_SEC)
 
     def _replace(self) -> None:
         asks = {"num_cpus": CPU_SHARE, "num_gpus": self._gpu_share, "scheduling_strategy": "SPREAD"}

@@ -95,6 +95,10 @@ class NodeWorker:
         if self._worker:
             self._worker.halt()
 
+    def dismiss(self) -> None:
+        if self._worker:
+            self._worker.dismiss()
+
 
 def _keep_alive(host: HostProcess) -> None:
     try:

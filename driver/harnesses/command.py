@@ -1,5 +1,6 @@
 """Any program that speaks MCP. It is run once for each episode, in the lab's folder and with no shell."""
 
+import contextlib
 import io
 import json
 import os
@@ -10,6 +11,7 @@ import time
 from collections import deque
 from typing import IO
 
+import psutil
 from rich.text import Text
 
 from bridges.tools import SERVER_NAME
@@ -48,7 +50,10 @@ def play(session: Session) -> None:
             )
         except (OSError, ValueError) as error:
             return session.end(Ending.COMMAND_FAILED, f"{program} cannot be started: {error}")
-        _follow(session, child)
+        try:
+            _follow(session, child)
+        finally:
+            _kill_the_strays(mcp_url(lease))
     return None
 
 
@@ -77,6 +82,14 @@ def _follow(session: Session, child: subprocess.Popen[bytes]) -> None:
     elif not session.called_a_tool:  # it may never have reached them, which is no walk
         session.end(Ending.COMMAND_FAILED, f"The command ended without calling a tool.\n{output.tail}")
     session.end(Ending.GAVE_UP)
+
+
+def _kill_the_strays(url: str) -> None:
+    """What it left behind, even in a group of its own, still has this attempt's address among its variables."""
+    for process in psutil.process_iter():
+        with contextlib.suppress(psutil.Error, OSError):
+            if process.environ().get("VLNMON_MCP_URL") == url:
+                process.kill()
 
 
 class _Output:

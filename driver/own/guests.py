@@ -26,6 +26,10 @@ class Guests:
         assert method.condition
         return self._loaded(method, session, None, "load_tool", *method.condition.tools)
 
+    def dismiss(self) -> None:
+        for guest in self._kept.values():
+            guest.dismiss()
+
     def _loaded(self, method: Method, session: Session, interpreter: str | None, load: str, *targets: str) -> Guest:
         key = (interpreter, *targets)
         if key not in self._kept or not self._kept[key].alive:

@@ -82,9 +82,10 @@ class Handle:
         meter = session.meter
         tokens = Tokens(input=input_tokens, output=output_tokens)
         if self._of_agent:
-            meter.add_call(cost_usd, tokens)
-        else:
-            meter.tools_usd += cost_usd or 0
+            meter.add_turn(tokens)
+        elif cost_usd is None:
+            raise Problem("A tool must report its cost_usd: its tokens are not those of the run's model.")
+        meter.add_report(cost_usd, tokens)
         session.used(meter.tokens)
         if self._of_agent:
             session.require_cost()

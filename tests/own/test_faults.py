@@ -13,6 +13,7 @@ from tests.support.own import run, write
 from vlnmon.formats.lab_file import read_lab
 from vlnmon.lab.probe import probed
 from vlnmon.model import Method
+from vlnmon.model.method import OwnHarness
 
 AGENT = """
     def play(episode):
@@ -64,10 +65,14 @@ def test_a_hang_meets_the_timeout_and_the_next_episode_is_played(lab):
 
 
 def test_a_command_that_fails_is_not_scored_and_one_that_hangs_dies_with_the_run(lab):
-    harnesses = {"fails": ["sh", "-c", "echo no key >&2; exit 3"], "hangs": ["sh", "-c", "sleep 600 & sleep 601"]}
+    harnesses = {
+        "fails": ["sh", "-c", "setsid sleep 599 & echo no key >&2; exit 3"],
+        "hangs": ["sh", "-c", "sleep 600 & sleep 601"],
+    }
     write(lab, vlnmon_yaml=json.dumps({"harnesses": {name: {"command": each} for name, each in harnesses.items()}}))
     told = run(lab, "fails", ok=False).stderr
     assert "status 3" in told and "no key" in told and lab.summary("run")["aggregate"]["episode_count"] == 0
+    assert not lab.processes("sleep 599")
     assert "no cost" in run(lab, "fails", "--max-run-cost", 1, name="capped", ok=False).stderr
     command = lab.spawn("run", "--harness", "hangs", "--episodes", "0")
     until(lambda: len(lab.processes("sleep 60")) == 3)
@@ -86,6 +91,8 @@ def test_a_command_that_fails_is_not_scored_and_one_that_hangs_dies_with_the_run
         ("harnesses: {a: {command: [x, {prompt}]}}", "put it in quotes"),
         ("harnesses: {a: {command: [x, '{promt}']}}", "no placeholder"),
         ("harnesses: {a: {command: x --y}}", "must be a list"),
+        ("harnesses: {a: {command: [x, --api-key, sk]}}", "in .env instead"),
+        ("conditions: {a: {files: [gone.pt]}}", "no file gone.pt"),
         ("conditions: {a: {senses: [goal]}}", "conditions > a > senses > 0"),
         ("conditions: {a: {base: full}}", "Choose from nav, bare"),
         ("conditions:\n  a: {}\n  a: {}", "line 3: the key a is given twice"),
@@ -120,3 +127,50 @@ def test_no_link_names_code_and_a_wrong_file_leaves_the_dashboard_up(lab, page):
     expect(page.locator(".log")).to_contain_text("STOP")
     assert http.get("/coding-agent/runs/run/stats?source=agent.play").status_code == 200
     assert not (lab.folder / "ran").exists()
+
+
+def test_code_as_researchers_write_it(lab):
+    agent = """
+        import argparse, threading, time
+        argparse.ArgumentParser().parse_args()
+        class Agent:
+            def __init__(self):
+                self.file = open("mine.txt", "w")
+            def play(self, episode):
+                def beat():
+                    while True:
+                        episode.think(episode.instruction)
+                        time.sleep(0.01)
+                threading.Thread(target=beat, daemon=True).start()
+                episode.report(input_tokens=1_000_000)
+                episode.report(cost_usd=0.25, input_tokens=7)
+                self.file.write(str(episode.call("loop", times=1) == episode.call("loop", times=2)))
+                episode.stop()
+    """
+    tool = """
+        from __future__ import annotations
+        import asyncio
+        async def loop(episode: NotImported, times: int) -> int:
+            "Which loop."
+            episode.report(cost_usd=0.5)
+            return id(asyncio.get_running_loop())
+    """
+    write(lab, agent_py=agent, tool_py=tool)
+    write(lab, vlnmon_yaml="conditions: {c: {tools: [tool.py:loop]}}\nprices: {m: {input: 2, output: 2}}")
+    run(lab, "agent.py:Agent", "--condition", "c", "--model", "m", episodes="0-2")
+    for record in lab.summary("run")["episodes"]:
+        thoughts = {event["text"] for event in lab.events("run", record["index"]) if event["kind"] == "thinking"}
+        assert (record["attempt"], record["agent"]["estimated_cost_usd"], thoughts) == (
+            1,
+            3.25,
+            {record["instruction"]},
+        )
+    assert (lab.folder / "mine.txt").read_text() == "True" * 3
+
+
+def test_a_commands_scripts_are_its_code_and_its_other_files_are_not(lab, outputs):
+    (lab.folder / "bin").mkdir()
+    (lab.folder / "bin/go").touch(0o755)
+    write(lab, agent_py="import more", more_py="", trace_log="", weights_pt="")
+    entry = OwnHarness(command=["bin/go", "-m", "agent", "--log=trace.log", "trace.log"], files=["weights.pt"])
+    assert list(probed(Method(harness=entry), "a", "a").files) == ["agent.py", "bin/go", "more.py", "weights.pt"]

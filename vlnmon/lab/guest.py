@@ -16,6 +16,7 @@ from bridges.errors import Problem
 from bridges.host.process import BOOT
 from bridges.lifeline import spawn
 
+ENDING_SEC = 5
 GUEST_MARK = "VLNMON_GUEST"
 Asked = Callable[[str, dict[str, Any]], object]
 """Answers what the lab's code asks of its `episode`."""
@@ -70,11 +71,17 @@ class Guest:
         """Waits for as long as the lab's code takes. `close` ends the wait."""
         self._send((request, arguments))
         while "ask" in (message := self._receive()):
-            assert on_ask
-            self._send(on_ask(message["ask"], message["arguments"]))
+            self._send(on_ask(message["ask"], message["arguments"]) if on_ask else {"ended": True})
         if "failed" in message:
             raise LabsBug(message["failed"])
         return message["done"]
+
+    def dismiss(self) -> None:
+        """Let it end by itself, if it does so soon."""
+        self._line.close()
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._child.wait(ENDING_SEC)
+        self.close()
 
     def close(self) -> None:
         kill_with_children(self._child)

@@ -5,16 +5,19 @@ import os
 import shutil
 import threading
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from bridges.errors import Problem
-from bridges.tools.conditions import CONDITIONS
+from bridges.tools.conditions import TOOLS
 from vlnmon.lab import sources
 from vlnmon.lab.guest import Guest
 from vlnmon.model.method import Method, OwnCondition, OwnHarness
 
 IMPORT_SEC = 600
+SCRIPTS = (".py", ".js", ".mjs", ".ts", ".sh")
+"""Any other file in a command may be its output, or hold a key."""
 
 
 def probed(entries: Method, harness: str, condition: str) -> Method:
@@ -22,10 +25,11 @@ def probed(entries: Method, harness: str, condition: str) -> Method:
     schemas: list[dict[str, Any]] = []
     if entries.harness:
         with _blamed(f"The harness {harness}"):
-            files += _of_harness(entries.harness)
+            files += _of_harness(entries.harness) + _listed(entries.harness.files)
     if entries.condition:
         with _blamed(f"The condition {condition}"):
             tools = _tools_of(entries.condition)
+            files += _listed(entries.condition.files)
         schemas = [tool["schema"] for tool in tools]
         files += [Path(tool["file"]) for tool in tools if tool["file"]]
         files += filter(Path.is_file, [Path(entries.condition.briefing or "").expanduser()])
@@ -38,19 +42,28 @@ def _of_harness(entry: OwnHarness) -> list[Path]:
         program, *arguments = entry.command
         if not shutil.which(os.path.expanduser(program)):  # noqa: PTH111
             raise Problem(f"There is no program {program!r} that can be run, here or on the PATH.")
-        named = [program] if program.startswith(".") else []
-        named += [argument.rpartition("=")[2] for argument in arguments]
-        return [Path(each) for each in named if os.path.isfile(each)]  # noqa: PTH113
+        named = [program] if "/" in program and not os.path.isabs(os.path.expanduser(program)) else []  # noqa: PTH111, PTH117
+        named += [argument for argument in arguments if argument.endswith(SCRIPTS)]
+        modules = (module.split(".") for flag, module in pairwise(arguments) if flag == "-m")
+        in_modules = [path for parts in modules for path in sources.modules_along(Path(), [*parts, "__main__"])]
+        return [Path(each) for each in named if os.path.isfile(each)] + in_modules  # noqa: PTH113
     with _guest(entry.interpreter) as guest:
         return [Path(file)] if (file := guest.ask("check_agent", target=entry.python)) else []
+
+
+def _listed(names: list[str]) -> list[Path]:
+    paths = [Path(name).expanduser() for name in names]
+    if missing := [path for path in paths if not path.is_file()]:
+        raise Problem(f"There is no file {missing[0]}.")
+    return paths
 
 
 def _tools_of(entry: OwnCondition) -> list[dict[str, Any]]:
     if not entry.tools:
         return []
-    names = [tool.name for tool in CONDITIONS[entry.base].tools] + [each.rpartition(":")[2] for each in entry.tools]
+    names = [*TOOLS] + [each.rpartition(":")[2] for each in entry.tools]
     if twice := next((name for name in names if names.count(name) > 1), None):
-        raise Problem(f"It has two tools named {twice!r}.")
+        raise Problem(f"There are two tools named {twice!r}.")
     with _guest(None) as guest:
         return [guest.ask("load_tool", target=target) for target in entry.tools]
 

@@ -79,7 +79,7 @@ def _imported(path: Path, top: Path) -> Iterator[Path]:
             for alias in node.names:
                 parts = ".".join(filter(None, (module, alias.name))).split(".")
                 for root in [path.parents[level - 1]] if 0 < level <= len(path.parents) else _roots(parts[0], top):
-                    yield from _modules_along(root, parts)
+                    yield from modules_along(root, parts)
 
 
 def _roots(package: str, top: Path) -> list[Path]:
@@ -88,7 +88,7 @@ def _roots(package: str, top: Path) -> list[Path]:
     return [Path.cwd()] if is_installed and package != top.stem else [Path.cwd(), top.parent]
 
 
-def _modules_along(root: Path, parts: list[str]) -> Iterator[Path]:
+def modules_along(root: Path, parts: list[str]) -> Iterator[Path]:
     for part in parts:
         root /= part
-        yield from filter(Path.is_file, (root / "__init__.py", root.with_name(f"{part}.py")))
+        yield from filter(os.path.isfile, (root / "__init__.py", root.parent / f"{part}.py"))

@@ -25,6 +25,8 @@ def _target(text: str) -> str:
 def _argument(text: str) -> str:
     if (whole := re.fullmatch(r"\{(\w+)\}", text)) and whole[1] not in PLACEHOLDERS:
         raise ValueError(f"{text} is no placeholder: use {', '.join(PLACEHOLDERS)}")
+    if re.match(r"--?[\w-]*(api.?key|token|secret|password)(=|$)", text):
+        raise ValueError(f"A run stores its command, so put the value of {text.partition('=')[0]} in .env instead")
     return text
 
 
@@ -35,6 +37,8 @@ class OwnHarness(BaseModel, frozen=True, extra="forbid"):
     python: Target | None = None
     interpreter: str | None = None
     command: Annotated[list[Annotated[str, AfterValidator(_argument)]], Field(min_length=1)] | None = None
+    files: list[str] = []
+    """Others that it depends on, such as its weights."""
 
     @model_validator(mode="after")
     def _is_of_one_kind(self) -> Self:
@@ -51,6 +55,7 @@ class OwnCondition(BaseModel, frozen=True, extra="forbid"):
     briefing: str | None = None
     """A file's path."""
     senses: list[Literal["depth", "pose"]] = []
+    files: list[str] = []
 
 
 class Method(BaseModel, frozen=True):

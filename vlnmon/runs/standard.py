@@ -8,6 +8,7 @@ from bridges.worlds.body import RESOLUTION, STEP_BUDGET
 from vlnmon.formats import Json
 from vlnmon.harnesses.harness import Harness
 from vlnmon.harnesses.model_list import is_local
+from vlnmon.harnesses.table import HARNESSES
 from vlnmon.installed import STANDARD_SPLIT
 from vlnmon.model import Result, RunSettings, parse_episodes
 from vlnmon.model.run_settings import WAYPOINT
@@ -33,7 +34,7 @@ def pinned(request: RunSettings) -> RunSettings:
             )
     if not _is_standard_split(split := request.split or STANDARD_SPLIT):
         raise Problem(f"The standard protocol fixes the split at {STANDARD_SPLIT}, not {split}.")
-    if request.tier not in TIERS or not request.model:
+    if request.tier not in TIERS or (request.harness in HARNESSES and not request.model):
         raise Problem(f"A standard run needs a model by name, and the tier {' or '.join(TIERS)}.")
     episodes = request.episodes if "episodes" in request.model_fields_set else EPISODES
     parse_episodes(episodes, COUNT)
@@ -41,7 +42,7 @@ def pinned(request: RunSettings) -> RunSettings:
 
 
 def cell_name(spec: RunSettings, harness: Harness) -> str:
-    model = re.sub(r"[^A-Za-z0-9_.-]+|\.{2,}", "-", str(spec.model))[:80]
+    model = re.sub(r"[^A-Za-z0-9_.-]+|\.{2,}", "-", spec.model or "own")[:80]
     return f"std_{harness.key or harness.name}_{model}_{spec.condition}_{spec.tier}"
 
 

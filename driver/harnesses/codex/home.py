@@ -75,8 +75,7 @@ def private_home(session: Session) -> Iterator[dict[str, str]]:
             "args": bridge.args,
             **{f"env.{k}": v for k, v in bridge.env.items()},
         }
-        if session.method:  # a lab's tool may be slow
-            server["tool_timeout_sec"] = 2 * session.spec.episode_timeout + 60
+        server.update(tool_timeout_sec=session.longest_call_sec)
         config = options(session.spec) | _provider() | {"model_catalog_json": str(home / "models.json")}
         config |= {f"mcp_servers.{SERVER_NAME}.{key}": value for key, value in server.items()}
         (home / "models.json").write_text(json.dumps({"models": [each | ONLY_MCP_TOOLS for each in catalogue()]}))

@@ -19,13 +19,11 @@ from vlnmon.formats.pairing import result_status
 from vlnmon.model import Ending
 from vlnmon.model.events import Exit, Prompt, Ready, Reply
 
-CALL_TIMEOUT_SEC = 360
-
 
 def play(session: Session) -> None:
     session.begin(agent_config=limits(session.spec), model_config=model_options(session.spec))
     bridge = session.bridge
-    patience = CALL_TIMEOUT_SEC + (session.spec.episode_timeout if session.method else 0)  # a lab's tool may be slow
+    patience = session.longest_call_sec
     inherited = {name: os.environ[name] for name in ("TMPDIR",) if name in os.environ}
     server = StdioServerParameters(command=bridge.command, args=bridge.args, env=inherited | bridge.env)
     with start_blocking_portal() as portal, contextlib.ExitStack() as connection:

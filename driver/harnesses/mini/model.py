@@ -81,9 +81,7 @@ class BridgeModel(LitellmModel):
         before = meter.cost.usd or 0
         if reported := _reported_cost(response, self.config.model_name):
             meter.cost_usd = (meter.cost_usd or 0) + reported
-        meter.turns = (meter.turns or 0) + 1
-        counts = {"input_tokens": usage.prompt_tokens, "output_tokens": usage.completion_tokens}
-        meter.usage = {key: (meter.usage or {}).get(key, 0) + count for key, count in counts.items()}
+        meter.add_turn(Tokens(input=usage.prompt_tokens, output=usage.completion_tokens))
         session.answered_by(response.model)
         session.used((meter.tokens or Tokens()) + _tokens(usage))
         session.require_cost()
