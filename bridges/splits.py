@@ -85,6 +85,22 @@ class Split:
         files = {"split": self.path, "ground_truth": self.truth_path}
         return {key: hashlib.sha256(_unzip(p)).hexdigest() if p.exists() else None for key, p in files.items()}
 
+    @cached_property
+    def geometry(self) -> str:
+        """SHA-256 of all that a score depends on, which leaves the instructions out."""
+        walks = [
+            (
+                each.episode_id,
+                Path(each.scene_id).name,
+                each.start_position,
+                each.start_rotation,
+                each.goals,
+                each.locations,
+            )
+            for each in self.episodes
+        ]
+        return hashlib.sha256(json.dumps(walks).encode()).hexdigest()
+
     @property
     def hash(self) -> str | None:
         return self.hashes["split"]

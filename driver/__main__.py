@@ -8,40 +8,41 @@ import traceback
 from bridges import lifeline
 
 
-def drive(job_json: str, hosts: list[list[str]]) -> None:
+def drive(batch_json: str, hosts: list[list[str]]) -> None:
     # Imported here, so that the lifeline is in place during these slow imports.
     from bridges.errors import Problem
     from bridges.host.client import HostClient
     from driver.episode import STOPPING
-    from driver.harnesses import prepare
+    from driver.harnesses import guard_secrets_of, prepare
     from driver.loop import Loop
-    from driver.queue import EpisodeQueue
-    from driver.scrub import guard_output, guard_secrets, scrub
+    from driver.scrub import guard_output, scrub
     from driver.workers import LocalWorker
     from vlnmon.formats.json_files import cannot_write
     from vlnmon.model import Progress
-    from vlnmon.runs.job import Job
+    from vlnmon.runs.batch import Batch
     from vlnmon.settings import settings
     from vlnmon.store import write_progress
 
     guard_output()
     signal.signal(signal.SIGTERM, lambda *_: STOPPING.set())
-    job = Job.model_validate_json(job_json)
-    folder = job.folder
+    batch = Batch.from_json(batch_json)
+    folder = batch.folder
     signal.signal(signal.SIGUSR1, lambda *_: folder.drain_request.touch())
     try:
-        queue = EpisodeQueue(job.split, job.episodes, settings().retry_waits)
+        settings()
         os.environ.pop("VLNMON_TOKEN", None)  # only now, since reading the settings brings in `.env`
-        if job.ray:
+        if batch.ray:
             from driver.cluster import cluster_workers
 
-            guard_secrets(" ".join(map(str, job.spec.extra.values())))
-            with cluster_workers(job) as workers:
-                ending = Loop(folder, job.spec, queue, workers).run()
+            guard_secrets_of(batch.jobs)
+            with cluster_workers(batch) as workers:
+                ending = Loop(batch, workers).run()
         else:
-            prepare(job)
-            workers = [LocalWorker(HostClient(*host), job) for host in hosts]
-            ending = Loop(folder, job.spec, queue, workers).run()
+            prepare(batch.jobs)
+            each = len(batch.first_on_each_split)
+            shares = (hosts[start : start + each] for start in range(0, len(hosts), each))
+            workers = [LocalWorker({split: HostClient(*at) for split, *at in own}, batch.jobs) for own in shares]
+            ending = Loop(batch, workers).run()
     except Exception as error:
         if cannot_write(error):
             raise

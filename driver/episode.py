@@ -3,6 +3,7 @@
 import tempfile
 import threading
 import traceback
+from dataclasses import replace
 from pathlib import Path
 
 from bridges.host.client import HostClient, HostLost, Verdict
@@ -37,6 +38,9 @@ def play_episode(host: HostClient, guests: Guests, job: Job, index: int, attempt
     terms = spec.rgb_resolution, spec.step_budget, job.condition.name, spec.max_turns
     own = job.method or Method()
     placement = host.place(index, *terms, own_tools=own.tool_schemas, senses=own.senses)
+    if spec.instructions:
+        episode = placement.episode
+        placement = replace(placement, episode=replace(episode, instruction=spec.instructions[episode.episode_id]))
     save_floor(folder, placement)
     if folder.attempt(index, attempt).path.exists():
         raise HostLost("This attempt was given to another worker.")

@@ -1,45 +1,51 @@
-"""The episode loop: hand episodes to workers, and keep the summary and the progress true."""
+"""The episode loop: hand the episodes of a batch's runs to its workers, and keep their progress true.
+
+Every run plays an episode before any plays the next, so runs that are cut short still pair.
+"""
 
 import time
+from collections import defaultdict
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from typing import Literal
 
 from bridges.errors import Problem
 from bridges.host.client import HostLost
 from driver.episode import STOP_GRACE_SEC, STOPPING, unplayed
-from driver.queue import EpisodeQueue
+from driver.lane import Lane
+from driver.queue import EpisodeQueue, Provider, by_scene
 from driver.vram import VramPeak
 from driver.workers import Worker
-from vlnmon.formats.manifest import read_own_origin
-from vlnmon.model import Progress, Record, RunSettings, format_episodes, words
-from vlnmon.model.endings import FATAL
-from vlnmon.store import RunFolder, StoredRun, SummaryWriter, write_progress
-from vlnmon.store.attempts import next_attempt, set_aside
+from vlnmon.model import Progress, Record
+from vlnmon.runs.batch import Batch
+from vlnmon.settings import settings
+from vlnmon.store import RunFolder, write_progress
 
 TICK_SEC = 0.2
 NO_WORKER_SEC = 900
-GIVEN_UP_IN_A_ROW = 3
-"""When each worker has used up the attempts of so many episodes, the outage is a lasting one."""
+CAUSES_TOLD = 3
 
 
 class Loop:
-    """Only the thread that calls `run` writes the summary."""
+    """Only the thread that calls `run` writes the summaries."""
 
-    def __init__(self, folder: RunFolder, spec: RunSettings, queue: EpisodeQueue, workers: list[Worker]) -> None:
-        self._folder = folder
-        self._queue = queue
+    def __init__(self, batch: Batch, workers: list[Worker]) -> None:
+        self._batch = batch
         self._workers = workers
-        self._summary = SummaryWriter(folder, read_own_origin(folder.manifest))
-        self._cap = spec.max_run_cost
-        self._draining: str | None = None
+        self._places = _places(batch)
+        self._lanes = []
+        providers: dict[object, Provider] = defaultdict(Provider)
+        for job in batch.jobs:
+            provider = providers[job.spec.harness, job.spec.model, str(job.spec.extra.get("api_base"))]
+            in_order = sorted(job.episodes, key=self._places[job.split.name].__getitem__)
+            self._lanes.append(Lane(job, EpisodeQueue(in_order, settings().retry_waits, provider), len(workers)))
         self._vram = VramPeak()
         self._pool = ThreadPoolExecutor(len(workers))
-        self._playing: dict[Future[Record], tuple[Worker, int]] = {}
-        self._written: Progress | None = None
-        self._waiting_for: str | None = None
+        self._playing: dict[Future[Record], tuple[Worker, Lane, int]] = {}
+        self._written: dict[RunFolder, Progress] = {}
+        self._draining: str | None = None
 
     def run(self) -> Progress:
-        """Returns how the run ended. Episodes may then be under way still: the process's exit ends them."""
-        self._summary.write()
+        """Returns how the batch ended. Episodes may then be under way still: the process's exit ends them."""
         try:
             return self._play_all()
         except Problem as problem:
@@ -47,11 +53,9 @@ class Loop:
 
     def _play_all(self) -> Progress:
         last_manned = time.monotonic()
-        while self._playing or (self._queue.pending and not self._draining):
-            if self._folder.drain_request.exists():
-                self._draining = self._draining or "Drained on request."
-            if not self._draining:
-                self._hand_out()
+        while self._playing or any(lane.wants_more for lane in self._lanes):
+            self._drain_if_due()
+            self._hand_out()
             self._report()
             if self._playing or any(worker.ready() for worker in self._workers):
                 last_manned = time.monotonic()
@@ -62,21 +66,49 @@ class Loop:
             done = wait(self._playing, TICK_SEC, FIRST_COMPLETED).done
             if STOPPING.is_set():
                 return self._wind_up(Progress(state="stopped"))
-            for record in [self._settle(future) for future in done]:
-                fatal = record.ending in FATAL and record.index not in self._queue.pending
-                if fatal or self._queue.given_up >= GIVEN_UP_IN_A_ROW * len(self._workers):
-                    cure = (record.fault and record.fault.cure) or "The outage lasts."
-                    told = _describe(record)
-                    message = ("\n" if "\n" in told else " ").join([f"Episode {record.index}: {told}", cure])
-                    return self._wind_up(Progress(state="error", message=message))
+            for future in done:
+                self._settle(future)
+            if all(lane.halted for lane in self._lanes):
+                self._wind_up(Progress(state="error"))
+        self._report()
         list(self._pool.map(lambda worker: worker.dismiss(), self._workers))
-        if self._queue.pending:
-            return Progress(state="drained", message=self._draining, queued=len(self._queue.pending))
-        if lost := [record for record in self._summary.records.values() if not record.scored]:
-            which = format_episodes(record.index for record in lost)
-            message = f"An outage left episode {which} unscored. The last cause: {_describe(lost[-1])}"
-            return Progress(state="error", message=message)
-        return Progress(state="finished")
+        return self._outcome()
+
+    def _drain_if_due(self) -> None:
+        allowance = self._batch.allowance_usd
+        if self._batch.folder.drain_request.exists():
+            self._draining = self._draining or "Drained on request."
+        if allowance is not None and sum(lane.spent_usd for lane in self._lanes) >= allowance:
+            self._draining = "The experiment's budget is spent."
+        for lane in self._lanes if self._draining else []:
+            lane.draining = lane.draining or self._draining
+
+    def _hand_out(self) -> None:
+        busy = [worker for worker, *_ in self._playing.values()]
+        for worker in self._workers:
+            if worker not in busy and worker.ready() and (lane := self._next_lane()):
+                index, attempt = lane.begin_next()
+                future = self._pool.submit(worker.play, self._lanes.index(lane), index, attempt)
+                self._playing[future] = worker, lane, index
+
+    def _next_lane(self) -> Lane | None:
+        """The one that is furthest behind. A provider in an outage gets one worker while others have work."""
+        in_use = {id(lane.queue.provider) for _, lane, _ in self._playing.values()}
+
+        def place(lane: Lane) -> tuple[bool, int]:
+            provider = lane.queue.provider
+            is_being_tried = provider.in_outage and id(provider) in in_use
+            return is_being_tried, self._places[lane.job.split.name][lane.queue.pending[0]]
+
+        return min((lane for lane in self._lanes if lane.wants_more and lane.queue.due), key=place, default=None)
+
+    def _settle(self, future: Future[Record]) -> None:
+        _, lane, index = self._playing.pop(future)
+        try:
+            record = future.result()
+        except HostLost as lost:
+            record = unplayed(index, str(lost))
+        lane.settle(record, self._vram.mib)
 
     def _wind_up(self, ending: Progress) -> Progress:
         for worker in self._workers:
@@ -84,61 +116,42 @@ class Loop:
         for future in wait(self._playing, STOP_GRACE_SEC + 2).done:
             if not future.exception() and future.result().scored:
                 self._settle(future)
+        self._playing.clear()
+        for lane in self._lanes:
+            lane.playing.clear()
         return ending
 
-    def _hand_out(self) -> None:
-        busy = [worker for worker, _ in self._playing.values()]
-        for worker in self._workers:
-            if worker not in busy and worker.ready() and (index := self._queue.take()) is not None:
-                self._playing[self._pool.submit(worker.play, index, self._clear_the_way(index))] = (worker, index)
-
-    def _clear_the_way(self, index: int) -> int:
-        """Set an earlier attempt aside, and return the next one's number."""
-        if self._summary.records.pop(index, None):
-            self._summary.write()  # first: if we die in between, the log still has the record
-        discarded = self._summary.discarded
-        if entry := set_aside(self._folder, index):
-            discarded.append(entry)
-            self._summary.write()
-        self._folder.workdir(index).mkdir()  # so that this attempt is set aside even if its worker writes nothing
-        return next_attempt(self._folder, index)
-
-    def _settle(self, future: Future[Record]) -> Record:
-        _, index = self._playing.pop(future)
-        try:
-            record = future.result()
-        except HostLost as lost:
-            record = unplayed(index, str(lost))
-        self._summary.records[index] = record
-        peaks = (self._vram.mib, self._summary.vram_peak_mib)
-        self._summary.vram_peak_mib = max((peak for peak in peaks if peak is not None), default=None)
-        self._summary.write()
-        print(f"episode {index}: {_describe(record)}")
-        if self._queue.retry(record):
-            until = time.strftime("%a %H:%M:%S %Z", time.localtime(self._queue.not_before))
-            self._waiting_for = f"Waiting until {until}, to try episode {index} again: {_describe(record)}"
-        if self._cap and StoredRun(self._folder).spend.usd >= self._cap:
-            self._draining = f"The run's spending cap of ${self._cap:g} was reached."
-        elif self._cap and record.scored and record.cost.usd is None:
-            self._draining = f"Episode {index} reported no cost, so the run's spending cap cannot hold."
-        return record
-
     def _report(self) -> None:
-        waiting = self._queue.not_before > time.time()
-        progress = Progress(
-            state="draining" if self._draining else "running",
-            message=self._waiting_for if waiting else None,
-            active=sorted(index for _, index in self._playing.values()),
-            queued=len(self._queue.pending),
-            workers=len(self._workers),
-            waiting_until=self._queue.not_before if waiting else None,
-        )
-        if progress != self._written:
-            write_progress(self._folder, progress)
-            self._written = progress
+        """The batch's own ending is written last of all, by the caller."""
+        name = self._batch.experiment
+        news = {lane.job.folder: lane.progress.model_copy(update={"played_by": name}) for lane in self._lanes}
+        if name:
+            queued = sum(progress.queued for progress in news.values())
+            state: Literal["draining", "running"] = "draining" if self._draining else "running"
+            news[self._batch.folder] = Progress(state=state, queued=queued, workers=len(self._workers))
+        for folder, progress in news.items():
+            if progress != self._written.get(folder) and (progress.live or folder != self._batch.folder):
+                write_progress(folder, progress)
+                self._written[folder] = progress
+
+    def _outcome(self) -> Progress:
+        endings = {lane.job.folder.name: lane.progress for lane in self._lanes}
+        if not self._batch.experiment:
+            return self._lanes[0].progress
+        failed = {progress.message: name for name, progress in endings.items() if progress.state == "error"}
+        queued = sum(len(lane.queue.pending) for lane in self._lanes)
+        if failed:
+            count = sum(progress.state == "error" for progress in endings.values())
+            causes = [f"{name}: {message}" for message, name in failed.items()][:CAUSES_TOLD]
+            return Progress(state="error", message="\n".join([f"{count} of its runs failed.", *causes]), queued=queued)
+        drained = next((progress.message for progress in endings.values() if progress.state == "drained"), None)
+        return Progress(state="drained" if drained else "finished", message=drained, queued=queued)
 
 
-def _describe(record: Record) -> str:
-    if record.scored:
-        return f"{'pass' if record.passed else 'fail'} ({words(record.ending)})"
-    return f"{words(record.ending)}. {(record.fault and record.fault.detail) or ''}".strip()
+def _places(batch: Batch) -> dict[str, dict[int, int]]:
+    """For each split, each episode's place in the one order that all its runs keep."""
+    places = {}
+    for first in batch.first_on_each_split:
+        indices = {index for job in batch.jobs if job.split.name == first.split.name for index in job.episodes}
+        places[first.split.name] = {index: place for place, index in enumerate(by_scene(first.split, indices))}
+    return places

@@ -2,6 +2,8 @@
 
 import time
 from collections import Counter, deque
+from collections.abc import Iterable
+from dataclasses import dataclass
 
 from bridges.splits import Split
 from vlnmon.model import Record
@@ -11,27 +13,41 @@ LOCAL_RETRY_SEC = 1
 """A dead bridge, harness or env host is replaced at once; only a provider needs time to recover."""
 
 
+@dataclass
+class Provider:
+    """What the runs that use one model at one address share."""
+
+    not_before: float = 0
+    """No episode starts before this time: a provider's limit holds for every worker."""
+    in_outage: bool = False
+
+
+def by_scene(split: Split, indices: Iterable[int]) -> list[int]:
+    """A scene's episodes stay together, since loading one is slow."""
+    scenes = {index: split.episodes[index].scene_id for index in sorted(indices)}
+    first_use = {scene: index for index, scene in reversed(scenes.items())}
+    return sorted(scenes, key=lambda index: first_use[scenes[index]])
+
+
 class EpisodeQueue:
-    def __init__(self, split: Split, indices: list[int], waits: list[float]) -> None:
-        scenes = {index: split.episodes[index].scene_id for index in indices}
-        first_use = {scene: index for index, scene in reversed(scenes.items())}
-        # A scene's episodes stay together, since loading one is slow.
-        self.pending = deque(sorted(indices, key=lambda index: (first_use[scenes[index]], index)))
-        self.not_before = 0.0
-        """No episode starts before this time: a provider's limit holds for every worker."""
+    def __init__(self, indices: list[int], waits: list[float], provider: Provider) -> None:
+        self.pending = deque(indices)
+        self.provider = provider
         self._waits = waits
         self._failures: Counter[int] = Counter()
         self._doubted: set[int] = set()
         self.given_up = 0
         """How many episodes in a row have used up their attempts."""
 
-    def take(self) -> int | None:
-        return self.pending.popleft() if self.pending and time.time() >= self.not_before else None
+    @property
+    def due(self) -> bool:
+        return bool(self.pending) and time.time() >= self.provider.not_before
 
     def retry(self, record: Record) -> bool:
         """Put an episode back if it has attempts left, and its ending was an outage or may not repeat."""
         index = record.index
         ending = record.ending
+        self.provider.in_outage = ending in PROVIDER_FAULTS
         in_doubt = ending in FATAL_IF_REPEATED and index not in self._doubted
         if in_doubt:
             self._doubted.add(index)
@@ -41,6 +57,7 @@ class EpisodeQueue:
         wait = self._waits[self._failures[index]]
         wait = wait if ending in PROVIDER_FAULTS else min(wait, LOCAL_RETRY_SEC)
         self._failures[index] += 1
-        self.not_before = max(self.not_before, time.time() + wait, (record.fault and record.fault.retry_at) or 0)
+        asked = (record.fault and record.fault.retry_at) or 0
+        self.provider.not_before = max(self.provider.not_before, time.time() + wait, asked)
         self.pending.appendleft(index)
         return True

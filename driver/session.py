@@ -54,6 +54,7 @@ class Session:
     def __init__(self, job: Job, placement: Placement, recorder: Recorder, workdir: Path) -> None:
         self.spec = spec = job.spec
         self.method = job.method
+        self._capped = bool(spec.max_episode_cost or spec.max_run_cost or job.budgeted)
         self.longest_call_sec = HUNG_SEC + 60 + (spec.episode_timeout if job.method else 0)
         """A lab's tool may take all of the episode's time."""
         self.condition = job.condition
@@ -63,7 +64,7 @@ class Session:
         self.index = placement.episode.index
         self.instruction = placement.episode.instruction
         self.briefing = briefing.render(spec, self.condition, self.instruction)
-        self.first_prompt = briefing.FIRST_PROMPT
+        self.first_prompt = spec.first_prompt or briefing.FIRST_PROMPT
         self.tools = self.condition.schemas()
         self.tool_names = [tool.name for tool in self.condition.tools]
         self.lease = placement.lease
@@ -154,7 +155,7 @@ class Session:
 
     def require_cost(self) -> None:
         """For a harness whose cost is known after each call, if it ever is."""
-        if self.meter.cost.usd is None and (self.spec.max_episode_cost or self.spec.max_run_cost):
+        if self.meter.cost.usd is None and self._capped:
             self.end(Ending.NO_PRICE, f"{self.meter.asked} has no known price, so no spending cap can hold.")
 
     def end_if_over_cap(self) -> None:

@@ -14,8 +14,8 @@ class Worker(Protocol):
     def ready(self) -> bool:
         """Without waiting."""
 
-    def play(self, index: int, attempt: int) -> Record:
-        """The episode's record. HostLost means that there is none."""
+    def play(self, job: int, index: int, attempt: int) -> Record:
+        """The record of an episode of the batch's nth job. HostLost means that there is none."""
 
     def halt(self) -> None:
         """The run is ending."""
@@ -24,17 +24,18 @@ class Worker(Protocol):
         """Nothing is left to play."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class LocalWorker:
-    host: HostClient
-    job: Job
+    hosts: dict[str, HostClient]
+    """By the name of their split."""
+    jobs: list[Job]
     guests: Guests = field(default_factory=Guests)
 
     def ready(self) -> bool:
         return True
 
-    def play(self, index: int, attempt: int) -> Record:
-        return play_episode(self.host, self.guests, self.job, index, attempt)
+    def play(self, job: int, index: int, attempt: int) -> Record:
+        return play_episode(self.hosts[self.jobs[job].split.name], self.guests, self.jobs[job], index, attempt)
 
     def halt(self) -> None:
         STOPPING.set()

@@ -4,7 +4,7 @@ import pytest
 
 from bridges.errors import Problem
 from bridges.worlds.demo import DEMO100
-from driver.queue import EpisodeQueue
+from driver.queue import by_scene
 from tests.support.records import demo_episodes, write_split
 from vlnmon.installed import available_splits, default_split, find_split
 from vlnmon.settings import settings
@@ -39,7 +39,7 @@ def test_the_real_splits_are_read_and_rxr_is_refused_by_name(outputs, reference_
 
 
 def test_the_queue_keeps_a_scenes_episodes_together():
-    assert list(EpisodeQueue(DEMO100, [1, 2, 11, 12, 21], []).pending) == [1, 11, 21, 2, 12]
+    assert by_scene(DEMO100, [1, 2, 11, 12, 21]) == [1, 11, 21, 2, 12]
 
 
 def test_doctor_goes_on_after_a_failure_and_a_run_is_refused_for_the_same_causes(lab):

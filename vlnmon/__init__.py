@@ -1,11 +1,13 @@
 """Run agents and people through R2R-CE episodes. These names play runs and read results, in a script or a notebook.
 
-A result is a run (its name, `source/name` or path), `human/[PARTICIPANT/]SPLIT` or `study/NAME`. `A+B` joins shards.
+A result is a run (its name, `source/name` or path), `human/[PARTICIPANT/]SPLIT`, `study/NAME`, or a cell such as
+`experiment/NAME:model=M`. `A+B` joins shards. Where several may be named, `experiment/NAME` is all its cells.
 """
 
 from vlnmon import _own_bridges  # noqa: F401
 
 # isort: split
+from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -15,23 +17,48 @@ from vlnmon.formats import Json
 from vlnmon.library import Run
 from vlnmon.store import RunFolder, list_all
 
-__all__ = ["Problem", "Run", "board", "compare", "episodes", "list_runs", "load_run", "run"]
+__all__ = ["Problem", "Run", "board", "compare", "episodes", "experiment", "list_runs", "load_run", "run", "table"]
 
 
-def run(**settings: Any) -> Run:
+def run(*, from_run: str | Path | None = None, **settings: Any) -> Run:
     """Play a run, show its progress, and return it. It takes `vlnmon run`'s options, with `_` for `-`.
 
     `harness` may also be a function or a class from a file. A run that halts raises a `Problem` with the cause.
     """
     from vlnmon.cli.follow import follow
-    from vlnmon.runs.request import local_request
+    from vlnmon.cli.running import request_of
     from vlnmon.runs.runner import Runner
 
-    spec, local = local_request(**settings)
+    spec, local = request_of(from_run, **settings)
     with closing(Runner()) as runner:
         folder = runner.start(spec, "py", local)
         follow(runner)
     return Run(folder)
+
+
+def experiment(path: str | Path, *, ray: str | None = None) -> list[Json]:
+    """Play what is missing of the experiment in a file, and return its `table`."""
+    from vlnmon.cli.follow import follow
+    from vlnmon.experiments.playing import batch_of
+    from vlnmon.runs.runner import Runner
+
+    with closing(Runner()) as runner:
+        folder = runner.launch(lambda: batch_of(Path(path), ray))
+        follow(runner)
+    return table(f"experiment/{folder.name}")
+
+
+def table(
+    *names: str | Path,
+    metrics: str | Sequence[str] | None = None,
+    rows: str | Sequence[str] | None = None,
+    columns: str | Sequence[str] | None = None,
+) -> list[Json]:
+    """A row for each cell: the settings that vary, `n`, and `success_mean`, `success_sd` and so on."""
+    from vlnmon.analysis.lookup import find_all
+    from vlnmon.export.paper_table import table_rows
+
+    return table_rows(find_all(names), metrics, rows, columns)
 
 
 def load_run(run: str | Path) -> Run:
@@ -64,9 +91,9 @@ def compare(a: str | Path, b: str | Path) -> Json:
     return comparison_row(paired(find_result(a), find_result(b)))
 
 
-def episodes(run: str | Path) -> list[Json]:
-    """A row for each episode of a result, with its metrics, cost, and the cause of a failure."""
-    from vlnmon.analysis.lookup import find_result
+def episodes(run: str | Path, *more: str | Path) -> list[Json]:
+    """A row for each episode of these results, with its metrics, cost, and the cause of a failure."""
+    from vlnmon.analysis.lookup import find_all
     from vlnmon.export.rows import episode_rows
 
-    return episode_rows(find_result(run))
+    return [row for result in find_all([run, *more]) for row in episode_rows(result)]

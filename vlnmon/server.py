@@ -11,6 +11,7 @@ from starlette.middleware import Middleware
 from starlette.routing import Mount
 
 from vlnmon.api import create_api
+from vlnmon.experiments.playing import EXPERIMENT_RUNNER
 from vlnmon.human.seats import SEATS
 from vlnmon.runs.runner import RUNNER
 from vlnmon.settings import settings
@@ -36,4 +37,5 @@ async def _lifespan(app: object) -> AsyncIterator[None]:
         print(f"\n  Open {network.own_url('localhost')}. Everybody else needs a link from its Share page.", flush=True)
     yield
     await to_thread.run_sync(RUNNER.close)
+    await to_thread.run_sync(EXPERIMENT_RUNNER.close)
     await to_thread.run_sync(SEATS.close)

@@ -23,7 +23,7 @@ from driver.cluster.node import NodeWorker, Orders, check_node
 from driver.workers import Worker
 from vlnmon.formats import Json
 from vlnmon.model import Record
-from vlnmon.runs.job import Job
+from vlnmon.runs.batch import Batch
 from vlnmon.settings import interpreter, settings
 
 CPU_SHARE = 0.01
@@ -34,17 +34,16 @@ DISMISSAL_SEC = 10
 
 
 @contextlib.contextmanager
-def cluster_workers(job: Job) -> Iterator[list[Worker]]:
-    needed = WORLDS[job.split.world].interpreter
-    mine = {"VLNMON_OUTPUTS": str(settings().outputs)}
-    if needed:
-        mine[needed] = str(interpreter(needed) or "")
-    home = str(Path.home()) if job.ray == "local" else None
-    orders = Orders(job.model_dump_json(), job.split.hashes, Path.cwd(), mine, home)
-    with _connected(str(job.ray), job.folder.path):
-        count = min(job.spec.workers, len(job.episodes))
-        share = gpu_share(job.split.world, ray.cluster_resources().get("GPU", 0), count)
-        _check_nodes(orders, job.folder.path, "GPU" if share else "CPU")
+def cluster_workers(batch: Batch) -> Iterator[list[Worker]]:
+    splits = [job.split for job in batch.first_on_each_split]
+    needed = filter(None, (WORLDS[split.world].interpreter for split in splits))
+    mine = {"VLNMON_OUTPUTS": str(settings().outputs)} | {name: str(interpreter(name) or "") for name in needed}
+    home = str(Path.home()) if batch.ray == "local" else None
+    orders = Orders(batch.model_dump_json(), {split.name: split.hashes for split in splits}, Path.cwd(), mine, home)
+    with _connected(str(batch.ray), batch.folder.path):
+        count = batch.pool_size
+        share = max(gpu_share(split.world, ray.cluster_resources().get("GPU", 0), count) for split in splits)
+        _check_nodes(orders, batch.folder.path, "GPU" if share else "CPU")
         yield [RayWorker(orders, share) for _ in range(count)]
 
 
@@ -120,8 +119,8 @@ class RayWorker:
                 self._starting = None
         return self._starting is None
 
-    def play(self, index: int, attempt: int) -> Record:
-        record: Record = self._get(self._actor.play.remote(index, attempt))
+    def play(self, job: int, index: int, attempt: int) -> Record:
+        record: Record = self._get(self._actor.play.remote(job, index, attempt))
         return record
 
     def halt(self) -> None:

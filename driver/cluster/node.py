@@ -13,11 +13,11 @@ from bridges.errors import Problem
 from bridges.host.process import HostProcess
 from driver.harnesses import prepare
 from driver.workers import LocalWorker
-from vlnmon.installed import env_host, shipped_splits
+from vlnmon.installed import shipped_splits
 from vlnmon.lab.sources import changed_files
 from vlnmon.model import Hashes, Record
+from vlnmon.runs.batch import Batch
 from vlnmon.runs.checks import require_ready
-from vlnmon.runs.job import Job
 from vlnmon.settings import settings
 
 
@@ -25,8 +25,9 @@ from vlnmon.settings import settings
 class Orders:
     """All that a node is sent."""
 
-    job_json: str
-    hashes: Hashes
+    batch_json: str
+    hashes: dict[str, Hashes]
+    """Of each split."""
     cwd: Path
     """Where `.env` is."""
     defaults: dict[str, str]
@@ -34,29 +35,30 @@ class Orders:
     home: str | None
     """The user's, for a private Ray that was started with another."""
 
-    def settle_in(self) -> Job:
+    def settle_in(self) -> Batch:
         if self.cwd.is_dir():
             os.chdir(self.cwd)
         os.environ.update(self.defaults | dict(os.environ) | ({"HOME": self.home} if self.home else {}))
         settings()
-        job = Job.model_validate_json(self.job_json)
-        own_copy = shipped_splits().get(job.split.name, job.split)  # a world's own splits are in each install
-        return job.model_copy(update={"split": own_copy})
+        batch = Batch.from_json(self.batch_json)
+        own = shipped_splits()  # a world's own splits are in each install
+        return batch.with_splits({job.split: own.get(job.split.name, job.split) for job in batch.jobs})
 
 
 def check_node(orders: Orders, token: Path, wanted_version: str) -> str | None:
     """What this node lacks, if anything."""
     try:
-        job = orders.settle_in()
+        batch = orders.settle_in()
         if not (token.exists() and os.access(token.parent, os.W_OK)):
             raise Problem(f"it cannot write to {token.parent}. Put outputs/ on a file system that all nodes share.")
         if version("vlnmon") != wanted_version:
             raise Problem(f"it has vlnmon {version('vlnmon')}, not {wanted_version}.")
-        if job.split.hashes != orders.hashes:
-            raise Problem(f"its {job.split.path} is missing, or is another file.")
-        if job.method and (changed := changed_files(job.method)):
-            raise Problem(f"its {', '.join(changed)} in {orders.cwd} is missing, or is another file.")
-        require_ready(job.split, job.episodes, job.harness, writes=False)
+        for job in {(job.split.name, job.spec.harness, job.spec.condition): job for job in batch.jobs}.values():
+            if job.split.hashes != orders.hashes[job.split.name]:
+                raise Problem(f"its {job.split.path} is missing, or is another file.")
+            if job.method and (changed := changed_files(job.method)):
+                raise Problem(f"its {', '.join(changed)} in {orders.cwd} is missing, or is another file.")
+            require_ready(job.split, job.episodes, job.harness, writes=False)
     except Problem as problem:
         return str(problem)
     return None
@@ -77,19 +79,21 @@ class NodeWorker:
         if self._worker:
             return None
         try:
-            job = self._orders.settle_in()
-            host = env_host(job.split, job.spec.rgb_resolution, job.episodes[0], job.folder.driver_log)
-            prepare(job)
-            host.start()
+            batch = self._orders.settle_in()
+            hosts = batch.new_hosts()
+            prepare(batch.jobs)
+            for host in hosts:
+                host.start()
         except Problem as problem:
             return f"Node {socket.gethostname()}: {problem}"
-        threading.Thread(target=_keep_alive, args=[host], daemon=True).start()
-        self._worker = LocalWorker(host.client, job)
+        for host in hosts:
+            threading.Thread(target=_keep_alive, args=[host], daemon=True).start()
+        self._worker = LocalWorker({host.split.name: host.client for host in hosts}, batch.jobs)
         return None
 
-    def play(self, index: int, attempt: int) -> Record:
+    def play(self, job: int, index: int, attempt: int) -> Record:
         assert self._worker
-        return self._worker.play(index, attempt)
+        return self._worker.play(job, index, attempt)
 
     def halt(self) -> None:
         if self._worker:

@@ -16,15 +16,19 @@ Play = Callable[[Session], None]
 """Runs one fresh session, and says through `session.end` how it ended. Anything else is a lost harness."""
 
 
-def prepare(job: Job) -> None:
-    """Once in the process that will play it. An SDK's options can add a variable, but not remove one."""
-    guard_secrets(" ".join(map(str, job.spec.extra.values())))
-    harness = job.harness
-    environment = harness.environment()
-    for name in os.environ.keys() - environment.keys():
-        del os.environ[name]
-    os.environ.update(environment)
-    adapter_of(harness)
+def prepare(jobs: list[Job]) -> None:
+    """Once in the process that will play them. An SDK's options can add a variable, but not remove one."""
+    guard_secrets_of(jobs)
+    for harness in {job.spec.harness: job.harness for job in jobs}.values():
+        environment = harness.environment()
+        for name in os.environ.keys() - environment.keys():
+            del os.environ[name]
+        os.environ.update(environment)
+        adapter_of(harness)
+
+
+def guard_secrets_of(jobs: list[Job]) -> None:
+    guard_secrets(" ".join({str(value) for job in jobs for value in job.spec.extra.values()}))
 
 
 def adapter_of(harness: Harness) -> Play:

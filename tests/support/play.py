@@ -23,5 +23,5 @@ if __name__ == "__main__":
             spec = RunSettings(**{"condition": "bare", "rgb_resolution": 64} | given)
             spec = checked(spec, HARNESSES[spec.harness])
             job = Job(folder=folder, spec=spec, split=DEMO100, episodes=[index], ray=None, prices=read_lab().prices)
-            prepare(job)
+            prepare([job])
             play_episode(host.client, Guests(), job, index, 1)

@@ -1,13 +1,17 @@
 """Two results, on the episodes that both scored."""
 
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from itertools import combinations
+from statistics import fmean
 
 from bridges.errors import Problem
 from bridges.tools.conditions import BARE
 from vlnmon.analysis.remarks import notes, unhashed
 from vlnmon.analysis.standings import full_name
-from vlnmon.analysis.statistics import mcnemar, mean_interval
-from vlnmon.model import Result
+from vlnmon.analysis.statistics import bootstrap_interval, holm, mcnemar, mean_interval, sign_flip
+from vlnmon.model import Record, Result
 from vlnmon.model.matching import require_alike
 from vlnmon.model.metrics import exact_mean
 
@@ -32,44 +36,80 @@ class Comparison:
     only_b_episodes: list[int]
     settings_that_differ: dict[str, list[object]]
     notes: list[str]
+    success_difference: float | None
+    success_difference_ci: list[float] | None
+    test: str
+    p_holm: float | None = None
+    """Where it is one of several comparisons."""
+
+
+MCNEMAR = "McNemar, exact"
+SIGN_FLIP = "Sign flips by episode"
+_OF_REPEATS = (
+    "An episode's score is its mean over the repeats, and it counts for the side that passed it more often. "
+    "The intervals are a paired bootstrap over episodes."
+)
 
 
 def compare(a: Result, b: Result) -> Comparison:
     require_alike(a, b)
-    shared = sorted(a.scores.keys() & b.scores.keys())
-    if not shared:
+    passes = [_by_episode(each, lambda record: record.passed) for each in (a, b)]
+    pairs = {index: (passes[0][index], passes[1][index]) for index in sorted(passes[0].keys() & passes[1].keys())}
+    if not pairs:
         raise Problem(" ".join([f"{a.name} and {b.name} have scored no episode in common.", *notes(a), *notes(b)]))
-
-    def where(*outcome: bool) -> list[int]:
-        return [index for index in shared if (a.scores[index].passed, b.scores[index].passed) == outcome]
-
-    only_a = where(True, False)
-    only_b = where(False, True)
-    spls = ((a.scores[index].metrics.spl, b.scores[index].metrics.spl) for index in shared)
-    gaps = [first - second for first, second in spls if first is not None and second is not None]
-    twice = sum(a.by_index[index].folder == b.by_index[index].folder for index in shared)
+    only_a = [index for index, (ours, theirs) in pairs.items() if ours > theirs]
+    only_b = [index for index, (ours, theirs) in pairs.items() if ours < theirs]
+    both = sum(ours == theirs > 0.5 for ours, theirs in pairs.values())
+    gaps = [ours - theirs for ours, theirs in pairs.values()]
+    spl_a, spl_b = (_by_episode(each, lambda record: record.metrics.spl) for each in (a, b))
+    spl_gaps = [spl_a[index] - spl_b[index] for index in pairs if index in spl_a and index in spl_b]
+    repeated = max(len(a.repeats), len(b.repeats)) > 1
+    twice = sum(a.by_index[index].folder == b.by_index[index].folder for index in pairs)
     same_walks = [f"In {twice} of the pairs, both sides are the same walk."] if twice else []
     namesakes = a.name == b.name and full_name(a) != full_name(b)
     which = [f"A is {full_name(a)}, and B is {full_name(b)}."] if namesakes else []
     whole = [each for each in (a, b) if not each.shards]
+    cautions = [*_cautions(a, b, len(pairs)), *_cautions(b, a, len(pairs)), *unhashed(*whole), *same_walks]
     return Comparison(
         a=a.name,
         b=b.name,
-        paired=len(shared),
-        both=len(where(True, True)),
+        paired=len(pairs),
+        both=both,
         only_a=len(only_a),
         only_b=len(only_b),
-        neither=len(where(False, False)),
-        p_value=mcnemar(len(only_a), len(only_b)),
-        success_a=exact_mean(a.scores[index].passed for index in shared),
-        success_b=exact_mean(b.scores[index].passed for index in shared),
-        spl_difference=exact_mean(gaps),
-        spl_difference_ci=mean_interval(gaps),
+        neither=len(pairs) - both - len(only_a) - len(only_b),
+        success_a=exact_mean(ours for ours, _ in pairs.values()),
+        success_b=exact_mean(theirs for _, theirs in pairs.values()),
+        p_value=sign_flip(gaps) if repeated else mcnemar(len(only_a), len(only_b)),
+        spl_difference=exact_mean(spl_gaps),
+        spl_difference_ci=bootstrap_interval(spl_gaps) if repeated else mean_interval(spl_gaps),
         only_a_episodes=only_a,
         only_b_episodes=only_b,
         settings_that_differ=a.identity.differences(b.identity),
-        notes=[*which, *_cautions(a, b, len(shared)), *_cautions(b, a, len(shared)), *unhashed(*whole), *same_walks],
+        notes=[*which, *([_OF_REPEATS] if repeated else []), *cautions],
+        success_difference=exact_mean(gaps),
+        success_difference_ci=bootstrap_interval(gaps),
+        test=SIGN_FLIP if repeated else MCNEMAR,
     )
+
+
+def compare_all(results: list[Result]) -> list[Comparison]:
+    """Every pair. For more than one, each p is also adjusted by Holm's method."""
+    if len(results) < 2:
+        raise Problem("Name two results or more, or an experiment of several cells.")
+    found = [compare(a, b) for a, b in combinations(results, 2)]
+    adjusted = holm([each.p_value for each in found])
+    return [replace(each, p_holm=p) for each, p in zip(found, adjusted, strict=True)] if found[1:] else found
+
+
+def _by_episode(result: Result, measure: Callable[[Record], float | None]) -> dict[int, float]:
+    """The mean over a cell's repeats, which are thus kept together."""
+    values = defaultdict(list)
+    for run in result.repeats or [result]:
+        for index, record in run.scores.items():
+            if (value := measure(record)) is not None:
+                values[index].append(value)
+    return {index: fmean(own) for index, own in values.items()}
 
 
 def _cautions(own: Result, other: Result, paired: int) -> list[str]:
@@ -79,7 +119,7 @@ def _cautions(own: Result, other: Result, paired: int) -> list[str]:
         said.append(f"{own.name} scored {len(own.scores)} episodes; only the {paired} that both scored are compared.")
     if own.origin.by_people:
         said.append(f"{own.name}: first attempts.")
-    if len(own.scored) > len(own.scores):
+    if len(own.scored) > len(own.scores) and not own.repeats:
         said.append(f"{own.name}: where several people walked an episode, the earliest walk is paired.")
     if condition != BARE.name and other.origin.by_people:
         said.append(f"{own.name} ran in the {condition} condition, with aids that people lack.")

@@ -1,12 +1,13 @@
-"""Results by name: a run, `human/[PARTICIPANT/]SPLIT` or `study/NAME`, and `A+B` for shards.
+"""Results by name: a run, `human/[PARTICIPANT/]SPLIT`, `study/NAME` or `experiment/NAME[:CELL]`, and `A+B` for shards.
 
 Past this module, nothing asks which of them a Result is.
 """
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from pathlib import Path
+from textwrap import shorten
 
 from bridges.errors import NotFound, Problem
 from bridges.worlds.demo import PRACTICE
@@ -15,11 +16,14 @@ from vlnmon.human.first_attempts import of_person, of_study, people_on
 from vlnmon.human.logbook import Logbook, all_logbooks
 from vlnmon.human.study import Study, studies
 from vlnmon.model import Result
+from vlnmon.model.experiment import PREFIX
 from vlnmon.model.matching import joined
 from vlnmon.runs.standard import kept_protocol
 from vlnmon.store import RunFolder, StoredRun, find_run, list_all, stored_run
+from vlnmon.store.experiments import StoredExperiment
 
-Source = RunFolder | Logbook | Study
+Source = RunFolder | Logbook | Study | Result
+"""A cell is a Result as soon as it is found."""
 
 
 def people() -> dict[str, Source]:
@@ -35,6 +39,8 @@ def everything() -> dict[str, Source]:
 
 def load(source: Source) -> Result:
     """One that cannot be read says so, and spoils no list."""
+    if isinstance(source, Result):
+        return source
     if isinstance(source, RunFolder):
         return stored_run(source).result
     try:
@@ -44,8 +50,34 @@ def load(source: Source) -> Result:
 
 
 def named_or_all(names: Sequence[str | Path], standard_only: bool) -> list[Result]:
-    results = map(find_result, names) if names else map(load, everything().values())
+    """A cell is its runs here."""
+    results = (run for each in find_all(names) for run in each.repeats or [each])
     return [each for each in results if not standard_only or kept_protocol(each)]
+
+
+def find_all(names: Sequence[str | Path]) -> list[Result]:
+    """An experiment is each of its cells. No name stands for everything."""
+    if not names:
+        return list(map(load, everything().values()))
+    return [
+        each for name in map(str, names) for each in (_cells(name) if name.startswith(PREFIX) else [find_result(name)])
+    ]
+
+
+def _cells(name: str) -> list[Result]:
+    """Those that have all that the name says, in any order."""
+    experiment, _, label = name.partition(":")
+    cells = StoredExperiment.named(experiment).cells
+    wanted = set(filter(None, label.split(",")))
+    found = [result for cell, result in cells if cell.label == label != ""]
+    found = found or [result for cell, result in cells if wanted <= set(cell.label.split(","))]
+    if not found:
+        raise NotFound(f"{experiment} has no cell {label!r}. It has {_some(cell.label for cell, _ in cells)}.")
+    return found
+
+
+def _some(names: Iterable[str]) -> str:
+    return shorten("; ".join(names), 500, placeholder=" and more")
 
 
 def find_result(name: str | Path) -> Result:
@@ -64,6 +96,11 @@ def find_sources(name: str | Path) -> list[Source]:
 
 
 def _find(name: str) -> Source:
+    if name.startswith(PREFIX):
+        first, *others = cells = _cells(name)
+        if others:
+            raise Problem(f"{name} is {len(cells)} cells. Say which: {_some(each.name for each in cells)}.")
+        return first
     known = people()
     for key, source in known.items():
         if name == key or (isinstance(source, Logbook) and Path(name).resolve() == source.folder.path.resolve()):

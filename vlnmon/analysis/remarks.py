@@ -12,6 +12,8 @@ def remarks(result: Result) -> list[str]:
 
 def notes(result: Result) -> list[str]:
     """For a table of several results, so each names its own."""
+    if result.repeats:
+        return [note for run in result.repeats for note in notes(run)]
     if result.shards:
         of_shards = [note for shard in result.shards for note in _shard_notes(shard, result.shards[0])]
         return of_shards + unhashed(*result.shards)

@@ -2,8 +2,8 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
-from statistics import fmean, stdev
 
+from vlnmon.analysis.cells import Spread
 from vlnmon.analysis.remarks import notes, unhashed
 from vlnmon.analysis.statistics import wilson
 from vlnmon.model import HEADLINE, Result
@@ -17,10 +17,8 @@ class Standing:
     repeats: list[Result]
     """Itself among them; empty if it has none."""
 
-    def spread(self, metric: str) -> tuple[float | None, float | None]:
-        """The mean and the standard deviation over its repeats."""
-        values = [value for each in self.repeats if (value := each.totals.exact_means[metric]) is not None]
-        return (fmean(values), stdev(values)) if len(values) > 1 else (None, None)
+    def spread(self, metric: str) -> Spread:
+        return Spread.of(self.repeats, metric)
 
     @property
     def broken(self) -> int:

@@ -1,9 +1,10 @@
-"""The intervals, all 95%, and the test."""
+"""The intervals, all 95%, and the tests. Those that draw lots are seeded."""
 
 import math
 from statistics import NormalDist, fmean, stdev
 
 LEVEL = 0.95
+DRAWS = 10_000
 _Z = NormalDist().inv_cdf((1 + LEVEL) / 2)
 
 
@@ -26,6 +27,37 @@ def mean_interval(values: list[float]) -> list[float] | None:
         return None
     half = _critical_t(len(values) - 1) * stdev(values) / math.sqrt(len(values))
     return [fmean(values) - half, fmean(values) + half]
+
+
+def bootstrap_interval(values: list[float]) -> list[float] | None:
+    """Of the mean, by percentiles that are widened as Student's t is: plain ones cover too little of a small sample."""
+    import numpy as np
+
+    if (count := len(values)) < 2:
+        return None
+    kinds, often = np.unique(values, return_counts=True)
+    means = np.random.default_rng(0).multinomial(count, often / count, DRAWS) @ kinds / count
+    tail = NormalDist().cdf(-math.sqrt(count / (count - 1)) * _critical_t(count - 1))
+    return list(np.quantile(means, [tail, 1 - tail]).tolist())
+
+
+def sign_flip(values: list[float]) -> float:
+    """The two-sided p of their mean being 0, if each was as likely to have the other sign."""
+    import numpy as np
+
+    sizes, often = np.unique(np.abs(values), return_counts=True)
+    sums = (2 * np.random.default_rng(0).binomial(often, 0.5, (DRAWS, len(sizes))) - often) @ sizes
+    return (1 + int((np.abs(sums) >= abs(sum(values)) - 1e-9).sum())) / (1 + DRAWS)
+
+
+def holm(p_values: list[float]) -> list[float]:
+    """Adjusted, so that the chance of any false finding among them all is at most the level."""
+    adjusted = [1.0] * len(p_values)
+    highest = 0.0
+    for rank, place in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
+        highest = max(highest, p_values[place] * (len(p_values) - rank))
+        adjusted[place] = min(1.0, highest)
+    return adjusted
 
 
 def _critical_t(freedom: int) -> float:

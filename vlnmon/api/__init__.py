@@ -5,7 +5,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi_offline import FastAPIOffline
 
 from bridges.errors import Problem
-from vlnmon.api import control, exports, feed, reading, seats
+from vlnmon.api import control, experiments, exports, feed, reading, seats
 from vlnmon.api.replies import StrictJson, on_invalid, on_problem
 
 MAX_BODY_BYTES = 1 << 20
@@ -21,5 +21,6 @@ def create_api() -> FastAPI:
     api.include_router(reading.router, prefix="/coding-agent", tags=["coding-agent"])
     api.include_router(feed.router, prefix="/monitor", tags=["monitor"])
     api.include_router(seats.router, prefix="/human", tags=["human"])
+    api.include_router(experiments.router, prefix="/experiments", tags=["experiments"])
     api.include_router(exports.router, tags=["exports"])
     return api

@@ -35,13 +35,13 @@ def status() -> Json:
     """The last run that this dashboard started. It is idle after a restart; `/runs` has every run."""
     state = RUNNER.state
     current = RUNNER.current
-    run = StoredRun(current.job.folder) if current else None
+    run = StoredRun(current.batch.folder) if current else None
     unfinished = [index for index in run.started if index not in run.records] if run else []
     return {
         "state": state,
         "run_name": run.name if run else None,
         "error": RUNNER.error if state == "error" else None,
-        "config": current.job.spec.model_dump() if current else {},
+        "config": current.batch.jobs[0].spec.model_dump() if current else {},
         "active_episode": min(unfinished, default=None) if state == "running" else None,
         "started_episodes": run.started if run else [],
         "aggregate": shapes.aggregate(run.result.totals) if run else {"episode_count": 0},

@@ -12,13 +12,15 @@ from vlnmon.analysis import lookup, replay
 from vlnmon.analysis.standings import standings
 from vlnmon.cli.follow import notices
 from vlnmon.export import by_suffix
-from vlnmon.export.scoreboard import FORMATS, board_text, comparison_text
+from vlnmon.export.paper_table import table_text
+from vlnmon.export.scoreboard import FORMATS, board_text, comparisons_text
 from vlnmon.model import format_episodes
 from vlnmon.runs.request import split_or_path
 from vlnmon.settings import settings
 from vlnmon.store import RunFolder, stored_run
+from vlnmon.views.paper_table import MEASURES
 
-NAMES = "A run, human/[PARTICIPANT/]SPLIT or study/NAME. A+B joins shards."
+NAMES = "A run, human/[PARTICIPANT/]SPLIT, study/NAME or experiment/NAME[:CELL]. A+B joins shards."
 Name = Annotated[str, typer.Argument(help=NAMES)]
 Format = Annotated[str, typer.Option("--format", help=", ".join(FORMATS))]
 
@@ -35,9 +37,22 @@ def board(
         notices.print("There is nothing to show.")
 
 
-def compare(a: Name, b: Name, form: Format = "table") -> None:
-    """Two results, on the episodes that both scored."""
-    sys.stdout.write(comparison_text(comparing.compare(lookup.find_result(a), lookup.find_result(b)), form))
+def table(
+    results: Annotated[list[str] | None, typer.Argument(help=f"{NAMES} By default all.")] = None,
+    form: Format = "table",
+    metrics: Annotated[
+        list[str] | None, typer.Option(help=f"Of {', '.join(each.heading for each in MEASURES)}.")
+    ] = None,
+    rows: Annotated[list[str] | None, typer.Option(help="Settings for the rows, with commas between them.")] = None,
+    columns: Annotated[list[str] | None, typer.Option(help="Settings whose values stand side by side.")] = None,
+) -> None:
+    """The paper's table: a row for each cell, with the mean and s.d. over its repeats."""
+    sys.stdout.write(table_text(lookup.find_all(results or []), form, metrics, rows, columns))
+
+
+def compare(results: Annotated[list[str], typer.Argument(help=NAMES)], form: Format = "table") -> None:
+    """Two results or cells, on the episodes that both scored. Of more, every pair."""
+    sys.stdout.write(comparisons_text(comparing.compare_all(lookup.find_all(results)), form))
 
 
 def verify(
@@ -81,4 +96,4 @@ def export(
     print(to)
 
 
-COMMANDS = (board, compare, verify, export)
+COMMANDS = (board, table, compare, verify, export)

@@ -7,11 +7,14 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
 from bridges.errors import Problem
 from vlnmon.analysis.remarks import other_versions, remarks
-from vlnmon.model import METRIC_LABELS
+from vlnmon.export.paper_table import table_text
+from vlnmon.model import METRIC_LABELS, Spend
+from vlnmon.runs.batch import Batch
 from vlnmon.runs.forecast import time_left
 from vlnmon.runs.runner import Runner
-from vlnmon.store import StoredRun
-from vlnmon.views.captions import waits
+from vlnmon.store import StoredRun, stored_run
+from vlnmon.store.experiments import StoredExperiment
+from vlnmon.views.captions import counted, waits
 
 notices = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
@@ -19,7 +22,7 @@ notices = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_
 def follow_in_terminal(runner: Runner) -> None:
     """Its signals reach the run."""
     assert runner.current
-    folder = runner.current.job.folder
+    folder = runner.current.batch.folder
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: runner.stop())
     signal.signal(signal.SIGTSTP, lambda *_: runner.suspend())
@@ -29,35 +32,57 @@ def follow_in_terminal(runner: Runner) -> None:
 
 def follow(runner: Runner) -> None:
     assert runner.current
-    job = runner.current.job
-    folder = job.folder
-    if not job.episodes:
-        notices.print("Every episode is scored already.")
-    else:
-        notices.print(f"{job.harness.sign_in().text} Writing to {folder.path}; `vlnmon serve` shows it live.")
-        if change := other_versions(StoredRun(folder).origin):
-            notices.print(change)
-    if job.spec.detach:
-        notices.print(f"Detached. To end it: vlnmon stop {folder.name}")
-        print(folder.name)
+    batch = runner.current.batch
+    _announce(batch)
+    if batch.detach:
+        notices.print(f"Detached. To end it: vlnmon stop {batch.name}")
+        print(batch.name)
         return
     columns = (BarColumn(20), MofNCompleteColumn(), TextColumn("{task.description}", markup=False))
-    with Progress(
-        *columns, console=notices, transient=True, disable=not (notices.is_terminal or notices.is_jupyter)
-    ) as bar:
-        task = bar.add_task("starting", total=len(job.episodes))
-        said = None
+    has_a_bar = notices.is_terminal or notices.is_jupyter
+    with Progress(*columns, console=notices, transient=True, disable=not has_a_bar) as bar:
+        task = bar.add_task("starting", total=batch.episodes)
+        said = set()
         while not runner.current.done.wait(0.5):
-            run = StoredRun(folder)
-            if run.progress and run.live:
-                status = " ".join([f"{headline(run)}, time left {time_left(run)}.", *waits(run)])
-                done = len(job.episodes) - run.progress.queued - len(run.active)
-                bar.update(task, completed=done, description=status)
-                news = run.progress.message or (headline(run) if done and not notices.is_terminal else None)
-                if news and news != said:
-                    said = news
-                    notices.print(run.progress.message or status)
-    _conclude(StoredRun(folder), runner)
+            runs = [stored_run(job.folder) for job in batch.jobs]
+            live = [run.progress for run in runs if run.progress and run.live]
+            done = batch.episodes - sum(each.queued + len(each.active) for each in live)
+            status = _standing(batch, runs)
+            with_time = f"{status}, time left {time_left(*runs)}."
+            bar.update(
+                task, completed=done, description=" ".join([with_time, *(wait for run in runs for wait in waits(run))])
+            )
+            messages = {run.progress.message for run in runs if run.progress and (run.live or batch.experiment)}
+            if live and done and not has_a_bar and status not in said:
+                said.add(status)
+                notices.print(with_time)
+            for message in filter(None, messages - said):
+                said.add(message)
+                notices.print(message)
+    _conclude(batch, runner)
+
+
+def _announce(batch: Batch) -> None:
+    if not batch.episodes:
+        notices.print("Every episode is scored already.")
+        return
+    bills = dict.fromkeys(
+        harness.sign_in().text for harness in {job.spec.harness: job.harness for job in batch.jobs}.values()
+    )
+    notices.print(f"{' '.join(bills)} Writing to {batch.folder.path}; `vlnmon serve` shows it live.")
+    for change in dict.fromkeys(other_versions(stored_run(job.folder).origin) for job in batch.jobs):
+        if change:
+            notices.print(change)
+
+
+def _standing(batch: Batch, runs: list[StoredRun]) -> str:
+    if not batch.experiment:
+        return headline(runs[0])
+    scored = sum(len(run.result.scored) for run in runs)
+    asked = sum(len(run.result.played) for run in runs)
+    return (
+        f"{scored} of {asked} scored in {counted(len(runs), 'run')}, cost {sum((run.spend for run in runs), Spend())}"
+    )
 
 
 def headline(run: StoredRun) -> str:
@@ -67,12 +92,20 @@ def headline(run: StoredRun) -> str:
     return ", ".join([f"{totals.count} of {len(run.result.played)} scored", *scores, f"cost {run.spend}"])
 
 
-def _conclude(run: StoredRun, runner: Runner) -> None:
-    print(f"{run.name}: {headline(run)}")
-    for remark in remarks(run.result):
-        notices.print(remark)
-    go_on = f"To go on: vlnmon resume {run.name}"
-    if run.progress and run.progress.state == "drained":
-        notices.print(f"{run.progress.message or 'Drained.'} {go_on}")
+def _conclude(batch: Batch, runner: Runner) -> None:
+    if batch.experiment:
+        experiment = StoredExperiment.named(batch.experiment)
+        print(table_text([result for _, result in experiment.cells], "table"), end="")
+        notices.print(f"{batch.name} has spent: {experiment.spend}.")
+        go_on = f"To go on: vlnmon experiment {experiment.record.file}"
+    else:
+        run = StoredRun(batch.folder)
+        print(f"{run.name}: {headline(run)}")
+        for remark in remarks(run.result):
+            notices.print(remark)
+        go_on = f"To go on: vlnmon resume {run.name}"
+    outcome = runner.current.outcome if runner.current else None
+    if outcome and outcome.state == "drained":
+        notices.print(f"{outcome.message or 'Drained.'} {go_on}")
     elif runner.state != "finished":
         raise Problem(f"{runner.error or 'The run was stopped before its end.'} {go_on}")

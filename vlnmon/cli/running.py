@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import sys
 import time
 from collections.abc import Callable
 from inspect import Parameter
@@ -12,13 +13,23 @@ import typer
 
 from bridges.errors import Problem
 from vlnmon.cli.follow import follow_in_terminal, notices
+from vlnmon.experiments.design import designed
+from vlnmon.experiments.playing import batch_of
+from vlnmon.export.table_text import to_text
 from vlnmon.harnesses.harness import EFFORTS
 from vlnmon.harnesses.table import HARNESSES
 from vlnmon.model import RunSettings
+from vlnmon.model.experiment import PREFIX
 from vlnmon.runs import requests
-from vlnmon.runs.request import local_request
+from vlnmon.runs.again import settings_from
+from vlnmon.runs.plan import planned, with_code
+from vlnmon.runs.request import Local, local_request
+from vlnmon.runs.requests import played_by
 from vlnmon.runs.runner import RUNNER
 from vlnmon.store import RunFolder, find_run, is_live, list_all
+from vlnmon.store.experiments import StoredExperiment, experiment_names, folder_of
+from vlnmon.views import captions
+from vlnmon.views.outlook import Ahead, outlook, outlook_of
 
 STOP_SEC = 60
 
@@ -51,7 +62,10 @@ def _with_every_setting(command: Callable[..., None]) -> Callable[..., None]:
 
 
 RunName = Annotated[str, typer.Argument(help="A run's name, source/name, or path.")]
-LiveRun = Annotated[str | None, typer.Argument(help="A run's name or path. By default the one that is live.")]
+LiveRun = Annotated[
+    str | None, typer.Argument(help="A run's name or path, or experiment/NAME. By default the one that is live.")
+]
+PlanOnly = Annotated[bool, typer.Option("--plan", help="Say what would be played and what it may cost. Start nothing.")]
 Ray = Annotated[str | None, typer.Option(help="A Ray cluster's address, or `local` for a private one.")]
 
 
@@ -60,12 +74,46 @@ def run(
     *,
     briefing: Annotated[Path | None, typer.Option(help="A text file to use in place of the built-in briefing.")] = None,
     extra: Annotated[list[str] | None, typer.Option(help="KEY=VALUE, a setting of the harness. Repeatable.")] = None,
+    instructions: Annotated[
+        Path | None, typer.Option(help="Episode id to text, as JSON or CSV, in place of the split's.")
+    ] = None,
+    episode_ids: Annotated[Path | None, typer.Option(help="A file of the ids of the episodes to play.")] = None,
+    earlier: Annotated[
+        str | None, typer.Option("--from", help="A run whose settings to repeat, but for those given.")
+    ] = None,
     ray: Ray = None,
+    plan: PlanOnly = False,
     **settings: Any,
 ) -> None:
     """Run an agent through episodes. Any dashboard on the same outputs folder shows it live."""
-    spec, local = local_request(ray, briefing=briefing, extra=dict(map(_key_value, extra or [])) or None, **settings)
+    settings.update(briefing=briefing, instructions=instructions, episode_ids=episode_ids)
+    settings.update(extra=dict(map(_key_value, extra or [])) or None)
+    spec, local = request_of(earlier, ray=ray, **settings)
+    if plan:
+        [checked] = with_code([planned(spec, local)])
+        print(captions.plan(checked.spec, checked.split.name, checked.episodes))
+        count = len(checked.episodes)
+        sys.stdout.write(to_text(*outlook([Ahead(spec.name or "This run", checked.spec, count, count)], spec.workers)))
+        return
     RUNNER.start(spec, "cli", local)
+    follow_in_terminal(RUNNER)
+
+
+def request_of(earlier: str | Path | None, **given: Any) -> tuple[RunSettings, Local]:
+    settings, cautions = settings_from(earlier, given) if earlier else (given, [])
+    for caution in cautions:
+        notices.print(caution)
+    return local_request(**settings)
+
+
+def experiment(
+    file: Path, plan: PlanOnly = False, detach: Annotated[bool, _option("detach")] = False, ray: Ray = None
+) -> None:
+    """Play what is missing of the experiment in a YAML file, and print its table."""
+    if plan:
+        sys.stdout.write(to_text(*outlook_of(designed(file, ray))))
+        return
+    RUNNER.launch(lambda: batch_of(file, ray, detach))
     follow_in_terminal(RUNNER)
 
 
@@ -112,10 +160,15 @@ def drain(run: LiveRun = None) -> None:
 
 
 def _live(run: str | None) -> RunFolder:
-    live = [find_run(run)] if run else [each.folder for each in list_all() if is_live(each.folder)]
+    """The runs of a live experiment are not offered."""
+    if run:
+        return StoredExperiment.named(run).folder if run.startswith(PREFIX) else find_run(run)
+    live = {PREFIX + name: folder_of(name) for name in experiment_names()}
+    live |= {f"{each.source}/{each.folder.name}": each.folder for each in list_all()}
+    live = {name: folder for name, folder in live.items() if is_live(folder) and not played_by(folder)}
     if len(live) != 1:
-        raise Problem(f"Say which run: {', '.join(each.name for each in live)}." if live else "No run is live.")
-    return live[0]
+        raise Problem(f"Say which run: {', '.join(live)}." if live else "No run is live.")
+    return next(iter(live.values()))
 
 
 def _key_value(text: str) -> tuple[str, Any]:
@@ -128,4 +181,4 @@ def _key_value(text: str) -> tuple[str, Any]:
         return key, value
 
 
-COMMANDS = (run, resume, drain, stop)
+COMMANDS = (run, experiment, resume, drain, stop)

@@ -7,6 +7,7 @@ from functools import cache
 from bridges.errors import Problem
 from bridges.worlds.body import STOP, Pose, yaw
 from vlnmon.analysis.causes import cause_of
+from vlnmon.analysis.cells import briefing_of
 from vlnmon.analysis.compare import Comparison
 from vlnmon.analysis.notes import Notes
 from vlnmon.analysis.replay import cut_poses
@@ -50,17 +51,21 @@ def board_row(standing: Standing) -> Json:
         "senses": origin.method.senses,
         "code_hash": origin.hashes.get("code"),
         "may_have_other_tools": origin.method.is_a_command,
+        "tier": result.identity.terms.get("tier"),
+        "briefing": None if origin.by_people else briefing_of(result),
+        "path_length": result.totals.means["path_length"],
     }
 
 
 def _spread(standing: Standing, metric: str) -> Json:
-    mean, sd = standing.spread(metric)
-    return {f"{metric}_mean": four_places(mean), f"{metric}_sd": four_places(sd)}
+    spread = standing.spread(metric)
+    return {f"{metric}_mean": four_places(spread.mean), f"{metric}_sd": four_places(spread.sd)}
 
 
 def comparison_row(found: Comparison) -> Json:
-    rounded = {name: four_places(getattr(found, name)) for name in ("success_a", "success_b", "spl_difference")}
-    return asdict(found) | rounded | {"spl_difference_ci": ends_to_four_places(found.spl_difference_ci)}
+    means = ("success_a", "success_b", "spl_difference", "success_difference")
+    row: Json = asdict(found) | {name: four_places(getattr(found, name)) for name in means}
+    return row | {name: ends_to_four_places(ends) for name, ends in row.items() if name.endswith("_ci")}
 
 
 def episode_rows(result: Result) -> list[Json]:

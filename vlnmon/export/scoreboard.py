@@ -7,7 +7,7 @@ from vlnmon.export.rows import board_row, comparison_row
 from vlnmon.export.table_text import to_csv, to_latex, to_markdown, to_text
 from vlnmon.formats import Json, dumps
 from vlnmon.model import plain
-from vlnmon.views.tables import Cells, board_cells, comparison_facts
+from vlnmon.views.tables import Cells, board_cells, comparison_facts, comparisons_cells
 
 FORMATS = {"table": "txt", "json": "json", "csv": "csv", "latex": "tex", "markdown": "md"}
 """And the suffix of a download."""
@@ -18,21 +18,29 @@ def board_text(board: list[Standing], form: str) -> str:
     if form in _FOR_READERS:
         shown = told_apart(board)
         return _for_readers(form, board_cells(shown), [note for standing in shown for note in standing.notes])
-    return _for_programs(form, list(map(board_row, board)))
+    return for_programs(form, list(map(board_row, board)))
 
 
 def comparison_text(found: Comparison, form: str) -> str:
     if form in _FOR_READERS:
         cells = [{"Measure": measure, "Value": value} for measure, value in comparison_facts(found).items()]
         return _for_readers(form, cells, found.notes)
-    return _for_programs(form, comparison_row(found))
+    return for_programs(form, comparison_row(found))
+
+
+def comparisons_text(found: list[Comparison], form: str) -> str:
+    if len(found) == 1:
+        return comparison_text(found[0], form)
+    if form in _FOR_READERS:
+        return _for_readers(form, *comparisons_cells(found))
+    return for_programs(form, list(map(comparison_row, found)))
 
 
 def _for_readers(form: str, cells: list[Cells], notes: list[str]) -> str:
     return _FOR_READERS[form](cells, list(map(plain, notes))) if cells else ""
 
 
-def _for_programs(form: str, data: Json | list[Json]) -> str:
+def for_programs(form: str, data: Json | list[Json]) -> str:
     if form not in FORMATS:
         raise Problem(f"Unknown format {form!r}: choose from {', '.join(FORMATS)}.")
     if form == "json":

@@ -15,7 +15,17 @@ from vlnmon.model import plain
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
     **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "[": "{[}", "*": "{*}"},
-    **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "±": r"$\pm$", "–": "--"},
+    **{
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "±": r"$\pm$",
+        "–": "--",
+        "↑": r"$\uparrow$",
+        "↓": r"$\downarrow$",
+        "†": r"\dag{}",
+        "‡": r"\ddag{}",
+    },
 }
 
 
@@ -43,25 +53,26 @@ def to_text(rows: list[dict[str, str]], notes: list[str]) -> str:
 
 
 def to_markdown(rows: list[dict[str, str]], notes: list[str]) -> str:
-    def escaped(cell: str) -> str:
-        return re.sub(r"([\\`*_\[\]<>|&$~!])", r"\\\1", _one_line(cell))
-
     lines = [rows[0].keys(), ["---"] * len(rows[0]), *(row.values() for row in rows)]
-    table = "".join(f"| {' | '.join(map(escaped, line))} |\n" for line in lines)
-    return table + "".join(f"\n{escaped(note)}\n" for note in notes)
+    table = "".join(f"| {' | '.join(map(as_markdown, line))} |\n" for line in lines)
+    return table + "".join(f"\n{as_markdown(note)}\n" for note in notes)
 
 
 def to_latex(rows: list[dict[str, str]], notes: list[str]) -> str:
     """A tabular that needs no package."""
     width = len(rows[0])
-    head = " & ".join(map(_latex, rows[0])) + r" \\"
-    body = [" & ".join(map(_latex, row.values())) + r" \\" for row in rows]
+    head = " & ".join(map(as_latex, rows[0])) + r" \\"
+    body = [" & ".join(map(as_latex, row.values())) + r" \\" for row in rows]
     lines = [rf"\begin{{tabular}}{{{'l' * width}}}", r"\hline", head, r"\hline", *body, r"\hline"]
-    lines += [rf"\multicolumn{{{width}}}{{p{{0.9\linewidth}}}}{{\footnotesize {_latex(note)}}} \\" for note in notes]
+    lines += [rf"\multicolumn{{{width}}}{{p{{0.9\linewidth}}}}{{\footnotesize {as_latex(note)}}} \\" for note in notes]
     return "\n".join([*lines, r"\end{tabular}", ""])
 
 
-def _latex(words: str) -> str:
+def as_markdown(words: str) -> str:
+    return re.sub(r"([\\`*_\[\]<>|&$~!])", r"\\\1", _one_line(words))
+
+
+def as_latex(words: str) -> str:
     return "".join(_LATEX.get(character, character) for character in _one_line(words))
 
 

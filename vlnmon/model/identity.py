@@ -1,5 +1,6 @@
 """What makes two results the same experiment. Repeats, shards, pairing, resume and the Board all ask here."""
 
+import hashlib
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -8,6 +9,8 @@ from vlnmon.model.origin import Hashes, Origin
 from vlnmon.model.run_settings import RunSettings
 from vlnmon.model.text import words
 
+GEOMETRY = "geometry"
+"""The hash of a split less its words. Splits that share it are one ruler."""
 RULER_HASHES = ("split", "ground_truth")
 WHO = ("harness", "model", "condition")
 """Shards must agree on these, and on their code. Where they differ in another term, a note says so."""
@@ -26,11 +29,16 @@ class Identity:
     @property
     def key(self) -> str:
         """Equal for repeats."""
-        return json.dumps([self.terms, self.hashes], sort_keys=True, default=str)
+        hashes = {name: value for name, value in self.hashes.items() if name != GEOMETRY}  # older runs lack it
+        return json.dumps([self.terms, hashes], sort_keys=True, default=str)
 
     def differences(self, other: "Identity") -> dict[str, list[object]]:
         """In the terms that both have."""
         pairs = {name: [ours, other.terms[name]] for name, ours in self.terms.items() if name in other.terms}
+        if self.hashes.get("split") != other.hashes.get("split") and self._has_geometry_of(other):
+            pairs["instructions"] = [
+                each.terms.get("instructions") or f"those of {each.split}" for each in (self, other)
+            ]
         return {name: pair for name, pair in pairs.items() if pair[0] != pair[1]}
 
     def changes(self, later: "Identity") -> list[str]:
@@ -42,6 +50,8 @@ class Identity:
         """Why the two, named `a` and `b`, were not measured alike."""
         if self.world and other.world and self.world != other.world:
             return f"{a} is in the {self.world} world, and {b} in the {other.world} world."
+        if self._has_geometry_of(other):
+            return None
         pairs = {name: (self.hashes.get(name), other.hashes.get(name)) for name in RULER_HASHES}
         for name, (ours, theirs) in pairs.items():
             if ours and theirs and ours != theirs:
@@ -51,6 +61,18 @@ class Identity:
         if len(own_names) > 1 and not all(pairs["split"]):
             return f"{a} is on the split {self.split}, and {b} on {other.split}."
         return None
+
+    def _has_geometry_of(self, other: "Identity") -> bool:
+        return self.hashes.get(GEOMETRY) == other.hashes.get(GEOMETRY) is not None
+
+
+def hash_of_text(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()
+
+
+def hash_of_template(briefing: str) -> str:
+    """The same for one of ours and for AgentCanvas's, which is known only with an instruction in it."""
+    return hash_of_text(briefing.replace("{instruction}", ""))
 
 
 def identity_of(origin: Origin, answered: Iterable[str] = ()) -> Identity:
@@ -63,5 +85,9 @@ def identity_of(origin: Origin, answered: Iterable[str] = ()) -> Identity:
         terms = {name: settings.recorded(name) or None for name in (*WHO, *names)}
         terms |= {name: (origin.hashes.get(name) or "")[:12] or None for name in ("briefing", "code")}
         terms.update(model=settings.model or ", ".join(sorted(set(answered))) or None)
+        if settings.briefing:
+            terms.update(briefing=hash_of_template(settings.briefing)[:12])
+        if settings.instructions:
+            terms.update(instructions=hash_of_text(json.dumps(settings.instructions, sort_keys=True))[:12])
         terms.update(senses=", ".join(origin.method.senses) or None)
     return Identity(origin.world, origin.split, origin.hashes, terms | dict(origin.other_settings))

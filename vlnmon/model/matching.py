@@ -1,9 +1,11 @@
 """Which results may be paired, pooled or joined."""
 
-from collections import defaultdict
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from operator import attrgetter
+from pathlib import Path
 
 from bridges.errors import Problem
+from vlnmon.model.cost import Spend
 from vlnmon.model.episode_list import format_episodes
 from vlnmon.model.identity import WHO
 from vlnmon.model.result import Result
@@ -22,19 +24,50 @@ def require_alike(a: Result, b: Result) -> None:
         raise Problem(f"{why} They cannot be paired or pooled.")
 
 
-def repeats(results: list[Result]) -> list[list[Result]]:
-    """The groups of runs that have one identity, and were asked for the same episodes."""
-    groups: dict[object, list[Result]] = defaultdict(list)
-    taken: dict[object, set[object]] = defaultdict(set)
+def grouped(results: list[Result]) -> list[list[Result]]:
+    """Runs that have one identity, and were asked for the same episodes, together. Every other result is alone."""
+    groups: dict[object, _Group] = {}
     for each in results:
-        if each.origin.by_people or not each.scored:
-            continue
-        key = (each.identity.key, tuple(each.by_index))
-        folders = {played.folder for played in each.played}
-        if taken[key].isdisjoint(folders) and not any(mismatch(other, each) for other in groups[key]):
-            groups[key].append(each)
-            taken[key] |= folders
-    return [group for group in groups.values() if len(group) > 1]
+        key = (each.identity.key, each.identity.world, tuple(each.by_index))
+        if each.origin.by_people or each.repeats or not groups.setdefault(key, _Group()).admit(each):
+            groups[each] = _Group([each])
+    return [group.members for group in groups.values()]
+
+
+def repeats(results: list[Result]) -> list[list[Result]]:
+    return [group for group in grouped([each for each in results if each.scored]) if len(group) > 1]
+
+
+@dataclass
+class _Group:
+    members: list[Result] = field(default_factory=list)
+    folders: set[Path] = field(default_factory=set)
+    ids: dict[int, str | int] = field(default_factory=dict)
+
+    def admit(self, run: Result) -> bool:
+        """Unless it shares a walk with a member, or was measured otherwise."""
+        folders = {each.played[0].folder for each in run.shards or [run] if each.played}
+        same_ids = all(record.is_of(self.ids.get(index)) for index, record in run.scores.items())
+        other_ruler = self.members and self.members[0].identity.other_ruler(run.identity, "", "")
+        if other_ruler or not same_ids or self.folders & folders:
+            return False
+        self.members.append(run)
+        self.folders |= folders
+        self.ids |= {index: record.episode_id for index, record in run.scores.items() if record.episode_id is not None}
+        return True
+
+
+def pooled(name: str, runs: list[Result]) -> Result:
+    """A cell: repeats, as one result."""
+    return Result(
+        name=name,
+        origin=runs[0].origin,
+        played=sorted((each for run in runs for each in run.played), key=attrgetter("index")),
+        spend=sum((run.spend for run in runs), Spend()),
+        state=next((run.state for run in runs if run.state != "finished"), "finished"),
+        damage=next((run.damage for run in runs if run.damage), None),
+        repeats=tuple(runs),
+    )
 
 
 def joined(shards: list[Result]) -> Result:

@@ -14,6 +14,8 @@ class Progress(BaseModel):
     workers: PositiveInt = 1
     waiting_until: float | None = None
     """In seconds since the epoch."""
+    played_by: str | None = None
+    """The experiment whose driver plays this run."""
 
     @property
     def live(self) -> bool:

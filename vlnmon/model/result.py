@@ -1,4 +1,4 @@
-"""A run, a person, a study and joined shards, as one kind of thing."""
+"""A run, a person, a study, joined shards and a cell of repeats, as one kind of thing."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -53,7 +53,7 @@ class Result:
     name: str
     origin: Origin
     played: list[Played]
-    """In index order. A study may have several of one episode, the earliest first."""
+    """In index order. A study or a cell may have several of one episode, the earliest first."""
     spend: Spend = Spend()
     state: str = "finished"
     damage: str | None = None
@@ -61,6 +61,8 @@ class Result:
     summarised: bool = True
     """Without a readable summary, its records are not known."""
     shards: tuple["Result", ...] = ()
+    repeats: tuple["Result", ...] = ()
+    """The runs of a cell."""
 
     @cached_property
     def scored(self) -> list[Record]:

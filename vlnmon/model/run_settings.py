@@ -43,6 +43,10 @@ class RunSettings(BaseModel):
     """By default the time of the start."""
     briefing: str | None = None
     """The text of a briefing to use in place of the built-in one."""
+    first_prompt: str | None = None
+    """The first message to the agent, in place of the built-in one."""
+    instructions: dict[str, str] | None = None
+    """By episode id, in place of the split's."""
     rgb_resolution: int = RESOLUTION
     step_budget: int = STEP_BUDGET
     episode_timeout: float = 2400

@@ -6,6 +6,7 @@ from pathlib import Path
 from bridges.errors import Problem
 from bridges.tools.conditions import Condition
 from bridges.worlds.body import R2R
+from vlnmon.formats.users_files import read_text
 from vlnmon.model import RunSettings
 
 PLACEHOLDERS = ("instruction", "tools", "step_budget", "max_turns")
@@ -37,17 +38,16 @@ def check_briefing(template: str) -> None:
         raise Problem(f"The briefing has an unknown placeholder {{{unknown[0]}}}: use {', '.join(PLACEHOLDERS)}.")
     if "instruction" not in found:
         raise Problem("The briefing must contain {instruction}, or the agent is never told its route.")
-    if len(template) > MAX_CHARS or "\0" in template:
-        raise Problem(f"The briefing must be plain text of at most {MAX_CHARS:,} characters.")
+    check_text(template, "briefing")
+
+
+def check_text(text: str, what: str) -> None:
+    if len(text) > MAX_CHARS or "\0" in text:
+        raise Problem(f"The {what} must be plain text of at most {MAX_CHARS:,} characters.")
 
 
 def read_briefing(path: Path) -> str:
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise Problem(f"Cannot read the briefing {path}: {error.strerror}.") from error
-    except UnicodeDecodeError as error:
-        raise Problem(f"The briefing {path} is not UTF-8 text: save it as UTF-8.") from error
+    return read_text(path, "briefing")
 
 
 def render(spec: RunSettings, condition: Condition, instruction: str) -> str:

@@ -1,9 +1,10 @@
-"""Turn a request into a job. Whatever can be refused is refused here, before any process is spawned."""
+"""A job is a run's folder, its lock, and the episodes to play in it."""
 
 import os
 import time
+from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
+from functools import partial
 from typing import Any
 
 from pydantic import BaseModel
@@ -14,18 +15,17 @@ from bridges.tools.conditions import Condition
 from vlnmon.formats import writing_to
 from vlnmon.formats.json_files import SECRET
 from vlnmon.formats.manifest import read_own_origin, write_manifest
-from vlnmon.harnesses.harness import Harness, missing_extra
-from vlnmon.installed import find_split, split_of
+from vlnmon.harnesses.harness import Harness
+from vlnmon.installed import split_of
 from vlnmon.lab.parts import condition_of, entries_for, harness_of, name_of
 from vlnmon.lab.probe import probed
 from vlnmon.lab.sources import keep_copy
-from vlnmon.model import Method, Origin, Price, Progress, RunSettings, parse_episodes
+from vlnmon.model import Method, Origin, Price, Progress, RunSettings, Spend, parse_episodes
 from vlnmon.runs import provenance, standard
-from vlnmon.runs.briefing import read_briefing
-from vlnmon.runs.checks import require_ready
-from vlnmon.runs.request import NAMES_ONLY, Local
+from vlnmon.runs.plan import Plan, require_installed, require_playable
+from vlnmon.runs.request import Local
 from vlnmon.runs.requests import forget_requests, free_name
-from vlnmon.runs.validation import checked, prices_for, require_effort, require_vouched
+from vlnmon.runs.validation import checked, prices_for, require_vouched
 from vlnmon.settings import settings
 from vlnmon.store import RunFolder, StoredRun, SummaryWriter, inside, take_lock, write_progress
 
@@ -42,6 +42,8 @@ class Job(BaseModel, frozen=True):
     prices: dict[str, Price]
     """The lab's own, as they stood at the start."""
     method: Method | None = None
+    budgeted: bool = False
+    """It is part of an experiment that has a budget."""
     lock: int = -1
     """The descriptor of the lock that makes the episodes ours to play. Children inherit it."""
 
@@ -54,28 +56,17 @@ class Job(BaseModel, frozen=True):
         return condition_of(self.spec, self.method)
 
 
-def new_job(request: RunSettings, prefix: str, local: Local = NAMES_ONLY) -> Job:
-    """Create a run. With no name in the request it is called `{prefix}_%Y%m%d_%H%M%S`."""
-    spec = standard.pinned(request) if request.standard else request
-    entries = entries_for(spec, local.agent)
-    harness = harness_of(spec, entries)
-    if spec.briefing is None and entries and entries.condition and entries.condition.briefing:
-        local = replace(local, briefing_file=(file := Path(entries.condition.briefing).expanduser()))
-        spec = spec.model_copy(update={"briefing": read_briefing(file)})
-    spec = checked(spec, harness)
-    split = find_split(local.split_file or spec.split)
-    episodes = parse_episodes(spec.episodes, len(split.episodes))
-    asked = parse_episodes(standard.EPISODES, len(split.episodes)) if spec.standard else episodes
-    _require_installed(harness, local.ray)
-    require_effort(spec, harness)
-    require_vouched(spec, entries)
-    prices = prices_for(spec, harness)
-    require_ready(split, episodes, harness)
-    method = entries and probed(entries, spec.harness, spec.condition)
-    with writing_to(settings().outputs), take_lock(folder := _new_folder(spec, harness, prefix)) as lock:
-        spec = spec.model_copy(update={"split": split.name, "name": folder.name})
-        job = Job(folder=folder, spec=spec, split=split, episodes=episodes, ray=local.ray, prices=prices, method=method)
-        return _begin(job, provenance.new_origin(spec, split, method, asked, local), lock.fileno())
+def new_job(plan: Plan, prefix: str) -> Job:
+    """Create a run. With no name in the plan it is called `{prefix}_%Y%m%d_%H%M%S`."""
+    with writing_to(settings().outputs):
+        return job_in(_new_folder(plan.spec, plan.harness, prefix), plan)
+
+
+def job_in(folder: RunFolder, plan: Plan) -> Job:
+    """Begin a run in its folder, which exists."""
+    plan = replace(plan, spec=plan.spec.model_copy(update={"name": folder.name}))
+    with writing_to(folder.path), take_lock(folder) as lock:
+        return _begin(folder, plan, plan.origin, lock.fileno())
 
 
 def resume_job(
@@ -104,32 +95,36 @@ def resume_job(
     method = entries and probed(entries, spec.harness, spec.condition)
     origin = provenance.going_on(origin, spec, split, method, changed_code)
     ray = None if ray == "none" else ray or origin.ray
-    _require_installed(harness, ray)
-    prices = prices_for(spec, harness)
-    chosen = None if episodes is None else parse_episodes(episodes, len(split.episodes))
-    if never_asked := set(chosen or []) - set(origin.episodes):
+    require_installed(harness, ray)
+    chosen = [] if episodes is None else parse_episodes(episodes, len(split.episodes))
+    if never_asked := set(chosen) - set(origin.episodes):
         raise Problem(f"Run {folder.name} was never asked for episode {min(never_asked)}. Start another run for it.")
+    plan = Plan(spec, split, chosen, prices_for(spec, harness), method, Local(ray=ray))
+    return job_going_on(folder, origin, plan, partial(_require_resumable, folder))
+
+
+def job_going_on(
+    folder: RunFolder, origin: Origin, plan: Plan, check: Callable[[Plan, Spend], None] | None = None
+) -> Job:
+    """It plays the plan's episodes or, if that has none, all that have no score."""
     with writing_to(folder.path), take_lock(folder) as lock:
         SummaryWriter(folder, origin).write()
         so_far = StoredRun(folder).result
         answered = next((record.agent.model for record in so_far.scored if record.agent.model), None)
-        spec = spec.model_copy(update={"model": spec.model or answered})  # a default can change
-        left = chosen or [each.index for each in so_far.played if not each.score]
-        if left and spec.max_run_cost and so_far.spend.usd >= spec.max_run_cost:
-            raise Conflict(
-                f"Run {folder.name} has spent {so_far.spend}, and its cap is ${spec.max_run_cost:g}. "
-                f"Raise it: vlnmon resume {folder.name} --max-run-cost USD"
-            )
-        if left:
-            require_ready(split, left, harness)
-        origin = provenance.with_present_versions(origin, split) if left else so_far.origin
-        job = Job(folder=folder, spec=spec, split=split, episodes=left, ray=ray, prices=prices, method=method)
-        return _begin(job, origin, lock.fileno())
+        model = plan.spec.model or answered  # a default can change
+        left = plan.episodes or [each.index for each in so_far.played if not each.score]
+        plan = replace(plan, spec=plan.spec.model_copy(update={"model": model, "name": folder.name}), episodes=left)
+        if left and check:
+            check(plan, so_far.spend)
+        origin = provenance.with_present_versions(origin, plan.split) if left else so_far.origin
+        return _begin(folder, plan, origin, lock.fileno())
 
 
-def _require_installed(harness: Harness, ray: str | None) -> None:
-    if lack := harness.lack or (ray and missing_extra("ray", "ray")):
-        raise Conflict(lack)
+def _require_resumable(folder: RunFolder, plan: Plan, spent: Spend) -> None:
+    if (cap := plan.spec.max_run_cost) and spent.usd >= cap:
+        cure = f"Raise it: vlnmon resume {folder.name} --max-run-cost USD"
+        raise Conflict(f"Run {folder.name} has spent {spent}, and its cap is ${cap:g}. {cure}")
+    require_playable([plan])
 
 
 def _new_folder(spec: RunSettings, harness: Harness, prefix: str) -> RunFolder:
@@ -147,11 +142,12 @@ def _new_folder(spec: RunSettings, harness: Harness, prefix: str) -> RunFolder:
             time.sleep(0.2)
 
 
-def _begin(job: Job, origin: Origin, lock: int) -> Job:
-    if job.method and job.episodes:
-        keep_copy(job.method, job.folder.code(job.method))
-    write_manifest(job.folder.manifest, origin)
-    forget_requests(job.folder)
-    write_progress(job.folder, Progress(state="starting" if job.episodes else "finished", queued=len(job.episodes)))
-    SummaryWriter(job.folder, origin).write()
-    return job.model_copy(update={"lock": os.dup(lock)})
+def _begin(folder: RunFolder, plan: Plan, origin: Origin, lock: int) -> Job:
+    if plan.method and plan.episodes:
+        keep_copy(plan.method, folder.code(plan.method))
+    write_manifest(folder.manifest, origin)
+    forget_requests(folder)
+    write_progress(folder, Progress(state="starting" if plan.episodes else "finished", queued=len(plan.episodes)))
+    SummaryWriter(folder, origin).write()
+    as_planned = {key: value for key, value in vars(plan).items() if key in Job.model_fields}
+    return Job(folder=folder, ray=plan.local.ray, lock=os.dup(lock), **as_planned)

@@ -1,4 +1,4 @@
-"""The processes of one job: its env hosts and its driver. This owns them and nothing else."""
+"""The processes of one batch: its env hosts and its driver. This owns them and nothing else."""
 
 import contextlib
 import os
@@ -13,9 +13,8 @@ from concurrent.futures import ThreadPoolExecutor
 from bridges.errors import Problem
 from bridges.host.process import HostProcess
 from bridges.lifeline import spawn, woken_at_our_death
-from vlnmon.installed import env_host
 from vlnmon.model import Progress
-from vlnmon.runs.job import Job
+from vlnmon.runs.batch import Batch
 from vlnmon.runs.requests import forget_requests
 from vlnmon.store import write_progress
 from vlnmon.store.liveness import RENEW_SEC, renew_lock, written_progress
@@ -31,18 +30,18 @@ def runner_state(outcome: Progress | None, stop_asked: bool, started: bool) -> s
     return "stopping" if stop_asked else "running" if started else "starting"
 
 
-class JobProcesses:
-    """Runs a job on a thread of its own. When `done` is set, no process of it is left."""
+class BatchProcesses:
+    """Runs a batch on a thread of its own. When `done` is set, no process of it is left."""
 
-    def __init__(self, job: Job) -> None:
-        self.job = job
+    def __init__(self, batch: Batch) -> None:
+        self.batch = batch
         self.done = threading.Event()
         self.outcome: Progress | None = None
         self._hosts: list[HostProcess] = []
         self._driver: subprocess.Popen[bytes] | None = None
         self._stop_asked: float | None = None
         self._lock = threading.Lock()
-        threading.Thread(target=self._run, name=f"run {job.folder.name}", daemon=True).start()
+        threading.Thread(target=self._run, name=f"run {batch.name}", daemon=True).start()
         threading.Thread(target=self._listen, daemon=True).start()
 
     @property
@@ -63,23 +62,24 @@ class JobProcesses:
         with woken_at_our_death(self._driver.pid) if self._driver else contextlib.nullcontext():
             self._signal_driver(signal.SIGSTOP)
             os.kill(os.getpid(), signal.SIGSTOP)
-            self._signal_driver(signal.SIGCONT if renew_lock(self.job.folder) else signal.SIGKILL)
+            self._signal_driver(signal.SIGCONT if renew_lock(self.batch.folder) else signal.SIGKILL)
 
     def _listen(self) -> None:
         """For a Stop from another process, also while a host is starting, and for the loss of the lock."""
         renewed = 0.0
         while not self.done.wait(_TICK_SEC):
-            if not self._stop_asked and self.job.folder.stop_request.exists():
+            if not self._stop_asked and self.batch.folder.stop_request.exists():
                 self.stop()
             if time.monotonic() - renewed > RENEW_SEC:
                 renewed = time.monotonic()
-                if not renew_lock(self.job.folder):
+                folders = {self.batch.folder, *(job.folder for job in self.batch.jobs)}
+                if not all(map(renew_lock, folders)):
                     self._signal_driver(signal.SIGKILL)
 
     def _run(self) -> None:
         failure = None
         try:
-            if self.job.episodes:
+            if self.batch.episodes:
                 self._start_hosts()
                 self._start_driver()
                 self._watch()
@@ -90,33 +90,34 @@ class JobProcesses:
             failure = f"The runner failed: {error!r}"
         self._clear_away()
         self.outcome = self._last_word(failure)
+        self._tell_the_unfinished_runs(self.outcome)
         with contextlib.suppress(OSError):
-            forget_requests(self.job.folder)
-        os.close(self.job.lock)
+            forget_requests(self.batch.folder)
+        for lock in self.batch.locks:
+            os.close(lock)
         self.done.set()
 
     def _start_hosts(self) -> None:
-        job = self.job
+        batch = self.batch
         with self._lock:
-            if self._stop_asked or job.ray:  # on a cluster, each worker has its own
+            if self._stop_asked or batch.ray:  # on a cluster, each worker has its own
                 return
-            self._hosts = [
-                env_host(job.split, job.spec.rgb_resolution, job.episodes[0], job.folder.driver_log)
-                for _ in range(min(job.spec.workers, len(job.episodes)))
-            ]
+            self._hosts = [host for _ in range(batch.pool_size) for host in batch.new_hosts()]
         with ThreadPoolExecutor(len(self._hosts)) as pool:
             list(pool.map(HostProcess.start, self._hosts))
 
     def _start_driver(self) -> None:
-        hosts = [[host.client.url, host.client.secret] for host in self._hosts]
-        orders = {"job_json": self.job.model_dump_json(), "hosts": hosts}
+        hosts = [[host.split.name, host.client.url, host.client.secret] for host in self._hosts]
+        orders = {"batch_json": self.batch.model_dump_json(), "hosts": hosts}
         environment = dict(os.environ, RAY_USAGE_STATS_ENABLED="0")
-        if self.job.ray == "local":
+        if self.batch.ray == "local":
             environment["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"  # keeps it on loopback
-        with self._lock, self.job.folder.driver_log.open("ab") as log:
+        with self._lock, self.batch.folder.driver_log.open("ab") as log:
             if not self._stop_asked:
                 command = [sys.executable, "-P", "-u", "-m", "driver"]  # -P, or a user's driver.py would shadow ours
-                self._driver = spawn(command, orders, stdout=log, stderr=log, env=environment, pass_fds=[self.job.lock])
+                self._driver = spawn(
+                    command, orders, stdout=log, stderr=log, env=environment, pass_fds=self.batch.locks
+                )
 
     def _watch(self) -> None:
         while self._driver and self._driver.poll() is None:
@@ -143,23 +144,30 @@ class JobProcesses:
 
     def _last_word(self, failure: str | None) -> Progress:
         """The driver says how the run ended. When it could not, say it in its place."""
-        if not self.job.folder.path.exists():
+        if not self.batch.folder.path.exists():
             cure = "Its scored episodes are kept: resume it under its new name."
-            return Progress(state="error", message=f"{self.job.folder.path} was moved or renamed while live. {cure}")
-        if not renew_lock(self.job.folder):
+            return Progress(state="error", message=f"{self.batch.folder.path} was moved or renamed while live. {cure}")
+        if not renew_lock(self.batch.folder):
             return Progress(state="error", message="Another host has taken this run over.")
-        outcome = written_progress(self.job.folder)
+        outcome = written_progress(self.batch.folder)
         if outcome and not outcome.live:
             return outcome
         failed = Progress(state="error", message=failure or self._how_the_driver_ended())
         outcome = Progress(state="stopped") if self._stop_asked else failed
         with contextlib.suppress(OSError):
-            write_progress(self.job.folder, outcome)
+            write_progress(self.batch.folder, outcome)
         return outcome
+
+    def _tell_the_unfinished_runs(self, outcome: Progress) -> None:
+        """Those of an experiment that its driver left live."""
+        for job in self.batch.jobs if self.batch.experiment else []:
+            with contextlib.suppress(OSError):
+                if (progress := written_progress(job.folder)) and progress.live and renew_lock(job.folder):
+                    write_progress(job.folder, outcome)
 
     def _how_the_driver_ended(self) -> str:
         code = self._driver.returncode if self._driver else 0
         if code == os.EX_IOERR:
-            return f"Cannot write to {self.job.folder.path}: the disk is full or read-only."
+            return f"Cannot write to {self.batch.folder.path}: the disk is full or read-only."
         how = f"was killed by {signal.Signals(-code).name}" if code < 0 else f"exited with status {code}"
         return f"The driver {how}."

@@ -1,6 +1,5 @@
 """What is recorded of a run as it begins, and checked when it goes on."""
 
-import hashlib
 import json
 from dataclasses import replace
 from datetime import datetime
@@ -12,7 +11,7 @@ from bridges.splits import Split
 from vlnmon.formats import dumps, loads
 from vlnmon.lab.parts import condition_of, harness_of
 from vlnmon.model import Hashes, Method, Origin, RunSettings, words
-from vlnmon.model.identity import identity_of
+from vlnmon.model.identity import GEOMETRY, Identity, hash_of_text, identity_of
 from vlnmon.model.origin import Resumed
 from vlnmon.runs import briefing
 from vlnmon.runs.checks import world_versions
@@ -48,9 +47,8 @@ def going_on(origin: Origin, spec: RunSettings, split: Split, method: Method | N
         origin = replace(mixed, hashes=origin.hashes | {name: now[name] for name in ("code", "tools")})
     if (file := Path(origin.briefing_file or "")).is_file():
         spec = spec.model_copy(update={"briefing": briefing.read_briefing(file)})
-    then = replace(origin, settings=_as_stored(origin.settings))
-    later = replace(origin, settings=_as_stored(spec))
-    if changed := identity_of(then).changes(identity_of(replace(later, hashes=_hashes(later, split)))):
+    later = replace(origin, settings=spec)
+    if changed := as_stored(origin).changes(as_stored(replace(later, hashes=_hashes(later, split)))):
         raise Conflict(
             f"The {' and '.join(map(words, changed))} changed since {spec.name} began. Undo that, or start a new run."
         )
@@ -66,9 +64,10 @@ def with_present_versions(origin: Origin, split: Split) -> Origin:
     return replace(origin, resumed_with=(*origin.resumed_with, Resumed(_now(), now)))
 
 
-def _as_stored(spec: RunSettings) -> RunSettings:
+def as_stored(origin: Origin) -> Identity:
     """Without a password, which is no part of an experiment."""
-    return spec.model_copy(update={"extra": loads(dumps(spec.extra))})
+    spec = origin.settings.model_copy(update={"extra": loads(dumps(origin.settings.extra))})
+    return identity_of(replace(origin, settings=spec))
 
 
 def _now() -> str:
@@ -82,13 +81,10 @@ def _versions(origin: Origin, split: Split) -> dict[str, str]:
 
 def _hashes(origin: Origin, split: Split) -> Hashes:
     texts = {
-        "briefing": (origin.settings.briefing or briefing.BUILT_IN) + briefing.FIRST_PROMPT,
+        "briefing": (origin.settings.briefing or briefing.BUILT_IN)
+        + (origin.settings.first_prompt or briefing.FIRST_PROMPT),
         "tools": json.dumps(condition_of(origin.settings, origin.method).schemas()),
     }
     if origin.methods:
         texts.update(code=" ".join(method.hash for method in origin.methods))
-    return split.hashes | {key: _sha256(text) for key, text in texts.items()}
-
-
-def _sha256(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()
+    return split.hashes | {GEOMETRY: split.geometry} | {key: hash_of_text(text) for key, text in texts.items()}

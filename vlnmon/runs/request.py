@@ -11,6 +11,8 @@ from pydantic import ValidationError
 
 from bridges.errors import Problem
 from bridges.splits import SUFFIXES, stem_of
+from vlnmon.formats.users_files import read_episode_ids, read_instructions
+from vlnmon.formats.yaml_files import cause_of
 from vlnmon.lab.guest import GUEST_MARK
 from vlnmon.lab.parts import name_of
 from vlnmon.model import RunSettings
@@ -25,17 +27,27 @@ class Local:
     agent: str | None = None
     """`file.py:name`, in place of a harness's name."""
     ray: str | None = None
+    episode_ids: tuple[str, ...] = ()
 
 
 NAMES_ONLY = Local()
+
+
+class WrongSetting(Problem):
+    def __init__(self, name: str, cause: str) -> None:
+        super().__init__(f"The setting {name}: {cause}.")
+        self.name = name
+        self.cause = cause
 
 
 def split_or_path(given: str | Path | None) -> str | Path | None:
     return Path(given) if str(given).endswith(SUFFIXES) and given else given
 
 
-def local_request(ray: str | None = None, **given: Any) -> tuple[RunSettings, Local]:
-    """A setting that is None is left out. `briefing` is a text or a Path, and `episodes` also numbers."""
+def local_request(
+    ray: str | None = None, episode_ids: str | Path | Iterable[object] | None = None, **given: Any
+) -> tuple[RunSettings, Local]:
+    """A setting that is None is left out. `briefing` is a text or a Path, and `instructions` a dict or a path."""
     if GUEST_MARK in os.environ:
         raise Problem('An agent\'s file starts a run as it is imported. Put that under `if __name__ == "__main__":`.')
     given = {key: value for key, value in given.items() if value is not None}
@@ -48,15 +60,19 @@ def local_request(ray: str | None = None, **given: Any) -> tuple[RunSettings, Lo
         given.update(split=stem_of(split_file))
     if briefing_file:
         given.update(briefing=read_briefing(briefing_file))
+    if isinstance(instructions := given.get("instructions"), str | Path):
+        given.update(instructions=read_instructions(Path(instructions)))
+    if episode_ids is not None and "episodes" in given:
+        raise Problem("Give the episodes by index or by id, and not both.")
+    ids = read_episode_ids(Path(episode_ids)) if isinstance(episode_ids, str | Path) else episode_ids or ()
     if agent:
         given.update(harness=name_of(agent))
     if not isinstance(episodes := given.get("episodes", ""), str):
         given.update(episodes=",".join(map(str, episodes if isinstance(episodes, Iterable) else [episodes])))
     try:
-        return RunSettings.model_validate(given), Local(briefing_file, split_file, agent, ray)
+        return RunSettings.model_validate(given), Local(briefing_file, split_file, agent, ray, tuple(map(str, ids)))
     except ValidationError as error:
-        first = error.errors()[0]
-        raise Problem(f"The setting {first['loc'][0]}: {first['msg']}.") from error
+        raise WrongSetting(str(error.errors()[0]["loc"][0]), cause_of(error)) from error
 
 
 def _target_of(agent: Any) -> str:

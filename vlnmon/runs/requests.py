@@ -8,7 +8,7 @@ from pathlib import Path
 from bridges.errors import Conflict
 from vlnmon.settings import settings
 from vlnmon.store import RunFolder, inside, is_live
-from vlnmon.store.liveness import local_holder
+from vlnmon.store.liveness import local_holder, written_progress
 
 
 def ask_to_stop(folder: RunFolder) -> None:
@@ -26,7 +26,14 @@ def ask_to_drain(folder: RunFolder) -> None:
 def _ask(folder: RunFolder, request: Path) -> None:
     if not is_live(folder):
         raise Conflict(f"Run {folder.name} is not live.")
+    if experiment := played_by(folder):
+        raise Conflict(f"Run {folder.name} is played by {experiment}. Stop or drain that.")
     inside(request, folder.path).touch()
+
+
+def played_by(folder: RunFolder) -> str | None:
+    """The experiment that has a live run in its hands."""
+    return progress.played_by if (progress := written_progress(folder)) else None
 
 
 def forget_requests(folder: RunFolder) -> None:

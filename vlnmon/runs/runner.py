@@ -1,4 +1,4 @@
-"""One run at a time: the Run button's, or the command's."""
+"""One batch at a time: the Run button's, an experiment's, or the command's."""
 
 import threading
 from collections.abc import Callable
@@ -6,17 +6,19 @@ from typing import Any
 
 from bridges.errors import Conflict
 from vlnmon.model import RunSettings
+from vlnmon.runs.batch import Batch
 from vlnmon.runs.detached import Detached
-from vlnmon.runs.job import Job, new_job, resume_job
-from vlnmon.runs.processes import KILL_AFTER_SEC, JobProcesses
+from vlnmon.runs.job import new_job, resume_job
+from vlnmon.runs.plan import planned, require_playable, with_code
+from vlnmon.runs.processes import KILL_AFTER_SEC, BatchProcesses
 from vlnmon.runs.request import NAMES_ONLY, Local
 from vlnmon.store import RunFolder
 
 
 class Runner:
     def __init__(self) -> None:
-        self.current: JobProcesses | Detached | None = None
-        """The last job that this runner started, live or not."""
+        self.current: BatchProcesses | Detached | None = None
+        """The last batch that this runner started, live or not."""
         self._lock = threading.Lock()
 
     @property
@@ -35,32 +37,37 @@ class Runner:
 
     def start(self, spec: RunSettings, prefix: str = "ui", local: Local = NAMES_ONLY) -> RunFolder:
         """Returns as soon as the run's folder exists."""
-        return self._launch(lambda: new_job(spec, prefix, local))
+
+        def begin() -> Batch:
+            require_playable([plan := planned(spec, local)])
+            return Batch.of(new_job(with_code([plan])[0], prefix))
+
+        return self.launch(begin)
 
     def resume(self, folder: RunFolder, episodes: str | None = None, **changes: Any) -> RunFolder:
-        return self._launch(lambda: resume_job(folder, episodes, **changes))
+        return self.launch(lambda: Batch.of(resume_job(folder, episodes, **changes)))
 
     def stop(self) -> None:
         if self.current and self.busy:
             self.current.stop()
 
     def suspend(self) -> None:
-        if isinstance(self.current, JobProcesses):
+        if isinstance(self.current, BatchProcesses):
             self.current.suspend()
 
     def close(self) -> None:
         """Stop, and wait until nothing is left. A detached run goes on."""
-        if isinstance(self.current, JobProcesses):
+        if isinstance(self.current, BatchProcesses):
             self.stop()
             self.current.done.wait(KILL_AFTER_SEC + 5)
 
-    def _launch(self, make_job: Callable[[], Job]) -> RunFolder:
+    def launch(self, make_batch: Callable[[], Batch]) -> RunFolder:
         with self._lock:
             if self.current and self.busy:
-                raise Conflict(f"Run {self.current.job.folder.name} is {self.state}. Stop it, or wait for its end.")
-            job = make_job()
-            self.current = Detached(job) if job.spec.detach else JobProcesses(job)
-            return self.current.job.folder
+                raise Conflict(f"Run {self.current.batch.name} is {self.state}. Stop it, or wait for its end.")
+            batch = make_batch()
+            self.current = Detached(batch) if batch.detach else BatchProcesses(batch)
+            return batch.folder
 
 
 RUNNER = Runner()

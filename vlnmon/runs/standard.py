@@ -18,6 +18,7 @@ COUNT = 100
 TIERS = ("default", "max")
 OF_THE_SERVER = {"api_base", "num_ctx"}
 """Extras that say how a model is served, and so are no override."""
+_NOT_SET = ("briefing", "first_prompt", "instructions", "max_episode_cost")
 _LIMITS = {"rgb_resolution": RESOLUTION, "step_budget": STEP_BUDGET, "episode_timeout": 2400}
 
 
@@ -26,7 +27,7 @@ def pinned(request: RunSettings) -> RunSettings:
     where = {key: value for key, value in request.extra.items() if key in OF_THE_SERVER}
     turns = 100 if is_local(request.model, request.extra) else 200
     frozen: Json = _LIMITS | {"max_turns": turns, "condition": BARE.name, "extra": where}
-    frozen |= dict.fromkeys(("name", "briefing", "max_episode_cost"))
+    frozen |= dict.fromkeys(("name", *_NOT_SET))
     for key in sorted(request.model_fields_set & frozen.keys()):
         if getattr(request, key) != frozen[key]:
             raise Problem(
@@ -57,7 +58,7 @@ def kept_protocol(result: Result) -> bool:
         return False
     if not result.origin.own:  # it records no briefing, so its name must vouch for it
         return result.name.startswith("std_")
-    changed = spec.briefing or spec.max_episode_cost or spec.extra.keys() - OF_THE_SERVER
+    changed = any(getattr(spec, key) for key in _NOT_SET) or spec.extra.keys() - OF_THE_SERVER
     whole = list(result.by_index) == list(range(COUNT))
     return whole and not changed and spec.condition == BARE.name and spec.tier in TIERS
 

@@ -1,13 +1,14 @@
 """Whether a run's settings make sense. A Problem names the first that does not."""
 
 from bridges.errors import Problem
+from bridges.splits import Split
 from vlnmon.formats.json_files import PASSWORD
 from vlnmon.formats.lab_file import read_lab
 from vlnmon.harnesses import model_list
 from vlnmon.harnesses.harness import Harness
 from vlnmon.model import Method, Price, RunSettings
 from vlnmon.model.run_settings import LIMITS, check_limit
-from vlnmon.runs.briefing import check_briefing
+from vlnmon.runs.briefing import check_briefing, check_text
 from vlnmon.store import check_name
 
 
@@ -30,6 +31,11 @@ def checked(spec: RunSettings, harness: Harness) -> RunSettings:
         check_name(spec.name, "run")
     if spec.briefing is not None:
         check_briefing(spec.briefing)
+    for what, text in [
+        ("first prompt", spec.first_prompt),
+        *((f"instruction of {key}", each) for key, each in (spec.instructions or {}).items()),
+    ]:
+        check_text(text or "", what)
     return spec.model_copy(update={"model": _checked_model(harness, spec.model)})
 
 
@@ -50,11 +56,11 @@ def require_effort(spec: RunSettings, harness: Harness) -> None:
         raise Problem(f"{model} has no tier {spec.tier!r}: choose from {', '.join(['default', *efforts])}.")
 
 
-def prices_for(spec: RunSettings, harness: Harness) -> dict[str, Price]:
+def prices_for(spec: RunSettings, harness: Harness, budgeted: bool = False) -> dict[str, Price]:
     """The lab's own. A cap is refused where it is known by now that there will be no cost."""
     prices = read_lab().prices
     needs_price = not harness.reports_cost or str(spec.model).startswith(model_list.LOCAL_PREFIXES)
-    capped = spec.max_episode_cost or spec.max_run_cost
+    capped = spec.max_episode_cost or spec.max_run_cost or budgeted
     if capped and needs_price and spec.model and not model_list.price_of(spec.model, prices):
         raise Problem(
             f"{spec.harness} reports no cost for {spec.model}, and no price of it is known, so no spending cap can "
@@ -69,3 +75,12 @@ def require_vouched(spec: RunSettings, method: Method | None) -> None:
             raise Problem(f"{spec.harness} is a command, which reports no cost, so no spending cap can hold.")
         if spec.standard:
             raise Problem(f"{spec.harness} is a command, which may have other tools, so it cannot be a standard run.")
+
+
+def require_instructions(spec: RunSettings, split: Split, episodes: list[int]) -> None:
+    """A run in which only some were swapped would be neither experiment."""
+    ids = [split.episodes[index].episode_id for index in episodes]
+    if spec.instructions is not None and (lacking := [each for each in ids if each not in spec.instructions]):
+        raise Problem(
+            f"The instructions lack {len(lacking)} of the episodes, such as the one with the id {lacking[0]}."
+        )

@@ -1,15 +1,15 @@
 """A run as its files show it at one moment. Reading changes nothing."""
 
 import contextlib
-import hashlib
 from dataclasses import replace
 from functools import cached_property, lru_cache
 
 from bridges.errors import Problem
 from vlnmon.formats import NewerFormat, closing_record, read_events, stamp
 from vlnmon.formats.manifest import read_manifest, read_origin
-from vlnmon.model import Cost, Discarded, Origin, Played, Record, Result, Spend
+from vlnmon.model import Cost, Discarded, Origin, Played, Record, Result, Spend, plain
 from vlnmon.model.events import Inputs, Opening
+from vlnmon.model.identity import hash_of_template
 from vlnmon.store.attempts import discarded_attempts, spent_on
 from vlnmon.store.layout import RunFolder, logged_indices
 from vlnmon.store.liveness import is_live, read_progress
@@ -35,17 +35,29 @@ class StoredRun:
     @cached_property
     def origin(self) -> Origin:
         origin = replace(read_origin(self.manifest, self.summary, self.folder.source), own=self.folder.is_ours)
-        with contextlib.suppress(Problem):  # a log that cannot be read is named where it is shown
-            return origin if origin.own else replace(origin, hashes=self._briefing_hash() | origin.hashes)
-        return origin
+        if origin.own or not self.logged_briefing:
+            return origin
+        first_prompt = self._logged_inputs[1].fields.get("first_prompt") if self._logged_inputs else None
+        settings = origin.settings.model_copy(update={"first_prompt": plain(first_prompt) or None})
+        return replace(
+            origin, settings=settings, hashes={"briefing": hash_of_template(self.logged_briefing)} | origin.hashes
+        )
 
-    def _briefing_hash(self) -> dict[str, str | None]:
-        """For a run that recorded none: that of its first system prompt, less the instruction."""
-        match read_events(self.folder.log(self.started[0]), 0, 2) if self.started else []:
-            case [Opening(instruction=instruction), Inputs(briefing=str(briefing))] if briefing:
-                template = briefing.replace(str(instruction), "")
-                return {"briefing": hashlib.sha256(template.encode(errors="replace")).hexdigest()}
-        return {}
+    @cached_property
+    def logged_briefing(self) -> str | None:
+        """For a run that recorded none: its first system prompt, as a template."""
+        match self._logged_inputs:
+            case (Opening(instruction=str(instruction)), Inputs(briefing=str(briefing))) if briefing and instruction:
+                return briefing.replace(instruction, "{instruction}")
+        return None
+
+    @cached_property
+    def _logged_inputs(self) -> tuple[Opening, Inputs] | None:
+        with contextlib.suppress(Problem):  # a log that cannot be read is named where it is shown
+            match read_events(self.folder.log(self.started[0]), 0, 2) if self.started else []:
+                case [Opening() as opening, Inputs() as inputs]:
+                    return opening, inputs
+        return None
 
     @cached_property
     def started(self) -> list[int]:
@@ -118,6 +130,6 @@ def stored_run(folder: RunFolder) -> StoredRun:
     return StoredRun(folder) if run.damage else run  # it may have been a passing fault
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1024)
 def _stored(folder: RunFolder, *_: object) -> StoredRun:
     return StoredRun(folder)

@@ -1,6 +1,7 @@
 """The Board and a comparison as cells of text."""
 
-from vlnmon.analysis.compare import Comparison
+from vlnmon.analysis.cells import briefing_of
+from vlnmon.analysis.compare import MCNEMAR, Comparison
 from vlnmon.analysis.standings import Standing
 from vlnmon.model import Result, duration, format_episodes, plain
 from vlnmon.model.identity import WHO
@@ -13,6 +14,7 @@ BOARD_METRICS = {
     "nDTW": ("ndtw", 3),
     "Oracle": ("oracle_success", 3),
     "Dist. (m)": ("distance_to_goal", 2),
+    "Path (m)": ("path_length", 2),
 }
 """By heading: the metric, and its places."""
 
@@ -65,6 +67,8 @@ def _cells(standing: Standing) -> Cells:
     return {
         "Name": result.name,
         "Who": _who(result),
+        "Effort": plain(result.identity.terms.get("tier")) or "–",
+        "Briefing": "–" if result.origin.by_people else briefing_of(result),
         "Split": ruler(result),
         "SR": figures.pop("SR"),
         "95% CI": figure(standing.success_interval, 2),
@@ -97,8 +101,8 @@ def _cost(result: Result) -> str:
 
 
 def _repeats(standing: Standing) -> str:
-    mean, sd = standing.spread("success")
-    return f"{figure(mean)} ± {figure(sd)} (n={len(standing.repeats)})" if standing.repeats else "–"
+    spread = standing.spread("success")
+    return f"{figure(spread.mean)} ± {figure(spread.sd)} (n={len(standing.repeats)})" if standing.repeats else "–"
 
 
 def comparison_facts(found: Comparison) -> Cells:
@@ -111,9 +115,28 @@ def comparison_facts(found: Comparison) -> Cells:
         "Only B passes": f"{found.only_b}: {format_episodes(found.only_b_episodes)}".removesuffix(": "),
         "Both fail": found.neither,
         "SR of A, of B": f"{figure(found.success_a)}, {figure(found.success_b)}",
-        "McNemar p, exact": f"{found.p_value:.3g}",
+        "SR of A less B, 95% CI": f"{figure(found.success_difference)} {figure(found.success_difference_ci)}",
+        "McNemar p, exact" if found.test == MCNEMAR else f"{found.test}, p": f"{found.p_value:.3g}",
         "SPL of A less B, 95% CI": f"{figure(found.spl_difference)} {figure(found.spl_difference_ci)}",
     }
     for key, pair in found.settings_that_differ.items():
         facts[f"Differs: {key}"] = " | ".join(plain(each) or "none" for each in pair)
     return {key: plain(value) for key, value in facts.items()}
+
+
+def comparisons_cells(found: list[Comparison]) -> tuple[list[Cells], list[str]]:
+    """A row for each pair, and the words below them."""
+    rows = [
+        {
+            "A": each.a.partition(":")[2] or each.a,
+            "B": each.b.partition(":")[2] or each.b,
+            "Paired": str(each.paired),
+            "SR of A less B": figure(each.success_difference),
+            "95% CI": figure(each.success_difference_ci),
+            "p": f"{each.p_value:.3g}",
+            "p, Holm": f"{each.p_holm:.3g}",
+        }
+        for each in found
+    ]
+    how = f"Holm's method adjusts each p for all {len(found)} comparisons. Each interval holds for its own pair alone."
+    return rows, [how, *dict.fromkeys(note for each in found for note in each.notes)]

@@ -109,11 +109,11 @@ def _start(fields: RunSettings, press: Press) -> None:
 
 def _status() -> None:
     current = runner().current
-    progress = read_progress(current.job.folder) if current else None
+    progress = read_progress(current.batch.folder) if current else None
     state = runner().state
     if progress and progress.state in ("draining", "drained") and state != "stopping":
         state = progress.state  # the runner's states are REST's, which has no word for these
-    name = text.tag("span", current.job.folder.name, "vm-muted") if current else ""
+    name = text.tag("span", current.batch.folder.name, "vm-muted") if current else ""
     st.html(f'<div class="vm-line" id="vm-runner">{text.chip(state)}{name}</div>')
     if runner().error and progress and progress.state == "interrupted":
         text.message("error", "", str(runner().error))  # it could not be written to the run's folder

@@ -1,0 +1,102 @@
+"""One run as the loop plays it: its queue, its summary and its progress, and whether it may go on."""
+
+import time
+
+from driver.queue import EpisodeQueue
+from vlnmon.formats.manifest import read_own_origin
+from vlnmon.model import Progress, Record, format_episodes, words
+from vlnmon.model.endings import FATAL
+from vlnmon.runs.job import Job
+from vlnmon.store import StoredRun, SummaryWriter
+from vlnmon.store.attempts import next_attempt, set_aside
+
+GIVEN_UP_IN_A_ROW = 3
+"""When each worker has used up the attempts of so many episodes, the outage is a lasting one."""
+
+
+class Lane:
+    def __init__(self, job: Job, queue: EpisodeQueue, workers: int) -> None:
+        self.job = job
+        self.queue = queue
+        self.playing: set[int] = set()
+        self.halted: str | None = None
+        self.draining: str | None = None
+        self.spent_usd = 0.0
+        self._workers = workers
+        self._summary = SummaryWriter(job.folder, read_own_origin(job.folder.manifest))
+        self._waiting_for: str | None = None
+        self._count_the_spend()
+
+    @property
+    def wants_more(self) -> bool:
+        return bool(self.queue.pending) and not (self.halted or self.draining)
+
+    def begin_next(self) -> tuple[int, int]:
+        """Set an earlier attempt aside, and return the episode and the number of the next."""
+        folder = self.job.folder
+        self.playing.add(index := self.queue.pending.popleft())
+        if self._summary.records.pop(index, None):
+            self._summary.write()  # first: if we die in between, the log still has the record
+        if entry := set_aside(folder, index):
+            self._summary.discarded.append(entry)
+            self._summary.write()
+        folder.workdir(index).mkdir()  # so that this attempt is set aside even if its worker writes nothing
+        return index, next_attempt(folder, index)
+
+    def settle(self, record: Record, vram_mib: int | None) -> None:
+        index = record.index
+        self.playing.discard(index)
+        self._summary.records[index] = record
+        peaks = (vram_mib, self._summary.vram_peak_mib)
+        self._summary.vram_peak_mib = max((peak for peak in peaks if peak is not None), default=None)
+        self._summary.write()
+        print(f"{self.job.folder.name}, episode {index}: {_describe(record)}")
+        self._count_the_spend()
+        if self.job.spec.max_run_cost and record.scored and record.cost.usd is None:
+            self.draining = f"Episode {index} reported no cost, so the run's spending cap cannot hold."
+        if self.queue.retry(record):
+            until = time.strftime("%a %H:%M:%S %Z", time.localtime(self.queue.provider.not_before))
+            self._waiting_for = f"Waiting until {until}, to try episode {index} again: {_describe(record)}"
+        elif record.ending in FATAL or self.queue.given_up >= GIVEN_UP_IN_A_ROW * self._workers:
+            told = f"Episode {index}: {_describe(record)}"
+            cure = (record.fault and record.fault.cure) or "The outage lasts."
+            self.halted = self.halted or ("\n" if "\n" in told else " ").join([told, cure])
+
+    @property
+    def progress(self) -> Progress:
+        if self.playing or self.wants_more:
+            return self._under_way()
+        if self.halted:
+            return Progress(state="error", message=self.halted)
+        if self.queue.pending:
+            return Progress(state="drained", message=self.draining, queued=len(self.queue.pending))
+        if lost := [record for record in self._summary.records.values() if not record.scored]:
+            which = format_episodes(record.index for record in lost)
+            message = f"An outage left episode {which} unscored. The last cause: {_describe(lost[-1])}"
+            return Progress(state="error", message=message)
+        return Progress(state="finished")
+
+    def _under_way(self) -> Progress:
+        not_before = self.queue.provider.not_before
+        waiting = not_before > time.time()
+        return Progress(
+            state="draining" if self.draining else "running",
+            message=self._waiting_for if waiting else None,
+            active=sorted(self.playing),
+            queued=len(self.queue.pending),
+            workers=self._workers,
+            waiting_until=not_before if waiting else None,
+        )
+
+    def _count_the_spend(self) -> None:
+        cap = self.job.spec.max_run_cost
+        if cap or self.job.budgeted:
+            self.spent_usd = StoredRun(self.job.folder).spend.usd
+        if cap and self.spent_usd >= cap:
+            self.draining = f"The run's spending cap of ${cap:g} was reached."
+
+
+def _describe(record: Record) -> str:
+    if record.scored:
+        return f"{'pass' if record.passed else 'fail'} ({words(record.ending)})"
+    return f"{words(record.ending)}. {(record.fault and record.fault.detail) or ''}".strip()

@@ -1,0 +1,132 @@
+"""Results as the cells of a paper's table: repeats together, with the settings that vary set apart from the rest."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import fmean, stdev
+
+from vlnmon.model import Result, Spend, format_episodes, plain
+from vlnmon.model.matching import grouped
+
+Settings = dict[str, object]
+COST = "cost_usd"
+"""Of an episode, beside the env's measures."""
+
+
+@dataclass(frozen=True)
+class Spread:
+    mean: float | None = None
+    sd: float | None = None
+
+    @classmethod
+    def of(cls, runs: list[Result], metric: str) -> "Spread":
+        values = [value for run in runs if (value := _value(run, metric)) is not None]
+        return cls(fmean(values) if values else None, stdev(values) if values[1:] else None)
+
+
+@dataclass(frozen=True, eq=False)
+class Row:
+    name: str
+    runs: list[Result]
+
+    @cached_property
+    def settings(self) -> Settings:
+        result = max(self.runs, key=lambda run: bool(run.scored))
+        origin = result.origin
+        terms = dict(result.identity.terms)
+        extra = terms.pop("extra", None)
+        if origin.by_people:
+            terms = {"harness": "people", **terms}
+        else:
+            terms.update(briefing=briefing_of(result))
+        extras = {f"extra.{key}": value for key, value in extra.items()} if isinstance(extra, dict) else {}
+        return (
+            terms
+            | extras
+            | {"split": origin.split, "world": origin.world, "episodes": format_episodes(result.by_index)}
+        )
+
+    @property
+    def n(self) -> int:
+        """The repeats that have a score."""
+        return sum(bool(run.scored) for run in self.runs)
+
+    @cached_property
+    def scored(self) -> int:
+        return sum(len(run.scored) for run in self.runs)
+
+    @cached_property
+    def asked(self) -> int:
+        return sum(len(run.played) for run in self.runs)
+
+    @cached_property
+    def broken(self) -> int:
+        return sum(each.broken for run in self.runs if len(run.scored) < len(run.played) for each in run.played)
+
+    @property
+    def unfinished(self) -> bool:
+        return self.scored + self.broken < self.asked
+
+    @property
+    def spend(self) -> Spend:
+        return sum((run.spend for run in self.runs), Spend())
+
+    def spread(self, metric: str) -> Spread:
+        return Spread.of(self.runs, metric)
+
+
+@dataclass(frozen=True)
+class Cells:
+    rows: list[Row]
+    varying: list[str]
+    fixed: Settings
+
+    @classmethod
+    def of(cls, results: list[Result]) -> "Cells":
+        rows = [
+            Row(_name(group), [run for each in group for run in each.repeats or [each]]) for group in grouped(results)
+        ]
+        agents = [row for row in rows if not row.runs[0].origin.by_people]
+        names = dict.fromkeys(name for row in (*agents, *rows) for name in row.settings)
+        values = {name: _values(name, rows) for name in names}
+        varying = [name for name, own in values.items() if len(own) > 1]
+        if "code" in varying and _tell_apart(rows, [name for name in varying if name != "code"]):
+            varying.remove("code")
+        if not _tell_apart(rows, varying):
+            varying.insert(0, "name")
+        fixed = {
+            name: value for name, own in values.items() if len(own) == 1 for value in own.values() if value is not None
+        }
+        return cls(rows, varying, fixed)
+
+
+def setting_of(row: Row, name: str) -> object:
+    return row.name if name == "name" else row.settings.get(name)
+
+
+def briefing_of(result: Result) -> str:
+    """The built-in one is not the published one, so a row says which it had."""
+    origin = result.origin
+    mark = str(result.identity.terms.get("briefing") or "")[:6]
+    if origin.own:
+        return f"own {mark}" if origin.settings.briefing else "built-in"
+    return f"AgentCanvas {mark}".strip()
+
+
+def _value(run: Result, metric: str) -> float | None:
+    if metric != COST:
+        return run.totals.exact_means[metric]
+    return run.spend.usd / len(run.scored) if run.scored and run.spend.any_known and not run.spend.unknown else None
+
+
+def _name(group: list[Result]) -> str:
+    return ", ".join(each.name for each in group)
+
+
+def _values(name: str, rows: list[Row]) -> dict[str, object]:
+    """Those that differ. People lack most settings, and that makes none of them vary."""
+    having = (row for row in rows if name in row.settings or not row.runs[0].origin.by_people)
+    return {plain(value): value for value in (row.settings.get(name) for row in having)}
+
+
+def _tell_apart(rows: list[Row], names: list[str]) -> bool:
+    return len({tuple(plain(setting_of(row, name)) for name in names) for row in rows}) == len(rows)

@@ -1,0 +1,77 @@
+"""Start, follow and end experiments. A file is chosen by name, from those of the dashboard's folder."""
+
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Depends, Query, Response
+from pydantic import BaseModel
+
+from vlnmon.api.replies import JsonRoute
+from vlnmon.experiments.playing import offered_files, start_offered
+from vlnmon.export.paper_table import table_rows, table_text
+from vlnmon.formats import Json
+from vlnmon.runs import requests
+from vlnmon.store.experiments import StoredExperiment, experiment_names
+
+router = APIRouter(route_class=JsonRoute)
+Named = Annotated[StoredExperiment, Depends(StoredExperiment.named)]
+
+
+class Resume(BaseModel):
+    detach: bool = False
+
+
+class Start(Resume):
+    file: str
+
+
+@router.get("")
+def list_experiments() -> Json:
+    """Those that have been started, newest first, and the files that can be."""
+    return {"experiments": experiment_names(), "files": offered_files()}
+
+
+@router.post("/start")
+def start(body: Start) -> Json:
+    """Play what is missing of the experiment in one of the files."""
+    return {"name": start_offered(body.file, body.detach)}
+
+
+@router.get("/{name}")
+def status(experiment: Named) -> Json:
+    """How it stands, and each cell's row of its table."""
+    results = [result for _, result in experiment.cells]
+    return {
+        "name": experiment.record.name,
+        "file": experiment.record.file,
+        "state": experiment.progress.state,
+        "message": experiment.progress.message,
+        "budget_usd": experiment.record.budget_usd,
+        "spent_usd": experiment.spend.usd if experiment.spend.any_known else None,
+        "cells": [{"cell": result.name} | row for result, row in zip(results, table_rows(results), strict=True)],
+    }
+
+
+@router.get("/{name}/table", response_class=Response)
+def table(
+    experiment: Named,
+    form: Annotated[str, Query(alias="format")] = "json",
+    metrics: str | None = None,
+    rows: str | None = None,
+    columns: str | None = None,
+) -> Response:
+    """As `vlnmon table` gives it."""
+    text = table_text([result for _, result in experiment.cells], form, metrics, rows, columns)
+    return Response(text, media_type="application/json" if form == "json" else "text/plain")
+
+
+@router.post("/{name}/resume")
+def resume(experiment: Named, body: Resume | None = None) -> Json:
+    """Start its file again."""
+    return {"name": start_offered(experiment.record.file, (body or Resume()).detach)}
+
+
+@router.post("/{name}/{action}")
+def end(experiment: Named, action: Literal["stop", "drain"]) -> Json:
+    """Whoever started it."""
+    (requests.ask_to_stop if action == "stop" else requests.ask_to_drain)(experiment.folder)
+    return {"ok": True}

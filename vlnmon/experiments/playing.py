@@ -1,0 +1,96 @@
+"""Turn an experiment's file into the batch that plays what is missing."""
+
+import contextlib
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from bridges.errors import Conflict, NotFound
+from vlnmon.experiments.design import Design, Repeat, designed
+from vlnmon.formats import writing_to
+from vlnmon.formats.experiment_file import write_record
+from vlnmon.formats.lab_file import FILE
+from vlnmon.formats.manifest import read_own_origin
+from vlnmon.model import Progress, Spend
+from vlnmon.runs.batch import Batch, make_room_for_locks
+from vlnmon.runs.job import Job, job_going_on, job_in
+from vlnmon.runs.plan import require_playable
+from vlnmon.runs.requests import forget_requests
+from vlnmon.runs.runner import Runner
+from vlnmon.store import StoredRun, is_live, take_lock, write_progress
+from vlnmon.store.experiments import existing_runs, folder_of, record_path
+
+EXPERIMENT_RUNNER = Runner()
+"""The dashboard's, beside the one for runs."""
+
+
+def offered_files() -> list[str]:
+    """All that a link may start: the YAML files of the working folder, and of `experiments/` in it."""
+    found = (path for folder in (Path(), Path("experiments")) for path in folder.glob("[!.]*.y*ml"))
+    return sorted(str(path) for path in found if path.suffix in (".yaml", ".yml") and path != FILE and path.is_file())
+
+
+def start_offered(file: str, detach: bool = False) -> str:
+    """Returns the experiment's name."""
+    if file not in offered_files():
+        raise NotFound(f"The dashboard's folder has no experiment file {file[:80]!r}.")
+    return EXPERIMENT_RUNNER.launch(lambda: batch_of(Path(file), detach=detach)).name
+
+
+def batch_of(path: Path, ray: str | None = None, detach: bool = False) -> Batch:
+    design = designed(path, ray)
+    record = design.record
+    folder = folder_of(record.name)
+    if is_live(folder):
+        raise Conflict(f"{record.full_name} is live. Stop it first, or wait for its end.")
+    due = [repeat for repeat in design.repeats if repeat.left]
+    require_playable([repeat.plan for repeat in due])
+    allowance = _allowance(design, due)
+    make_room_for_locks(len(due))
+    with writing_to(folder.path), contextlib.ExitStack() as on_failure:
+        folder.path.mkdir(parents=True, exist_ok=True)
+        with take_lock(folder) as lock:
+            write_record(record_path(folder), record)  # first, so that no run is ever made that it does not name
+            jobs = []
+            for repeat in due:
+                jobs.append(_job(repeat).model_copy(update={"budgeted": allowance is not None}))
+                on_failure.callback(os.close, jobs[-1].lock)
+                write_progress(
+                    repeat.folder, Progress(state="starting", queued=repeat.left, played_by=record.full_name)
+                )
+            forget_requests(folder)
+            write_progress(folder, Progress(state="starting" if jobs else "finished"))
+            on_failure.pop_all()
+            return Batch(
+                folder=folder,
+                lock=os.dup(lock.fileno()),
+                jobs=jobs,
+                workers=design.workers,
+                ray=ray,
+                detach=detach,
+                experiment=record.full_name,
+                allowance_usd=allowance,
+            )
+
+
+def _job(repeat: Repeat) -> Job:
+    folder = repeat.folder
+    if folder.manifest.exists():
+        origin = read_own_origin(folder.manifest)
+        spec = repeat.plan.spec.model_copy(update={"seed": origin.settings.seed})
+        return job_going_on(folder, origin, replace(repeat.plan, spec=spec, episodes=[]))
+    folder.path.mkdir(parents=True, exist_ok=True)
+    return job_in(folder, repeat.plan)
+
+
+def _allowance(design: Design, due: list[Repeat]) -> float | None:
+    record = design.record
+    if record.budget_usd is None:
+        return None
+    spends = {folder: StoredRun(folder).spend for folder in existing_runs(record.all_runs).values()}
+    spent = sum(spends.values(), Spend())
+    if due and spent.usd >= record.budget_usd:
+        raise Conflict(
+            f"{record.full_name} has spent {spent} of ${record.budget_usd:g}. Raise budget_usd in {record.file}."
+        )
+    return record.budget_usd - spent.usd + sum(spends[each.folder].usd for each in due if each.folder in spends)

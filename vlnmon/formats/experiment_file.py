@@ -1,0 +1,134 @@
+"""An experiment's file, which a user writes, and its record, which vlnmon does."""
+
+import difflib
+import itertools
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, Field, ValidationError
+
+from bridges.errors import Problem
+from vlnmon.formats.json_files import loads, read_json, without_passwords, write_json
+from vlnmon.formats.loose import FORMAT, Json, require_known_format
+from vlnmon.formats.yaml_files import Place, Quoted, YamlFile
+from vlnmon.model import RunSettings, plain
+from vlnmon.model.experiment import Experiment
+from vlnmon.model.run_settings import LIMITS
+
+MAX_RUNS = 1000
+FILES = ("briefing", "instructions", "episode_ids")
+"""These settings are paths, from the experiment's file."""
+_KEYS = (*RunSettings.model_fields, "episode_ids")
+_OTHER_WORDS = {"effort": "tier", "reasoning_effort": "tier", "agent": "harness"}
+_NOT_OF_A_CELL = {
+    "name": "Each run is named after its cell",
+    "detach": "Give --detach to the command",
+    "workers": "The cells share one pool: put workers at the top of the file",
+    "seed": "Each repeat has a seed of its own. Under settings, seed is the first of them",
+}
+Placed = dict[str, tuple[Place, Any]]
+"""Settings, each with its place in the file."""
+_OrNone = BeforeValidator(lambda given: given or {})
+
+
+class _Written(BaseModel, extra="forbid"):
+    name: str | None = None
+    settings: Annotated[Json, _OrNone] = {}
+    grid: Json = {}
+    cells: list[Json] = []
+    repeats: Annotated[int, Field(ge=1)] = 1
+    workers: Annotated[int, Field(ge=1, le=LIMITS["workers"][1])] = 1
+    budget_usd: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
+
+
+@dataclass(frozen=True)
+class Asked:
+    """One cell."""
+
+    chosen: dict[str, str]
+    settings: Json
+    places: dict[str, Place]
+    """Where each setting stands in the file."""
+
+
+class ExperimentFile:
+    def __init__(self, path: Path) -> None:
+        self.yaml = YamlFile(path)
+        written = self.yaml.read(_Written)
+        self.name = written.name or path.stem
+        self.repeats = written.repeats
+        self.workers = written.workers
+        self.budget_usd = written.budget_usd
+        shared: Placed = {key: (("settings", key), each) for key, each in written.settings.items()}
+        self.cells = [self._cell(shared, own) for own in self._choices(written)]
+
+    def _choices(self, written: _Written) -> list[Placed]:
+        for key, values in written.grid.items():
+            if not isinstance(values, list) or not values:
+                raise self.yaml.fault(("grid", key), "This must be a list of one value or more, such as [a, b]")
+        if not written.grid and ("grid" in written.model_fields_set or not (written.cells or written.settings)):
+            raise self.yaml.fault(("grid",), "The grid is empty. Give it a setting and its values, as in model: [a, b]")
+        in_grid = math.prod(map(len, written.grid.values())) if written.grid or not written.cells else 0
+        if (runs := (in_grid + len(written.cells)) * written.repeats) > MAX_RUNS:
+            raise self.yaml.fault(("grid",), f"This is {runs:,} runs, and an experiment may have {MAX_RUNS:,}")
+        axes = [[(key, (("grid", key, n), value)) for n, value in enumerate(own)] for key, own in written.grid.items()]
+        grid: list[Placed] = [dict(each) for each in itertools.product(*axes)] if in_grid else []
+        beside: Iterable[Placed] = (
+            {key: (("cells", n, key), value) for key, value in own.items()} for n, own in enumerate(written.cells)
+        )
+        return [*grid, *beside]
+
+    def _cell(self, shared: Placed, own: Placed) -> Asked:
+        given = shared | own
+        settings = {key: self._value(key, place, value) for key, (place, value) in given.items()}
+        if "extra" in shared and isinstance(settings["extra"], dict):
+            settings["extra"] = (self._value("extra", *shared["extra"]) or {}) | settings["extra"]
+        chosen = {key: _as_label(value) for key, (_, value) in own.items()}
+        return Asked(chosen, settings, {key: place for key, (place, _) in given.items()})
+
+    def _value(self, key: str, place: Place, value: Any) -> Any:
+        if key not in _KEYS:
+            meant = _OTHER_WORDS.get(key) or next(iter(difflib.get_close_matches(key, _KEYS)), None)
+            raise self.yaml.fault(place, "There is no such setting" + (f". The nearest is {meant}" if meant else ""))
+        if key in _NOT_OF_A_CELL and place != ("settings", "seed"):
+            raise self.yaml.fault(place, _NOT_OF_A_CELL[key])
+        if key == "episodes" and type(value) is str and value.isdecimal() and int(value):
+            raise self.yaml.fault(place, f"Write 0-{int(value) - 1} for the first {value}, or [{value}] for that index")
+        if key in FILES and isinstance(value, str):
+            return self.yaml.path.parent / Path(value).expanduser()
+        return _typed(value) if key == "extra" else value
+
+
+def _typed(value: Any) -> Any:
+    """A harness's own settings have no fields to say what they are, so they are read as `--extra` reads them."""
+    if isinstance(value, dict):
+        return {key: _typed(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return list(map(_typed, value))
+    try:
+        return value if value is None else str(value) if isinstance(value, Quoted) else loads(value)
+    except (ValueError, TypeError):
+        return value
+
+
+def _as_label(value: Any) -> str:
+    if isinstance(value, dict):
+        return ";".join(f"{key}:{_as_label(each)}" for key, each in value.items()) or "none"
+    return ";".join(map(_as_label, value)) if isinstance(value, list) else without_passwords(plain(value)) or "default"
+
+
+def read_record(path: Path) -> Experiment | None:
+    if (stored := read_json(path)) is None:
+        return None
+    require_known_format(stored, f"The experiment {path.parent.name}")
+    try:
+        return Experiment.model_validate(stored | {"name": path.parent.name})
+    except ValidationError as error:
+        raise Problem(f"{path} is damaged at {error.errors()[0]['loc']}.") from error
+
+
+def write_record(path: Path, experiment: Experiment) -> None:
+    write_json(path, {"format": FORMAT, **experiment.model_dump()})

@@ -1,0 +1,38 @@
+"""An experiment as it is stored: its cells, and the runs that each of them is."""
+
+from pydantic import BaseModel, PositiveInt
+
+PREFIX = "experiment/"
+
+
+class Cell(BaseModel, frozen=True):
+    chosen: dict[str, str]
+    """The settings that tell it from the others, as the file spells them."""
+    runs: list[str]
+    """`source/name` of each repeat. It keeps those of repeats that the file no longer asks for."""
+
+    @property
+    def label(self) -> str:
+        return ",".join(f"{key}={value}" for key, value in self.chosen.items())
+
+
+class Experiment(BaseModel, frozen=True):
+    name: str
+    file: str
+    """From the working folder in which it was last played."""
+    budget_usd: float | None
+    repeats: PositiveInt
+    cells: list[Cell]
+    retired: list[Cell] = []
+    """Those that the file no longer has. What they spent still counts, and they come back if it has them again."""
+
+    @property
+    def full_name(self) -> str:
+        return PREFIX + self.name
+
+    @property
+    def all_runs(self) -> list[str]:
+        return [run for cell in (*self.cells, *self.retired) for run in cell.runs]
+
+    def name_of(self, cell: Cell) -> str:
+        return f"{self.full_name}:{cell.label}".removesuffix(":")

@@ -1,0 +1,78 @@
+"""What one driver plays with one pool of workers: a run, or the runs of an experiment."""
+
+import contextlib
+import resource
+from typing import Self
+
+from pydantic import BaseModel
+
+from bridges.host.process import HostProcess
+from bridges.splits import Split
+from vlnmon.installed import env_host
+from vlnmon.runs.job import Job
+from vlnmon.store import RunFolder
+
+
+class Batch(BaseModel, frozen=True):
+    """A child process gets it as JSON."""
+
+    folder: RunFolder
+    """The run's or the experiment's. It has the batch's lock, progress, log and requests."""
+    lock: int
+    jobs: list[Job]
+    """For an episode that several have next, the first goes first."""
+    workers: int
+    ray: str | None
+    detach: bool
+    experiment: str | None = None
+    allowance_usd: float | None = None
+    """What its jobs' runs may have spent in all: the budget, less what the experiment's other runs have."""
+
+    @classmethod
+    def of(cls, job: Job) -> Self:
+        spec = job.spec
+        return cls(folder=job.folder, lock=job.lock, jobs=[job], workers=spec.workers, ray=job.ray, detach=spec.detach)
+
+    @classmethod
+    def from_json(cls, text: str) -> Self:
+        """Its jobs share each split, so that it is read once."""
+        batch = cls.model_validate_json(text)
+        shared = {job.split: job.split for job in batch.jobs}
+        return batch.with_splits(shared)
+
+    def with_splits(self, splits: dict[Split, Split]) -> Self:
+        return self.model_copy(
+            update={"jobs": [job.model_copy(update={"split": splits[job.split]}) for job in self.jobs]}
+        )
+
+    @property
+    def name(self) -> str:
+        return self.experiment or self.folder.name
+
+    @property
+    def episodes(self) -> int:
+        return sum(len(job.episodes) for job in self.jobs)
+
+    @property
+    def pool_size(self) -> int:
+        return min(self.workers, self.episodes)
+
+    @property
+    def locks(self) -> list[int]:
+        return sorted({self.lock, *(job.lock for job in self.jobs)})
+
+    @property
+    def first_on_each_split(self) -> list[Job]:
+        return list({job.split.name: job for job in reversed(self.jobs) if job.episodes}.values())
+
+    def new_hosts(self) -> list[HostProcess]:
+        """One worker's: one for each split, which serves every run on it."""
+        log = self.folder.driver_log
+        return [env_host(job.split, job.spec.rgb_resolution, job.episodes[0], log) for job in self.first_on_each_split]
+
+
+def make_room_for_locks(count: int) -> None:
+    """Each run's lock is an open file, and the usual limit is 1,024, or 256 on macOS."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with contextlib.suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, count + 1024), hard))

@@ -1,0 +1,87 @@
+"""Turn a request into a plan. Whatever can be refused is refused here, and nothing is written."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from bridges.errors import Conflict, Problem
+from bridges.splits import Split
+from vlnmon.harnesses.harness import Harness, missing_extra
+from vlnmon.installed import find_split
+from vlnmon.lab.parts import entries_for, harness_of
+from vlnmon.lab.probe import probed
+from vlnmon.model import Method, Origin, Price, RunSettings, format_episodes, parse_episodes
+from vlnmon.runs import provenance, standard
+from vlnmon.runs.briefing import read_briefing
+from vlnmon.runs.checks import require_ready
+from vlnmon.runs.request import NAMES_ONLY, Local
+from vlnmon.runs.validation import checked, prices_for, require_effort, require_instructions, require_vouched
+
+
+@dataclass(frozen=True)
+class Plan:
+    spec: RunSettings
+    split: Split
+    episodes: list[int]
+    prices: dict[str, Price]
+    method: Method | None
+    """Its files and tools are known once it has been through `with_code`."""
+    local: Local
+
+    @property
+    def harness(self) -> Harness:
+        return harness_of(self.spec, self.method)
+
+    @property
+    def origin(self) -> Origin:
+        """A standard run is asked for all hundred, whichever it plays now."""
+        asked = parse_episodes(standard.EPISODES, len(self.split.episodes)) if self.spec.standard else self.episodes
+        return provenance.new_origin(self.spec, self.split, self.method, asked, self.local)
+
+
+def planned(request: RunSettings, local: Local = NAMES_ONLY, budgeted: bool = False) -> Plan:
+    spec = standard.pinned(request) if request.standard else request
+    entries = entries_for(spec, local.agent)
+    harness = harness_of(spec, entries)
+    if spec.briefing is None and entries and entries.condition and entries.condition.briefing:
+        local = replace(local, briefing_file=(file := Path(entries.condition.briefing).expanduser()))
+        spec = spec.model_copy(update={"briefing": read_briefing(file)})
+    spec = checked(spec, harness)
+    split = find_split(local.split_file or spec.split)
+    if local.episode_ids:
+        spec = spec.model_copy(update={"episodes": format_episodes(_indices_of(local.episode_ids, split))})
+    episodes = parse_episodes(spec.episodes, len(split.episodes))
+    require_installed(harness, local.ray)
+    require_effort(spec, harness)
+    require_vouched(spec, entries)
+    require_instructions(spec, split, episodes)
+    whole = RunSettings.model_validate(spec.model_dump() | {"split": split.name})  # every setting is now recorded
+    return Plan(whole, split, episodes, prices_for(spec, harness, budgeted), entries, local)
+
+
+def with_code(plans: list[Plan]) -> list[Plan]:
+    """Each pair of a lab's harness and condition is imported once."""
+    entries = {(plan.spec.harness, plan.spec.condition): plan.method for plan in plans}
+    methods = {names: method and probed(method, *names) for names, method in entries.items()}
+    return [replace(plan, method=methods[plan.spec.harness, plan.spec.condition]) for plan in plans]
+
+
+def require_playable(plans: list[Plan]) -> None:
+    """On this machine, now."""
+    needs: dict[tuple[Split, str], list[Plan]] = defaultdict(list)
+    for plan in plans:
+        needs[plan.split, plan.spec.harness].append(plan)
+    for alike in needs.values():
+        require_ready(alike[0].split, {index for plan in alike for index in plan.episodes}, alike[0].harness)
+
+
+def require_installed(harness: Harness, ray: str | None) -> None:
+    if lack := harness.lack or (ray and missing_extra("ray", "ray")):
+        raise Conflict(lack)
+
+
+def _indices_of(ids: tuple[str, ...], split: Split) -> list[int]:
+    by_id = {episode.episode_id: episode.index for episode in split.episodes}
+    if unknown := [each for each in ids if each not in by_id]:
+        raise Problem(f"{len(unknown)} of the episode ids are not in the split {split.name}, such as {unknown[0]!r}.")
+    return [by_id[each] for each in ids]

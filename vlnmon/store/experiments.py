@@ -1,0 +1,74 @@
+"""Where experiments lie. Each has a folder with its record, and the lock, progress and log that a run has."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from bridges.errors import NotFound
+from vlnmon.formats.experiment_file import read_record
+from vlnmon.model import Progress, Result, Spend
+from vlnmon.model.experiment import PREFIX, Cell, Experiment
+from vlnmon.model.matching import pooled
+from vlnmon.settings import settings
+from vlnmon.store.layout import RunFolder, check_name, inside, is_name, run_folder, sources
+from vlnmon.store.liveness import read_progress
+from vlnmon.store.run import stored_run
+
+
+def folder_of(name: str) -> RunFolder:
+    return RunFolder(inside(settings().outputs / "experiments" / check_name(name.removeprefix(PREFIX), "experiment")))
+
+
+def record_path(folder: RunFolder) -> Path:
+    return folder.path / "experiment.json"
+
+
+def experiment_names() -> list[str]:
+    """Newest first."""
+    records = (path for path in settings().outputs.glob("experiments/*/experiment.json") if is_name(path.parent.name))
+    return [path.parent.name for path in sorted(records, key=lambda path: -path.lstat().st_mtime)]
+
+
+def existing_runs(addresses: list[str]) -> dict[str, RunFolder]:
+    """Those of `source/name` that have been begun, and are still there."""
+    known = set(sources())
+    found = {}
+    for address in addresses:
+        source, _, name = address.partition("/")
+        try:
+            if source in known and (folder := run_folder(source, name)).manifest.exists():
+                found[address] = folder
+        except NotFound:
+            continue
+    return found
+
+
+@dataclass(frozen=True)
+class StoredExperiment:
+    """As its files show it at one moment."""
+
+    folder: RunFolder
+    record: Experiment
+    progress: Progress
+
+    @classmethod
+    def named(cls, name: str) -> "StoredExperiment":
+        folder = folder_of(name)
+        progress = read_progress(folder) or Progress(state="interrupted")
+        if (record := read_record(record_path(folder))) is None:
+            raise NotFound(f"There is no experiment named {folder.name!r}.")
+        return cls(folder, record, progress)
+
+    @cached_property
+    def runs(self) -> dict[str, Result]:
+        return {address: stored_run(folder).result for address, folder in existing_runs(self.record.all_runs).items()}
+
+    @cached_property
+    def cells(self) -> list[tuple[Cell, Result]]:
+        """Those that have a run, each as one result."""
+        own = ((cell, filter(None, map(self.runs.get, cell.runs[: self.record.repeats]))) for cell in self.record.cells)
+        return [(cell, pooled(self.record.name_of(cell), runs)) for cell, found in own if (runs := list(found))]
+
+    @property
+    def spend(self) -> Spend:
+        return sum((run.spend for run in self.runs.values()), Spend())

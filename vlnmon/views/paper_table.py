@@ -1,0 +1,151 @@
+"""The paper's table, laid out once for every format: its headings, figures, best values and marks."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bridges.errors import Problem
+from vlnmon.analysis.cells import COST, Cells, Row, setting_of
+from vlnmon.analysis.remarks import remarks
+from vlnmon.model import plain, words
+from vlnmon.model.identity import hash_of_text
+
+UNFINISHED = "†"
+BROKEN = "‡"
+_HEADINGS = {"tier": "Effort", "rgb_resolution": "Resolution"}
+_LONGEST_VALUE = 60
+
+
+@dataclass(frozen=True)
+class Measure:
+    name: str
+    heading: str
+    better: int = 1
+    """1 for higher, -1 for lower, and 0 where neither is."""
+    in_percent: bool = True
+
+    @property
+    def title(self) -> str:
+        return self.heading + {1: "↑", -1: "↓", 0: ""}[self.better]
+
+    def shown(self, value: float) -> str:
+        return f"{100 * value:.1f}" if self.in_percent else f"{value:.2f}"
+
+
+MEASURES = (
+    Measure("path_length", "TL", 0, in_percent=False),
+    Measure("distance_to_goal", "NE", -1, in_percent=False),
+    Measure("oracle_success", "OSR"),
+    Measure("success", "SR"),
+    Measure("spl", "SPL"),
+    Measure("ndtw", "nDTW"),
+    Measure("steps_taken", "Steps", 0, in_percent=False),
+    Measure(COST, "Cost", -1, in_percent=False),
+)
+USUAL = MEASURES[:6]
+
+
+@dataclass(frozen=True)
+class Entry:
+    text: str
+    sd: str = ""
+    marks: str = ""
+    best: bool = False
+
+
+@dataclass(frozen=True)
+class PaperTable:
+    headings: list[str]
+    """Of the settings, at the left."""
+    groups: list[str]
+    """Each stands over the measures once. A table with no `columns` has one, with no words."""
+    measures: list[Measure]
+    rows: list[list[Entry]]
+    notes: list[str]
+
+
+def measures_named(names: Sequence[str]) -> list[Measure]:
+    known = {word.lower(): each for each in MEASURES for word in (each.name, each.heading)}
+    if unknown := [name for name in names if name.lower() not in known]:
+        raise Problem(f"Unknown metric {unknown[0]!r}: choose from {', '.join(each.heading for each in MEASURES)}.")
+    return [known[name.lower()] for name in names] or list(USUAL)
+
+
+def laid_out(
+    cells: Cells, measures: list[Measure], rows: Sequence[str] = (), columns: Sequence[str] = ()
+) -> PaperTable:
+    """A setting that varies, and is given for neither, joins the rows: no two cells are ever merged."""
+    across = settings_named(cells, columns)
+    down = [name for name in dict.fromkeys([*settings_named(cells, rows), *cells.varying]) if name not in across]
+    down = down or ([] if across else ["name"])
+    placed = {(_shown(row, down), _shown(row, across)): row for row in cells.rows}
+    groups = list(dict.fromkeys(group for _, group in placed))
+    labels = list(dict.fromkeys(label for label, _ in placed))
+    if rows:
+        firsts = [list(dict.fromkeys(values)) for values in zip(*labels, strict=True)]
+        labels.sort(key=lambda label: [seen.index(value) for seen, value in zip(firsts, label, strict=True)])
+    best = {measure: _best(cells.rows, measure) for measure in measures}
+    body = [
+        [
+            *map(Entry, label),
+            *(_entry(placed.get((label, group)), each, best[each]) for group in groups for each in measures),
+        ]
+        for label in labels
+    ]
+    headings = [_HEADINGS.get(name, words(name).capitalize()) for name in down]
+    return PaperTable(headings, [", ".join(group) for group in groups], measures, body, _notes(cells, measures))
+
+
+def settings_named(cells: Cells, names: Sequence[str]) -> list[str]:
+    known = {"name": "name", "effort": "tier"} | {name: name for row in cells.rows for name in row.settings}
+    if unknown := [name for name in names if name not in known]:
+        raise Problem(f"Unknown setting {unknown[0]!r}. Those that vary here: {', '.join(cells.varying) or 'none'}.")
+    return [known[name] for name in names]
+
+
+def _shown(row: Row, names: list[str]) -> tuple[str, ...]:
+    return tuple(_in_short(setting_of(row, name)) for name in names)
+
+
+def _in_short(value: object) -> str:
+    """Two long values stay two."""
+    text = f"{value:g}" if isinstance(value, float) else plain(value) or "–"
+    return text if len(text) <= _LONGEST_VALUE else f"{text[: _LONGEST_VALUE - 10]}... {hash_of_text(text)[:4]}"
+
+
+def _best(rows: list[Row], measure: Measure) -> set[Row]:
+    """Among several on one split, as the figures are shown."""
+    rivals: dict[object, dict[Row, float]] = defaultdict(dict)
+    for row in rows if measure.better else []:
+        if (mean := row.spread(measure.name).mean) is not None:
+            rivals[row.settings["split"], row.settings["world"]][row] = measure.better * float(measure.shown(mean))
+    return {row for own in rivals.values() if len(own) > 1 for row, value in own.items() if value == max(own.values())}
+
+
+def _entry(row: Row | None, measure: Measure, best: set[Row]) -> Entry:
+    if row is None:
+        return Entry("")
+    spread = row.spread(measure.name)
+    marks = (UNFINISHED if row.unfinished else "") + (BROKEN if row.broken else "")
+    text = "–" if spread.mean is None else measure.shown(spread.mean)
+    return Entry(text, "" if spread.sd is None else measure.shown(spread.sd), marks, row in best)
+
+
+def _notes(cells: Cells, measures: list[Measure]) -> list[str]:
+    counts = sorted({row.n for row in cells.rows})
+    repeats = f"{counts[0]} to {counts[-1]}" if counts[1:] else str(counts[0])
+    in_percent = ", ".join(each.heading for each in measures if each.in_percent)
+    units = {"TL": "TL in metres", "NE": "NE in metres", "Cost": "Cost in US dollars for an episode"}
+    how = [f"{in_percent} in percent" if in_percent else "", *(units.get(each.heading, "") for each in measures)]
+    fixed = ", ".join(
+        f"{_HEADINGS.get(name, words(name)).lower()} {_in_short(value)}" for name, value in cells.fixed.items()
+    )
+    said = {
+        f"Mean ± s.d. over {repeats} repeats.": counts[-1] > 1,
+        f"{'; '.join(filter(None, how))}.": any(how),
+        f"All rows: {fixed}.": fixed,
+        f"{UNFINISHED} Unfinished: over the episodes scored so far.": any(row.unfinished for row in cells.rows),
+        f"{BROKEN} Has broken episodes, which are left out.": any(row.broken for row in cells.rows),
+    }
+    of_runs = (f"{run.name}: {remark}" for row in cells.rows for run in row.runs for remark in remarks(run))
+    return [*(note for note, holds in said.items() if holds), *of_runs]
