@@ -1,0 +1,91 @@
+"""What an experiment's many runs cost: to play, and to read as a table and as a page."""
+
+import gc
+import json
+import os
+import shutil
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from benchmarks.report import compare
+from tests.support.lab import Lab
+from tests.support.own import write
+from vlnmon.analysis.lookup import find_all
+from vlnmon.export.paper_table import table_text
+from vlnmon.settings import settings
+
+ROUNDS = 7
+RUNS = 100
+BASELINE = {"harness": "baseline", "split": "demo100"}
+
+
+def seconds(work: Callable[[], object]) -> float:
+    gc.collect()
+    began = time.perf_counter()
+    work()
+    return time.perf_counter() - began
+
+
+def playing(lab: Lab) -> bool:
+    """With the shortest-path baseline, which leaves the overhead nowhere to hide."""
+    grid = {"max_turns": list(range(80, 92))}
+    write(lab, cells_yaml=json.dumps({"settings": BASELINE | {"episodes": "0-4"}, "grid": grid}))
+    lab.vlnmon("run", "--harness", "baseline", "--episodes", "0")  # the renderer is compiled once
+    cells = seconds(lambda: lab.vlnmon("experiment", "cells.yaml"))
+    one = seconds(lambda: lab.vlnmon("run", "--harness", "baseline", "--episodes", "0-59"))
+    return compare("12 cells of 5 episodes against one run of 60", [(cells, one)], 1.2)
+
+
+def write_many(lab: Lab) -> list[Path]:
+    """Copies of a real run of 100 episodes, as 25 cells of 4 repeats. Returns their summaries."""
+    lab.vlnmon("run", "--harness", "baseline", "--episodes", "0-99", "--name", "whole", "--rgb-resolution", 64)
+    whole = lab.run_path("whole")
+    manifest = json.loads((whole / "run.json").read_text())
+    for number in range(RUNS):
+        folder = whole.with_name(f"copy{number}")
+        shutil.copytree(whole, folder, ignore=shutil.ignore_patterns("live_*", "raw"), copy_function=os.link)
+        (folder / "run.json").unlink()
+        manifest["settings"] |= {"max_turns": 80 + number // 4, "seed": number % 4}
+        (folder / "run.json").write_text(json.dumps(manifest))
+    runs = [f"baseline/copy{number}" for number in range(RUNS)]
+    cells = [{"chosen": {"max_turns": str(80 + at // 4)}, "runs": runs[at : at + 4]} for at in range(0, RUNS, 4)]
+    (folder := lab.outputs / "experiments/many").mkdir(parents=True)
+    record = {"file": "many.yaml", "budget_usd": None, "repeats": 4, "cells": cells}
+    (folder / "experiment.json").write_text(json.dumps(record))
+    return sorted(lab.outputs.glob("baselines/copy*/summary.json"))
+
+
+def reading(lab: Lab) -> bool:
+    summaries = write_many(lab)
+    os.environ["VLNMON_OUTPUTS"] = str(lab.outputs)
+    settings.cache_clear()
+
+    def timed(work: Callable[[], object], changed: list[Path]) -> list[tuple[float, float]]:
+        pairs = []
+        for _ in range(ROUNDS):
+            for path in changed:
+                os.utime(path)
+            pairs.append((seconds(work), seconds(lambda: [json.loads(path.read_bytes()) for path in summaries])))
+        return pairs
+
+    def table() -> str:
+        return table_text(find_all(["experiment/many"]), "latex")
+
+    return all(
+        [
+            compare("The table of 100 runs, all read anew, against parsing", timed(table, summaries), 2),
+            compare("The table again, against parsing", timed(table, []), 2),
+        ]
+    )
+
+
+def main(parts: list[str]) -> bool:
+    with tempfile.TemporaryDirectory() as scratch, Lab(Path(scratch)) as lab:
+        return all([part(lab) for part in (playing, reading) if part.__name__ in parts])
+
+
+if __name__ == "__main__":
+    sys.exit(not main(sys.argv[1:] or ["playing", "reading"]))
