@@ -3,8 +3,7 @@
 import time
 
 from driver.queue import EpisodeQueue
-from vlnmon.formats.manifest import read_own_origin
-from vlnmon.model import Progress, Record, format_episodes, words
+from vlnmon.model import Origin, Progress, Record, format_episodes, words
 from vlnmon.model.endings import FATAL
 from vlnmon.runs.job import Job
 from vlnmon.store import StoredRun, SummaryWriter
@@ -15,7 +14,7 @@ GIVEN_UP_IN_A_ROW = 3
 
 
 class Lane:
-    def __init__(self, job: Job, queue: EpisodeQueue, workers: int) -> None:
+    def __init__(self, job: Job, origin: Origin, queue: EpisodeQueue, workers: int) -> None:
         self.job = job
         self.queue = queue
         self.playing: set[int] = set()
@@ -23,7 +22,7 @@ class Lane:
         self.draining: str | None = None
         self.spent_usd = 0.0
         self._workers = workers
-        self._summary = SummaryWriter(job.folder, read_own_origin(job.folder.manifest))
+        self._summary = SummaryWriter(job.folder, origin)
         self._waiting_for: str | None = None
         self._count_the_spend()
 

@@ -15,7 +15,8 @@ from driver.lane import Lane
 from driver.queue import EpisodeQueue, Provider, by_scene
 from driver.vram import VramPeak
 from driver.workers import Worker
-from vlnmon.model import Progress, Record
+from vlnmon.formats.manifest import read_own_origin
+from vlnmon.model import Origin, Progress, Record
 from vlnmon.runs.batch import Batch
 from vlnmon.settings import settings
 from vlnmon.store import RunFolder, write_progress
@@ -31,13 +32,16 @@ class Loop:
     def __init__(self, batch: Batch, workers: list[Worker]) -> None:
         self._batch = batch
         self._workers = workers
-        self._places = _places(batch)
+        origins = [read_own_origin(job.folder.manifest) for job in batch.jobs]
+        self._places = _places(batch, origins)
         self._lanes = []
         providers: dict[object, Provider] = defaultdict(Provider)
-        for job in batch.jobs:
+        for job, origin in zip(batch.jobs, origins, strict=True):
             provider = providers[job.spec.harness, job.spec.model, str(job.spec.extra.get("api_base"))]
             in_order = sorted(job.episodes, key=self._places[job.split.name].__getitem__)
-            self._lanes.append(Lane(job, EpisodeQueue(in_order, settings().retry_waits, provider), len(workers)))
+            self._lanes.append(
+                Lane(job, origin, EpisodeQueue(in_order, settings().retry_waits, provider), len(workers))
+            )
         self._vram = VramPeak()
         self._pool = ThreadPoolExecutor(len(workers))
         self._playing: dict[Future[Record], tuple[Worker, Lane, int]] = {}
@@ -49,7 +53,8 @@ class Loop:
         try:
             return self._play_all()
         except Problem as problem:
-            return self._wind_up(Progress(state="error", message=str(problem)))
+            self._wind_up()
+            return Progress(state="error", message=str(problem))
 
     def _play_all(self) -> Progress:
         last_manned = time.monotonic()
@@ -65,11 +70,12 @@ class Loop:
                 time.sleep(TICK_SEC)
             done = wait(self._playing, TICK_SEC, FIRST_COMPLETED).done
             if STOPPING.is_set():
-                return self._wind_up(Progress(state="stopped"))
+                self._wind_up()
+                return Progress(state="stopped")
             for future in done:
                 self._settle(future)
             if all(lane.halted for lane in self._lanes):
-                self._wind_up(Progress(state="error"))
+                self._wind_up()
         self._report()
         list(self._pool.map(lambda worker: worker.dismiss(), self._workers))
         return self._outcome()
@@ -110,7 +116,7 @@ class Loop:
             record = unplayed(index, str(lost))
         lane.settle(record, self._vram.mib)
 
-    def _wind_up(self, ending: Progress) -> Progress:
+    def _wind_up(self) -> None:
         for worker in self._workers:
             worker.halt()
         for future in wait(self._playing, STOP_GRACE_SEC + 2).done:
@@ -119,7 +125,6 @@ class Loop:
         self._playing.clear()
         for lane in self._lanes:
             lane.playing.clear()
-        return ending
 
     def _report(self) -> None:
         """The batch's own ending is written last of all, by the caller."""
@@ -148,10 +153,11 @@ class Loop:
         return Progress(state="drained" if drained else "finished", message=drained, queued=queued)
 
 
-def _places(batch: Batch) -> dict[str, dict[int, int]]:
-    """For each split, each episode's place in the one order that all its runs keep."""
+def _places(batch: Batch, origins: list[Origin]) -> dict[str, dict[int, int]]:
+    """For each split, each episode's place in the one order that all its runs keep, also after a resume."""
     places = {}
     for first in batch.first_on_each_split:
-        indices = {index for job in batch.jobs if job.split.name == first.split.name for index in job.episodes}
+        on_it = (origin for job, origin in zip(batch.jobs, origins, strict=True) if job.split == first.split)
+        indices = {index for origin in on_it for index in origin.episodes}
         places[first.split.name] = {index: place for place, index in enumerate(by_scene(first.split, indices))}
     return places

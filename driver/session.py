@@ -54,7 +54,7 @@ class Session:
     def __init__(self, job: Job, placement: Placement, recorder: Recorder, workdir: Path) -> None:
         self.spec = spec = job.spec
         self.method = job.method
-        self._capped = bool(spec.max_episode_cost or spec.max_run_cost or job.budgeted)
+        self._capped = spec.is_capped or job.budgeted
         self.longest_call_sec = HUNG_SEC + 60 + (spec.episode_timeout if job.method else 0)
         """A lab's tool may take all of the episode's time."""
         self.condition = job.condition

@@ -9,12 +9,15 @@ from statistics import fmean, stdev
 import pytest
 
 import vlnmon
+from bridges.errors import Problem
 from bridges.worlds.demo import DEMO100
 from tests.support.lab import read_lines, until
 from tests.support.model import Fail, step
 from tests.support.network import in_own_network
 from tests.support.own import copy_examples, write
 from tests.support.tex import compiled
+from vlnmon.runs.requests import archive_run
+from vlnmon.store import find_run
 
 PAID = """
     import time
@@ -94,7 +97,12 @@ def test_a_budget_ends_the_cells_together_and_an_edit_goes_on(lab, outputs):
     assert len(summaries(lab)) == 10 and all(row["path_length_sd"] > 0 for row in rows)
     assert "all 20 scored" in lab.vlnmon("verify", "experiment/e:model=c,extra=sleep:0").stdout
     assert "Holm" in lab.vlnmon("compare", "experiment/e").stdout
-    assert "scored already" in lab.vlnmon("experiment", "e.yaml").stderr
+    for name in ("summary.json", "progress.json"):
+        (lab.run_path("e_sleep-0_b_r1") / name).unlink()
+    (lab.run_path("e_sleep-0_b_r1") / "progress.json").write_text('{"state": "running"}')  # as a kill leaves it
+    assert "scored already" in lab.vlnmon("experiment", "e.yaml").stderr and len(summaries(lab)) == 10
+    with pytest.raises(Problem, match="part of experiment/e"):
+        archive_run(find_run("e_sleep-0_b_r1"))
 
 
 def test_a_bad_key_and_an_outage_hold_up_only_their_own_cells(lab, model):

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.stats import binom
 
 import vlnmon
 from tests.support.records import record, write_run
@@ -60,8 +61,16 @@ def test_the_interval_covers_and_the_test_keeps_its_level(episodes):
         return list(ours - theirs)
 
     intervals = [bootstrap_interval(gaps(0.1)) for _ in range(600)]
-    assert 0.93 <= np.mean([low <= 0.1 <= high for low, high in intervals]) <= 0.975
+    assert 0.93 <= np.mean([low <= 0.1 <= high for low, high in intervals]) <= 0.99
     assert 0.015 <= np.mean([sign_flip(gaps(0)) <= 0.05 for _ in range(600)]) <= 0.065
+
+
+@pytest.mark.parametrize(("episodes", "gap"), [(20, 0.05), (20, 0.1), (100, 0.02)])
+def test_the_interval_covers_where_few_episodes_disagree(episodes, gap):
+    intervals = [bootstrap_interval([1] * count + [0] * (episodes - count)) for count in range(episodes + 1)]
+    assert (
+        sum(binom.pmf(count, episodes, gap) for count, (low, high) in enumerate(intervals) if low <= gap <= high) > 0.94
+    )
 
 
 def test_holm():

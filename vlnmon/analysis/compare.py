@@ -94,10 +94,11 @@ def compare(a: Result, b: Result) -> Comparison:
 
 
 def compare_all(results: list[Result]) -> list[Comparison]:
-    """Every pair. For more than one, each p is also adjusted by Holm's method."""
+    """Every pair that has scored an episode in common. For more than one, each p is also adjusted by Holm's method."""
     if len(results) < 2:
         raise Problem("Name two results or more, or an experiment of several cells.")
-    found = [compare(a, b) for a, b in combinations(results, 2)]
+    pairs = list(combinations(results, 2))
+    found = [compare(a, b) for a, b in [(a, b) for a, b in pairs if a.scores.keys() & b.scores.keys()] or pairs]
     adjusted = holm([each.p_value for each in found])
     return [replace(each, p_holm=p) for each, p in zip(found, adjusted, strict=True)] if found[1:] else found
 

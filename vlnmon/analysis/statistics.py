@@ -30,13 +30,18 @@ def mean_interval(values: list[float]) -> list[float] | None:
 
 
 def bootstrap_interval(values: list[float]) -> list[float] | None:
-    """Of the mean, by percentiles that are widened as Student's t is: plain ones cover too little of a small sample."""
+    """Of the mean of gaps from -1 to 1.
+
+    Plain percentiles cover too little of a small sample, so these are widened as Student's t is. Half an episode is
+    added at each end, as Agresti and Min do, or two results that never disagree would have no doubt left.
+    """
     import numpy as np
 
     if (count := len(values)) < 2:
         return None
     kinds, often = np.unique(values, return_counts=True)
-    means = np.random.default_rng(0).multinomial(count, often / count, DRAWS) @ kinds / count
+    chances = np.append(often, [0.5, 0.5]) / (count + 1)
+    means = np.random.default_rng(0).multinomial(count, chances, DRAWS) @ np.append(kinds, [-1, 1]) / count
     tail = NormalDist().cdf(-math.sqrt(count / (count - 1)) * _critical_t(count - 1))
     return list(np.quantile(means, [tail, 1 - tail]).tolist())
 

@@ -32,6 +32,11 @@ class Repeat:
         scored = len(stored_run(self.folder).result.scored) if self.folder.manifest.exists() else 0
         return len(self.plan.episodes) - scored
 
+    @property
+    def is_due(self) -> bool:
+        """A kill after its last score may have left its summary unwritten."""
+        return bool(self.left) or stored_run(self.folder).state != "finished"
+
 
 @dataclass(frozen=True)
 class Design:
@@ -46,6 +51,7 @@ def designed(path: Path, ray: str | None = None) -> Design:
     if not is_name(file.name) or len(file.name) > 60:
         raise file.yaml.fault(("name",), "An experiment needs a name of up to 60 letters, digits, '_', '-' and '.'")
     plans = with_code([_plan(file, asked, ray) for asked in file.cells])
+    _require_one_split_for_a_name(file, plans)
     earlier = read_record(record_path(folder_of(file.name)))
     found, retired = _matched(file, plans, [*earlier.cells, *earlier.retired] if earlier else [])
     taken = set(earlier.all_runs if earlier else [])
@@ -63,12 +69,20 @@ def _plan(file: ExperimentFile, asked: Asked, ray: str | None) -> Plan:
         spec, local = local_request(ray, **asked.settings)
         if local.agent:
             raise WrongSetting("harness", "An experiment chooses it by name. Give it one in vlnmon.yaml")
-        plan = planned(spec, local, budgeted=bool(file.budget_usd))
+        if spec.standard and (some := asked.settings.keys() & {"episodes", "episode_ids"}):
+            raise WrongSetting(some.pop(), "A standard cell plays all hundred")
+        return planned(spec, local, budgeted=bool(file.budget_usd))
     except WrongSetting as wrong:
         raise file.yaml.fault(asked.places[wrong.name], wrong.cause) from wrong
     except Problem as problem:
         raise file.yaml.fault(_blamed(asked, str(problem)), str(problem)) from problem
-    return replace(plan, episodes=plan.origin.episodes)
+
+
+def _require_one_split_for_a_name(file: ExperimentFile, plans: list[Plan]) -> None:
+    by_name = {plan.split.name: plan.split for plan in plans}
+    for asked, plan in zip(file.cells, plans, strict=True):
+        if plan.split != by_name[plan.split.name]:
+            raise file.yaml.fault(asked.places.get("split", ()), f"Two splits are named {plan.split.name}. Rename one")
 
 
 def _blamed(asked: Asked, cause: str) -> Place:
@@ -109,9 +123,9 @@ def _require_no_new_meaning(file: ExperimentFile, old: Cell, origin: Origin, now
         if not cell.runs and (old.chosen.items() <= cell.chosen.items() or cell.chosen.items() <= old.chosen.items()):
             changed = as_stored(origin).changes(as_stored(plan.origin))
             changed += ["episodes"] if origin.episodes != plan.episodes else []
-            if set(changed) - (old.chosen.keys() ^ cell.chosen.keys()):
+            if cell.chosen == old.chosen or set(changed) - (old.chosen.keys() ^ cell.chosen.keys()):
                 raise Conflict(
-                    f"{file.yaml.path} changes the {' and '.join(changed)} of {old.label or file.name}, which has "
+                    f"{file.yaml.path} changes the {' and '.join(changed) or 'meaning'} of {old.label or file.name}, which has "
                     "scored episodes. Undo that, or give the experiment another name."
                 )
 

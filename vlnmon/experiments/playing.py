@@ -43,9 +43,9 @@ def batch_of(path: Path, ray: str | None = None, detach: bool = False) -> Batch:
     folder = folder_of(record.name)
     if is_live(folder):
         raise Conflict(f"{record.full_name} is live. Stop it first, or wait for its end.")
-    due = [repeat for repeat in design.repeats if repeat.left]
-    require_playable([repeat.plan for repeat in due])
-    allowance = _allowance(design, due)
+    due = [repeat for repeat in design.repeats if repeat.is_due]
+    require_playable([repeat.plan for repeat in due if repeat.left])
+    allowance = _allowance(design, [repeat for repeat in due if repeat.left])
     make_room_for_locks(len(due))
     with writing_to(folder.path), contextlib.ExitStack() as on_failure:
         folder.path.mkdir(parents=True, exist_ok=True)
@@ -53,11 +53,12 @@ def batch_of(path: Path, ray: str | None = None, detach: bool = False) -> Batch:
             write_record(record_path(folder), record)  # first, so that no run is ever made that it does not name
             jobs = []
             for repeat in due:
-                jobs.append(_job(repeat).model_copy(update={"budgeted": allowance is not None}))
-                on_failure.callback(os.close, jobs[-1].lock)
-                write_progress(
-                    repeat.folder, Progress(state="starting", queued=repeat.left, played_by=record.full_name)
-                )
+                if not (job := _job(repeat)).episodes:
+                    os.close(job.lock)
+                    continue
+                on_failure.callback(os.close, job.lock)
+                jobs.append(job.model_copy(update={"budgeted": allowance is not None}))
+                write_progress(job.folder, Progress(state="starting", queued=repeat.left, played_by=record.full_name))
             forget_requests(folder)
             write_progress(folder, Progress(state="starting" if jobs else "finished"))
             on_failure.pop_all()

@@ -13,7 +13,7 @@ GEOMETRY = "geometry"
 """The hash of a split less its words. Splits that share it are one ruler."""
 RULER_HASHES = ("split", "ground_truth")
 WHO = ("harness", "model", "condition")
-"""Shards must agree on these, and on their code. Where they differ in another term, a note says so."""
+"""Shards must agree on these, and on their code and words. Where they differ in another term, a note says so."""
 _NO_TERMS = {"name", "episodes", "split", "seed", "workers", "max_run_cost", "standard", "detach"}
 """They say which episodes are played, and how. Every other setting, a new one too, changes what a score means."""
 

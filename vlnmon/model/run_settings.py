@@ -64,6 +64,10 @@ class RunSettings(BaseModel):
     detach: bool = False
     """The run outlives the dashboard or terminal that starts it."""
 
+    @property
+    def is_capped(self) -> bool:
+        return bool(self.max_episode_cost or self.max_run_cost)
+
     def recorded(self, name: str) -> object:
         """None for one that a stored run does not say: a default would be made up."""
         return getattr(self, name) if name in self.model_fields_set else None

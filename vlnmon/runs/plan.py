@@ -53,7 +53,7 @@ def planned(request: RunSettings, local: Local = NAMES_ONLY, budgeted: bool = Fa
     episodes = parse_episodes(spec.episodes, len(split.episodes))
     require_installed(harness, local.ray)
     require_effort(spec, harness)
-    require_vouched(spec, entries)
+    require_vouched(spec, entries, budgeted)
     require_instructions(spec, split, episodes)
     whole = RunSettings.model_validate(spec.model_dump() | {"split": split.name})  # every setting is now recorded
     return Plan(whole, split, episodes, prices_for(spec, harness, budgeted), entries, local)

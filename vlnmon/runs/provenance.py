@@ -67,7 +67,7 @@ def with_present_versions(origin: Origin, split: Split) -> Origin:
 def as_stored(origin: Origin) -> Identity:
     """Without a password, which is no part of an experiment."""
     spec = origin.settings.model_copy(update={"extra": loads(dumps(origin.settings.extra))})
-    return identity_of(replace(origin, settings=spec))
+    return identity_of(replace(origin, settings=spec, other_settings={}))
 
 
 def _now() -> str:

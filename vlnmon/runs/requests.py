@@ -8,6 +8,7 @@ from pathlib import Path
 from bridges.errors import Conflict
 from vlnmon.settings import settings
 from vlnmon.store import RunFolder, inside, is_live
+from vlnmon.store.experiments import experiment_of
 from vlnmon.store.liveness import local_holder, written_progress
 
 
@@ -45,6 +46,10 @@ def archive_run(folder: RunFolder) -> Path:
     """Move it out of the lists. Moving it back undoes that."""
     if is_live(folder):
         raise Conflict(f"Run {folder.name} is live. Stop it first.")
+    if experiment := experiment_of(folder):
+        raise Conflict(
+            f"Run {folder.name} is part of {experiment}, which would play it again. Take its cell out first."
+        )
     shelf = inside(settings().outputs / "archive" / folder.path.parent.name)
     try:
         shelf.mkdir(parents=True, exist_ok=True)

@@ -60,7 +60,7 @@ def prices_for(spec: RunSettings, harness: Harness, budgeted: bool = False) -> d
     """The lab's own. A cap is refused where it is known by now that there will be no cost."""
     prices = read_lab().prices
     needs_price = not harness.reports_cost or str(spec.model).startswith(model_list.LOCAL_PREFIXES)
-    capped = spec.max_episode_cost or spec.max_run_cost or budgeted
+    capped = spec.is_capped or budgeted
     if capped and needs_price and spec.model and not model_list.price_of(spec.model, prices):
         raise Problem(
             f"{spec.harness} reports no cost for {spec.model}, and no price of it is known, so no spending cap can "
@@ -69,9 +69,9 @@ def prices_for(spec: RunSettings, harness: Harness, budgeted: bool = False) -> d
     return prices
 
 
-def require_vouched(spec: RunSettings, method: Method | None) -> None:
+def require_vouched(spec: RunSettings, method: Method | None, budgeted: bool = False) -> None:
     if method and method.is_a_command:
-        if spec.max_episode_cost or spec.max_run_cost:
+        if spec.is_capped or budgeted:
             raise Problem(f"{spec.harness} is a command, which reports no cost, so no spending cap can hold.")
         if spec.standard:
             raise Problem(f"{spec.harness} is a command, which may have other tools, so it cannot be a standard run.")

@@ -1,10 +1,11 @@
 """Where experiments lie. Each has a folder with its record, and the lock, progress and log that a run has."""
 
+import contextlib
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from bridges.errors import NotFound
+from bridges.errors import NotFound, Problem
 from vlnmon.formats.experiment_file import read_record
 from vlnmon.model import Progress, Result, Spend
 from vlnmon.model.experiment import PREFIX, Cell, Experiment
@@ -27,6 +28,15 @@ def experiment_names() -> list[str]:
     """Newest first."""
     records = (path for path in settings().outputs.glob("experiments/*/experiment.json") if is_name(path.parent.name))
     return [path.parent.name for path in sorted(records, key=lambda path: -path.lstat().st_mtime)]
+
+
+def experiment_of(run: RunFolder) -> str | None:
+    for name in experiment_names():
+        with contextlib.suppress(Problem):
+            record = StoredExperiment.named(name).record
+            if any(f"{run.source}/{run.name}" in cell.runs for cell in record.cells):
+                return record.full_name
+    return None
 
 
 def existing_runs(addresses: list[str]) -> dict[str, RunFolder]:

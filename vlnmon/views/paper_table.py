@@ -114,11 +114,13 @@ def _in_short(value: object) -> str:
 
 
 def _best(rows: list[Row], measure: Measure) -> set[Row]:
-    """Among several on one split, as the figures are shown."""
+    """Among several on the same episodes, as the figures are shown."""
     rivals: dict[object, dict[Row, float]] = defaultdict(dict)
     for row in rows if measure.better else []:
         if (mean := row.spread(measure.name).mean) is not None:
-            rivals[row.settings["split"], row.settings["world"]][row] = measure.better * float(measure.shown(mean))
+            rivals[row.settings["split"], row.settings["world"], row.settings["episodes"]][row] = (
+                measure.better * float(measure.shown(mean))
+            )
     return {row for own in rivals.values() if len(own) > 1 for row, value in own.items() if value == max(own.values())}
 
 
