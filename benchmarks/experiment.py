@@ -84,7 +84,8 @@ def reading(lab: Lab) -> bool:
 
 def main(parts: list[str]) -> bool:
     with tempfile.TemporaryDirectory() as scratch, Lab(Path(scratch)) as lab:
-        return all([part(lab) for part in (playing, reading) if part.__name__ in parts])
+        met = [part(lab) for part in (playing, reading) if part.__name__ in parts]
+        return all(met)
 
 
 if __name__ == "__main__":

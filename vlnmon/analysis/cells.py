@@ -1,8 +1,9 @@
 """Results as the cells of a paper's table: repeats together, with the settings that vary set apart from the rest."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
-from statistics import fmean, stdev
+from statistics import fmean
 
 from vlnmon.model import Result, Spend, format_episodes, plain
 from vlnmon.model.matching import grouped
@@ -20,7 +21,7 @@ class Spread:
     @classmethod
     def of(cls, runs: list[Result], metric: str) -> "Spread":
         values = [value for run in runs if (value := _value(run, metric)) is not None]
-        return cls(fmean(values) if values else None, stdev(values) if values[1:] else None)
+        return cls(fmean(values) if values else None, _sd(values) if values[1:] else None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,6 +111,11 @@ def briefing_of(result: Result) -> str:
     if origin.own:
         return f"own {mark}" if origin.settings.briefing else "built-in"
     return f"AgentCanvas {mark}".strip()
+
+
+def _sd(values: list[float]) -> float:
+    """In floats: `statistics.stdev` works in fractions, which takes longer than reading a run."""
+    return math.dist(values, [fmean(values)] * len(values)) / math.sqrt(len(values) - 1)
 
 
 def _value(run: Result, metric: str) -> float | None:

@@ -124,10 +124,9 @@ def _require_no_new_meaning(file: ExperimentFile, old: Cell, origin: Origin, now
             changed = as_stored(origin).changes(as_stored(plan.origin))
             changed += ["episodes"] if origin.episodes != plan.episodes else []
             if cell.chosen == old.chosen or set(changed) - (old.chosen.keys() ^ cell.chosen.keys()):
-                raise Conflict(
-                    f"{file.yaml.path} changes the {' and '.join(changed) or 'meaning'} of {old.label or file.name}, which has "
-                    "scored episodes. Undo that, or give the experiment another name."
-                )
+                what = f"the {' and '.join(changed) or 'meaning'} of {old.label or file.name}"
+                cure = "Undo that, or give the experiment another name."
+                raise Conflict(f"{file.yaml.path} changes {what}, which has scored episodes. {cure}")
 
 
 def _with_all_repeats(file: ExperimentFile, cell: Cell, plan: Plan, taken: set[str]) -> Cell:

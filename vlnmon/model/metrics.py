@@ -1,6 +1,5 @@
 """The env's measures of a walk, and their means."""
 
-import math
 from collections.abc import Iterable
 from statistics import fmean
 
@@ -14,11 +13,12 @@ METRIC_LABELS = {
     "path_length": "Path length (m)",
     "steps_taken": "Steps",
 }
+_NUMBERS = (float, int)
 
 
 def number(value: object) -> float | None:
     """A finite number or a bool as a float; None for anything else."""
-    return float(value) if isinstance(value, int | float) and abs(value) < 1e300 and math.isfinite(value) else None
+    return float(value) if isinstance(value, _NUMBERS) and -1e300 < value < 1e300 else None
 
 
 def exact_mean(values: Iterable[object]) -> float | None:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import chain
+from statistics import fmean
 from typing import Any
 
 from bridges.splits import Episode
@@ -70,7 +72,7 @@ class Record:
     @property
     def scored(self) -> bool:
         """The one scoring rule: the env gave a verdict, and no error stopped the agent before its first step."""
-        return self.metrics.success is not None and not (self.fault and not self.steps)
+        return self.metrics["success"] is not None and not (self.fault and not self.steps)
 
     @property
     def passed(self) -> bool:
@@ -119,12 +121,12 @@ class Totals:
     @classmethod
     def of(cls, records: Iterable[Record]) -> "Totals":
         scored = [record for record in records if record.scored]
-        names = dict.fromkeys(name for record in scored for name in record.metrics)
+        names = dict.fromkeys(chain.from_iterable(record.metrics for record in scored))
         columns = {name: [record.metrics[name] for record in scored] for name in names}
-        means = {name: exact_mean(values) for name, values in columns.items()}
+        finite = {name: [value for value in values if value is not None] for name, values in columns.items()}
         return cls(
             count=len(scored),
-            exact_means=Metrics({name: value for name, value in means.items() if value is not None}),
+            exact_means=Metrics({name: fmean(values) for name, values in finite.items() if values}),
             steps=mean(record.steps for record in scored),
             exact_stop_rate=exact_mean(bool(record.called_stop) for record in scored),
             left_out={name: own.count(None) for name, own in columns.items() if None in own and name in METRIC_LABELS},
