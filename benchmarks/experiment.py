@@ -10,8 +10,10 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from streamlit.testing.v1 import AppTest
+
 from benchmarks.report import compare
-from tests.support.lab import Lab
+from tests.support.lab import REPO, Lab
 from tests.support.own import write
 from vlnmon.analysis.lookup import find_all
 from vlnmon.export.paper_table import table_text
@@ -74,10 +76,17 @@ def reading(lab: Lab) -> bool:
     def table() -> str:
         return table_text(find_all(["experiment/many"]), "latex")
 
+    page = AppTest.from_file(str(REPO / "pages/experiments.py"), default_timeout=120)
+
+    def rerun() -> None:
+        assert not page.run().exception
+
     return all(
         [
             compare("The table of 100 runs, all read anew, against parsing", timed(table, summaries), 2),
             compare("The table again, against parsing", timed(table, []), 2),
+            compare("The page's script, all read anew, against parsing", timed(rerun, summaries), 2),
+            compare("The page's script again, against parsing", timed(rerun, []), 2),
         ]
     )
 

@@ -36,14 +36,14 @@ def run(*, from_run: str | Path | None = None, **settings: Any) -> Run:
     return Run(folder)
 
 
-def experiment(path: str | Path, *, ray: str | None = None) -> list[Json]:
+def experiment(path: str | Path, *, ray: str | None = None, replay_changed: bool = False) -> list[Json]:
     """Play what is missing of the experiment in a file, and return its `table`."""
     from vlnmon.cli.follow import follow
     from vlnmon.experiments.playing import batch_of
     from vlnmon.runs.runner import Runner
 
     with closing(Runner()) as runner:
-        folder = runner.launch(lambda: batch_of(Path(path), ray))
+        folder = runner.launch(lambda: batch_of(Path(path), ray, replay_changed=replay_changed))
         follow(runner)
     return table(f"experiment/{folder.name}")
 

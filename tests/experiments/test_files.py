@@ -78,14 +78,23 @@ def test_instructions_and_ids_are_read_as_they_are_saved(tmp_path, text):
     assert "\t" in text or read_episode_ids(file) == ("7", "8")
 
 
-@pytest.mark.parametrize("text", ["[7, 8]", "7 8", "7,8,", "episode_id\r\n7\r\n8.0\r\n", '"7"\n"8"'])
+@pytest.mark.parametrize(
+    "text", ["[7, 8]", "7 8", "7,8,", "# Ours, 2 of them\n7\n8", "episode_id\r\n7\r\n8.0\r\n", '"7"\n"8"']
+)
 def test_a_plain_list_of_ids(tmp_path, text):
     (file := tmp_path / "file").write_text(text)
     assert read_episode_ids(file) == ("7", "8")
 
 
 @pytest.mark.parametrize(
-    ("text", "cause"), [("7,Go, then stop.", "3 cells"), ('{"7": "a", "7": "b"}', "twice"), ('{"7": null}', "no text")]
+    ("text", "cause"),
+    [
+        ("7,Go, then stop.", "3 cells"),
+        ('{"7": "a", "7": "b"}', "twice"),
+        ('{"7": null}', "no text"),
+        ("7,Go.\n8,", "no text"),
+        ("index,instruction\n7,Go.", "heading episode_id"),
+    ],
 )
 def test_unclear_instructions_are_refused(tmp_path, text, cause):
     (file := tmp_path / "file").write_text(text)

@@ -105,6 +105,16 @@ def test_a_budget_ends_the_cells_together_and_an_edit_goes_on(lab, outputs):
         archive_run(find_run("e_sleep-0_b_r1"))
 
 
+def test_changed_code_is_named_and_only_its_cells_are_played_anew(lab):
+    write_grid(lab, {"episodes": "0"}, {"harness": ["paid", "baseline"]})
+    lab.vlnmon("experiment", "e.yaml")
+    write(lab, paid_py=PAID + "    # mended")
+    assert "the code of harness=paid (paid.py)" in lab.vlnmon("experiment", "e.yaml", ok=False).stderr
+    assert "has spent: $2.00" in lab.vlnmon("experiment", "e.yaml", "--replay-changed").stderr
+    assert sorted(summaries(lab)) == ["e_baseline_r1", "e_paid_r1", "e_paid_r1_2"]
+    assert "scored already" in lab.vlnmon("experiment", "e.yaml").stderr
+
+
 def test_a_bad_key_and_an_outage_hold_up_only_their_own_cells(lab, model):
     answers = {"gpt-4o": step(0), "gpt-4o-mini": Fail(401, "invalid_api_key"), "gpt-4.1": Fail(503)}
     model.script = lambda asked: answers[json.loads(asked.body)["model"]]

@@ -119,9 +119,7 @@ def _sd(values: list[float]) -> float:
 
 
 def _value(run: Result, metric: str) -> float | None:
-    if metric != COST:
-        return run.totals.exact_means[metric]
-    return run.spend.usd / len(run.scored) if run.scored and run.spend.any_known and not run.spend.unknown else None
+    return run.cost_of_an_episode if metric == COST else run.totals.exact_means[metric]
 
 
 def _name(group: list[Result]) -> str:

@@ -107,13 +107,19 @@ def request_of(earlier: str | Path | None, **given: Any) -> tuple[RunSettings, L
 
 
 def experiment(
-    file: Path, plan: PlanOnly = False, detach: Annotated[bool, _option("detach")] = False, ray: Ray = None
+    file: Path,
+    plan: PlanOnly = False,
+    detach: Annotated[bool, _option("detach")] = False,
+    ray: Ray = None,
+    replay_changed: Annotated[
+        bool, typer.Option("--replay-changed", help="Play anew each cell that an edit has changed.")
+    ] = False,
 ) -> None:
     """Play what is missing of the experiment in a YAML file, and print its table."""
     if plan:
-        sys.stdout.write(to_text(*outlook_of(designed(file, ray))))
+        sys.stdout.write(to_text(*outlook_of(designed(file, ray, replay_changed))))
         return
-    RUNNER.launch(lambda: batch_of(file, ray, detach))
+    RUNNER.launch(lambda: batch_of(file, ray, detach, replay_changed))
     follow_in_terminal(RUNNER)
 
 

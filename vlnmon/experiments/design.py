@@ -46,14 +46,14 @@ class Design:
     workers: int
 
 
-def designed(path: Path, ray: str | None = None) -> Design:
+def designed(path: Path, ray: str | None = None, replay_changed: bool = False) -> Design:
     file = ExperimentFile(path)
     if not is_name(file.name) or len(file.name) > 60:
         raise file.yaml.fault(("name",), "An experiment needs a name of up to 60 letters, digits, '_', '-' and '.'")
     plans = with_code([_plan(file, asked, ray) for asked in file.cells])
     _require_one_split_for_a_name(file, plans)
     earlier = read_record(record_path(folder_of(file.name)))
-    found, retired = _matched(file, plans, [*earlier.cells, *earlier.retired] if earlier else [])
+    found, retired = _matched(file, plans, [*earlier.cells, *earlier.retired] if earlier else [], replay_changed)
     taken = set(earlier.all_runs if earlier else [])
     cells = [_with_all_repeats(file, cell, plan, taken) for cell, plan in zip(found, plans, strict=True)]
     where = os.path.relpath(path)
@@ -96,7 +96,9 @@ def _key(origin: Origin) -> tuple[str, tuple[int, ...]]:
     return as_stored(origin).key, tuple(origin.episodes)
 
 
-def _matched(file: ExperimentFile, plans: list[Plan], stored: list[Cell]) -> tuple[list[Cell], list[Cell]]:
+def _matched(
+    file: ExperimentFile, plans: list[Plan], stored: list[Cell], replay_changed: bool
+) -> tuple[list[Cell], list[Cell]]:
     """The file's cells with the runs that they have, and the stored cells that it no longer has.
 
     A cell is known by what it plays, so it keeps its runs when a new axis of the grid renames it.
@@ -112,7 +114,7 @@ def _matched(file: ExperimentFile, plans: list[Plan], stored: list[Cell]) -> tup
         if seen.setdefault(key, asked) is not asked:
             raise file.yaml.fault(next(reversed(asked.places.values())), f"The cell {cells[-1].label} is given twice")
     for old, origin, folders in unmatched.values():
-        if any(stored_run(folder).result.scored for folder in folders):
+        if not replay_changed and any(stored_run(folder).result.scored for folder in folders):
             _require_no_new_meaning(file, old, origin, list(zip(cells, plans, strict=True)))
     return cells, [cell for cell, *_ in unmatched.values()]
 
@@ -124,8 +126,9 @@ def _require_no_new_meaning(file: ExperimentFile, old: Cell, origin: Origin, now
             changed = as_stored(origin).changes(as_stored(plan.origin))
             changed += ["episodes"] if origin.episodes != plan.episodes else []
             if cell.chosen == old.chosen or set(changed) - (old.chosen.keys() ^ cell.chosen.keys()):
-                what = f"the {' and '.join(changed) or 'meaning'} of {old.label or file.name}"
-                cure = "Undo that, or give the experiment another name."
+                files = f" ({', '.join(origin.method.changes(plan.origin.method))})" if "code" in changed else ""
+                what = f"the {' and '.join(changed) or 'meaning'} of {old.label or file.name}{files}"
+                cure = "Undo that, or give --replay-changed to play the changed cells anew and keep the others."
                 raise Conflict(f"{file.yaml.path} changes {what}, which has scored episodes. {cure}")
 
 

@@ -37,8 +37,8 @@ def start_offered(file: str, detach: bool = False) -> str:
     return EXPERIMENT_RUNNER.launch(lambda: batch_of(Path(file), detach=detach)).name
 
 
-def batch_of(path: Path, ray: str | None = None, detach: bool = False) -> Batch:
-    design = designed(path, ray)
+def batch_of(path: Path, ray: str | None = None, detach: bool = False, replay_changed: bool = False) -> Batch:
+    design = designed(path, ray, replay_changed)
     record = design.record
     folder = folder_of(record.name)
     if is_live(folder):

@@ -1,5 +1,6 @@
 """The paper's table, in each format."""
 
+import html
 from collections.abc import Sequence
 
 from bridges.errors import Problem
@@ -84,6 +85,7 @@ def _latex(table: PaperTable) -> str:
     each = len(table.measures)
     lines = [
         r"% Needs \usepackage{booktabs}",
+        r"{\footnotesize\setlength{\tabcolsep}{3pt}",
         rf"\begin{{tabular}}{{{'l' * left}{'r' * each * len(table.groups)}}}",
         r"\toprule",
     ]
@@ -96,7 +98,7 @@ def _latex(table: PaperTable) -> str:
     titles = [measure.title for _ in table.groups for measure in table.measures]
     lines += [_line(list(map(as_latex, table.headings + titles))), r"\midrule"]
     lines += [_line(list(map(_latex_entry, row))) for row in table.rows]
-    notes = rf"\par\smallskip{{\footnotesize {as_latex(' '.join(table.notes))}\par}}"
+    notes = rf"\par\smallskip {as_latex(' '.join(table.notes))}\par}}"
     return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", notes, ""])
 
 
@@ -106,8 +108,19 @@ def _line(cells: list[str]) -> str:
 
 def _latex_entry(entry: Entry) -> str:
     text = rf"\textbf{{{entry.text}}}" if entry.best else as_latex(entry.text)
-    sd = rf"{{\scriptsize\,$\pm$\,{entry.sd}}}" if entry.sd else ""
+    sd = rf"{{\tiny$\pm${entry.sd}}}" if entry.sd else ""
     return text + sd + (rf"\textsuperscript{{{as_latex(entry.marks)}}}" if entry.marks else "")
+
+
+def as_html(table: PaperTable) -> str:
+    """Without its notes."""
+    head = "".join(f"<th>{html.escape(heading)}</th>" for heading in _flat_headings(table))
+    body = "".join(f"<tr>{''.join(map(_html_entry, row))}</tr>" for row in table.rows)
+    return f'<table class="vm-paper"><tr>{head}</tr>{body}</table>'
+
+
+def _html_entry(entry: Entry) -> str:
+    return f"<td>{_words(entry, f'<b>{entry.text}</b>' if entry.best else html.escape(entry.text))}</td>"
 
 
 _FOR_READERS = {"table": _text, "latex": _latex, "markdown": _markdown}

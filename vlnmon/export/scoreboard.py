@@ -11,6 +11,7 @@ from vlnmon.views.tables import Cells, board_cells, comparison_facts, comparison
 
 FORMATS = {"table": "txt", "json": "json", "csv": "csv", "latex": "tex", "markdown": "md"}
 """And the suffix of a download."""
+FORMAT_LABELS = {"table": "Text", "json": "JSON", "csv": "CSV", "latex": "LaTeX", "markdown": "Markdown"}
 _FOR_READERS = {"table": to_text, "latex": to_latex, "markdown": to_markdown}
 
 

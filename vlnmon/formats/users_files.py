@@ -12,6 +12,7 @@ from bridges.errors import Problem
 
 _ID_HEADING = re.compile(r"(episode[ _]?)?ids?|episodes?", re.IGNORECASE)
 _TEXT_HEADING = re.compile(r"(instructions?[ _]?)?text|instructions?", re.IGNORECASE)
+_COMMENT = re.compile(r"^\s*#.*", re.MULTILINE)
 _WHOLE_NUMBER = re.compile(r"(\d+)\.0+")
 
 
@@ -26,7 +27,7 @@ def read_text(path: Path, what: str) -> str:
 
 def read_episode_ids(path: Path) -> tuple[str, ...]:
     """A JSON list, the keys of a JSON object, a CSV's column of ids, or ids between commas, spaces or lines."""
-    text = read_text(path, "list of episode ids").strip()
+    text = _COMMENT.sub("", read_text(path, "list of episode ids")).strip()
     if text.startswith(("[", "{")):
         given = [pair[0] for pair in _json_pairs(text, path)]
     elif len((rows := _rows(text, path))[0]) > 1 and (column := _column(rows[0], _ID_HEADING)) is not None:
@@ -107,9 +108,11 @@ def _csv_pairs(rows: list[list[str]], path: Path) -> list[tuple[Any, Any]]:
         if len(row) < 2 or any(row[max(width, (words or 0) + 1) :]):
             cure = "Give an id and a text, with quotes around a text that has a comma."
             raise Problem(f"{path}, in the row that begins {row[0][:40]!r}: it has {len(row)} cells. {cure}")
+    if ids is None and words is not None:
+        raise Problem(f"{path} has no column with the heading episode_id. An episode's index is not its id.")
     if ids is None:
-        return [(row[0], row[1]) for row in rows]
+        return [(row[0], row[1] or None) for row in rows]
     if words is None and width > 2:
         raise Problem(f"{path} has several columns. Give the one with the texts the heading instruction.")
     words = 1 - ids if words is None else words
-    return [(row[ids], row[words] if row[words:] else None) for row in rows[1:] if row[ids:]]
+    return [(row[ids], row[words] if any(row[words : words + 1]) else None) for row in rows[1:] if row[ids:]]

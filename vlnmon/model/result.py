@@ -72,6 +72,12 @@ class Result:
     def totals(self) -> Totals:
         return Totals.of(self.scored)
 
+    @property
+    def cost_of_an_episode(self) -> float | None:
+        """Discarded attempts included. None unless all of it is known."""
+        whole = self.scored and self.spend.any_known and not self.spend.unknown
+        return self.spend.usd / len(self.scored) if whole else None
+
     @cached_property
     def identity(self) -> Identity:
         return identity_of(self.origin, (record.agent.model for record in self.scored if record.agent.model))

@@ -56,6 +56,8 @@ def local_request(
     split_file = split if isinstance(split := split_or_path(given.get("split")), Path) else None
     briefing_file = briefing if isinstance(briefing := given.get("briefing"), Path) else None
     agent = harness if is_target(harness := str(given.get("harness"))) else None
+    if harness.endswith(".py"):
+        raise WrongSetting("harness", f"Name the function or the class too, as in {harness}:play")
     if split_file:
         given.update(split=stem_of(split_file))
     if briefing_file:

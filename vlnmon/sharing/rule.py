@@ -11,9 +11,9 @@ from vlnmon.settings import settings
 from vlnmon.sharing.links import OWNER_ID, Visitor, id_of, visitor_with
 
 PAGES = {
-    "owner": ("monitor", "board", "human", "study", "share", "takeover"),
-    "control": ("monitor", "board", "human", "study", "takeover"),
-    "view": ("monitor", "board"),
+    "owner": ("monitor", "experiments", "board", "human", "study", "share", "takeover"),
+    "control": ("monitor", "experiments", "board", "human", "study", "takeover"),
+    "view": ("monitor", "experiments", "board"),
     "participant": ("human",),
 }
 """The first is where the link leads."""

@@ -92,8 +92,14 @@ def laid_out(
         ]
         for label in labels
     ]
-    headings = [_HEADINGS.get(name, words(name).capitalize()) for name in down]
-    return PaperTable(headings, [", ".join(group) for group in groups], measures, body, _notes(cells, measures))
+    over = [
+        ", ".join(f"{_heading(name)} {value}" for name, value in zip(across, group, strict=True)) for group in groups
+    ]
+    return PaperTable(list(map(_heading, down)), over, measures, body, _notes(cells, measures))
+
+
+def _heading(setting: str) -> str:
+    return _HEADINGS.get(setting, words(setting).capitalize())
 
 
 def settings_named(cells: Cells, names: Sequence[str]) -> list[str]:
@@ -114,14 +120,15 @@ def _in_short(value: object) -> str:
 
 
 def _best(rows: list[Row], measure: Measure) -> set[Row]:
-    """Among several on the same episodes, as the figures are shown."""
+    """Among those on the same episodes, as the figures are shown. Where all are equal, none is."""
     rivals: dict[object, dict[Row, float]] = defaultdict(dict)
     for row in rows if measure.better else []:
         if (mean := row.spread(measure.name).mean) is not None:
             rivals[row.settings["split"], row.settings["world"], row.settings["episodes"]][row] = (
                 measure.better * float(measure.shown(mean))
             )
-    return {row for own in rivals.values() if len(own) > 1 for row, value in own.items() if value == max(own.values())}
+    unequal = (own for own in rivals.values() if len(set(own.values())) > 1)
+    return {row for own in unequal for row, value in own.items() if value == max(own.values())}
 
 
 def _entry(row: Row | None, measure: Measure, best: set[Row]) -> Entry:
@@ -139,9 +146,7 @@ def _notes(cells: Cells, measures: list[Measure]) -> list[str]:
     in_percent = ", ".join(each.heading for each in measures if each.in_percent)
     units = {"TL": "TL in metres", "NE": "NE in metres", "Cost": "Cost in US dollars for an episode"}
     how = [f"{in_percent} in percent" if in_percent else "", *(units.get(each.heading, "") for each in measures)]
-    fixed = ", ".join(
-        f"{_HEADINGS.get(name, words(name)).lower()} {_in_short(value)}" for name, value in cells.fixed.items()
-    )
+    fixed = ", ".join(f"{_heading(name).lower()} {_in_short(value)}" for name, value in cells.fixed.items())
     said = {
         f"Mean ± s.d. over {repeats} repeats.": counts[-1] > 1,
         f"{'; '.join(filter(None, how))}.": any(how),

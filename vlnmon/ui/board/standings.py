@@ -8,12 +8,13 @@ import streamlit as st
 
 from vlnmon.analysis import lookup
 from vlnmon.analysis.standings import Standing, told_apart
-from vlnmon.export.scoreboard import FORMATS, board_text
+from vlnmon.export.scoreboard import FORMAT_LABELS, FORMATS, board_text
 from vlnmon.model import Result
 from vlnmon.store import RunFolder
 from vlnmon.ui.shell import urls
 from vlnmon.ui.widgets import text
 from vlnmon.ui.widgets.charts import MARKERS
+from vlnmon.ui.widgets.cost_chart import Dot, success_against_cost
 from vlnmon.ui.widgets.figure import plot
 from vlnmon.views.tables import BOARD_METRICS, board_cells, board_numbers, cost_caveat, ruler
 
@@ -56,41 +57,18 @@ def table(rows: list[Standing]) -> None:
 def downloads(name: str, render: Callable[[str], str]) -> None:
     with st.container(horizontal=True, gap="xsmall"):
         for form, suffix in FORMATS.items():
-            label = {"table": "Text", "latex": "LaTeX", "markdown": "Markdown"}.get(form, form.upper())
+            label = FORMAT_LABELS[form]
             file = f"{name}.{suffix}"
             st.download_button(label, render(form), file, key=f"{name}_{form}", on_click="ignore", icon=DOWNLOAD_ICON)
 
 
 def cost_chart(rows: list[Standing]) -> None:
-    priced = [row for row in rows if row.result.scored and row.result.spend.any_known and not row.result.spend.unknown]
-    st.html(text.tag("h3", "Success against cost"))
-    if not priced:
-        st.caption("None of these has a cost that is known in full.")
-        return
-    layout = {
-        "xaxis": {"title": "Cost of an episode ($)", "rangemode": "nonnegative"},
-        "yaxis": {"title": "SR, 95% interval", "range": [-0.04, 1.04]},
-        "margin": {"l": 0, "r": 0, "t": 0, "b": 0},
-        "legend": {"orientation": "h", "y": 1.12},
-    }
-    traces = []
-    for split in dict.fromkeys(ruler(row.result) for row in priced):
-        own = [row for row in priced if ruler(row.result) == split]
-        rates = [row.result.totals.exact_means.success or 0 for row in own]
-        intervals = [row.success_interval or [] for row in own]
-        below = [abs(ends[0] - rate) for ends, rate in zip(intervals, rates, strict=True)]
-        above = [abs(ends[1] - rate) for ends, rate in zip(intervals, rates, strict=True)]
-        trace = {
-            "x": [row.result.spend.usd / len(row.result.scored) for row in own],
-            "y": rates,
-            "error_y": {"array": above, "arrayminus": below, "thickness": 1, "width": 3},
-            "text": [html.escape(row.result.name) for row in own],
-            "name": html.escape(split),
-            **{"mode": "markers", "marker": {"size": 10}},
-            "hovertemplate": "%{text}: SR %{y:.2f} at $%{x:.2f}<extra></extra>",
-        }
-        traces.append(trace)
-    plot({"data": traces, "layout": layout}, height=300)
+    dots = [
+        Dot(row.result.name, ruler(row.result), cost, row.result.totals.exact_means.success or 0, interval)
+        for row in rows
+        if (cost := row.result.cost_of_an_episode) is not None and (interval := row.success_interval)
+    ]
+    success_against_cost(dots, "95% interval")
 
 
 def episode_grid(results: list[Result]) -> None:

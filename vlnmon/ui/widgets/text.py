@@ -51,9 +51,9 @@ def link(words: str, url: str, classes: str = "") -> str:
     return f'<a class="{classes}" href="{html.escape(url)}">{html.escape(words)}</a>'
 
 
-def download(words: str, url: str) -> str:
+def download(words: str, url: str, file: str = "") -> str:
     """A link that saves its answer, and never opens it."""
-    return f'<a href="{html.escape(url)}" download>{html.escape(words)}</a>'
+    return f'<a href="{html.escape(url)}" download="{html.escape(file)}">{html.escape(words)}</a>'
 
 
 def table(rows: Iterable[Iterable[object]]) -> str:

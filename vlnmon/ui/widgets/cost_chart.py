@@ -1,0 +1,54 @@
+"""Success against cost, for the Board and for an experiment."""
+
+import html
+from dataclasses import dataclass
+
+import streamlit as st
+
+from vlnmon.formats import Json
+from vlnmon.ui.widgets import text
+from vlnmon.ui.widgets.figure import plot
+
+MOST_LABELS = 16
+"""Of more dots, each has its label under the pointer."""
+
+
+@dataclass(frozen=True)
+class Dot:
+    label: str
+    group: str
+    cost: float
+    success: float
+    bar: list[float]
+
+
+def success_against_cost(dots: list[Dot], bars_are: str, height: int = 300) -> None:
+    st.html(text.tag("h3", "Success against cost"))
+    if not dots:
+        st.caption("None of these has a cost that is known in full.")
+        return
+    dearest = max(dot.cost for dot in dots) or 1
+    layout = {
+        "xaxis": {"title": "Cost of an episode ($)", "range": [-0.03 * dearest, 1.45 * dearest]},
+        "yaxis": {"title": f"SR, {bars_are}", "range": [-0.04, 1.08]},
+        "margin": {"l": 0, "r": 0, "t": 0, "b": 0},
+        "legend": {"orientation": "h", "y": 1.12},
+    }
+    groups = dict.fromkeys(dot.group for dot in dots)
+    traces = [_trace([dot for dot in dots if dot.group == group], len(dots) <= MOST_LABELS) for group in groups]
+    plot({"data": traces, "layout": layout}, height=height)
+
+
+def _trace(dots: list[Dot], labelled: bool) -> Json:
+    below, above = ([abs(dot.bar[end] - dot.success) for dot in dots] for end in (0, 1))
+    return {
+        "x": [dot.cost for dot in dots],
+        "y": [dot.success for dot in dots],
+        "error_y": {"array": above, "arrayminus": below, "thickness": 1, "width": 3},
+        "text": [html.escape(dot.label) for dot in dots],
+        "textposition": "top right",
+        "name": html.escape(dots[0].group),
+        "mode": "markers+text" if labelled else "markers",
+        "marker": {"size": 10},
+        "hovertemplate": "%{text}: SR %{y:.2f} at $%{x:.2f}<extra></extra>",
+    }
