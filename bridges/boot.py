@@ -1,6 +1,7 @@
-"""Run a module of `bridges` in any interpreter: `python -I boot.py MODULE`.
+"""Run a module of `bridges` in any interpreter: `python boot.py MODULE`.
 
 Only `bridges` becomes importable. Putting its parent on the path would show habitat the dashboard's site-packages.
+PYTHONPATH holds, since a habitat that was built in place is found through it.
 """
 
 import sys
@@ -13,6 +14,7 @@ import runpy
 from pathlib import Path
 
 if __name__ == "__main__":
+    sys.path[:] = [folder for folder in sys.path if Path(folder).resolve() != Path(__file__).resolve().parent]
     spec = importlib.util.spec_from_file_location("bridges", Path(__file__).with_name("__init__.py"))
     assert spec and spec.loader
     sys.modules["bridges"] = importlib.util.module_from_spec(spec)

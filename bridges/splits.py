@@ -1,9 +1,10 @@
-"""Read a split: R2R-CE's episode file and the ground truth beside it."""
+"""Read a split: R2R-CE's or RxR-CE's episode file and the ground truth beside it."""
 
 from __future__ import annotations
 
 import gzip
 import hashlib
+import io
 import json
 import math
 import zlib
@@ -31,6 +32,7 @@ class Episode:
     goals: list[list[float]]
     reference_path: list[list[float]]
     locations: list[list[float]] | None  # the ground-truth walk that nDTW is measured against
+    language: str | None = None  # RxR-CE's episodes have one, such as hi-IN
 
 
 @dataclass(frozen=True)
@@ -86,6 +88,11 @@ class Split:
         return {key: hashlib.sha256(_unzip(p)).hexdigest() if p.exists() else None for key, p in files.items()}
 
     @cached_property
+    def languages(self) -> list[str]:
+        """Empty for R2R-CE."""
+        return sorted({each.language for each in self.episodes if each.language})
+
+    @cached_property
     def geometry(self) -> str:
         """SHA-256 of all that a score depends on, which leaves the instructions out."""
         walks = [
@@ -110,9 +117,23 @@ def stem_of(path: Path) -> str:
     return next((path.name[: -len(suffix)] for suffix in SUFFIXES if path.name.endswith(suffix)), path.name)
 
 
+def is_of_another_task(path: Path) -> bool:
+    """ObjectNav's and PointNav's lie in folders of the same names, and have no instructions. Only its start is read."""
+    try:
+        with _open(path) as file:
+            start = file.read(1 << 16)
+    except (OSError, EOFError, zlib.error):
+        return False  # whoever uses it is told what is wrong
+    return b'"instruction' not in start and (b'"episodes"' in start or b'"object_category"' in start)
+
+
+def _open(path: Path) -> io.BufferedIOBase:
+    return gzip.open(path) if path.suffix == ".gz" else path.open("rb")
+
+
 def _unzip(path: Path) -> bytes:
     try:
-        with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
+        with _open(path) as file:
             file.seek(MAX_BYTES)  # which holds nothing in memory
             if file.read(1):
                 raise Problem(f"{path} holds more than {MAX_BYTES / 1e9:g} GB, which is the limit for a split.")
@@ -130,8 +151,6 @@ def _read(path: Path) -> Any:
 
 
 def _episode(index: int, raw: dict[str, Any], truth: dict[str, Any], borrowed: bool) -> Episode:
-    if raw["instruction"].get("language"):
-        raise Problem("This split is RxR-CE, whose body (30 degree turns, no sliding) vlnmon does not have.")
     given = raw["episode_id"]
     episode_id = str(int(given) if isinstance(given, float) and given.is_integer() else given)
     start = _numbers(raw["start_position"], 3, "start_position")
@@ -149,6 +168,7 @@ def _episode(index: int, raw: dict[str, Any], truth: dict[str, Any], borrowed: b
         goals=[_numbers(goal["position"], 3, "goal") for goal in raw["goals"]],
         reference_path=[_numbers(point, 3, "reference_path") for point in raw.get("reference_path") or []],
         locations=None if of_another_episode else locations or None,
+        language=_text(raw["instruction"].get("language") or "", "language") or None,
     )
 
 

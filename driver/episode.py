@@ -35,7 +35,7 @@ def play_episode(host: HostClient, guests: Guests, job: Job, index: int, attempt
     spec = job.spec
     folder = job.folder
     harness = job.harness
-    terms = spec.rgb_resolution, spec.step_budget, job.condition.name, spec.max_turns
+    terms = spec.rgb_resolution, spec.step_budget, job.condition.name, spec.max_turns, job.body
     own = job.method or Method()
     placement = host.place(index, *terms, own_tools=own.tool_schemas, senses=own.senses)
     if spec.instructions:

@@ -58,14 +58,15 @@ class Session:
         self.longest_call_sec = HUNG_SEC + 60 + (spec.episode_timeout if job.method else 0)
         """A lab's tool may take all of the episode's time."""
         self.condition = job.condition
+        self.body = job.body
         self.meter = Meter(job.prices, spec.model)
         self.placement = placement
         self.workdir = workdir
         self.index = placement.episode.index
         self.instruction = placement.episode.instruction
-        self.briefing = briefing.render(spec, self.condition, self.instruction)
+        self.briefing = briefing.render(spec, self.condition, job.body, self.instruction)
         self.first_prompt = spec.first_prompt or briefing.FIRST_PROMPT
-        self.tools = self.condition.schemas()
+        self.tools = self.condition.schemas(job.body)
         self.tool_names = [tool.name for tool in self.condition.tools]
         self.lease = placement.lease
         """The way to the tools, for the bridge and the baseline."""

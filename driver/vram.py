@@ -1,9 +1,12 @@
-"""The peak of the first GPU's used memory, whoever uses it."""
+"""The peak of used memory on the fullest of the visible GPUs, whoever uses it."""
 
+import contextlib
 import threading
 import time
 
 import pynvml
+
+from vlnmon.gpus import visible_gpus
 
 SAMPLE_SEC = 0.5
 
@@ -12,13 +15,10 @@ class VramPeak:
     def __init__(self) -> None:
         self.mib: int | None = None
         """None without an NVIDIA GPU."""
-        try:
-            pynvml.nvmlInit()
-            self._gpu = pynvml.nvmlDeviceGetHandleByIndex(0)
-            self._sample()
-        except pynvml.NVMLError:
-            return
-        threading.Thread(target=self._watch, daemon=True).start()
+        self._gpus = visible_gpus()
+        self._sample()
+        if self.mib is not None:
+            threading.Thread(target=self._watch, daemon=True).start()
 
     def _watch(self) -> None:
         while True:
@@ -26,5 +26,6 @@ class VramPeak:
             self._sample()
 
     def _sample(self) -> None:
-        """Version 2 leaves out what the driver reserves, as nvidia-smi does."""
-        self.mib = max(self.mib or 0, pynvml.nvmlDeviceGetMemoryInfo(self._gpu, pynvml.nvmlMemory_v2).used >> 20)
+        for gpu in self._gpus:
+            with contextlib.suppress(pynvml.NVMLError):
+                self.mib = max(self.mib or 0, gpu.used_mib)

@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from scipy import stats
 
 import vlnmon
+from bridges.worlds.body import Body
 from bridges.worlds.demo import DEMO100
 from tests.support.lab import REPO
 from tests.support.person import Person, the_way
@@ -36,7 +37,8 @@ def test_a_new_harness_condition_and_world_show_under_their_own_names(lab, page)
     expect(page.locator(".log")).to_contain_text('{"so_far": 0}')
     expect(page.get_by_role("combobox", name="Run shown")).to_have_value(f"{folder.name}  ·  hopper")
     page.goto(f"{url}/board")
-    expect(page.locator("[data-testid=stDataFrame] table")).to_contain_text("hopper: countingcrater moon")
+    for cell in ("hopper: counting", "crater moon"):
+        expect(page.locator("[data-testid=stDataFrame] table td").get_by_text(cell, exact=True)).to_have_count(1)
 
 
 def test_every_command_and_function_takes_shards_and_people(lab, api):
@@ -82,9 +84,10 @@ def test_odd_and_foreign_files_stay_welcome(outputs):
 def test_a_setting_is_part_of_the_identity_unless_it_only_says_how_to_run(name):
     def identity(value):
         origin = Origin("agent", RunSettings().model_copy(update={name: value}), hashes={"briefing": value})
-        return identity_of(origin if name == "briefing" else Origin("agent", origin.settings))
+        body = Body(value if name == "body" else "r2r")
+        return identity_of(origin if name == "briefing" else Origin("agent", origin.settings, body=body))
 
-    how = ("name", "episodes", "split", "seed", "workers", "max_run_cost", "standard", "detach")
+    how = ("name", "episodes", "split", "language", "seed", "workers", "max_run_cost", "standard", "detach")
     assert list(identity("one").differences(identity("other"))) == ([] if name in how else [name])
 
 

@@ -1,11 +1,17 @@
 """Finding splits, and the checks before a run."""
 
+from dataclasses import replace
+
+import psutil
 import pytest
 
 from bridges.errors import Problem
 from bridges.worlds.demo import DEMO100
+from bridges.worlds.table import DEMO, WORLDS
 from driver.queue import by_scene
 from tests.support.records import demo_episodes, write_split
+from vlnmon import installed
+from vlnmon.gpus import Gpu, chosen
 from vlnmon.installed import available_splits, default_split, find_split
 from vlnmon.settings import settings
 
@@ -14,7 +20,7 @@ def test_splits_are_found_at_any_depth_and_rand100_becomes_the_default(outputs):
     for place in ("datasets/R2R_VLNCE_v1-3_preprocessed/val_unseen", "mine/deep/down/rand100"):
         write_split(settings().data, place)
     (settings().data / "mine/loop").symlink_to(settings().data)
-    assert list(available_splits()) == ["demo100", "practice", "rand100", "val_unseen"]
+    assert list(available_splits()) == ["demo100", "practice", "demo_guide", "rand100", "val_unseen"]
     assert (default_split(), find_split(None).world) == ("rand100", "habitat")
     assert find_split("val_unseen").episodes[0].locations is None
 
@@ -27,15 +33,39 @@ def test_namesakes_are_told_apart_and_neither_is_picked(outputs):
     assert [find_split(name).world for name in ("demo100", "mine.demo100")] == ["demo", "habitat"]
 
 
-def test_the_real_splits_are_read_and_rxr_is_refused_by_name(outputs, reference_data):
+def test_a_real_data_folder_offers_only_splits_with_instructions_under_names_that_tell_them_apart(outputs):
+    for place in ("r2r/v1/train", "r2r/v2/train", "mine/v1/train"):
+        write_split(settings().data, f"datasets/{place}")
+    write_split(settings().data, "datasets/objectnav/mp3d/v1/train", [])
+    write_split(settings().data, "datasets/pointnav/gibson/val", [{"episode_id": 0, "start_position": [0, 0, 0]}])
+    assert list(available_splits())[3:] == ["mine-v1.train", "r2r-v1.train", "r2r-v2.train"]
+
+
+@pytest.mark.parametrize(
+    ("setting", "found"),
+    [(None, [0, 1, 2]), ("", []), ("-1", []), ("2, 0", [2, 0]), ("GPU-b", [1]), ("1,7,2", [1]), ("GPU-", [])],
+)
+def test_the_visible_gpus_are_those_that_cuda_would_see(setting, found):
+    assert [place for _, place in chosen(setting, ["GPU-a1", "GPU-b2", "GPU-c3"])] == found
+
+
+def test_the_workers_take_the_gpus_in_turn_in_this_python_if_it_has_the_world(outputs, monkeypatch):
+    monkeypatch.setitem(WORLDS, "demo", replace(DEMO, uses_gpu=True, interpreter="UNSET", package="numba"))
+    monkeypatch.setattr(installed, "visible_gpus", lambda: [Gpu("3", None), Gpu("5", None)])
+    for worker, gpu in ((1, "5"), (2, "3")):
+        with installed.env_host(DEMO100, 64, worker=worker) as host:
+            assert psutil.Process(host.pid).environ()["CUDA_VISIBLE_DEVICES"] == gpu
+
+
+def test_the_real_splits_are_read(outputs, reference_data):
     settings().data.symlink_to(reference_data / "real-splits")
     paper, rebuilt = find_split("r2r-paper.rand100"), find_split("r2r-rebuilt.rand100")
     assert [each.episode_id for each in paper.episodes] == [each.episode_id for each in rebuilt.episodes]
     assert paper.hashes["split"] != rebuilt.hashes["split"]
     assert all(episode.locations for episode in paper.episodes + rebuilt.episodes)
     assert paper.scene_path(paper.episodes[0]).parts[-4:-2] == ("scene_datasets", "mp3d")
-    with pytest.raises(Problem, match="RxR-CE"):
-        len(find_split("rand100_guide").episodes)
+    rxr = find_split("rand100_guide")
+    assert rxr.languages == ["en-IN", "en-US"] and all(episode.locations for episode in rxr.episodes)
 
 
 def test_the_queue_keeps_a_scenes_episodes_together():

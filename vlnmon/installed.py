@@ -2,20 +2,23 @@
 
 import os
 import re
+import sys
 import time
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
+from importlib.util import find_spec
 from pathlib import Path
 
 from bridges.errors import Problem
 from bridges.host.process import HostProcess
-from bridges.splits import SCENES_FOLDER, SUFFIXES, Split, stem_of
-from bridges.worlds.body import RESOLUTION
+from bridges.splits import SCENES_FOLDER, SUFFIXES, Split, is_of_another_task, stem_of
+from bridges.worlds.body import R2R, RESOLUTION, Body
 from bridges.worlds.demo import DEMO100
-from bridges.worlds.table import HABITAT, WORLDS
+from bridges.worlds.table import HABITAT, WORLDS, World
 from vlnmon.formats import Stamp, stamp
+from vlnmon.gpus import visible_gpus
 from vlnmon.model import Origin
 from vlnmon.settings import interpreter, settings
 from vlnmon.store import check_name
@@ -29,10 +32,24 @@ _RESCAN_SEC = 3
 
 
 def env_host(
-    split: Split, resolution: int = RESOLUTION, first_episode: int = 0, log: Path | None = None
+    split: Split,
+    resolution: int = RESOLUTION,
+    first_episode: int = 0,
+    log: Path | None = None,
+    body: Body = R2R,
+    worker: int = 0,
 ) -> HostProcess:
-    """In the interpreter that the split's world names."""
-    return HostProcess(split, interpreter(WORLDS[split.world].interpreter), resolution, first_episode, log)
+    """In the interpreter of the split's world. The workers take the visible GPUs in turn."""
+    world = WORLDS[split.world]
+    gpus = visible_gpus() if world.uses_gpu else []
+    gpu = gpus[worker % len(gpus)].name if gpus else None
+    return HostProcess(split, python_of(world), resolution, first_episode, log, body, gpu)
+
+
+def python_of(world: World) -> Path | None:
+    """The one that its setting names, or else this one if it has the world's package."""
+    is_here = world.package and find_spec(world.package)
+    return interpreter(world.interpreter) or (Path(sys.executable) if is_here else None)
 
 
 def shipped_splits() -> dict[str, Split]:
@@ -87,8 +104,6 @@ def find_split(name: str | Path | None, recorded_hash: str | None = None) -> Spl
     if namesakes := [split for split in splits.values() if _own_name(split.name) == name]:
         choices = " or ".join(f"{split.name} ({split.path})" for split in namesakes)
         raise Problem(f"Several splits are named {name!r}: say {choices}.")
-    if f"{name}_guide" in splits:
-        return splits[f"{name}_guide"]  # RxR-CE, which says so when it is read
     raise Problem(
         f"Unknown split {name!r}: there is no {name}.json.gz or {name}.json in a split's folder under "
         f"{settings().data} (VLNMON_DATA). Choose from {', '.join(splits)}, or give the command its path."
@@ -127,7 +142,12 @@ def _is_split(folder: Path, name: str, files: list[str]) -> bool:
     is_episodes = name.endswith(SUFFIXES) and not stem.endswith("_gt") and f"{name}.gz" not in files
     zipped_in_a_usual_folder = name.endswith(".gz") and folder.name in _USUAL_FOLDERS
     placed = stem.startswith(folder.name) or zipped_in_a_usual_folder or stem == OPEN_NAVS
-    return is_episodes and placed and is_name(stem)
+    return is_episodes and placed and is_name(stem) and not _of_another_task(folder / name, stamp(folder / name))
+
+
+@lru_cache(maxsize=1024)
+def _of_another_task(path: Path, _: Stamp | None) -> bool:
+    return is_of_another_task(path)
 
 
 def _as_name(text: str) -> str:
@@ -135,14 +155,15 @@ def _as_name(text: str) -> str:
 
 
 def _told_apart(paths: list[Path], name: str) -> list[str]:
-    """The nearest folder above each split's own that differs, or else a number."""
+    """The nearest folder above each split's own that differs, or else all those that differ."""
     for level in range(1, min(len(path.parents) for path in paths)):
         folders = [_as_name(path.parents[level].name) for path in paths]
         if len(set(folders)) == len(paths):
-            break
-    else:
-        folders = [str(number) for number in range(1, len(paths) + 1)]
-    return [f"{folder}.{name}" for folder in folders]
+            return [f"{folder}.{name}" for folder in folders]
+    shared = set.intersection(*(set(path.parts) for path in paths))
+    ways = [_as_name("-".join(part for part in path.parent.parts if part not in shared)) for path in paths]
+    distinct = all(ways) and len(set(ways)) == len(paths)
+    return [f"{way if distinct else number}.{name}" for number, way in enumerate(ways, 1)]
 
 
 @lru_cache(maxsize=32)

@@ -81,6 +81,7 @@ class Episode:
         self.tools: list[dict[str, Any]] = given["tools"]
         """The name, description and input_schema of each."""
         self.senses: list[str] = given["senses"]
+        self.body: dict[str, Any] = given["body"]
         self.state: dict[Any, Any] = {}
         self.over = False
         line.episode = self

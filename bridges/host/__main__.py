@@ -18,7 +18,7 @@ from bridges.errors import Conflict, Problem
 from bridges.host import HUNG_SEC
 from bridges.splits import Split
 from bridges.tools.conditions import BARE
-from bridges.worlds.body import R2R, STEP_BUDGET
+from bridges.worlds.body import STEP_BUDGET
 
 ROUTES = ("place", "call", "call_within", "conclude", "depth", "pose", "collect", "act", "evaluate", "plan", "walkable")
 
@@ -38,8 +38,8 @@ class Host(ThreadingHTTPServer):
         """Ready means that a frame was rendered."""
         from bridges.host.service import Service
 
-        service = Service(Split.from_json(orders["split"]), orders["resolution"])
-        service.place(orders["first_episode"], orders["resolution"], STEP_BUDGET, BARE.name, 1, R2R.name)
+        service = Service(Split.from_json(orders["split"]), orders["resolution"], orders["body"])
+        service.place(orders["first_episode"], orders["resolution"], STEP_BUDGET, BARE.name, 1, orders["body"])
         service.act([], frame=True)
         return service
 

@@ -13,7 +13,7 @@ from bridges.errors import Conflict
 from bridges.host import HUNG_SEC
 from bridges.splits import Episode
 from bridges.tools.conditions import BARE
-from bridges.worlds.body import R2R, RESOLUTION, STEP_BUDGET, Pose
+from bridges.worlds.body import R2R, RESOLUTION, STEP_BUDGET, Body, Pose
 
 Part = Dict[str, Any]
 """Of a tool's reply."""
@@ -146,12 +146,12 @@ class HostClient:
         step_budget: int = STEP_BUDGET,
         condition: str = BARE.name,
         max_turns: int = 1,
-        body: str = R2R.name,
+        body: Body = R2R,
         own_tools: Sequence[dict[str, Any]] = (),
         senses: Sequence[str] = (),
     ) -> Placement:
         rules: dict[str, Any] = {"resolution": resolution, "step_budget": step_budget, "max_turns": max_turns}
         rules.update(condition=condition, own_tools=own_tools, senses=senses)
-        placed = _post(self.url, "place", {"Secret": self.secret}, index=index, body=body, **rules)
+        placed = _post(self.url, "place", {"Secret": self.secret}, index=index, body=vars(body), **rules)
         lease = Lease(self.url, placed["lease"])
         return Placement(Episode(**placed["episode"]), Pose(**placed["start"]), placed["flags"], lease, self.secret)

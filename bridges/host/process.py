@@ -18,15 +18,15 @@ from bridges.host import HUNG_SEC
 from bridges.host.client import HostClient, HostLost
 from bridges.lifeline import spawn
 from bridges.splits import Split
-from bridges.worlds.body import RESOLUTION
+from bridges.worlds.body import R2R, RESOLUTION, Body
 from bridges.worlds.table import WORLDS
 
 BOOT = str(Path(__file__).parents[1] / "boot.py")
 
 
 def command(module: str, python: Path | None) -> list[str]:
-    """Run a module of `bridges` in this interpreter, or, isolated from this one's packages, in another."""
-    return [str(python), "-I", BOOT, module] if python else [sys.executable, "-P", BOOT, module]
+    """Run a module of `bridges` in this interpreter, or in another."""
+    return [str(python or sys.executable), BOOT, module]
 
 
 class HostProcess:
@@ -39,12 +39,15 @@ class HostProcess:
         resolution: int = RESOLUTION,
         first_episode: int = 0,
         log: Path | None = None,
+        body: Body = R2R,
+        gpu: str | None = None,
     ) -> None:
         setting = WORLDS[split.world].interpreter
         if setting and not python:
             raise Problem(f"Split {split.name} needs {split.world}: set {setting} to an interpreter that has it.")
         self.split = split
         self._command = command("bridges.host", python if setting else None)
+        self._environment = dict(os.environ, CUDA_VISIBLE_DEVICES=gpu) if gpu else None
         self._log: BinaryIO = log.open("a+b") if log else tempfile.TemporaryFile("a+b")  # noqa: SIM115
         self._socket = socket.create_server(("127.0.0.1", 0))
         self.client = HostClient(f"http://127.0.0.1:{self._socket.getsockname()[1]}", secrets.token_urlsafe(24))
@@ -53,6 +56,7 @@ class HostProcess:
             "secret": self.client.secret,
             "split": split.to_json(),
             "resolution": resolution,
+            "body": vars(body),
             "first_episode": first_episode,
         }
         self._child: subprocess.Popen[bytes] | None = None
@@ -79,7 +83,7 @@ class HostProcess:
                 return
             self._end_child()
             logged = os.fstat(self._log.fileno()).st_size
-            inherited = {"stdout": subprocess.PIPE, "pass_fds": [self._socket.fileno()]}
+            inherited = {"stdout": subprocess.PIPE, "pass_fds": [self._socket.fileno()], "env": self._environment}
             try:
                 child = self._child = spawn(self._command, self._orders, stderr=self._log, **inherited)
             except OSError as error:

@@ -16,16 +16,16 @@ from bridges.splits import Split
 from bridges.tools import Reply
 from bridges.tools.conditions import CONDITIONS
 from bridges.tools.toolbox import Toolbox
-from bridges.worlds.body import BODIES, R2R
+from bridges.worlds.body import Body
 from bridges.worlds.table import open_world
 
 Json = Dict[str, Any]
 
 
 class Service:
-    def __init__(self, split: Split, resolution: int) -> None:
+    def __init__(self, split: Split, resolution: int, body: Json) -> None:
         self._split = split
-        self._opened_for = (resolution, R2R)
+        self._opened_for = (resolution, Body.from_json(body))
         self._world = open_world(split, *self._opened_for)
         self.lease: str | None = None
 
@@ -36,18 +36,19 @@ class Service:
         step_budget: int,
         condition: str,
         max_turns: int,
-        body: str,
+        body: Json,
         own_tools: Iterable[Json] = (),
         senses: Iterable[str] = (),
     ) -> Json:
         """Begin an episode, which ends every earlier lease."""
         self.lease = None
-        if (resolution, BODIES[body]) != self._opened_for:
+        robot = Body.from_json(body)
+        if (resolution, robot) != self._opened_for:
             self._world.close()
-            self._opened_for = (resolution, BODIES[body])
+            self._opened_for = (resolution, robot)
             self._world = open_world(self._split, *self._opened_for)
-        episode = self._split.episodes[index]
-        self._walk = Walk(self._world, BODIES[body], episode, step_budget)
+        episode = self._episode = self._split.episodes[index]
+        self._walk = Walk(self._world, robot, episode, step_budget)
         self._tools = Toolbox(self._walk, CONDITIONS[condition].extended(own_tools, senses), max_turns)
         self._calls: list[Json] = []
         self._poses_collected = 0
@@ -77,7 +78,7 @@ class Service:
 
     def depth(self, in_metres: bool) -> Json:
         """As float32, in base64. Otherwise it is 0 to 1 over the body's range."""
-        depth = self._world.depth() * (self._walk.body.max_depth if in_metres else 1)
+        depth = self._walk.body.metres(self._world.depth()) if in_metres else self._world.depth()
         return {"data": base64.b64encode(depth.astype("float32").tobytes()).decode(), "shape": depth.shape}
 
     def pose(self) -> Json:
@@ -101,7 +102,10 @@ class Service:
     def evaluate(self) -> Json:
         """Score the walk where it stands. Nothing moves after this."""
         self._evaluated = True
-        return {"metrics": self._world.metrics(), "steps": self._walk.steps, "end_reason": self._walk.end_reason}
+        metrics = self._world.metrics()
+        if self._episode.language and "ndtw" in metrics:  # RxR's
+            metrics["sdtw"] = metrics["success"] * metrics["ndtw"]
+        return {"metrics": metrics, "steps": self._walk.steps, "end_reason": self._walk.end_reason}
 
     def plan(self) -> list[int]:
         return self._world.plan()

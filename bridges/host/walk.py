@@ -14,7 +14,7 @@ from PIL import Image
 from bridges.errors import Conflict
 from bridges.splits import Episode
 from bridges.worlds import Simulator
-from bridges.worlds.body import ACTIONS, STOP, SUCCESS_M, Body, Pose, yaw
+from bridges.worlds.body import STOP, SUCCESS_M, Body, Pose, yaw
 
 
 def encode_png(rgb: np.ndarray) -> bytes:
@@ -50,7 +50,7 @@ class Walk:
         return ["starts_at_goal"] if distance < SUCCESS_M else []
 
     def act(self, action: int) -> Pose:
-        if self.over or action not in ACTIONS:
+        if self.over or action not in self.body.actions:
             raise Conflict("The episode is over." if self.over else f"Unknown action {action!r}.")
         self._record(action, self.simulator.step(action))
         if action == STOP:

@@ -95,7 +95,7 @@ class Toolbox:
             return {}
         depth = self.walk.simulator.depth()
         thirds = np.array_split(depth[int(len(depth) * 0.40) : int(len(depth) * 0.65)], 3, axis=1)
-        metres = (round(float(np.percentile(third, 10)) * self.walk.body.max_depth, 1) for third in thirds)
+        metres = (round(self.walk.body.metres(float(np.percentile(third, 10))), 1) for third in thirds)
         return {"clearance_m": dict(zip(("left", "center", "right"), metres))}
 
     def _budget(self) -> dict[str, Any]:

@@ -17,13 +17,13 @@ class Simulator(Protocol):
     def reset(self, episode: Episode) -> Pose: ...
 
     def step(self, action: int) -> Pose:
-        """Take one of the four actions, STOP included. Renders nothing."""
+        """Take one of the body's actions, STOP included. Renders nothing."""
 
     def rgb(self) -> np.ndarray:
         """The present view: height x width x 3, uint8."""
 
     def depth(self) -> np.ndarray:
-        """The present depth: height x width, 0 to 1 over the body's range."""
+        """The present depth: height x width, 0 to 1 over the body's range, and 0 for what is nearer."""
 
     def metrics(self) -> dict[str, float]:
         """The seven measures as they stand. nDTW is absent without ground truth."""

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import hashlib
 import math
-from dataclasses import dataclass
-from typing import Sequence
+from dataclasses import astuple, dataclass
+from typing import Any, Sequence
 
 from bridges.table import Table
 
-STOP, FORWARD, LEFT, RIGHT = ACTIONS = (0, 1, 2, 3)
+STOP, FORWARD, LEFT, RIGHT, UP, DOWN = range(6)
 
-ACTION_NAMES = ("STOP", "MOVE_FORWARD", "TURN_LEFT", "TURN_RIGHT")
+ACTION_NAMES = ("STOP", "MOVE_FORWARD", "TURN_LEFT", "TURN_RIGHT", "LOOK_UP", "LOOK_DOWN")
 """habitat's."""
+ACTION_WORDS = ("STOP", "forward", "left", "right", "up", "down")
 RESOLUTION = 512
 STEP_BUDGET = 500
 SUCCESS_M = 3.0
@@ -19,21 +21,56 @@ SUCCESS_M = 3.0
 
 @dataclass(frozen=True)
 class Body:
-    """Lengths are in metres, and angles in degrees."""
+    """Lengths are in metres, and angles in degrees. The defaults are R2R-CE's."""
 
     name: str
-    forward_step: float
-    turn_angle: int
-    height: float
-    radius: float
-    camera_height: float
-    hfov: int
-    max_depth: float
+    forward_step: float = 0.25
+    turn_angle: int = 15
+    tilt_angle: int | None = None
+    """None for a camera that stays level."""
+    tilt_limit: int | None = None
+    height: float = 1.5
+    radius: float = 0.1
+    """These two move nothing: every body walks the scene's own navmesh, as in VLN-CE."""
+    sliding: bool = True
+    camera_height: float = 1.25
+    hfov: int = 90
+    frame: tuple[int, int] = (RESOLUTION, RESOLUTION)
+    """Width and height, in pixels."""
+    min_depth: float = 0
+    max_depth: float = 10
+
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> Body:
+        return cls(**{**fields, "frame": tuple(fields["frame"])})
 
     @property
-    def quarter_turn(self) -> int:
-        """In turns."""
-        return 90 // self.turn_angle
+    def mark(self) -> str:
+        """Its name, and unless it is the built-in one of that name, a hash of its numbers."""
+        numbers = repr([float(each) if isinstance(each, int) else each for each in astuple(self)[1:]])
+        is_built_in = BODIES.get(self.name) == self
+        return self.name if is_built_in else f"{self.name} {hashlib.sha256(numbers.encode()).hexdigest()[:6]}"
+
+    @property
+    def actions(self) -> range:
+        return range(DOWN + 1 if self.tilt_angle else RIGHT + 1)
+
+    def frame_of(self, width: int) -> tuple[int, int]:
+        """In its own proportions."""
+        return width, max(1, round(width * self.frame[1] / self.frame[0]))
+
+    def turns_for(self, degrees: float) -> int:
+        """The number that comes nearest."""
+        return round(degrees / self.turn_angle)
+
+    def tilted(self, tilt: int, action: int) -> int:
+        """Where the camera points after the action, in degrees up. At its limit, it stays."""
+        after = tilt + (self.tilt_angle or 0) * (1 if action == UP else -1 if action == DOWN else 0)
+        return tilt if self.tilt_limit is not None and abs(after) > self.tilt_limit else after
+
+    def metres(self, depth: Any) -> Any:
+        """Of a depth from 0 to 1."""
+        return self.min_depth + depth * (self.max_depth - self.min_depth)
 
     def turn_of(self, action: int | None) -> float:
         """In radians, to the left."""
@@ -41,8 +78,22 @@ class Body:
         return turns * math.radians(self.turn_angle)
 
 
-R2R = Body("r2r", forward_step=0.25, turn_angle=15, height=1.5, radius=0.1, camera_height=1.25, hfov=90, max_depth=10)
-BODIES = Table("body", R2R)
+R2R = Body("r2r")
+R2R_TILT = Body("r2r-tilt", tilt_angle=30, tilt_limit=60)
+RXR = Body(
+    "rxr",
+    turn_angle=30,
+    tilt_angle=30,
+    height=0.88,
+    radius=0.18,
+    sliding=False,
+    camera_height=0.88,
+    hfov=79,
+    frame=(640, 480),
+    min_depth=0.5,
+    max_depth=5,
+)
+BODIES = Table("body", R2R, R2R_TILT, RXR)
 
 
 @dataclass(frozen=True)

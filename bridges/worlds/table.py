@@ -9,34 +9,37 @@ from bridges.splits import Split
 from bridges.table import Table
 from bridges.worlds import Simulator
 from bridges.worlds.body import R2R, Body
-from bridges.worlds.demo import DEMO100, PRACTICE
+from bridges.worlds.demo import DEMO100, GUIDE, PRACTICE
 
 
 @dataclass(frozen=True)
 class World:
     name: str
     simulator: str
-    """`module:Class`. It is called with the split, the frame's size and the body."""
+    """`module:Class`. It is called with the split, the frame's width and the body."""
     splits: tuple[Split, ...] = ()
     """Those that come with it."""
     interpreter: str | None = None
     """The setting that names its Python, if that is not vlnmon's own."""
+    package: str | None = None
+    """If vlnmon's own Python has it, that setting is not needed."""
     probe: str | None = None
     """A module for that Python, which prints the simulator's versions as a last line of JSON."""
-    tested_with: tuple[tuple[str, str], ...] = ()
-    """Packages, and how their versions begin."""
+    tested_with: tuple[str, ...] = ()
+    """The versions of that package, each as it begins."""
     dataset: str | None = None
     """The published benchmark that it runs, if any."""
     uses_gpu: bool = False
 
 
-DEMO = World("demo", "bridges.worlds.demo.simulator:DemoSimulator", splits=(DEMO100, PRACTICE))
+DEMO = World("demo", "bridges.worlds.demo.simulator:DemoSimulator", splits=(DEMO100, PRACTICE, GUIDE))
 HABITAT = World(
     "habitat",
     "bridges.worlds.habitat.simulator:HabitatSimulator",
     interpreter="VLNMON_HABITAT_PYTHON",
+    package="habitat_sim",
     probe="bridges.worlds.habitat.probe",
-    tested_with=(("habitat-sim", "0.3.3"), ("habitat-lab", "0.3")),
+    tested_with=("0.1.7", "0.3.3"),
     dataset="R2R-CE",
     uses_gpu=True,
 )

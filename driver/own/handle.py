@@ -39,6 +39,7 @@ class Handle:
             "seed": spec.seed or 0,
             "max_turns": spec.max_turns,
             "tools": session.tools,
+            "body": vars(session.body),
             "senses": list(session.condition.senses),
         }
 

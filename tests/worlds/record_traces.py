@@ -1,4 +1,4 @@
-"""Record what habitat makes of 100 clumsy walks in the demo houses: `python -m tests.worlds.record_traces`.
+"""Record what habitat makes of 100 clumsy walks of each body: `python -m tests.worlds.record_traces`.
 
 It needs VLNMON_HABITAT_PYTHON, and VLNMON_DATA with `vlnmon demo-data` in it. `test_demo_world` reads the result.
 """
@@ -10,17 +10,15 @@ import random
 from pathlib import Path
 from statistics import median
 
-from bridges.host.process import HostProcess
-from bridges.worlds.body import FORWARD, LEFT, RIGHT, STOP
+from bridges.worlds.body import BODIES, DOWN, FORWARD, LEFT, RIGHT, STOP, UP
 from bridges.worlds.demo import DEMO100
-from bridges.worlds.table import HABITAT, open_world
-from vlnmon.installed import find_split
-from vlnmon.settings import interpreter
+from bridges.worlds.table import open_world
+from vlnmon.installed import env_host, find_split
 
 TRACES = Path(__file__).with_name("habitat_traces.json.gz")
 
 
-def clumsy_walk(world, episode):
+def clumsy_walk(world, episode, body):
     """Head for the goal, veer twice into whatever is there, and stop 2 to 4 m short: where success is in doubt."""
     dice = random.Random(episode.instruction)
     while True:
@@ -30,6 +28,8 @@ def clumsy_walk(world, episode):
             moves = world.plan()[:1]
             if veer_at and len(actions) >= veer_at[0]:
                 moves, veer_at = [dice.choice([LEFT, RIGHT])] * dice.randint(2, 7) + [FORWARD] * 14, veer_at[1:]
+                if body.tilt_angle:
+                    moves += dice.choices([UP, DOWN], k=3)
             for action in moves:
                 pose = world.step(action)
                 bumps += pose.collided
@@ -38,16 +38,16 @@ def clumsy_walk(world, episode):
             return [*actions, STOP]
 
 
-def on_the_demo(traces):
+def on_the_demo(traces, body):
     """For each trace, the demo world's end position and metrics."""
-    world = open_world(DEMO100, 64)
+    world = open_world(DEMO100, 64, body)
     for trace in traces:
         world.reset(DEMO100.episodes[trace["index"]])
         yield {"position": [world.step(action) for action in trace["actions"]][-1].position, "metrics": world.metrics()}
 
 
-def gaps(traces):
-    pairs = list(zip(traces, on_the_demo(traces), strict=True))
+def gaps(traces, body):
+    pairs = list(zip(traces, on_the_demo(traces, body), strict=True))
     return {
         "position": [math.dist(theirs["position"], ours["position"]) for theirs, ours in pairs],
         **{
@@ -57,15 +57,20 @@ def gaps(traces):
     }
 
 
+def on_habitat(host, body):
+    world = open_world(DEMO100, 64, body)
+    for episode in sorted(DEMO100.episodes, key=lambda episode: episode.scene_id):
+        actions, placed = clumsy_walk(world, episode, body), host.place(episode.index, 64, body=body)
+        poses = placed.act(actions, frame=False).poses
+        seen = {"position": poses[-1].position, "collisions": sum(pose.collided for pose in poses)}
+        yield {"index": episode.index, "actions": actions, **seen, "metrics": placed.evaluate().metrics}
+
+
 if __name__ == "__main__":
-    world, traces = open_world(DEMO100, 64), []
-    with HostProcess(find_split("demo_houses"), interpreter(HABITAT.interpreter), 64) as host:
-        for episode in sorted(DEMO100.episodes, key=lambda episode: episode.scene_id):
-            actions, placed = clumsy_walk(world, episode), host.client.place(episode.index, 64)
-            poses = placed.act(actions, frame=False).poses
-            seen = {"position": poses[-1].position, "collisions": sum(pose.collided for pose in poses)}
-            traces.append({"index": episode.index, "actions": actions, **seen, "metrics": placed.evaluate().metrics})
+    with env_host(find_split("demo_houses"), 64) as host:
+        traces = {name: list(on_habitat(host.client, body)) for name, body in BODIES.items()}
     TRACES.write_bytes(gzip.compress(json.dumps(traces).encode(), mtime=0))
-    for key, values in gaps(traces).items():
-        print(f"{key}: median {median(values):.4f}, 95th {sorted(values)[94]:.4f}, most {max(values):.4f}")
-        print(f"  equal in {values.count(0)}")
+    for name, body in BODIES.items():
+        for key, values in gaps(traces[name], body).items():
+            spread = f"median {median(values):.4f}, 95th {sorted(values)[94]:.4f}, most {max(values):.4f}"
+            print(f"{name} {key}: {spread}, equal in {values.count(0)}")

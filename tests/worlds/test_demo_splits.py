@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from bridges.splits import Split
-from bridges.worlds.body import FORWARD, LEFT, RIGHT, STOP
+from bridges.worlds.body import FORWARD, LEFT, R2R_TILT, RIGHT, RXR, STOP
 from bridges.worlds.demo import DEMO100, PRACTICE
 from bridges.worlds.demo.generate import write_split
 from bridges.worlds.demo.house import FACINGS, SCENES, Door, Piece, Rect, Room, build_house
@@ -75,6 +75,15 @@ def test_the_shortest_path_solves_every_episode():
         metrics = world.metrics()
         assert metrics["success"] == 1 and metrics["spl"] > 0.9 and metrics["ndtw"] > 0.98, episode.index
         assert metrics["steps_taken"] <= 110
+
+
+@pytest.mark.parametrize("body", [R2R_TILT, RXR], ids=lambda body: body.name)
+def test_the_shortest_path_solves_every_episode_with_another_body(body):
+    world = open_world(DEMO100, 64, body)
+    for episode in BY_SCENE:
+        world.reset(episode)
+        assert not any(world.step(action).collided for action in world.plan())
+        assert world.metrics()["success"] == 1 and world.metrics()["spl"] > 0.85, episode.index
 
 
 def test_a_random_walker_seldom_succeeds():

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import shapely
 
-from bridges.worlds.body import FORWARD, LEFT, RIGHT, STOP
+from bridges.worlds.body import BODIES, FORWARD, LEFT, RIGHT, STOP
 from bridges.worlds.demo import DEMO100
 from bridges.worlds.demo.furniture import Part
 from bridges.worlds.demo.house import FACINGS, Piece, Rect, Room
@@ -34,8 +34,10 @@ def world():
 
 def test_a_blocked_step_slides_along_the_wall_and_never_through_it():
     floor = WALLED
-    assert floor.slide((0, -1.9), (0, -2.15)) == (0, -1.9)
-    assert floor.slide((0, -1.9), (0.15, -2.1)) == pytest.approx((0.15, -1.9))
+    assert floor.move((0, -1.9), (0, -2.15)) == (0, -1.9)
+    assert floor.move((0, -1.9), (0.15, -2.1)) == pytest.approx((0.15, -1.9))
+    assert floor.move((0, -1.8), (0.15, -2), sliding=False) == pytest.approx((0.075, -1.9))
+    assert floor.move((0, -1.9), (0.15, -2.1), sliding=False) == (0, -1.9)
 
 
 def test_distance_goes_round_the_wall_to_the_nearest_goal():
@@ -94,10 +96,11 @@ def test_the_walkable_surface_holds_the_walk(world):
     assert not surface.covers(shapely.LineString([EPISODE.start_position[::2], EPISODE.goals[0][::2]]))
 
 
-def test_clumsy_walks_end_where_they_did_in_habitat():
-    traces = json.loads(gzip.decompress(TRACES.read_bytes()))
+@pytest.mark.parametrize("body", BODIES)
+def test_clumsy_walks_end_where_they_did_in_habitat(body):
+    traces = json.loads(gzip.decompress(TRACES.read_bytes()))[body]
     assert len(traces) == 100 and 25 < sum(trace["metrics"]["success"] for trace in traces) < 75
     assert sum(trace["collisions"] > 0 for trace in traces) >= 95
-    found = gaps(traces)
+    found = gaps(traces, BODIES[body])
     assert sum(found["success"]) <= 5
     assert sorted(found["position"])[94] < 0.05 and sorted(found["ndtw"])[94] < 0.01

@@ -1,20 +1,58 @@
 """Real habitat-sim, through the env host."""
 
+import base64
 import gzip
+import io
 import json
 import math
+import random
+import subprocess
+from pathlib import Path
 
+import numpy as np
 import pytest
+import shapely
+import trimesh
+from PIL import Image
 
 import vlnmon
 from bridges.host.process import HostProcess
 from bridges.splits import Split
+from bridges.worlds.body import BODIES, DOWN, FORWARD, LEFT, RIGHT, RXR, UP
+from bridges.worlds.demo import DEMO100
+from bridges.worlds.demo.export import write_glb
+from bridges.worlds.table import open_world
+from tests.support.own import run, write
 from tests.support.records import demo_episodes, write_split
+from vlnmon.store import Trace
+from vlnmon.views.floor_map import floor_map
 
 
-def test_the_golden_walks_give_their_recorded_positions_and_metrics(habitat_python, reference_data):
+def bare_habitat(python, *arguments):
+    script = Path(__file__).with_name("bare_habitat.py")
+    printed = subprocess.run([python, script, *map(str, arguments)], capture_output=True, text=True)
+    assert "ANSWER" in printed.stdout, printed.stderr
+    return json.loads(printed.stdout.partition("ANSWER")[2].splitlines()[0])
+
+
+def frame(placed):
+    return np.asarray(Image.open(io.BytesIO(base64.b64decode(placed.act([]).png))), float)
+
+
+@pytest.fixture
+def golden(reference_data):
     data = reference_data / "habitat-golden"
-    split = Split("golden", "habitat", next(data.rglob("golden.json.gz")), data / "scene_datasets")
+    return Split("golden", "habitat", next(data.rglob("golden.json.gz")), data / "scene_datasets")
+
+
+@pytest.fixture
+def own_data(habitat_lab):
+    habitat_lab.env["VLNMON_DATA"] = str(habitat_lab.folder / "data")
+    return habitat_lab.folder / "data"
+
+
+def test_the_golden_walks_give_their_recorded_positions_and_metrics(habitat_python, golden):
+    split, data = golden, golden.scenes.parent
     index_of = {episode.episode_id: episode.index for episode in split.episodes}
     traces = json.loads(gzip.decompress((data / "traces.json.gz").read_bytes()))["traces"]
     assert len(traces) == 18
@@ -29,12 +67,128 @@ def test_the_golden_walks_give_their_recorded_positions_and_metrics(habitat_pyth
             assert placed.evaluate().metrics == pytest.approx(trace["metrics"], abs=1e-4), trace["name"]
 
 
-def test_an_unreachable_goal_and_a_start_on_the_goal_are_flagged(habitat_lab, demo_houses):
-    first, data = demo_episodes()[0], habitat_lab.folder / "data"
+def test_clumsy_walks_of_the_rxr_body_end_as_on_bare_habitat_sim(habitat_python, golden):
+    dice, checked = random.Random(0), 0
+    with HostProcess(golden, habitat_python, 64, body=RXR) as host:
+        for scene in sorted({golden.scene_path(episode) for episode in golden.episodes}):
+            episodes = 2 * [episode for episode in golden.episodes if golden.scene_path(episode) == scene]
+            walks = [
+                {"start": each.start_position, "rotation": each.start_rotation, "goal": each.goals[0]}
+                | {"actions": dice.choices([FORWARD, LEFT, RIGHT, UP, DOWN], [14, 2, 2, 1, 1], k=120)}
+                for each in episodes
+            ]
+            answers = bare_habitat(habitat_python, "walks", scene, json.dumps(walks))
+            for episode, walk, theirs in zip(episodes, walks, answers, strict=True):
+                placed = host.client.place(episode.index, 64, body=RXR)
+                poses = placed.act(walk["actions"], frame=False).poses
+                assert poses[-1].position == pytest.approx(theirs["position"], abs=1e-4)
+                assert poses[-1].distance_to_goal == pytest.approx(theirs["distance"], abs=1e-4)
+                assert [pose.collided for pose in poses] == theirs["collided"] and any(theirs["collided"])
+                assert np.abs(frame(placed) - theirs["frame"]).mean() < 0.5
+                checked += 1
+    assert checked == 20
+
+
+@pytest.mark.parametrize("body", BODIES.values(), ids=lambda body: body.name)
+def test_the_demo_worlds_frames_and_depths_match_habitats(habitat_python, demo_houses, body):
+    demo = open_world(DEMO100, 256, body)
+    with HostProcess(demo_houses, habitat_python, 256, body=body) as host:
+        for looks in ([], [UP], [DOWN], [DOWN] * 3, []) if body.tilt_angle else ([],):
+            demo.reset(DEMO100.episodes[0])
+            placed = host.client.place(0, 256, body=body)
+            actions = [*looks, LEFT, FORWARD]
+            placed.act(actions, frame=False)
+            for action in actions:
+                demo.step(action)
+            decibels = 10 * math.log10(255**2 / np.square(frame(placed) - demo.rgb()).mean())
+            data, shape = placed.depth(in_metres=False)
+            apart = np.abs(np.frombuffer(data, np.float32).reshape(shape) - demo.depth())
+            print(body.name, looks, f"{decibels:.1f} dB")
+            assert decibels > 35 and np.percentile(apart, 99) < 0.002
+
+
+def test_the_scenes_own_navmesh_is_walked_recorded_and_never_replaced(habitat_lab, habitat_python, own_data):
+    episode, scene = demo_episodes()[0], own_data / "scene_datasets/mine/flat.glb"
+    write_glb(episode["scene_id"], scene)
+    write_split(own_data, "flat", [episode | {"scene_id": "mine/flat.glb"}])
+    navmesh = scene.with_suffix(".navmesh")
+    area = bare_habitat(habitat_python, "navmesh", scene, 0.3)
+    run(habitat_lab, "baseline", "--split", "flat", "--body", "rxr")
+    played = vlnmon.load_run(habitat_lab.run_path("run"))
+    walked = json.loads(played.folder.floor("mine/flat.glb").read_text())["triangles"]
+    assert trimesh.triangles.area(walked).sum() == pytest.approx(area, rel=0.01) and played.hashes["navmesh of flat"]
+
+    whole = navmesh.read_bytes()
+    for damaged in (b"garbage", b"", whole[: len(whole) // 2]):
+        navmesh.write_bytes(damaged)
+        assert f"cannot read {navmesh}" in run(habitat_lab, "baseline", "--split", "flat", name="no", ok=False).stderr
+    navmesh.unlink()
+    assert bare_habitat(habitat_python, "navmesh", scene, 0.1) > area * 1.1
+    run(habitat_lab, "baseline", "--split", "flat", "--body", "rxr", name="wider")
+    for command in (["resume", "run", "--episodes", "0"], ["verify", "run"], ["compare", "run", "wider"]):
+        assert "navmesh of flat" in habitat_lab.vlnmon(*command, ok=False).stderr
+
+
+def write_two_storeys(path):
+    """A hall along +x, 18 stairs from x = 4 to 9.4, and a gallery 2.7 m up that reaches back over the hall."""
+
+    def box(x0, x1, y0, y1, z0, z1):
+        return trimesh.creation.box(bounds=[[x0, -z1, y0], [x1, -z0, y1]])
+
+    stairs = [box(4 + 0.3 * n, 4.3 + 0.3 * n, 0, 0.15 * (n + 1), 0, 2) for n in range(18)]
+    floors = [box(0, 4, -0.1, 0, 0, 5), box(9.4, 12, 2.6, 2.7, 0, 5), box(0, 9.4, 2.6, 2.7, 3, 5)]
+    path.parent.mkdir(parents=True)
+    path.write_bytes(trimesh.Scene(trimesh.util.concatenate(stairs + floors)).export(file_type="glb"))
+
+
+def test_walks_up_and_down_a_staircase_have_the_right_map_cause_and_replay(
+    habitat_lab, habitat_python, own_data, outputs
+):
+    write_two_storeys(scene := own_data / "scene_datasets/mine/storeys.glb")
+    bare_habitat(habitat_python, "navmesh", scene, 0.1)
+    below, above = [1, 0.2, 4], [1, 2.8, 4]
+    ends = [
+        {"start_position": start, "goals": [{"position": goal}]} for start, goal in ((below, above), (above, below))
+    ]
+    common = demo_episodes()[0] | {"scene_id": "mine/storeys.glb", "reference_path": []}
+    write_split(own_data, "storeys", [common | each | {"episode_id": n} for n, each in enumerate(ends)])
+    run(habitat_lab, "baseline", "--split", "storeys", episodes="0-1")
+    habitat_lab.vlnmon("verify", "run")
+    played = vlnmon.load_run("run")
+    assert played.aggregate["success"] == 1
+    for index in (0, 1):
+        trace = Trace(played.folder, index)
+        heights = [pose.position[1] for pose in trace.poses()]
+        assert abs(heights[-1] - heights[0]) > 2.5
+        for step, height in enumerate(heights):
+            shapes = {shape.name: shape.parts for shape in floor_map(trace, step).shapes}
+            floor = shapely.union_all([shapely.Polygon(ring) for ring in shapes["Floor"]]).buffer(0.1)
+            assert all(floor.covers(shapely.MultiPoint(part)) for part in shapes["Walked"]), step
+            if abs((apart := abs(height - (above, below)[index][1])) - 1) > 0.1:
+                assert ("Goal" in shapes, "Goal, other floor" in shapes) == (apart < 1, apart > 1)
+
+    write(habitat_lab, still_py="def play(episode): episode.stop()")
+    run(habitat_lab, "still.py:play", "--split", "storeys", name="still")
+    assert [row["cause"] for row in vlnmon.episodes("still")] == ["wrong place"]  # though 2.6 m under the goal
+
+
+def test_a_habitat_that_was_built_in_place_is_found_through_pythonpath(habitat_lab, habitat_python):
+    listing = subprocess.run([habitat_python, "-c", "import sys; print(*sys.path, sep=':')"], capture_output=True)
+    subprocess.run([habitat_python, "-m", "venv", "--without-pip", habitat_lab.home / "empty"], check=True)
+    python = habitat_lab.home / "python"
+    python.write_text(
+        f'#!/bin/sh\nPYTHONPATH={listing.stdout.decode().strip()} exec {habitat_lab.home}/empty/bin/python "$@"'
+    )
+    python.chmod(0o755)
+    habitat_lab.env["VLNMON_HABITAT_PYTHON"] = str(python)
+    assert "rendered one" in habitat_lab.vlnmon("doctor", "--split", "demo_houses", "--harness", "baseline").stdout
+
+
+def test_an_unreachable_goal_and_a_start_on_the_goal_are_flagged(habitat_lab, demo_houses, own_data):
+    first, data = demo_episodes()[0], own_data
     goals = ([-50, 0.2, -50], first["start_position"])
     write_split(data, "odd", [first | {"goals": [{"position": goal}]} for goal in goals])
     (data / "scene_datasets").symlink_to(demo_houses.scenes)
-    habitat_lab.env["VLNMON_DATA"] = str(data)
     habitat_lab.vlnmon("run", "--harness", "baseline", "--split", "odd", "--episodes", "0-1", "--name", "odd")
     run = vlnmon.load_run(habitat_lab.run_path("odd"))
     assert [record["flags"] for record in run.records.values()] == [["unreachable_goal"], ["starts_at_goal"]]

@@ -43,7 +43,12 @@ class Row:
         return (
             terms
             | extras
-            | {"split": origin.split, "world": origin.world, "episodes": format_episodes(result.by_index)}
+            | {
+                "split": origin.split,
+                "world": origin.world,
+                "language": origin.settings.language,
+                "episodes": format_episodes(result.by_index),
+            }
         )
 
     @property

@@ -1,6 +1,6 @@
 """What a reader of a result must be told, in the same words on the page, on the Board and in the terminal."""
 
-from vlnmon.model import Ending, Origin, Result, format_episodes
+from vlnmon.model import METRIC_LABELS, Ending, Metrics, Origin, Result, format_episodes
 
 
 def remarks(result: Result) -> list[str]:
@@ -35,6 +35,16 @@ def notes(result: Result) -> list[str]:
 def _shard_notes(shard: Result, first: Result) -> list[str]:
     unlike = ", ".join(first.identity.differences(shard.identity))
     return [*notes(shard), f"{shard.name} differs from {first.name} in {unlike}."] if unlike else notes(shard)
+
+
+def of_languages(result: Result) -> list[str]:
+    def told(means: Metrics) -> str:
+        return ", ".join(f"{METRIC_LABELS[name]} {means[name]:.3f}" for name in means.headline[:4] if name in means)
+
+    return [
+        f"{language}, {totals.count} scored: {told(totals.exact_means)}."
+        for language, totals in result.by_language.items()
+    ]
 
 
 def unhashed(*results: Result) -> list[str]:

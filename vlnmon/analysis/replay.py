@@ -9,7 +9,8 @@ from bridges.errors import Problem
 from bridges.host.client import HostClient
 from bridges.splits import Split
 from bridges.tools.conditions import LOOK_AROUND, STEP
-from bridges.worlds.body import ACTIONS, R2R, RIGHT
+from bridges.worlds.body import RIGHT, Body
+from bridges.worlds.habitat.navmeshes import navmesh_hashes
 from vlnmon import installed
 from vlnmon.formats import closing_record
 from vlnmon.installed import env_host, find_split
@@ -29,6 +30,9 @@ def split_of(result: Result, name: str | Path | None = None) -> Split:
     split = find_split(name, origin.split_hash) if name else installed.split_of(origin)
     if any(origin.hashes.get(key, value) != value for key, value in split.hashes.items()):
         raise Problem(f"The split {split.name} here is not the one that {result.name} ran on: their hashes differ.")
+    for floor, value in navmesh_hashes(split, split.episodes).items():
+        if origin.hashes.get(floor, value) != value:
+            raise Problem(f"The {floor} here is not the one that {result.name} ran on: their hashes differ.")
     return split
 
 
@@ -59,6 +63,7 @@ def executed(played: Played) -> list[tuple[int, str | None]]:
     if played.origin.keeps_poses and (poses := trace.poses()) and not cut_poses(played):
         return [(pose.action, pose.call) for pose in poses if pose.action is not None]
     events = trace.events()
+    body = played.origin.body
     answered = list(steps_after_calls(events))
     known = {call.id for call, _ in answered}
     total = int(played.record.metrics.steps_taken or 0) if played.record else 0
@@ -69,13 +74,13 @@ def executed(played: Played) -> list[tuple[int, str | None]]:
         count = max(0, steps - len(done))
         if call.tool == "goto" and count:
             raise Problem("its moves went through a waypoint model, and cannot be replayed")
-        done += [(action, call.id) for action in _asked_for(call)[:count] if action in ACTIONS]
+        done += [(action, call.id) for action in _asked_for(call, body)[:count] if action in body.actions]
     return done
 
 
-def _asked_for(call: Call) -> list[int]:
+def _asked_for(call: Call, body: Body) -> list[int]:
     if call.tool == LOOK_AROUND.name:
-        return [RIGHT] * 4 * R2R.quarter_turn
+        return [RIGHT] * body.turns_for(360)
     return call.actions or [] if call.tool == STEP.name else []
 
 
@@ -92,7 +97,7 @@ def verify(result: Result, split_name: str | Path | None = None) -> Iterator[tup
             yield played, "its log has a score, and the summary has none"
     scored = [(each, each.score) for each in result.played if each.score]
     by_scene = sorted(scored, key=lambda pair: split.episodes[pair[0].index].scene_id)
-    with env_host(split, _SMALL_FRAMES, by_scene[0][0].index) as host:
+    with env_host(split, _SMALL_FRAMES, by_scene[0][0].index, body=result.origin.body) as host:
         for played, record in by_scene:
             try:
                 _check(played, record, host.client)
@@ -102,7 +107,7 @@ def verify(result: Result, split_name: str | Path | None = None) -> Iterator[tup
 
 
 def _check(played: Played, record: Record, host: HostClient) -> None:
-    placed = host.place(played.index, _SMALL_FRAMES, played.origin.settings.step_budget)
+    placed = host.place(played.index, _SMALL_FRAMES, played.origin.settings.step_budget, body=played.origin.body)
     if not record.is_of(placed.episode.episode_id):
         raise Problem(f"its id is {record.episode_id}, and the split has {placed.episode.episode_id} there")
     moves = executed(played)

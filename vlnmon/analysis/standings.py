@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 from vlnmon.analysis.cells import Spread
-from vlnmon.analysis.remarks import notes, unhashed
+from vlnmon.analysis.remarks import notes, of_languages, unhashed
 from vlnmon.analysis.statistics import wilson
 from vlnmon.model import HEADLINE, Result
 from vlnmon.model.matching import repeats
@@ -43,7 +43,8 @@ class Standing:
         result = self.result
         lacking = [name for name in HEADLINE if name in result.totals.left_out and name in result.totals.means]
         left_out = [f"{result.name}: episodes with no finite {name} are left out of its mean." for name in lacking]
-        return [*notes(result), *left_out, *(unhashed(result) if self.repeats else [])]
+        languages = [f"{result.name} in {line}" for line in of_languages(result) if len(result.by_language) > 1]
+        return [*notes(result), *languages, *left_out, *(unhashed(result) if self.repeats else [])]
 
 
 def standings(results: list[Result]) -> list[Standing]:

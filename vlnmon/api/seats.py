@@ -7,7 +7,6 @@ from fastapi import APIRouter, Depends, Response
 from pydantic import BaseModel, StrictInt
 
 from bridges.errors import Conflict, Problem
-from bridges.worlds.body import RESOLUTION
 from vlnmon.api.replies import JsonRoute, StrictJson
 from vlnmon.formats import Json
 from vlnmon.human.desk import Desk
@@ -24,10 +23,11 @@ TheDesk = Annotated[Desk, Depends(Desk)]
 
 class Start(BaseModel):
     split: str | None = None
+    body: str | None = None
 
 
 class Load(BaseModel):
-    rgb_resolution: int = RESOLUTION
+    rgb_resolution: int | None = None
     resume: bool = False
 
 
@@ -45,7 +45,7 @@ def start_server(desk: TheDesk, body: Start) -> Json:
     if body.split is not None:
         desk.logbook(body.split)  # a malformed name is a 400
     try:
-        desk.start(body.split)
+        desk.start(body.split, body.body)
     except Problem as problem:  # a session on another split goes on
         return server_status(desk) | {"state": "error", "error": str(problem)}
     return server_status(desk)
@@ -67,6 +67,7 @@ def server_status(desk: TheDesk) -> Json:
         "error": why if state == "error" else None,
         "split": seat.split.name if seat.split else desk.logbook().split,
         "url": seat.url,
+        "body": seat.body.name if seat.split else None,
         "session": walk and _about(walk) | _outcome(desk, walk) | {"rgb_resolution": walk.resolution},
     }
 
@@ -88,7 +89,10 @@ def view(desk: TheDesk) -> Response:
 
 @router.post("/step")
 def step(body: Step, participant: str | None = None) -> Response:
-    """One of the actions 1 to 3. With `seen`, the `moment` of the last reply, it is refused if the seat has moved."""
+    """Action 1 to 3, or to 5 with a tilt.
+
+    With `seen`, the `moment` of the last reply, it is refused if the seat has moved.
+    """
     return _with_frame(SEATS[participant].step(body.action, body.seen), {})
 
 

@@ -6,7 +6,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
 from bridges.errors import Problem
-from vlnmon.analysis.remarks import other_versions, remarks
+from vlnmon.analysis.remarks import of_languages, other_versions, remarks
 from vlnmon.export.paper_table import table_text
 from vlnmon.model import METRIC_LABELS, Spend
 from vlnmon.runs.batch import Batch
@@ -88,7 +88,7 @@ def _standing(batch: Batch, runs: list[StoredRun]) -> str:
 def headline(run: StoredRun) -> str:
     totals = run.result.totals
     means = totals.exact_means
-    scores = [f"{METRIC_LABELS[name]} {means[name]:.3f}" for name in ("success", "spl") if name in means]
+    scores = [f"{METRIC_LABELS[name]} {means[name]:.3f}" for name in means.headline[:2] if name in means]
     return ", ".join([f"{totals.count} of {len(run.result.played)} scored", *scores, f"cost {run.spend}"])
 
 
@@ -101,7 +101,7 @@ def _conclude(batch: Batch, runner: Runner) -> None:
     else:
         run = StoredRun(batch.folder)
         print(f"{run.name}: {headline(run)}")
-        for remark in remarks(run.result):
+        for remark in [*of_languages(run.result), *remarks(run.result)]:
             notices.print(remark)
         go_on = f"To go on: vlnmon resume {run.name}"
     outcome = runner.current.outcome if runner.current else None

@@ -22,7 +22,8 @@ def table_text(
         raise Problem("There is nothing to show.")
     if form not in _FOR_READERS:
         return for_programs(form, table_rows(results, metrics, rows, columns))
-    table = laid_out(Cells.of(results), measures_named(_listed(metrics)), _listed(rows), _listed(columns))
+    cells = Cells.of(results)
+    table = laid_out(cells, measures_named(cells, _listed(metrics)), _listed(rows), _listed(columns))
     return _FOR_READERS[form](table)
 
 
@@ -30,7 +31,7 @@ def table_rows(results: list[Result], metrics: Names = None, rows: Names = None,
     """One for each cell. No figure is rounded, or in percent."""
     cells = Cells.of(results)
     named = settings_named(cells, [*_listed(rows), *_listed(columns)])
-    return [_row(row, [*named, *cells.varying], measures_named(_listed(metrics))) for row in cells.rows]
+    return [_row(row, [*named, *cells.varying], measures_named(cells, _listed(metrics))) for row in cells.rows]
 
 
 def _row(row: Row, settings: list[str], measures: list[Measure]) -> Json:

@@ -17,8 +17,12 @@ from vlnmon.views.captions import about
 from vlnmon.views.log import whole_log
 
 TEMPLATE = Path(__file__).with_name("log.typ")
+FONTS = TEMPLATE.with_name("fonts")
+"""For RxR's Hindi and Telugu, which few servers have a font for."""
 FRAME_PX = 512
-_COMPILE = "import sys, typst; sys.stdout.buffer.write(typst.compile(sys.argv[1], pdf_tags=False))"
+_COMPILE = (
+    "import sys, typst; sys.stdout.buffer.write(typst.compile(sys.argv[1], font_paths=sys.argv[2:], pdf_tags=False))"
+)
 
 
 def log_pdf(result: Result, played: Played) -> bytes:
@@ -36,7 +40,7 @@ def log_pdf(result: Result, played: Played) -> bytes:
         }
         (folder / "log.json").write_text(dumps(document))
         # In a process of its own: typst takes 400 MB for a long log, and a dashboard would keep them.
-        command = [sys.executable, "-P", "-c", _COMPILE, shutil.copy(TEMPLATE, folder)]
+        command = [sys.executable, "-P", "-c", _COMPILE, shutil.copy(TEMPLATE, folder), FONTS]
         return subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout
 
 

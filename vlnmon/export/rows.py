@@ -13,9 +13,9 @@ from vlnmon.analysis.notes import Notes
 from vlnmon.analysis.replay import cut_poses
 from vlnmon.analysis.standings import Standing
 from vlnmon.formats import Json
-from vlnmon.model import HEADLINE, METRIC_LABELS, Metrics, Played, Record, Result, format_episodes
+from vlnmon.model import HEADLINE, Metrics, Played, Record, Result, format_episodes
 from vlnmon.model.identity import WHO
-from vlnmon.model.metrics import ends_to_four_places, four_places
+from vlnmon.model.metrics import SEVEN, ends_to_four_places, four_places
 from vlnmon.runs.standard import kept_protocol
 from vlnmon.store import RunFolder, Trace
 
@@ -54,6 +54,9 @@ def board_row(standing: Standing) -> Json:
         "tier": result.identity.terms.get("tier"),
         "briefing": None if origin.by_people else briefing_of(result),
         "path_length": result.totals.means["path_length"],
+        "body": origin.body.mark,
+        "sdtw": result.totals.means["sdtw"],
+        "languages": {each: {"scored": own.count, **own.means} for each, own in result.by_language.items()},
     }
 
 
@@ -83,7 +86,7 @@ def _episode_row(played: Played, notes: Notes) -> Json:
         "scene_id": record.scene_id,
         "result": played.badge,
         "cause": cause_of(played),
-        **{name: record.metrics[name] if record.scored else None for name in METRIC_LABELS},
+        **{name: record.metrics[name] if record.scored else None for name in SEVEN},
         "cost_usd": record.cost.reported,
         "wall_sec": record.seconds,
         "ending": record.ending,
@@ -96,6 +99,8 @@ def _episode_row(played: Played, notes: Notes) -> Json:
         "estimated_cost_usd": record.cost.estimate,
         "run": played.source,
         "notes_error": notes.damage,
+        "language": record.language,
+        "sdtw": record.metrics["sdtw"] if record.scored else None,
     }
 
 

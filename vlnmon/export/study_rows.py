@@ -30,7 +30,7 @@ def walk_rows(walks: Walks) -> list[Json]:
                 "earlier_scene_visits": record.person.earlier_scene_visits if record.person else None,
                 "flags": record.flags,
             }
-            rows.append(row | {name: record.metrics[name] for name in METRIC_LABELS})
+            rows.append(row | {name: record.metrics[name] for name in METRIC_LABELS} | {"language": record.language})
     return rows
 
 

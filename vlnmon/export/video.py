@@ -2,13 +2,15 @@
 
 import re
 import textwrap
+import unicodedata
 from pathlib import Path
 
 import imageio_ffmpeg
-from PIL import Image, ImageDraw, ImageOps
+from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from bridges.errors import Problem
 from vlnmon.export.map_drawing import SIZE, to_picture
+from vlnmon.export.pdf import FONTS
 from vlnmon.model import Played, Result, plain
 from vlnmon.model.events import Opening, Reply
 from vlnmon.store import Trace
@@ -46,6 +48,12 @@ def write_video(result: Result, played: Played, target: Path) -> None:
         else:
             pen.text((1.5 * SIZE, SIZE / 2), "No poses were recorded.", anchor="mm", font_size=16)
         for row, line in enumerate([f"{about} | view at step {seen_at}, map at {step}", *instruction]):
-            pen.text((10, SIZE + 8 + row * LINE_PX), line, "white" if row else "#aab4c8", font_size=16)
+            pen.text((10, SIZE + 8 + row * LINE_PX), line, "white" if row else "#aab4c8", _font_for(line))
         writer.send(picture.tobytes())
     writer.close()
+
+
+def _font_for(line: str) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
+    scripts = {unicodedata.name(character, " ").partition(" ")[0].capitalize() for character in line}
+    found = [path for script in scripts if (path := FONTS / f"NotoSans{script}-Regular.ttf").exists()]
+    return ImageFont.truetype(found[0], 16) if found else ImageFont.load_default(16)

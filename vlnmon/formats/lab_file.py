@@ -1,4 +1,4 @@
-"""`vlnmon.yaml` in the working folder: a lab's own harnesses, conditions and prices."""
+"""`vlnmon.yaml` in the working folder: a lab's own harnesses, conditions, bodies and prices."""
 
 import re
 from functools import lru_cache
@@ -8,11 +8,13 @@ from typing import Annotated, TypeVar
 from pydantic import AfterValidator, BaseModel, BeforeValidator
 
 from bridges.tools.conditions import CONDITIONS
+from bridges.worlds.body import BODIES
 from vlnmon.formats.json_files import Stamp, stamp
 from vlnmon.formats.yaml_files import YamlFile
 from vlnmon.harnesses.table import HARNESSES
 from vlnmon.model import Price
 from vlnmon.model.method import OwnCondition, OwnHarness
+from vlnmon.model.own_body import OwnBody
 
 FILE = Path("vlnmon.yaml")
 _OTHER_RESULTS = ("human", "study", "experiment")
@@ -33,6 +35,7 @@ Entries = Annotated[dict[Annotated[str, AfterValidator(_name)], Entry], _MayBeEm
 class Lab(BaseModel, frozen=True, extra="forbid"):
     harnesses: Entries[OwnHarness] = {}
     conditions: Entries[OwnCondition] = {}
+    bodies: Entries[OwnBody] = {}
     prices: Annotated[dict[str, Price], _MayBeEmpty] = {}
 
 
@@ -46,6 +49,8 @@ def _read(*_: Path | Stamp | None) -> Lab:
     lab = file.read(Lab)
     for name in lab.harnesses.keys() & {*HARNESSES, *_OTHER_RESULTS}:
         raise file.fault(("harnesses", name), "vlnmon has a use of its own for this name")
+    for name in lab.bodies.keys() & BODIES.keys():
+        raise file.fault(("bodies", name), "A built-in body has this name")
     for name, condition in lab.conditions.items():
         if name in CONDITIONS:
             raise file.fault(("conditions", name), "A built-in condition has this name")

@@ -9,7 +9,7 @@ from vlnmon.formats import loose
 from vlnmon.formats.lines import read_lines
 from vlnmon.formats.loose import Json, typed
 from vlnmon.formats.pairing import result_status, result_texts
-from vlnmon.formats.records import read_cost, read_record, write_cost, write_record
+from vlnmon.formats.records import read_body, read_cost, read_record, write_cost, write_record
 from vlnmon.model import Metrics, Record, plain
 from vlnmon.model import events as e
 from vlnmon.model.metrics import number
@@ -87,6 +87,7 @@ def _read_seating(line: Json) -> e.Seating | None:
         ),
         began_at=number(line.get("began_at")),
         earlier_scene_visits=typed(line.get("earlier_scene_visits"), int),
+        body=read_body(line),
     )
 
 
@@ -171,6 +172,7 @@ def _write_seating(seating: e.Seating) -> Json:
         "start_distance": seating.start.distance_to_goal,
         "began_at": seating.began_at,
         "earlier_scene_visits": seating.earlier_scene_visits,
+        "body": vars(seating.body),
     }
 
 

@@ -12,6 +12,7 @@ from bridges.worlds.table import WORLDS
 from vlnmon.formats import loose
 from vlnmon.formats.json_files import dumps, loads, read_json, write_json
 from vlnmon.formats.loose import FORMAT, Json
+from vlnmon.formats.records import read_body
 from vlnmon.formats.summaries import Summary
 from vlnmon.harnesses.table import HARNESSES
 from vlnmon.model import Hashes, Method, Origin, RunSettings
@@ -37,6 +38,7 @@ def read_manifest(path: Path) -> Json | None:
     stored = read_json(path)
     if stored is not None:
         loose.require_known_format(stored, f"Run {path.parent.name}")
+        read_body(stored)
     return stored
 
 
@@ -80,6 +82,7 @@ def read_origin(manifest: Json | None, summary: Summary | None, source: str | No
         briefing_file=loose.typed(stored.get("briefing_file"), str),
         split_file=loose.typed(stored.get("split_file"), str),
         ray=loose.typed(stored.get("ray"), str),
+        body=read_body(stored),
         methods=_methods(stored.get("lab")),
     )
 
@@ -121,7 +124,9 @@ def _world_of(dataset: object) -> str | None:
 
 def write_manifest(path: Path, origin: Origin) -> None:
     """It is written again only to add the versions and the code of a resume."""
-    new = {"format": FORMAT, "settings": origin.settings.model_dump()} | {key: getattr(origin, key) for key in _AS_IS}
+    new = {"format": FORMAT, "settings": origin.settings.model_dump(), "body": vars(origin.body)} | {
+        key: getattr(origin, key) for key in _AS_IS
+    }
     stored = read_json(path) or new
     if origin.methods:
         stored |= {"hashes": origin.hashes, "lab": [method.model_dump() for method in origin.methods]}

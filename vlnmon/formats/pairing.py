@@ -83,7 +83,7 @@ class _CaptureCounter:
         tool = str(call.get("name")).rpartition("__")[2]
         if tool == "step" and not seen and self.saves_unseen and _is_live_nav_step(status):
             self._captures += 1  # saved for the viewer, never sent to the agent
-        steps = [before + R2R.quarter_turn * view if tool == "look_around" else self._steps for view in range(seen)]
+        steps = [before + R2R.turns_for(90 * view) if tool == "look_around" else self._steps for view in range(seen)]
         return [name for step in steps for name in self._next(step)]
 
     def _next(self, step: int) -> list[str]:

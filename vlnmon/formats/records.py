@@ -3,11 +3,16 @@
 import contextlib
 from dataclasses import asdict
 
+from pydantic import TypeAdapter, ValidationError
+
+from bridges.errors import Problem
+from bridges.worlds.body import R2R, Body
 from vlnmon.formats.loose import Json, fields, items, typed
 from vlnmon.model import Cost, Discarded, Metrics, Price, Record, Tokens, Totals
 from vlnmon.model.metrics import four_places, number
 from vlnmon.model.record import AgentsPart, Fault, PersonsPart
 
+_BODY = TypeAdapter(Body)
 _AS_IS = ("index", "episode_id", "scene_id", "instruction", "attempt", "flags")
 
 
@@ -20,6 +25,7 @@ def read_record(stored: Json) -> Record:
         episode_id=stored.get("episode_id"),
         scene_id=stored.get("scene_id"),
         instruction=stored.get("instruction"),
+        language=typed(stored.get("language"), str),
         ending=typed(stored.get("end_reason" if by_person else "ending"), str),
         steps=stored.get("num_steps") if by_person else agent.get("env_steps"),
         called_stop=(stored if by_person else agent).get("called_stop"),
@@ -67,6 +73,7 @@ def write_record(record: Record) -> Json:
         "metrics": dict(record.metrics),
         "wall_sec": record.seconds,
     }
+    shared |= {"language": record.language} if record.language else {}
     return shared | (_write_person(record, record.person) if record.person else _write_agent(record))
 
 
@@ -139,3 +146,11 @@ def write_totals(totals: Totals, by_people: bool = False) -> Json:
         **steps,
         "stop_rate": four_places(totals.exact_stop_rate) or 0.0,
     }
+
+
+def read_body(stored: Json) -> Body:
+    """A damaged one is named: a result must not pass for that of another robot."""
+    try:
+        return _BODY.validate_python(stored["body"]) if isinstance(stored.get("body"), dict) else R2R
+    except ValidationError as error:
+        raise Problem(f"The recorded body is damaged at {error.errors()[0]['loc']}.") from error

@@ -7,11 +7,12 @@ from pathlib import Path
 from bridges.errors import Problem
 from bridges.splits import Split
 from bridges.tools.conditions import BARE
+from bridges.worlds.body import Body
 from bridges.worlds.table import WORLDS
 from vlnmon.formats import loose
 from vlnmon.formats.json_files import read_json, write_json
 from vlnmon.formats.loose import Json
-from vlnmon.formats.records import read_discarded, read_record, write_discarded, write_record, write_totals
+from vlnmon.formats.records import read_body, read_discarded, read_record, write_discarded, write_record, write_totals
 from vlnmon.model import Discarded, Origin, Record, Totals
 from vlnmon.model.metrics import number
 
@@ -29,8 +30,9 @@ class Summary:
         self.discarded = list(map(read_discarded, self.stored_discarded))
         self.vram_peak_mib = loose.typed(stats.get("vram_peak_mib"), int)
         self.world = loose.typed(stored.get("world"), str)
-        """This and the next two are a person's."""
+        """This and the next three are a person's."""
         self.hashes = loose.hashes(stored.get("hashes"))
+        self.body = read_body(stored)
         self.split_size = int(number(stored.get("split_size")) or 0)
 
     @property
@@ -92,9 +94,11 @@ def write_runs_summary(
     write_json(path, header | _body(records, by_people=False), indent=None)
 
 
-def write_persons_summary(path: Path, split: Split, participant: str | None, records: Iterable[Record]) -> None:
+def write_persons_summary(
+    path: Path, split: Split, body: Body, participant: str | None, records: Iterable[Record]
+) -> None:
     header: Json = {"split": split.name, "participant": participant, "world": split.world, "hashes": split.hashes}
-    header |= {"split_size": len(split.episodes), "updated_at": time.time()}
+    header |= {"split_size": len(split.episodes), "body": vars(body), "updated_at": time.time()}
     write_json(path, header | _body(records, by_people=True))
 
 

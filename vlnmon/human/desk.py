@@ -1,15 +1,18 @@
 """What a person may do at a seat. A free seat may do anything; a study's participant follows the study."""
 
+import contextlib
 from pathlib import Path
 
-from bridges.errors import Conflict
-from bridges.worlds.body import RESOLUTION
+from bridges.errors import Conflict, Problem
+from bridges.splits import Split
+from bridges.worlds.body import Body
 from vlnmon.human.logbook import Logbook
 from vlnmon.human.recording import Walk
 from vlnmon.human.seat import Seat
 from vlnmon.human.seats import SEATS
 from vlnmon.human.study import study_of
 from vlnmon.installed import default_split, find_split
+from vlnmon.lab.parts import body_for
 from vlnmon.model import Hashes
 
 
@@ -37,7 +40,7 @@ class Desk:
             split = self.study.split if self.study else default_split()
         return Logbook(split, self.participant)
 
-    def start(self, split: str | None = None) -> Seat:
+    def start(self, split: str | None = None, body: str | None = None) -> Seat:
         if self.study and split is None:
             split = (self.due or [self.study.split])[0]
         name = self.logbook(split).split
@@ -49,22 +52,32 @@ class Desk:
         found = find_split(name, hashes.get("split"))
         if hashes and found.hashes != hashes:
             raise Conflict(f"The split {name} has changed since the study was set up. Put it back.")
-        return SEATS.start(self.participant, found)
+        return SEATS.start(self.participant, found, self.body_on(found, body))
 
-    def load(self, index: int, resolution: int = RESOLUTION, resume: bool = False) -> Walk:
+    def body_on(self, split: Split, asked: str | None = None) -> Body:
+        """The study's, else the one asked for, else that of this seat's walks, else the split's."""
+        if self.study:
+            return self.study.body
+        with contextlib.suppress(Problem):  # the start mends or names damaged records
+            if not asked and (walked := self.logbook(split.name).body):
+                return walked
+        seated = self.seat.split == split and self.seat.state[0] == "ready"
+        return self.seat.body if seated and not asked else body_for(split, asked)
+
+    def load(self, index: int, resolution: int | None = None, resume: bool = False) -> Walk:
         """In a study an open walk always goes on, so leaving it is no way to a second try."""
         seat = self.seat
         if self.study and seat.split and self.participant:
             left = self.study.left(self.participant) if seat.split.name == self.study.split else []
             if (seat.split.name, index) != self.due and [index] != left[:1]:
                 raise Conflict(f"Episode {index} is not this participant's next one, and each is walked once.")
-            if resolution != RESOLUTION:
-                raise Conflict(f"A study is walked at {RESOLUTION} px, as the agents see it.")
+            if resolution not in (None, seat.body.frame[0]):
+                raise Conflict(f"A study is walked at {seat.body.frame[0]} px, as the agents see it.")
         return seat.load(index, resolution, resume or self.study is not None)
 
-    def go_on(self, split: str | None = None, skip: bool = False) -> None:
+    def go_on(self, split: str | None = None, skip: bool = False, body: str | None = None) -> None:
         """Start the seat if need be. Stay with an open walk, unless it is skipped; else load the next untested one."""
-        seat = self.start(split)
+        seat = self.start(split, body)
         walk = seat.walk
         if seat.state[0] != "ready" or not seat.split or (walk and walk.metrics is None and not skip):
             return

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 
 from bridges.tools.conditions import BARE
+from bridges.worlds.body import R2R, Body
 from vlnmon.human.logbook import Logbook
 from vlnmon.human.study import Study
 from vlnmon.model import Hashes, Origin, Played, Record, Result, RunSettings
@@ -13,7 +14,7 @@ from vlnmon.model.origin import Kind
 def of_person(logbook: Logbook) -> Result:
     summary = logbook.last_summary
     first = logbook.first()
-    origin = people_on(logbook.split, "person", summary.world, summary.hashes, first.values())
+    origin = people_on(logbook.split, "person", summary.world, summary.hashes, first.values(), logbook.body or R2R)
     indices = sorted({*range(summary.split_size), *logbook.first_logs()})
     return Result(logbook.name, origin, _played(logbook, indices, origin, first))
 
@@ -23,7 +24,7 @@ def of_participants(study: Study) -> dict[str, list[Played]]:
     logbooks = {person: Logbook(study.split, person) for person in study.assigned}
     firsts = {person: logbook.first() for person, logbook in logbooks.items()}
     walked = [firsts[person][i] for person, indices in study.assigned.items() for i in indices if i in firsts[person]]
-    origin = people_on(study.split, "study", study.world, study.hashes, walked)
+    origin = people_on(study.split, "study", study.world, study.hashes, walked, study.body)
     return {person: _played(logbooks[person], own, origin, firsts[person]) for person, own in study.assigned.items()}
 
 
@@ -34,11 +35,18 @@ def of_study(study: Study) -> Result:
 
 
 def people_on(
-    split: str, kind: Kind, world: str | None = None, hashes: Hashes | None = None, walks: Iterable[Record] = ()
+    split: str,
+    kind: Kind,
+    world: str | None = None,
+    hashes: Hashes | None = None,
+    walks: Iterable[Record] = (),
+    body: Body = R2R,
 ) -> Origin:
     sizes = sorted({walk.person.resolution for walk in walks if walk.person and walk.person.resolution})
     resolution = {"rgb_resolution": sizes[0] if len(sizes) == 1 else sizes or None}
-    return Origin(kind, RunSettings(split=split, condition=BARE.name), world, hashes or {}, other_settings=resolution)
+    return Origin(
+        kind, RunSettings(split=split, condition=BARE.name), world, hashes or {}, other_settings=resolution, body=body
+    )
 
 
 def _played(logbook: Logbook, indices: list[int], origin: Origin, first: dict[int, Record]) -> list[Played]:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from bridges.errors import Conflict, Problem
 from bridges.splits import Episode, Split
-from bridges.worlds.body import yaw
+from bridges.worlds.body import Body, yaw
 from vlnmon.formats import closing_record, read_events
 from vlnmon.formats.summaries import NO_SUMMARY, Summary, write_kept_record, write_persons_summary
 from vlnmon.installed import available_splits
@@ -93,6 +93,14 @@ class Logbook:
         """It tells the world and the version of the first attempts, also after Clear."""
         return next((each for each in map(_summary, reversed(self.history())) if each.stored), self.summary)
 
+    @property
+    def body(self) -> Body | None:
+        """Of every walk, cleared ones too: first attempts with two bodies would be no one result."""
+        for folder in self.history():
+            for index, kept in _first_logs(folder).items():
+                return seating.body if (seating := _seating(kept, index)) else _summary(folder).body
+        return None
+
     def first_logs(self) -> dict[int, RunFolder]:
         """The folder that holds each episode's first attempt, wherever that has moved since."""
         candidates = [each for folder in self.history() for each in _first_logs(folder).items()]
@@ -150,25 +158,28 @@ class Logbook:
         here = (head for head in heads if has_moved(head) and getattr(head[0], "scene_id", None) == scene_id)
         return len(set(map(repr, here)))  # an archive may hold a copy
 
-    def mend(self, split: Split) -> None:
+    def mend(self, split: Split, body: Body) -> None:
         """Before a session: set an unreadable summary aside, and build it again.
 
         It refuses to add to records that were made on another version of the split.
         """
         readable_summary(self.folder)
+        if self.body not in (None, body):
+            cure = "Walk with that one, or under another participant's name."
+            raise Conflict(f"This seat has walked {split.name} with the body {self.body and self.body.mark}. {cure}")
         if misfits := _misfits(self.folder, split):
             raise Conflict(
                 f"The records in {self.folder.path} were made on another version of {split.name} "
                 f"(episode {misfits[0]} differs). Clear them, which archives them, or put that version back."
             )
-        self.save(split)
+        self.save(split, body)
 
-    def save(self, split: Split) -> None:
+    def save(self, split: Split, body: Body) -> None:
         """Bring the summary up to the logs, which are written first."""
         kept = [_record(self.folder.attempt(index, attempt), index) for index, attempt in kept_attempts(self.folder)]
         records = _tested(kept) | self.latest | _tested(list(logged_records(self.folder).values()))
         if records != self.latest:
-            write_persons_summary(self.folder.summary, split, self.participant, records.values())
+            write_persons_summary(self.folder.summary, split, body, self.participant, records.values())
 
 
 def all_logbooks() -> list[Logbook]:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from bridges.errors import Conflict
 from bridges.host.client import HostClient
 from bridges.splits import Split
-from bridges.worlds.body import RESOLUTION, STEP_BUDGET
+from bridges.worlds.body import RESOLUTION, STEP_BUDGET, Body
 from vlnmon.formats import append_line, read_events, read_lines, write_event
 from vlnmon.human.logbook import Logbook
 from vlnmon.model import Metrics, Record
@@ -23,9 +23,16 @@ class Walk:
     """One that is not recorded. `actions` are carried out at once."""
 
     def __init__(
-        self, host: HostClient, index: int, resolution: int, actions: list[int], step_budget: int = STEP_BUDGET
+        self,
+        host: HostClient,
+        index: int,
+        body: Body,
+        resolution: int,
+        actions: list[int],
+        step_budget: int = STEP_BUDGET,
     ) -> None:
-        self._placement = host.place(index, resolution, step_budget)
+        self._placement = host.place(index, resolution, step_budget, body=body)
+        self.body = body
         self.id = secrets.token_hex(4)
         self.resolution = resolution
         self.episode = self._placement.episode
@@ -60,7 +67,9 @@ class Walk:
 class RecordedWalk(Walk):
     """It goes on from an open log. A tested episode's log stays where it is until the first action of a new attempt."""
 
-    def __init__(self, host: HostClient, index: int, resolution: int, split: Split, logbook: Logbook) -> None:
+    def __init__(
+        self, host: HostClient, index: int, body: Body, resolution: int, split: Split, logbook: Logbook
+    ) -> None:
         self._split = split
         self._logbook = logbook
         self._log = logbook.folder.log(index)
@@ -72,7 +81,7 @@ class RecordedWalk(Walk):
         done = [event for event in events if isinstance(event, Move)] if self._opening else []
         if done and self._opening and self._opening.seating:
             resolution = self._opening.seating.resolution or RESOLUTION
-        super().__init__(host, index, resolution, [move.pose.action or 0 for move in done])
+        super().__init__(host, index, body, resolution, [move.pose.action or 0 for move in done])
         if done and (self.steps != done[-1].pose.step or math.dist(self.pose.position, done[-1].pose.position) > 0.01):
             raise Conflict(f"Replaying {self._log} does not end where the walk did: the log or the scene has changed.")
         self._began = time.monotonic() - (done[-1].t or 0 if done else 0)  # time away from the seat does not count
@@ -104,14 +113,16 @@ class RecordedWalk(Walk):
             person=PersonsPart(self.end_reason is not None, time.time(), self.resolution, visits),
         )
         self._write(Closing(metrics, record))
-        self._logbook.save(self._split)
+        self._logbook.save(self._split, self.body)
         self.metrics = metrics
 
     def _begin(self) -> None:
         self._logbook.folder.path.mkdir(parents=True, exist_ok=True)
         visits = self._logbook.visits(self.episode.scene_id)
         split = self._split
-        seating = Seating(split.name, split.hashes, self.resolution, self._placement.start, time.time(), visits)
+        seating = Seating(
+            split.name, split.hashes, self.resolution, self._placement.start, time.time(), visits, self.body
+        )
         opening = replace(Opening.of(self.episode, self._logbook.set_aside(self.episode.index)), seating=seating, t=0.0)
         self._write(opening)
         self._opening = opening

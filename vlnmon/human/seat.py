@@ -11,7 +11,7 @@ from bridges.errors import Conflict, Problem
 from bridges.host.client import HostLost
 from bridges.host.process import HostProcess
 from bridges.splits import Split
-from bridges.worlds.body import FORWARD, LEFT, RESOLUTION, RIGHT, STOP
+from bridges.worlds.body import ACTION_WORDS, R2R, STOP, Body
 from vlnmon.human import archive
 from vlnmon.human.logbook import Logbook, home
 from vlnmon.human.recording import RecordedWalk, Walk
@@ -30,6 +30,7 @@ class Seat:
     def __init__(self, participant: str | None) -> None:
         self.participant = participant
         self.split: Split | None = None
+        self.body = R2R
         self.walk: Walk | None = None
         self.archived_to: Path | None = None
         """The copy that was made when the present walk completed the split."""
@@ -71,21 +72,26 @@ class Seat:
         """Its page is still open."""
         self.last_watched = time.monotonic()
 
-    def start(self, split: Split, recorded: bool = True, first_episode: int = 0) -> None:
+    def start(self, split: Split, body: Body, recorded: bool = True, first_episode: int = 0) -> None:
         """Reuse a healthy host, and go on with the walk that was under way. A failure becomes the state."""
         with self._lock:
             self.last_used = time.monotonic()
-            if self.state[0] == "ready" and self.split == split and self.split.hashes == split.hashes:
+            if (
+                self.state[0] == "ready"
+                and self.split == split
+                and (self.split.hashes, self.body) == (split.hashes, body)
+            ):
                 return
             self.end("starting")
             self.split, self.recorded, last = split, recorded, None
+            self.body = body
             try:
                 require_ready(split, [], writes=recorded)
                 if recorded:
                     self._claim = self._claim_on(self.logbook)
-                    self.logbook.mend(split)
+                    self.logbook.mend(split, body)
                     last = self.logbook.last_open()
-                self._host = env_host(split, first_episode=last or first_episode)
+                self._host = env_host(split, body.frame[0], last or first_episode, body=body)
                 self._host.start()
                 self._state = "ready", None
             except Exception as error:
@@ -114,7 +120,7 @@ class Seat:
                 self._claim.close()
             self._host = self._claim = None
 
-    def load(self, index: int, resolution: int = RESOLUTION, resume: bool = False) -> Walk:
+    def load(self, index: int, resolution: int | None = None, resume: bool = False) -> Walk:
         """Unless it is resumed, an open walk of this episode is scored as abandoned, and a new attempt begins."""
         with self._in_use():
             assert self.split
@@ -127,6 +133,7 @@ class Seat:
                 check_limit("rgb_resolution", resolution)
             except Problem as problem:
                 raise Conflict(str(problem)) from None
+            resolution = resolution or self.body.frame[0]
             walk = self._place(index, resolution)
             if walk.steps and not resume:
                 if walk.metrics is None:
@@ -137,13 +144,14 @@ class Seat:
     def take_over(self, index: int, resolution: int, step_budget: int, actions: list[int]) -> Walk:
         with self._in_use():
             assert self._host
-            self.walk = Walk(self._host.client, index, resolution, actions, step_budget)
+            self.walk = Walk(self._host.client, index, self.body, resolution, actions, step_budget)
             return self.walk
 
     def step(self, action: int, seen: str | None = None) -> Walk:
         with self._in_use():
-            if action not in (FORWARD, LEFT, RIGHT):
-                raise Conflict(f"Action {action} is not 1 (forward), 2 (left) or 3 (right). STOP has its own route.")
+            if action not in (moves := self.body.actions[1:]):
+                named = ", ".join(f"{each} ({ACTION_WORDS[each]})" for each in moves)
+                raise Conflict(f"Action {action} is not one of {named}. STOP has its own route.")
             walk = self._walk(seen)
             if walk.end_reason:
                 raise Conflict("The episode is over.")
@@ -178,7 +186,7 @@ class Seat:
         assert self._host and self.split
         require_ready(self.split, [index])
         self.archived_to = self.walk = None
-        self.walk = RecordedWalk(self._host.client, index, resolution, self.split, self.logbook)
+        self.walk = RecordedWalk(self._host.client, index, self.body, resolution, self.split, self.logbook)
         if self.walk.end_reason == "stop":  # cut off between STOP and its score
             self._finish(self.walk)
         return self.walk

@@ -4,6 +4,7 @@ import threading
 import time
 
 from bridges.splits import Split
+from bridges.worlds.body import Body
 from vlnmon.human.logbook import home
 from vlnmon.human.seat import Seat
 from vlnmon.settings import settings
@@ -22,7 +23,9 @@ class Seats:
         home(participant)
         return self._seats.get(participant) or Seat(participant)
 
-    def start(self, participant: str | None, split: Split, recorded: bool = True, first_episode: int = 0) -> Seat:
+    def start(
+        self, participant: str | None, split: Split, body: Body, recorded: bool = True, first_episode: int = 0
+    ) -> Seat:
         with self._lock:
             seat = self._seats.setdefault(participant, Seat(participant))
             if not self._make_room_for(seat):
@@ -32,7 +35,7 @@ class Seats:
             if not self._sweeper:
                 self._sweeper = threading.Thread(target=self._sweep, name="idle seats", daemon=True)
                 self._sweeper.start()
-        seat.start(split, recorded, first_episode)
+        seat.start(split, body, recorded, first_episode)
         return seat
 
     def _make_room_for(self, seat: Seat) -> bool:

@@ -12,11 +12,13 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from bridges.errors import Problem
+from bridges.worlds.body import R2R, Body
 from bridges.worlds.demo import PRACTICE
 from vlnmon.formats import Json, read_json, write_json, writing_to
 from vlnmon.formats.loose import require_known_format
 from vlnmon.human.logbook import STUDIES, Logbook, home
 from vlnmon.installed import find_split
+from vlnmon.lab.parts import body_for
 from vlnmon.runs.checks import require_ready
 from vlnmon.store import check_name, inside
 
@@ -34,6 +36,7 @@ class Study(BaseModel):
     split: str
     world: str
     hashes: dict[str, str | None]
+    body: Body = R2R
     seed: int
     created_at: float
     assigned: dict[str, list[int]]
@@ -96,7 +99,9 @@ def assign(participants: list[str], each: int, count: int, seed: int) -> dict[st
     return assigned
 
 
-def create_study(name: str, split_name: str, participants: list[str], each: int, seed: int) -> Study:
+def create_study(
+    name: str, split_name: str, participants: list[str], each: int, seed: int, body: str | None = None
+) -> Study:
     split = find_split(split_name)
     path = inside(home() / STUDIES / f"{check_name(name, 'study')}.json")
     if path.exists():
@@ -117,7 +122,7 @@ def create_study(name: str, split_name: str, participants: list[str], each: int,
     require_ready(split, range(len(split.episodes)))
     assigned = assign(participants, each, len(split.episodes), seed)
     where: Json = {"split": split.name, "world": split.world, "hashes": split.hashes}
-    study = Study(name=name, seed=seed, created_at=time.time(), assigned=assigned, **where)
+    study = Study(name=name, seed=seed, created_at=time.time(), assigned=assigned, body=body_for(split, body), **where)
     with writing_to(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         write_json(path, study.model_dump())

@@ -1,11 +1,13 @@
-"""The harnesses and conditions that can be chosen by name: the built-in ones, and those of `vlnmon.yaml`."""
+"""The harnesses, conditions and bodies that can be chosen by name: the built-in ones, and those of `vlnmon.yaml`."""
 
 import re
 from pathlib import Path
 
 from bridges.errors import Problem
+from bridges.splits import Split
 from bridges.table import Table
 from bridges.tools.conditions import CONDITIONS, Condition
+from bridges.worlds.body import BODIES, R2R, RXR, Body
 from vlnmon.formats.lab_file import read_lab
 from vlnmon.harnesses.harness import Harness
 from vlnmon.harnesses.own import own_harness
@@ -20,6 +22,17 @@ def harnesses() -> Table[Harness]:
 
 def condition_names() -> list[str]:
     return [*CONDITIONS, *read_lab().conditions]
+
+
+def bodies() -> Table[Body]:
+    return Table("body", *BODIES.values(), *(entry.named(name) for name, entry in read_lab().bodies.items()))
+
+
+def body_for(split: Split, name: str | None) -> Body:
+    """By default that of the split's benchmark."""
+    if name is None:
+        return RXR if split.languages else R2R
+    return BODIES.get(name) or bodies()[name]
 
 
 def entries_for(spec: RunSettings, agent: str | None = None) -> Method | None:

@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, dataclass_transform
 
 from bridges.splits import Episode
-from bridges.worlds.body import Pose
+from bridges.worlds.body import R2R, Body, Pose
 from vlnmon.model.cost import Cost
 from vlnmon.model.metrics import Metrics
 from vlnmon.model.record import Record
@@ -34,6 +34,7 @@ class Seating(_Frozen):
     start: Pose
     began_at: float | None
     earlier_scene_visits: int | None
+    body: Body = R2R
 
 
 class Opening(_Timed):

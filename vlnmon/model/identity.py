@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from bridges.worlds.habitat.navmeshes import NAVMESH
 from vlnmon.model.origin import Hashes, Origin
 from vlnmon.model.run_settings import RunSettings
 from vlnmon.model.text import words
@@ -13,8 +14,8 @@ GEOMETRY = "geometry"
 """The hash of a split less its words. Splits that share it are one ruler."""
 RULER_HASHES = ("split", "ground_truth")
 WHO = ("harness", "model", "condition")
-"""Shards must agree on these, and on their code and words. Where they differ in another term, a note says so."""
-_NO_TERMS = {"name", "episodes", "split", "seed", "workers", "max_run_cost", "standard", "detach"}
+"""Shards must agree on these, and on their code, words and body. Where they differ in another term, a note says so."""
+_NO_TERMS = {"name", "episodes", "split", "language", "seed", "workers", "max_run_cost", "standard", "detach"}
 """They say which episodes are played, and how. Every other setting, a new one too, changes what a score means."""
 
 
@@ -50,6 +51,9 @@ class Identity:
         """Why the two, named `a` and `b`, were not measured alike."""
         if self.world and other.world and self.world != other.world:
             return f"{a} is in the {self.world} world, and {b} in the {other.world} world."
+        for name, ours in self.hashes.items():
+            if name.startswith(NAVMESH) and other.hashes.get(name, ours) != ours:
+                return f"The {name} differs between {a} and {b}."
         if self._has_geometry_of(other):
             return None
         pairs = {name: (self.hashes.get(name), other.hashes.get(name)) for name in RULER_HASHES}
@@ -90,4 +94,6 @@ def identity_of(origin: Origin, answered: Iterable[str] = ()) -> Identity:
         if settings.instructions:
             terms.update(instructions=hash_of_text(json.dumps(settings.instructions, sort_keys=True))[:12])
         terms.update(senses=", ".join(origin.method.senses) or None)
-    return Identity(origin.world, origin.split, origin.hashes, terms | dict(origin.other_settings))
+    return Identity(
+        origin.world, origin.split, origin.hashes, terms | {"body": origin.body.mark, **origin.other_settings}
+    )

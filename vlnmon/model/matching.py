@@ -97,5 +97,5 @@ def _require_shards(whole: Result, shard: Result) -> None:
     if twice := whole.scores.keys() & shard.scores.keys():
         raise Problem(f"{whole.name} and {shard.name} are no shards: both scored episodes {format_episodes(twice)}.")
     unlike = whole.identity.differences(shard.identity)
-    if whole.origin.kind != shard.origin.kind or unlike.keys() & {*WHO, "code", "instructions"}:
+    if whole.origin.kind != shard.origin.kind or unlike.keys() & {*WHO, "code", "instructions", "body"}:
         raise Problem(f"{whole.name} and {shard.name} are no shards: they differ in {', '.join(unlike) or 'kind'}.")

@@ -13,6 +13,10 @@ METRIC_LABELS = {
     "path_length": "Path length (m)",
     "steps_taken": "Steps",
 }
+SEVEN = tuple(METRIC_LABELS)
+"""Every episode has these, and released columns keep their order."""
+METRIC_LABELS["sdtw"] = "SDTW"
+_OF_RXR = ("ndtw", "sdtw")
 _NUMBERS = (float, int)
 
 
@@ -63,6 +67,11 @@ class Metrics(dict[str, float | None]):
 
     def __missing__(self, name: str) -> None:
         return None
+
+    @property
+    def headline(self) -> tuple[str, ...]:
+        """As a reader is shown them. RxR, which alone has SDTW, puts nDTW first."""
+        return tuple(dict.fromkeys([*_OF_RXR, *HEADLINE])) if "sdtw" in self else HEADLINE
 
     @property
     def passed(self) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from bridges.worlds.body import R2R, Body
 from vlnmon.model.method import Method
 from vlnmon.model.run_settings import RunSettings
 
@@ -38,6 +39,8 @@ class Origin:
     split_file: str | None = None
     """Where the split was given by its path."""
     ray: str | None = None
+    body: Body = R2R
+    """A result that records none had this one."""
     methods: tuple[Method, ...] = ()
     """The lab's own parts. There are several where it was resumed with changed code."""
 

@@ -52,6 +52,7 @@ class Record:
     episode_id: str | int | None = None
     scene_id: str | None = None
     instruction: str | None = None
+    language: str | None = None
     ending: str | None = None
     steps: int | None = None
     called_stop: bool | None = None
@@ -67,7 +68,9 @@ class Record:
 
     @classmethod
     def of(cls, episode: Episode, metrics: Metrics, **facts: Any) -> "Record":
-        return cls(episode.index, metrics, episode.episode_id, episode.scene_id, episode.instruction, **facts)
+        return cls(
+            episode.index, metrics, episode.episode_id, episode.scene_id, episode.instruction, episode.language, **facts
+        )
 
     @property
     def scored(self) -> bool:

@@ -79,6 +79,12 @@ class Result:
         return self.spend.usd / len(self.scored) if whole else None
 
     @cached_property
+    def by_language(self) -> dict[str, Totals]:
+        """Empty but on RxR-CE."""
+        languages = sorted({record.language for record in self.scored if record.language})
+        return {each: Totals.of(record for record in self.scored if record.language == each) for each in languages}
+
+    @cached_property
     def identity(self) -> Identity:
         return identity_of(self.origin, (record.agent.model for record in self.scored if record.agent.model))
 

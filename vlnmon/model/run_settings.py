@@ -35,6 +35,10 @@ class RunSettings(BaseModel):
     harness: str = "claude-sdk"
     condition: str = "nav"
     """`bare` is observe and step alone. `nav` adds clearance, the turn budget, the STOP gate and look_around."""
+    body: str | None = None
+    """The robot: `r2r`, `r2r-tilt`, `rxr` or your own. By default `rxr` on a split of RxR-CE, and else `r2r`."""
+    language: str | None = None
+    """On RxR-CE, play only the episodes in these: en-US, en-IN, hi-IN, te-IN, or `en` for both."""
     tier: str = "default"
     """Reasoning effort."""
     extra: dict[str, Any] = {}
@@ -48,6 +52,7 @@ class RunSettings(BaseModel):
     instructions: dict[str, str] | None = None
     """By episode id, in place of the split's."""
     rgb_resolution: int = RESOLUTION
+    """The frame's width. By default the body's, whose proportions it keeps."""
     step_budget: int = STEP_BUDGET
     episode_timeout: float = 2400
     """In seconds. An episode that reaches it is evaluated where it stands."""

@@ -29,6 +29,8 @@ def settings_from(name: str | Path, given: Json) -> tuple[Json, list[str]]:
     given = {key: value for key, value in given.items() if value is not None}
     if "episode_ids" in given:
         del settings["episodes"]
+    if "body" in given:
+        settings.pop("rgb_resolution", None)
     settings |= given | {"extra": settings.get("extra", {}) | given.get("extra", {})}
     if SECRET in str(settings["extra"]):
         raise Problem("A password is never stored. Give its address again, with --extra.")

@@ -65,10 +65,13 @@ class Batch(BaseModel, frozen=True):
     def first_on_each_split(self) -> list[Job]:
         return list({job.split.name: job for job in reversed(self.jobs) if job.episodes}.values())
 
-    def new_hosts(self) -> list[HostProcess]:
+    def new_hosts(self, worker: int = 0) -> list[HostProcess]:
         """One worker's: one for each split, which serves every run on it."""
         log = self.folder.driver_log
-        return [env_host(job.split, job.spec.rgb_resolution, job.episodes[0], log) for job in self.first_on_each_split]
+        return [
+            env_host(job.split, job.spec.rgb_resolution, job.episodes[0], log, job.body, worker)
+            for job in self.first_on_each_split
+        ]
 
 
 def make_room_for_locks(count: int) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from bridges.errors import Problem
 from bridges.tools.conditions import Condition
-from bridges.worlds.body import R2R
+from bridges.worlds.body import Body
 from vlnmon.formats.users_files import read_text
 from vlnmon.model import RunSettings
 
@@ -50,8 +50,8 @@ def read_briefing(path: Path) -> str:
     return read_text(path, "briefing")
 
 
-def render(spec: RunSettings, condition: Condition, instruction: str) -> str:
+def render(spec: RunSettings, condition: Condition, body: Body, instruction: str) -> str:
     """One pass, so that braces in an instruction stay as they are."""
-    tools = "\n".join(f"- {tool.name}: {tool.describe(condition, R2R)}" for tool in condition.tools)
+    tools = "\n".join(f"- {tool.name}: {tool.describe(condition, body)}" for tool in condition.tools)
     values = dict(zip(PLACEHOLDERS, (instruction, tools, spec.step_budget, spec.max_turns), strict=True))
     return _PLACEHOLDER.sub(lambda match: str(values[match[1]]), spec.briefing or BUILT_IN)

@@ -8,21 +8,22 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from bridges.errors import Conflict, Problem
 from bridges.host.process import command
 from bridges.splits import Episode, Split
-from bridges.worlds.demo import SCENE_FOLDER
+from bridges.worlds.habitat import navmeshes
 from bridges.worlds.table import WORLDS, World
+from vlnmon.formats import Stamp, stamp
 from vlnmon.formats.lab_file import FILE, Lab, read_lab
 from vlnmon.harnesses.harness import Harness
-from vlnmon.installed import env_host, find_split
+from vlnmon.installed import env_host, find_split, python_of
 from vlnmon.lab.parts import harnesses
 from vlnmon.lab.probe import probed
 from vlnmon.model import Method
 from vlnmon.runs.briefing import check_briefing, read_briefing
-from vlnmon.settings import interpreter, settings
+from vlnmon.settings import settings
 
 MIN_FREE_MB = 200
 MB_PER_EPISODE = 15
@@ -51,7 +52,7 @@ def all_checks(split_name: str | Path | None, harness: str) -> Iterator[Check]:
         yield from world_checks(split, split.episodes)
         yield _check("frame", lambda: _frame(split))
     for world in WORLDS.values():
-        if split is None or (world.name != split.world and interpreter(world.interpreter)):
+        if split is None or (world.name != split.world and python_of(world)):
             yield from _simulator_checks(world)
     yield _check("harness", lambda: _harness(harnesses()[harness]))
     yield from _lab_checks()
@@ -82,7 +83,7 @@ def require_ready(split: Split, indices: Iterable[int], harness: Harness | None 
 
 def world_versions(split: Split) -> dict[str, str]:
     world = WORLDS[split.world]
-    return _versions(world, _interpreter(world)) if world.probe else {}
+    return _versions(world) if world.probe else {}
 
 
 def _check(name: str, probe: Callable[[], str]) -> Check:
@@ -116,11 +117,20 @@ def _scenes(split: Split, episodes: list[Episode]) -> str:
 
 
 def _navmeshes(split: Split, episodes: list[Episode]) -> str:
-    """habitat would quietly build a missing one, and score on another floor than everybody else."""
-    shipped = [episode for episode in episodes if not episode.scene_id.startswith(f"{SCENE_FOLDER}/")]
-    if not shipped:
+    """A walk on any other floor would not be scored as everybody else's is."""
+    if not (paths := navmeshes.navmeshes(split, episodes)):
         return "habitat builds those of the demo houses."
-    return _all_present({split.scene_path(episode).with_suffix(".navmesh") for episode in shipped}, "navmeshes")
+    found = _all_present(paths, "navmeshes")
+    world = WORLDS[split.world]
+    if any(check.status == "failed" for check in _simulator_checks(world)):
+        raise Caution(f"{found} They can be read only once {world.name} runs.")
+    files = sorted(map(str, paths))
+    if damaged := _answer(world, _interpreter(world), navmeshes.__name__, tuple(files), *map(stamp, sorted(paths))):
+        raise Problem(
+            f"{world.name} cannot read {', '.join(damaged)}: damaged, or written by a newer {world.name}. "
+            "Copy each again from Matterport3D's download for habitat."
+        )
+    return found
 
 
 def _all_present(paths: set[Path], what: str) -> str:
@@ -133,7 +143,7 @@ def _all_present(paths: set[Path], what: str) -> str:
 
 
 def _interpreter(world: World) -> Path:
-    python = interpreter(world.interpreter)
+    python = python_of(world)
     if python is None:
         raise Problem(f"{world.interpreter} is not set. Set it to the python of an environment that has {world.name}.")
     if not (python.is_file() and os.access(python, os.X_OK)):
@@ -142,23 +152,29 @@ def _interpreter(world: World) -> Path:
 
 
 def _simulator(world: World) -> str:
-    versions = _versions(world, _interpreter(world))
+    versions = _versions(world)
     found = ", ".join(f"{name} {version}" for name, version in versions.items())
-    if not all(versions.get(name, "").startswith(tested) for name, tested in world.tested_with):
-        raise Caution(f"{found}. vlnmon is tested with {' and '.join(map(' '.join, world.tested_with))}.")
+    if world.tested_with and not versions.get(str(world.package).replace("_", "-"), "").startswith(world.tested_with):
+        raise Caution(f"{found}. vlnmon is tested with {world.name} {' and '.join(world.tested_with)}.")
     return found
 
 
-@lru_cache(maxsize=4)
-def _versions(world: World, python: Path) -> dict[str, str]:
-    """Importing a simulator takes seconds, so a success is remembered."""
+def _versions(world: World) -> dict[str, str]:
+    return dict(_answer(world, _interpreter(world), str(world.probe)))
+
+
+@lru_cache(maxsize=8)
+def _answer(world: World, python: Path, module: str, files: tuple[str, ...] = (), *_: Stamp | None) -> Any:
+    """The last line that a module prints in the world's interpreter. That takes seconds, so it is remembered."""
     said = "no answer"
     try:
-        probe = subprocess.run(command(str(world.probe), python), capture_output=True, timeout=120)
-        said = (probe.stderr.decode(errors="replace").strip().splitlines() or [said])[-1]
-        return dict(json.loads(probe.stdout.splitlines()[-1]))
+        probe = subprocess.run([*command(module, python), *files], capture_output=True, timeout=120)
+        said = (probe.stderr.decode(errors="replace").strip().splitlines() or [said])[-1].rstrip(".")
+        return json.loads(probe.stdout.splitlines()[-1])
     except (OSError, ValueError, IndexError, subprocess.TimeoutExpired) as error:
         cause = error.strerror if isinstance(error, OSError) else said
+        if files:
+            raise Problem(f"{world.name} crashed on a damaged one of {', '.join(files)}: {cause}.") from error
         raise Problem(
             f"{python} cannot import {world.name}: {cause}. Install it as docs/{world.name}.md says."
         ) from error

@@ -78,7 +78,10 @@ def like_records(spec: RunSettings) -> list[Record]:
     for each in list_source(spec.harness) if spec.harness in sources() else []:
         if ((each.config or {}).get("model") or None) == spec.model and each.totals and each.totals.count:
             result = stored_run(each.folder).result
-            if all(getattr(result.origin.settings, name) == getattr(spec, name) for name in _ALIKE_IN):
+            if (
+                all(getattr(result.origin.settings, name) == getattr(spec, name) for name in _ALIKE_IN)
+                and result.origin.body.name == spec.body
+            ):
                 found.append(result)
         if len(found) == RUNS_CONSULTED:
             break

@@ -12,6 +12,7 @@ from pydantic import BaseModel
 from bridges.errors import Conflict, Problem
 from bridges.splits import Split
 from bridges.tools.conditions import Condition
+from bridges.worlds.body import R2R, Body
 from vlnmon.formats import writing_to
 from vlnmon.formats.json_files import SECRET
 from vlnmon.formats.manifest import read_own_origin, write_manifest
@@ -36,6 +37,7 @@ class Job(BaseModel, frozen=True):
     folder: RunFolder
     spec: RunSettings
     split: Split
+    body: Body = R2R
     episodes: list[int]
     ray: str | None
     """The address of the cluster that plays them, or `local` for a private one."""
@@ -99,7 +101,7 @@ def resume_job(
     chosen = [] if episodes is None else parse_episodes(episodes, len(split.episodes))
     if never_asked := set(chosen) - set(origin.episodes):
         raise Problem(f"Run {folder.name} was never asked for episode {min(never_asked)}. Start another run for it.")
-    plan = Plan(spec, split, chosen, prices_for(spec, harness), method, Local(ray=ray))
+    plan = Plan(spec, split, origin.body, chosen, prices_for(spec, harness), method, Local(ray=ray))
     return job_going_on(folder, origin, plan, partial(_require_resumable, folder))
 
 

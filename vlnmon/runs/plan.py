@@ -6,9 +6,10 @@ from pathlib import Path
 
 from bridges.errors import Conflict, Problem
 from bridges.splits import Split
+from bridges.worlds.body import Body
 from vlnmon.harnesses.harness import Harness, missing_extra
 from vlnmon.installed import find_split
-from vlnmon.lab.parts import entries_for, harness_of
+from vlnmon.lab.parts import body_for, entries_for, harness_of
 from vlnmon.lab.probe import probed
 from vlnmon.model import Method, Origin, Price, RunSettings, format_episodes, parse_episodes
 from vlnmon.runs import provenance, standard
@@ -22,6 +23,7 @@ from vlnmon.runs.validation import checked, prices_for, require_effort, require_
 class Plan:
     spec: RunSettings
     split: Split
+    body: Body
     episodes: list[int]
     prices: dict[str, Price]
     method: Method | None
@@ -36,7 +38,7 @@ class Plan:
     def origin(self) -> Origin:
         """A standard run is asked for all hundred, whichever it plays now."""
         asked = parse_episodes(standard.EPISODES, len(self.split.episodes)) if self.spec.standard else self.episodes
-        return provenance.new_origin(self.spec, self.split, self.method, asked, self.local)
+        return provenance.new_origin(self.spec, self.split, self.body, self.method, asked, self.local)
 
 
 def planned(request: RunSettings, local: Local = NAMES_ONLY, budgeted: bool = False) -> Plan:
@@ -50,13 +52,19 @@ def planned(request: RunSettings, local: Local = NAMES_ONLY, budgeted: bool = Fa
     split = find_split(local.split_file or spec.split)
     if local.episode_ids:
         spec = spec.model_copy(update={"episodes": format_episodes(_indices_of(local.episode_ids, split))})
+    if spec.language is not None:
+        spec = spec.model_copy(update={"episodes": format_episodes(_in_language(spec, split))})
     episodes = parse_episodes(spec.episodes, len(split.episodes))
+    body = body_for(split, spec.body)
+    width = spec.recorded("rgb_resolution") or body.frame[0]
     require_installed(harness, local.ray)
     require_effort(spec, harness)
     require_vouched(spec, entries, budgeted)
     require_instructions(spec, split, episodes)
-    whole = RunSettings.model_validate(spec.model_dump() | {"split": split.name})  # every setting is now recorded
-    return Plan(whole, split, episodes, prices_for(spec, harness, budgeted), entries, local)
+    whole = RunSettings.model_validate(
+        spec.model_dump() | {"split": split.name, "body": body.name, "rgb_resolution": width}
+    )
+    return Plan(whole, split, body, episodes, prices_for(spec, harness, budgeted), entries, local)
 
 
 def with_code(plans: list[Plan]) -> list[Plan]:
@@ -85,3 +93,20 @@ def _indices_of(ids: tuple[str, ...], split: Split) -> list[int]:
     if unknown := [each for each in ids if each not in by_id]:
         raise Problem(f"{len(unknown)} of the episode ids are not in the split {split.name}, such as {unknown[0]!r}.")
     return [by_id[each] for each in ids]
+
+
+def _in_language(spec: RunSettings, split: Split) -> list[int]:
+    """Of the episodes that were asked for; if none were, the first ten."""
+    wanted = str(spec.language).lower().replace("_", "-").replace(",", " ").split()
+    meant = {each: [own for own in split.languages if each in (own.lower(), own[:2])] for each in wanted or [""]}
+    if unknown := [each for each, found in meant.items() if not found]:
+        has = ", ".join(split.languages) or "none: only RxR-CE's do"
+        raise Problem(f"{split.name} has no episodes in the language {unknown[0]!r}. It has {has}.")
+    spoken = [each.index for each in split.episodes if any(each.language in found for found in meant.values())]
+    if spec.recorded("episodes") is None:
+        return spoken[:10]
+    if not (both := sorted(set(spoken) & set(parse_episodes(spec.episodes, len(split.episodes))))):
+        raise Problem(
+            f"None of those episodes is in {spec.language}. The first that are: {format_episodes(spoken[:10])}."
+        )
+    return both

@@ -102,7 +102,7 @@ class BatchProcesses:
         with self._lock:
             if self._stop_asked or batch.ray:  # on a cluster, each worker has its own
                 return
-            self._hosts = [host for _ in range(batch.pool_size) for host in batch.new_hosts()]
+            self._hosts = [host for worker in range(batch.pool_size) for host in batch.new_hosts(worker)]
         with ThreadPoolExecutor(len(self._hosts)) as pool:
             list(pool.map(HostProcess.start, self._hosts))
 

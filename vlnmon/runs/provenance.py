@@ -8,6 +8,8 @@ from pathlib import Path
 
 from bridges.errors import Conflict
 from bridges.splits import Split
+from bridges.worlds.body import Body
+from bridges.worlds.habitat.navmeshes import navmesh_hashes
 from vlnmon.formats import dumps, loads
 from vlnmon.lab.parts import condition_of, harness_of
 from vlnmon.model import Hashes, Method, Origin, RunSettings, words
@@ -18,7 +20,9 @@ from vlnmon.runs.checks import world_versions
 from vlnmon.runs.request import Local
 
 
-def new_origin(spec: RunSettings, split: Split, method: Method | None, episodes: list[int], local: Local) -> Origin:
+def new_origin(
+    spec: RunSettings, split: Split, body: Body, method: Method | None, episodes: list[int], local: Local
+) -> Origin:
     origin = Origin(
         kind=harness_of(spec, method).kind,
         settings=spec,
@@ -29,6 +33,7 @@ def new_origin(spec: RunSettings, split: Split, method: Method | None, episodes:
         briefing_file=str(local.briefing_file.absolute()) if local.briefing_file else None,
         split_file=str(split.path) if local.split_file else None,
         ray=local.ray,
+        body=body,
         methods=(method,) if method else (),
     )
     return replace(origin, hashes=_hashes(origin, split), versions=_versions(origin, split))
@@ -83,8 +88,10 @@ def _hashes(origin: Origin, split: Split) -> Hashes:
     texts = {
         "briefing": (origin.settings.briefing or briefing.BUILT_IN)
         + (origin.settings.first_prompt or briefing.FIRST_PROMPT),
-        "tools": json.dumps(condition_of(origin.settings, origin.method).schemas()),
+        "tools": json.dumps(condition_of(origin.settings, origin.method).schemas(origin.body)),
     }
     if origin.methods:
         texts.update(code=" ".join(method.hash for method in origin.methods))
-    return split.hashes | {GEOMETRY: split.geometry} | {key: hash_of_text(text) for key, text in texts.items()}
+    played = set(origin.episodes or ())
+    floors = navmesh_hashes(split, (each for each in split.episodes if each.index in played))
+    return split.hashes | floors | {GEOMETRY: split.geometry} | {key: hash_of_text(text) for key, text in texts.items()}

@@ -4,7 +4,7 @@ import re
 
 from bridges.errors import Problem
 from bridges.tools.conditions import BARE
-from bridges.worlds.body import RESOLUTION, STEP_BUDGET
+from bridges.worlds.body import R2R, RESOLUTION, STEP_BUDGET
 from vlnmon.formats import Json
 from vlnmon.harnesses.harness import Harness
 from vlnmon.harnesses.model_list import is_local
@@ -18,7 +18,7 @@ COUNT = 100
 TIERS = ("default", "max")
 OF_THE_SERVER = {"api_base", "num_ctx"}
 """Extras that say how a model is served, and so are no override."""
-_NOT_SET = ("briefing", "first_prompt", "instructions", "max_episode_cost")
+_NOT_SET = ("briefing", "first_prompt", "instructions", "language", "max_episode_cost")
 _LIMITS = {"rgb_resolution": RESOLUTION, "step_budget": STEP_BUDGET, "episode_timeout": 2400}
 
 
@@ -26,7 +26,7 @@ def pinned(request: RunSettings) -> RunSettings:
     """An episode list is no override: it says which of the hundred to play now."""
     where = {key: value for key, value in request.extra.items() if key in OF_THE_SERVER}
     turns = 100 if is_local(request.model, request.extra) else 200
-    frozen: Json = _LIMITS | {"max_turns": turns, "condition": BARE.name, "extra": where}
+    frozen: Json = _LIMITS | {"max_turns": turns, "condition": BARE.name, "body": R2R.name, "extra": where}
     frozen |= dict.fromkeys(("name", *_NOT_SET))
     for key in sorted(request.model_fields_set & frozen.keys()):
         if getattr(request, key) != frozen[key]:
@@ -52,7 +52,11 @@ def kept_protocol(result: Result) -> bool:
     spec = result.origin.settings
     if result.shards or result.name.startswith(("ui_", "nonstd_")) or not _is_standard_split(str(spec.split)):
         return False
-    if result.origin.method.is_a_command or spec.recorded("max_turns") not in _turns_allowed(spec):
+    if (
+        result.origin.method.is_a_command
+        or result.origin.body != R2R
+        or spec.recorded("max_turns") not in _turns_allowed(spec)
+    ):
         return False
     if any(spec.recorded(key) != value for key, value in _LIMITS.items()):
         return False

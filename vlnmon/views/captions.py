@@ -2,6 +2,7 @@
 
 import time
 
+from bridges.worlds.body import R2R
 from bridges.worlds.demo import DEMO100
 from bridges.worlds.table import HABITAT
 from vlnmon.formats import read_events
@@ -17,7 +18,8 @@ def counted(count: int, noun: str) -> str:
 def plan(spec: RunSettings, split: str, episodes: list[int]) -> str:
     """Of a run that has not started."""
     which = f"{counted(len(episodes), 'episode')} of {split} ({format_episodes(episodes)})"
-    terms = [spec.model, spec.condition, f"up to {counted(spec.max_turns, 'turn')} each"]
+    body = f"the body {spec.body}" if spec.body not in (None, R2R.name) else None
+    terms = [spec.model, spec.condition, body, f"up to {counted(spec.max_turns, 'turn')} each"]
     protocol = " by the standard protocol" if spec.standard else ""
     return f"Run plays {which}{protocol}: {', '.join(filter(None, terms))}."
 
@@ -31,6 +33,7 @@ def caveats(result: Result) -> list[str]:
         f"{plain(origin.world).capitalize()} world": origin.world not in (None, HABITAT.name),
         "Demo houses": origin.world == HABITAT.name and origin.split_hash == DEMO100.hash,
         f"Senses {' and '.join(origin.method.senses)}": origin.method.senses,
+        f"Body {origin.body.name}": origin.body != R2R,
         "May have other tools": origin.method.is_a_command,
     }
     return [caveat for caveat, holds in applies.items() if holds]

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import combinations, product
 from pathlib import Path
 
 from bridges.worlds.body import SUCCESS_M, Pose, yaw
@@ -44,15 +45,18 @@ def floor_map(trace: Trace, step: int | None = None, others: dict[str, list[Pose
     if not poses or not route:
         return None
     marker = poses[min(step, len(poses) - 1) if step is not None else -1]
-    height = marker.position[1]
+    height = round(marker.position[1], 1)
     path = [pose.position for pose in poses]
     floor = trace.folder.side.floor(route.scene_id)
-    heights = sorted({round(point[1]) for point in path + route.reference_path if abs(point[1] - height) > LEVEL_M})
+    heights = sorted({round(point[1]) for point in path + route.reference_path if not _is_at(height, point)})
+    goals = [goal for goal in route.goals if _is_at(height, goal)]
+    goals_elsewhere = [goal for goal in route.goals if goal not in goals]
     shapes = [
         Shape("Other floors", _outline(floor, stamp(floor), tuple(heights)), "#8690a3", 0.6, dashed=True),
-        Shape("Floor", _outline(floor, stamp(floor), (round(height, 1),)), "#8690a3", 0.8, fill=True),
-        Shape(f"Goal, {SUCCESS_M:g} m", [_ring(goal) for goal in route.goals], GOAL, 1.2),
-        Shape("Goal", [_flat(route.goals)], GOAL, 11, dots=True),
+        Shape("Floor", _outline(floor, stamp(floor), (height,)), "#8690a3", 0.8, fill=True),
+        Shape("Goal, other floor", [_ring(goal, 0.2) for goal in goals_elsewhere], GOAL, 1.2, dashed=True),
+        Shape(f"Goal, {SUCCESS_M:g} m", [_ring(goal) for goal in goals], GOAL, 1.2),
+        Shape("Goal", [_flat(goals)], GOAL, 11, dots=True),
         *_line("Reference", route.reference_path, height, GOAL),
     ]
     walks = [path, route.reference_path]
@@ -62,10 +66,14 @@ def floor_map(trace: Trace, step: int | None = None, others: dict[str, list[Pose
     shapes += _line("Walked", path, height, PATH)
     bounds = _square([point for walk in walks for point in _flat(walk)] + _ring(route.goals[0]))
     shapes.append(Shape("Agent", [_arrow(marker, (bounds[2] - bounds[0]) / 24)], PATH, 1.5, fill=True))
-    collisions = _flat([pose.position for pose in poses if pose.collided])
+    collisions = _flat([pose.position for pose in poses if pose.collided and _is_at(height, pose.position)])
     # Last, so that it shows through the marker.
     shapes.append(Shape("Collision", [collisions], COLLISION, 6, dots=True))
     return FloorMap([shape for shape in shapes if any(shape.parts)], bounds)
+
+
+def _is_at(height: float, point: list[float]) -> bool:
+    return abs(point[1] - height) <= LEVEL_M
 
 
 def _flat(points: list[list[float]]) -> list[Point]:
@@ -77,7 +85,7 @@ def _line(name: str, points: list[list[float]], height: float, colour: str) -> l
     parts: dict[bool, list[list[Point]]] = {True: [], False: []}
     last = None
     for pair in zip(points, points[1:], strict=False):
-        here = all(abs(point[1] - height) <= LEVEL_M for point in pair)
+        here = all(_is_at(height, point) for point in pair)
         start, end = _flat(list(pair))
         if here != last:
             parts[here].append([start])
@@ -90,9 +98,9 @@ def _line(name: str, points: list[list[float]], height: float, colour: str) -> l
     ]
 
 
-def _ring(centre: list[float]) -> list[Point]:
+def _ring(centre: list[float], radius: float = SUCCESS_M) -> list[Point]:
     angles = (n * math.tau / 48 for n in range(49))
-    return _flat([[centre[0] + SUCCESS_M * math.cos(a), 0, centre[2] + SUCCESS_M * math.sin(a)] for a in angles])
+    return _flat([[centre[0] + radius * math.cos(a), 0, centre[2] + radius * math.sin(a)] for a in angles])
 
 
 def _arrow(pose: Pose, size: float) -> list[Point]:
@@ -115,10 +123,17 @@ def _outline(floor: Path, _: Stamp | None, heights: tuple[float, ...]) -> list[l
     """The rings of the walkable surface near these heights. Holes wind the other way, so any fill rule leaves them."""
     import shapely
 
-    near = [
-        shapely.Polygon(_flat(triangle))
-        for triangle in read_floor(floor)
-        if any(abs(sum(point[1] for point in triangle) / 3 - height) <= LEVEL_M for height in heights)
-    ]
+    pieces = (_cut(triangle, height) for triangle in read_floor(floor) for height in heights)
+    near = [shapely.MultiPoint(_flat(piece)).convex_hull for piece in pieces if piece]
     surface = shapely.orient_polygons(shapely.union_all([each for each in near if each.area]).simplify(0.02))
     return [list(ring.coords) for ring in shapely.get_rings(shapely.get_parts(surface))]
+
+
+def _cut(triangle: list[list[float]], height: float) -> list[list[float]]:
+    """The corners of its part that is on this floor. One triangle may span a whole flight of stairs."""
+    corners = [corner for corner in triangle if _is_at(height, corner)]
+    for (a, b), limit in product(combinations(triangle, 2), (height - LEVEL_M, height + LEVEL_M)):
+        if (a[1] - limit) * (b[1] - limit) < 0:
+            share = (limit - a[1]) / (b[1] - a[1])
+            corners.append([start + share * (end - start) for start, end in zip(a, b, strict=True)])
+    return corners

@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import Literal
 
 from bridges.tools import IMAGE_MARKER
-from bridges.worlds.body import FORWARD, LEFT, RIGHT, STOP
+from bridges.worlds.body import ACTION_WORDS
 from vlnmon.formats import read_lines
 from vlnmon.model import METRIC_LABELS, Metrics, plain, words
 from vlnmon.model import events as e
@@ -13,7 +13,6 @@ from vlnmon.store import Trace
 from vlnmon.store.layout import is_name
 
 Style = Literal["instruction", "fold", "thinking", "text", "call", "reply", "notice", "error", "table"]
-ACTION_WORDS = {STOP: "STOP", FORWARD: "forward", LEFT: "left", RIGHT: "right"}
 
 
 @dataclass(frozen=True)
@@ -83,7 +82,9 @@ def _entry(event: e.Event) -> Entry:
         case e.Reply():
             return _reply(event)
         case e.Move():
-            return Entry("text", f"Step {event.pose.step}", note=ACTION_WORDS.get(event.pose.action or 0, ""))
+            return Entry(
+                "text", f"Step {event.pose.step}", note=dict(enumerate(ACTION_WORDS)).get(event.pose.action or 0, "")
+            )
         case e.Notice():
             return Entry("notice", "Notice", f"{event.text}\n{event.said or ''}".strip())
         case e.Exit():
@@ -114,7 +115,7 @@ def _opening(event: e.Opening) -> Entry:
 
 def _call(call: e.Call) -> Entry:
     note = ""
-    if call.actions and all(type(action) is int and action in ACTION_WORDS for action in call.actions):
+    if call.actions and all(type(action) is int and 0 <= action < len(ACTION_WORDS) for action in call.actions):
         spans = [(ACTION_WORDS[action], len(list(span))) for action, span in groupby(call.actions)]
         note = ", ".join(f"{word} ×{count}" if count > 1 else word for word, count in spans)
     all_said = call.input == {} or (note and len(call.input) == 1)

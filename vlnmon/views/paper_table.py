@@ -39,10 +39,10 @@ MEASURES = (
     Measure("success", "SR"),
     Measure("spl", "SPL"),
     Measure("ndtw", "nDTW"),
+    Measure("sdtw", "SDTW"),
     Measure("steps_taken", "Steps", 0, in_percent=False),
     Measure(COST, "Cost", -1, in_percent=False),
 )
-USUAL = MEASURES[:6]
 
 
 @dataclass(frozen=True)
@@ -64,11 +64,13 @@ class PaperTable:
     notes: list[str]
 
 
-def measures_named(names: Sequence[str]) -> list[Measure]:
+def measures_named(cells: Cells, names: Sequence[str]) -> list[Measure]:
     known = {word.lower(): each for each in MEASURES for word in (each.name, each.heading)}
     if unknown := [name for name in names if name.lower() not in known]:
         raise Problem(f"Unknown metric {unknown[0]!r}: choose from {', '.join(each.heading for each in MEASURES)}.")
-    return [known[name.lower()] for name in names] or list(USUAL)
+    on_rxr = {bool(run.by_language) for row in cells.rows for run in row.runs if run.scored} == {True}
+    usual = "nDTW SDTW TL NE OSR SR SPL" if on_rxr else "TL NE OSR SR SPL nDTW"
+    return [known[name.lower()] for name in names or usual.split()]
 
 
 def laid_out(

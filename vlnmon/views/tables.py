@@ -1,5 +1,6 @@
 """The Board and a comparison as cells of text."""
 
+from bridges.worlds.body import R2R
 from vlnmon.analysis.cells import briefing_of
 from vlnmon.analysis.compare import MCNEMAR, Comparison
 from vlnmon.analysis.standings import Standing
@@ -12,6 +13,7 @@ BOARD_METRICS = {
     "SR": ("success", 3),
     "SPL": ("spl", 3),
     "nDTW": ("ndtw", 3),
+    "SDTW": ("sdtw", 3),
     "Oracle": ("oracle_success", 3),
     "Dist. (m)": ("distance_to_goal", 2),
     "Path (m)": ("path_length", 2),
@@ -27,7 +29,14 @@ def figure(value: float | list[float] | None, places: int = 3) -> str:
 
 def board_cells(board: list[Standing]) -> list[Cells]:
     any_repeats = any(standing.repeats for standing in board)
-    return [_cells(each) | ({"SR over repeats": _repeats(each)} if any_repeats else {}) for each in board]
+    rows = [_cells(each) | ({"SR over repeats": _repeats(each)} if any_repeats else {}) for each in board]
+    on_rxr = ["sdtw" in each.result.totals.exact_means for each in board if each.result.scored]
+    headings = [each for row in rows[:1] for each in row if each != "SDTW" or any(on_rxr)]
+    if on_rxr and all(on_rxr):
+        headings.sort(
+            key=lambda each: list(rows[0]).index("SR") - 0.5 if each in ("nDTW", "SDTW") else list(rows[0]).index(each)
+        )
+    return [{heading: row[heading] for heading in headings} for row in rows]
 
 
 def board_numbers(standing: Standing) -> dict[str, float | None]:
@@ -66,7 +75,7 @@ def _cells(standing: Standing) -> Cells:
     figures = {heading: figure(means[name], places) for heading, (name, places) in BOARD_METRICS.items()}
     return {
         "Name": result.name,
-        "Who": _who(result),
+        "Who": _who(result) + ("" if result.origin.body == R2R else f" (body {result.origin.body.mark})"),
         "Effort": plain(result.identity.terms.get("tier")) or "–",
         "Briefing": "–" if result.origin.by_people else briefing_of(result),
         "Split": ruler(result),

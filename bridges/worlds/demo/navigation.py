@@ -53,14 +53,20 @@ class Floor:
     def sees(self, start: Point, end: Point) -> bool:
         return bool(self._loose.covers(shapely.LineString([start, end])))
 
-    def slide(self, start: Point, target: Point) -> Point:
-        """A blocked step ends at the point nearest its target that, as in habitat, the circle on the step reaches."""
+    def move(self, start: Point, target: Point, sliding: bool = True) -> Point:
+        """A blocked step ends as near to its target as it can reach: anywhere if it slides, and else on its line."""
         if self.sees(start, target):
             return target
-        circle = shapely.LineString([start, target]).centroid.buffer(math.dist(start, target) / 2 + 0.001)
-        reach = min(shapely.get_parts(self.free.intersection(circle)), key=shapely.Point(start).distance, default=None)
+        reach = self._reach(start, target)
+        if reach and not sliding:
+            reach = reach.intersection(shapely.LineString([start, target]))
         end = shapely.shortest_line(reach, shapely.Point(target)).coords[0] if reach else start
         return end if math.dist(start, end) > 1e-6 else start
+
+    def _reach(self, start: Point, target: Point) -> shapely.Polygon | None:
+        """As in habitat, the floor that is joined to the start within the circle on the step."""
+        circle = shapely.LineString([start, target]).centroid.buffer(math.dist(start, target) / 2 + 0.001)
+        return min(shapely.get_parts(self.free.intersection(circle)), key=shapely.Point(start).distance, default=None)
 
     def triangles(self) -> list[list[Point]]:
         return [list(t.exterior.coords[:3]) for t in shapely.constrained_delaunay_triangles(self.free).geoms]
@@ -99,7 +105,7 @@ class Routes:
         """Follow the path to within a step of the goal, touching nothing, and stop."""
         actions: list[int] = []
         turn = body.turn_of(LEFT)
-        all_round = range(-2 * body.quarter_turn, 2 * body.quarter_turn + 1)
+        all_round = range(-body.turns_for(180), body.turns_for(180) + 1)
         while len(actions) < STEP_BUDGET and body.forward_step < self.distance(point) < math.inf:
             path = list(self.path(point))
             aim = next((bend for bend in path if math.dist(point, bend) > body.forward_step / 2), path[-1])

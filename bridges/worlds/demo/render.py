@@ -1,4 +1,4 @@
-"""A z-buffer rasteriser with mipmaps, for a level, square camera."""
+"""A z-buffer rasteriser with mipmaps."""
 
 from __future__ import annotations
 
@@ -15,16 +15,22 @@ from bridges.worlds.demo.patterns import patterns
 
 
 def render(
-    mesh: Mesh, eye: Sequence[float], yaw: float, resolution: int, body: Body = R2R
+    mesh: Mesh, eye: Sequence[float], yaw: float, resolution: int, body: Body = R2R, tilt: float = 0
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The colour image, and the depth along the camera's axis from 0 to 1."""
+    """The colour image, and the depth along the camera's axis from 0 to 1. Angles are radians, left and up."""
+    width, height = body.frame_of(resolution)
+    focal = width / 2 / math.tan(math.radians(body.hfov) / 2)
     sin, cos = math.sin(yaw), math.cos(yaw)
-    focal, middle = resolution / 2 / math.tan(math.radians(body.hfov) / 2), (resolution - 1) / 2
-    right, down, ahead = np.array([(cos, 0, -sin), (0, -1, 0), (-sin, 0, -cos)])
-    camera = np.stack([focal * right + middle * ahead, focal * down + middle * ahead, ahead], axis=1)
-    corners = ((mesh.corners.reshape(-1, 3) - eye) @ camera).reshape(-1, 3, 3)
-    rgb, nearness = _rasterise(corners, mesh.uv, mesh.pattern, mesh.tint, _mipmaps(), resolution)
-    return rgb, 1 / np.maximum(nearness * body.max_depth, 1)
+    right, below, level = np.array([(cos, 0, -sin), (0, -1, 0), (-sin, 0, -cos)])
+    ahead = level * math.cos(tilt) - below * math.sin(tilt)
+    down = below * math.cos(tilt) + level * math.sin(tilt)
+    columns = focal * right + (width - 1) / 2 * ahead
+    rows = focal * down + (height - 1) / 2 * ahead
+    corners = ((mesh.corners.reshape(-1, 3) - eye) @ np.stack([columns, rows, ahead], axis=1)).reshape(-1, 3, 3)
+    rgb, nearness = _rasterise(corners, mesh.uv, mesh.pattern, mesh.tint, _mipmaps(), width, height)
+    of_farthest = 1 / np.maximum(nearness * body.max_depth, 1)
+    nearest = body.min_depth / body.max_depth
+    return rgb, np.maximum(of_farthest - nearest, 0) / (1 - nearest) if nearest else of_farthest
 
 
 @lru_cache(maxsize=None)
@@ -43,11 +49,17 @@ def _mipmaps() -> np.ndarray:
 
 @njit(cache=True, error_model="numpy")
 def _rasterise(
-    corners: np.ndarray, uv: np.ndarray, pattern: np.ndarray, tint: np.ndarray, mipmaps: np.ndarray, resolution: int
+    corners: np.ndarray,
+    uv: np.ndarray,
+    pattern: np.ndarray,
+    tint: np.ndarray,
+    mipmaps: np.ndarray,
+    width: int,
+    height: int,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Corners are homogeneous (x z, y z, z), so a triangle that passes behind the camera needs no clipping."""
-    nearness = np.zeros((resolution, resolution), np.float32)  # 1 / z
-    owner = np.full((resolution, resolution), -1, np.int32)
+    nearness = np.zeros((height, width), np.float32)  # 1 / z
+    owner = np.full((height, width), -1, np.int32)
     planes = np.zeros((len(corners), 3, 3))  # u / z, v / z and 1 / z, each as a x + b y + c
     edges = np.empty((3, 3))
     for t in range(len(corners)):
@@ -66,12 +78,12 @@ def _rasterise(
                 planes[t, 0, j] += edges[i, j] / volume * uv[t, i, 0]
                 planes[t, 1, j] += edges[i, j] / volume * uv[t, i, 1]
                 planes[t, 2, j] += edges[i, j] / volume
-        first, last = 0.0, resolution - 1.0
+        first, last = 0.0, height - 1.0
         if min(p[0, 2], p[1, 2], p[2, 2]) > 1e-6:
             rows = p[0, 1] / p[0, 2], p[1, 1] / p[1, 2], p[2, 1] / p[2, 2]
             first, last = max(first, min(rows)), min(last, max(rows))
         for y in range(int(first), int(last) + 1):
-            left, right = 0.0, resolution - 1.0
+            left, right = 0.0, width - 1.0
             for i in range(3):
                 slope, rest = edges[i, 0], edges[i, 1] * y + edges[i, 2]
                 if slope > 0:
@@ -86,9 +98,9 @@ def _rasterise(
                     if slope * x + rest > nearness[y, x]:
                         nearness[y, x], owner[y, x] = slope * x + rest, t
 
-    rgb = np.zeros((resolution, resolution, 3), np.uint8)
-    for y in range(resolution):
-        for x in range(resolution):
+    rgb = np.zeros((height, width, 3), np.uint8)
+    for y in range(height):
+        for x in range(width):
             t = owner[y, x]
             if t < 0:
                 continue

@@ -36,6 +36,7 @@ class DemoSimulator:
         x, self._height, z = episode.start_position
         self._point = x, z
         self._yaw = yaw(episode.start_rotation)
+        self._tilt = 0
         self._routes = Routes(self._floor, [(goal[0], goal[2]) for goal in episode.goals])
         self._distance = self._start_distance = self._routes.distance(self._point)
         self._trail = Trail(episode.start_position, self._distance, episode.locations)
@@ -45,10 +46,11 @@ class DemoSimulator:
     def step(self, action: int) -> Pose:
         collided = False
         if action == FORWARD:
-            end = self._floor.slide(self._point, ahead(self._point, self._yaw, self._body))
+            end = self._floor.move(self._point, ahead(self._point, self._yaw, self._body), self._body.sliding)
             collided = math.dist(self._point, end) ** 2 + 1e-5 < self._body.forward_step**2
             self._point, self._distance = end, self._routes.distance(end)
         self._yaw += self._body.turn_of(action)
+        self._tilt = self._body.tilted(self._tilt, action)
         self._stopped, self._view = action == STOP, None
         pose = self._pose(collided)
         self._trail.add(pose.position, self._distance)
@@ -83,5 +85,5 @@ class DemoSimulator:
         if self._view is None:
             self._mesh = self._mesh or build_mesh(self._house)
             eye = self._point[0], self._height + self._body.camera_height, self._point[1]
-            self._view = render(self._mesh, eye, self._yaw, self._resolution, self._body)
+            self._view = render(self._mesh, eye, self._yaw, self._resolution, self._body, math.radians(self._tilt))
         return self._view

@@ -1,1 +1,1 @@
-"""habitat-lab's VLN task on habitat-sim. Only the interpreter in VLNMON_HABITAT_PYTHON imports its modules."""
+"""habitat-lab's VLN task on habitat-sim. But for `navmeshes`, only an interpreter with habitat imports its modules."""

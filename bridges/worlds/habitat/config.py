@@ -1,4 +1,7 @@
-"""habitat-lab's R2R configuration, set to a body and to R2R-CE's measures."""
+"""habitat-lab's configuration for a body and R2R-CE's measures: all that differs between its versions.
+
+The body's height and radius are left out. Given them, habitat would build a navmesh of its own.
+"""
 
 from __future__ import annotations
 
@@ -7,29 +10,70 @@ from pathlib import Path
 from typing import Any
 
 import habitat
-from habitat.config.default_structured_configs import MeasurementConfig
 
-from bridges.worlds.body import SUCCESS_M, Body
-from bridges.worlds.habitat.registered import DefinedSPL, TrailMeasures
+from bridges.worlds.body import ACTION_NAMES, RIGHT, SUCCESS_M, Body
+from bridges.worlds.habitat.registered import DefinedSPL, OwnFloorSim, Tilt, TrailMeasures
 
 
-def r2r_config(resolution: int, body: Body) -> Any:
+def config_for(resolution: int, body: Body) -> Any:
+    """Neither has a limit of steps: the env host keeps the budget."""
+    return (_with_yacs if hasattr(habitat, "Config") else _with_hydra)(resolution, body)
+
+
+def _with_yacs(resolution: int, body: Body) -> Any:
+    """Up to habitat-lab 0.2.2."""
+    config = habitat.get_config()
+    config.defrost()
+    task, simulator = config.TASK, config.SIMULATOR
+    config.ENVIRONMENT.MAX_EPISODE_STEPS = 0
+    task.TYPE = "VLN-v0"
+    task.POSSIBLE_ACTIONS = [*ACTION_NAMES[: RIGHT + 1], "TILT"]
+    task.ACTIONS.TILT = habitat.Config({"TYPE": Tilt.__name__})
+    task.MEASUREMENTS = ["DISTANCE_TO_GOAL", "SUCCESS", "SPL", "TRAIL"]
+    task.SUCCESS.SUCCESS_DISTANCE = SUCCESS_M
+    task.SPL.TYPE = DefinedSPL.__name__
+    task.TRAIL = habitat.Config({"TYPE": TrailMeasures.__name__})
+    simulator.TYPE = OwnFloorSim.__name__
+    simulator.FORWARD_STEP_SIZE = body.forward_step
+    simulator.TURN_ANGLE = body.turn_angle
+    simulator.HABITAT_SIM_V0.ALLOW_SLIDING = body.sliding
+    simulator.HABITAT_SIM_V0.GPU_DEVICE_ID = _gpu_device()
+    simulator.AGENT_0.SENSORS = ["RGB_SENSOR", "DEPTH_SENSOR"]
+    for sensor in (simulator.RGB_SENSOR, simulator.DEPTH_SENSOR):
+        sensor.WIDTH, sensor.HEIGHT = body.frame_of(resolution)
+        sensor.HFOV = body.hfov
+        sensor.POSITION = [0.0, body.camera_height, 0.0]
+    simulator.DEPTH_SENSOR.MIN_DEPTH = float(body.min_depth)
+    simulator.DEPTH_SENSOR.MAX_DEPTH = float(body.max_depth)
+    config.freeze()
+    return config
+
+
+def _with_hydra(resolution: int, body: Body) -> Any:
+    from habitat.config.default_structured_configs import ActionConfig, MeasurementConfig
+
     config = habitat.get_config("benchmark/nav/vln_r2r.yaml")
     with habitat.config.read_write(config):
         task, simulator = config.habitat.task, config.habitat.simulator
-        config.habitat.environment.max_episode_steps = 0  # no limit here: the env host keeps the budget
+        config.habitat.environment.max_episode_steps = 0
+        task.actions["tilt"] = ActionConfig(type=Tilt.__name__)
         task.measurements.success.success_distance = SUCCESS_M  # the file says 0.2
         task.measurements.spl.type = DefinedSPL.__name__
         task.measurements["trail"] = MeasurementConfig(type=TrailMeasures.__name__)
-        simulator.forward_step_size, simulator.turn_angle = body.forward_step, body.turn_angle
-        simulator.habitat_sim_v0.allow_sliding = True
+        simulator.type = OwnFloorSim.__name__
+        simulator.forward_step_size = body.forward_step
+        simulator.turn_angle = body.turn_angle
+        simulator.habitat_sim_v0.allow_sliding = body.sliding
         simulator.habitat_sim_v0.gpu_device_id = _gpu_device()
-        agent = simulator.agents.main_agent
-        agent.height, agent.radius = body.height, body.radius
-        for sensor in agent.sim_sensors.values():
-            sensor.width = sensor.height = resolution
-            sensor.hfov, sensor.position = body.hfov, [0.0, body.camera_height, 0.0]
-        agent.sim_sensors.depth_sensor.max_depth = body.max_depth
+        if "default_agent_navmesh" in simulator:  # with it, 0.3 builds a navmesh before it is told which to walk
+            simulator.default_agent_navmesh = False
+        sensors = simulator.agents.main_agent.sim_sensors
+        for sensor in sensors.values():
+            sensor.width, sensor.height = body.frame_of(resolution)
+            sensor.hfov = body.hfov
+            sensor.position = [0.0, body.camera_height, 0.0]
+        sensors.depth_sensor.min_depth = body.min_depth
+        sensors.depth_sensor.max_depth = body.max_depth
     return config
 
 

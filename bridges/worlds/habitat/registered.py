@@ -1,15 +1,51 @@
-"""What is registered beside habitat-lab's own distance to goal, success and SPL."""
+"""What is registered beside habitat-lab's own parts, the same in each of its versions."""
 
 from __future__ import annotations
 
 import math
+from pathlib import Path
 from typing import Any
 
-from habitat.core.embodied_task import Measure
+import habitat_sim
+import magnum
+from habitat.core.embodied_task import Measure, SimulatorTaskAction
 from habitat.core.registry import registry
+from habitat.sims.habitat_simulator.habitat_simulator import HabitatSim
 from habitat.tasks.nav.nav import SPL
 
+from bridges.errors import Problem
+from bridges.worlds.habitat.navmeshes import beside, loads
 from bridges.worlds.measures import Trail
+
+
+@registry.register_simulator
+class OwnFloorSim(HabitatSim):  # type: ignore[misc]
+    """Walks the scene's own navmesh. habitat would quietly replace one that is damaged, or made for another body."""
+
+    def create_sim_config(self, sensors: Any) -> Any:
+        config = super().create_sim_config(sensors)
+        config.sim_cfg.load_semantic_mesh = False  # no sensor looks at it, and Matterport's is large
+        return config
+
+    def _config_pathfinder(self, config: Any) -> None:
+        navmesh = beside(Path(config.sim_cfg.scene_id))
+        self.pathfinder = habitat_sim.nav.PathFinder()
+        if not navmesh.exists():
+            defaults = habitat_sim.NavMeshSettings()
+            defaults.set_defaults()
+            self.recompute_navmesh(self.pathfinder, defaults)
+        elif not loads(self.pathfinder, navmesh):
+            raise Problem(f"habitat cannot read the navmesh {navmesh}.")
+
+
+@registry.register_task_action
+class Tilt(SimulatorTaskAction):  # type: ignore[misc]
+    """Point the cameras so many degrees above level. habitat-lab's own looks know no limit."""
+
+    def step(self, degrees: int, *args: Any, **kwargs: Any) -> Any:
+        for camera in self._sim.get_agent(0)._sensors.values():
+            camera.node.rotation = magnum.Quaternion.rotation(magnum.Deg(degrees), magnum.Vector3.x_axis())
+        return self._sim.get_observations_at(keep_agent_at_new_pose=True)
 
 
 @registry.register_measure

@@ -13,8 +13,12 @@ from habitat.tasks.vln.vln import InstructionData, VLNEpisode
 
 from bridges.errors import Problem
 from bridges.splits import Episode, Split
-from bridges.worlds.body import FORWARD, LEFT, RIGHT, STOP, SUCCESS_M, Body, Pose
-from bridges.worlds.habitat.config import r2r_config
+from bridges.worlds.body import DOWN, FORWARD, LEFT, RIGHT, STOP, SUCCESS_M, UP, Body, Pose
+from bridges.worlds.habitat.config import config_for
+from bridges.worlds.habitat.navmeshes import navmeshes
+
+_TILT = RIGHT + 1
+"""Its place among the task's actions."""
 
 
 class HabitatSimulator:
@@ -28,8 +32,9 @@ class HabitatSimulator:
 
     def reset(self, episode: Episode) -> Pose:
         scene = self._split.scene_path(episode)
-        if not scene.is_file():  # habitat would abort the process
-            raise Problem(f"The scene {scene} is missing.")
+        for file in (scene, *navmeshes(self._split, [episode])):
+            if not file.is_file():  # habitat would abort the process, or build a floor of its own
+                raise Problem(f"{file} is missing.")
         placed = VLNEpisode(
             episode_id=episode.episode_id,
             scene_id=str(scene),
@@ -44,15 +49,18 @@ class HabitatSimulator:
         if self._env is None:
             dataset = VLNDatasetV1()
             dataset.episodes = [placed]
-            self._env = habitat.Env(r2r_config(self._resolution, self._body), dataset)
-        self._env.current_episode = placed
+            self._env = habitat.Env(config_for(self._resolution, self._body), dataset)
+        self._env.episode_iterator = iter([placed])
         self._seen = self._env.reset()
+        self._tilt = 0
         if not self._env.sim.pathfinder.is_loaded:  # nothing would collide
             raise Problem(f"habitat has no navmesh for {scene}.")
         return self._pose(collided=False)
 
     def step(self, action: int) -> Pose:
-        self._seen = self._env.step(action)
+        self._tilt = self._body.tilted(self._tilt, action)
+        look = {"action": _TILT, "action_args": {"degrees": self._tilt}}
+        self._seen = self._env.step(look if action in (UP, DOWN) else action)
         return self._pose(collided=action == FORWARD and bool(self._env.sim.previous_step_collided))
 
     def rgb(self) -> np.ndarray:

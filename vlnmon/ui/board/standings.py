@@ -42,7 +42,9 @@ def table(rows: list[Standing]) -> None:
     downloads("board", lambda form: board_text(rows, form))  # above it, where its toolbar then covers nothing
     shown = told_apart(rows)
     cells = [
-        words | board_numbers(row) | {"Cost is": cost_caveat(row.result)}
+        words
+        | {key: value for key, value in board_numbers(row).items() if key in words}
+        | {"Cost is": cost_caveat(row.result)}
         for words, row in zip(board_cells(shown), shown, strict=True)
     ]
     headings = list(cells[0])

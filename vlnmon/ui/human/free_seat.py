@@ -7,7 +7,6 @@ import streamlit as st
 from streamlit_shortcuts import add_shortcuts, clear_shortcuts
 
 from bridges.errors import Problem
-from bridges.worlds.body import RESOLUTION
 from bridges.worlds.table import WORLDS
 from vlnmon.human.desk import Desk
 from vlnmon.human.study import likely_meant, studies
@@ -15,7 +14,7 @@ from vlnmon.installed import available_splits
 from vlnmon.model import Totals
 from vlnmon.ui.shell import refresh, visitor
 from vlnmon.ui.widgets import background, charts, components, seat_view, text
-from vlnmon.ui.widgets.split_field import split_field
+from vlnmon.ui.widgets.split_field import body_field, split_field
 
 PAGE_SIZE = 100
 # streamlit-shortcuts would have a deprecation notice logged at each rerun.
@@ -56,10 +55,12 @@ def controls(desk: Desk) -> str | None:
             clear_shortcuts()
             add_shortcuts(**CHORDS)
     split = split_field(desk.seat.split)
+    body = body_field(bind="query-params")
     state = desk.seat.state[0]
     seated = state == "ready" and desk.seat.split is not None and desk.seat.split.name == split
+    as_chosen = seated and body in (None, desk.seat.body.name)
     with st.container(horizontal=True, gap="xsmall"):
-        _button("Start Session", "start_session", bool(split) and not seated, desk.go_on, split)
+        _button("Start Session", "start_session", bool(split) and not as_chosen, desk.go_on, split, False, body)
         _button("End Session", "end_session", state == "ready", desk.seat.end)
     st.html(f'<div class="vm-line" id="vm-seat">{text.chip(state)}</div>')
     walk = desk.seat.walk if seated else None
@@ -68,13 +69,13 @@ def controls(desk: Desk) -> str | None:
     last = len(desk.seat.split.episodes) - 1 if seated and desk.seat.split else None
 
     def load() -> None:
-        background.press(desk.load, st.session_state[key], RESOLUTION, True)
+        background.press(desk.load, st.session_state[key], None, True)
 
     st.number_input("Episode", min_value=0, max_value=last, value=index, key=key, disabled=not seated, on_change=load)
     with st.container(horizontal=True, gap="xsmall"):
         _button("Next untested", "next_untested", seated, desk.go_on, split, True)
         _button("Re-test", "retest", walk is not None and walk.metrics is not None, desk.load, index)
-    st.html(text.tag("p", seat_view.KEYS, "vm-muted"))
+    st.html(text.tag("p", seat_view.keys(desk.seat.body), "vm-muted"))
     st.html(text.tag("p", "Alt+S starts, Alt+N loads the next untested episode, Alt+R re-tests.", "vm-muted"))
     with st.expander("More"):
         _name_field()

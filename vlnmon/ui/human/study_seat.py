@@ -13,7 +13,7 @@ INSTRUCTIONS = f"""
   <h2>Follow the directions</h2>
   <ol>
     <li>You steer a robot through a building, by written directions and its camera alone.</li>
-    <li>{seat_view.KEYS} The buttons under the picture do the same.</li>
+    <li>{{keys}} The buttons under the picture do the same.</li>
     <li><b>STOP where the directions end.</b> Within {SUCCESS_M:g} metres counts.
       STOP is final, and each route is walked once.</li>
     <li>You have {STEP_BUDGET} steps for a route, and all the time you need.
@@ -27,6 +27,7 @@ INSTRUCTIONS = f"""
 def draw(desk: Desk) -> None:
     assert desk.study and desk.participant
     due = desk.due
+    keys = seat_view.keys(desk.study.body)
     total = len(desk.study.assigned[desk.participant])
     done = total - len(desk.study.left(desk.participant))
     if due is None:
@@ -40,9 +41,13 @@ def draw(desk: Desk) -> None:
     st.progress(done / total, standing)
     seat_view.trouble(desk.seat)
     if walk and walk.metrics is None and seat_view.view(desk.seat):
-        st.html(text.tag("p", seat_view.KEYS, "vm-muted"))
+        st.html(text.tag("p", keys, "vm-muted"))
         return
     between = walk is not None and desk.seat.state[0] == "ready"
-    st.html('<div class="vm-welcome"><h2>Saved</h2><p>Take a break if you like.</p></div>' if between else INSTRUCTIONS)
+    st.html(
+        '<div class="vm-welcome"><h2>Saved</h2><p>Take a break if you like.</p></div>'
+        if between
+        else INSTRUCTIONS.format(keys=keys)
+    )
     with st.container(horizontal_alignment="center"):
         background.button("Next route" if between else "Start Session", desk.go_on, type="primary", shortcut="N")

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from vlnmon.analysis.remarks import remarks
+from vlnmon.analysis.remarks import of_languages, remarks
 from vlnmon.formats.json_files import tail
-from vlnmon.model import HEADLINE, METRIC_LABELS
+from vlnmon.model import METRIC_LABELS
 from vlnmon.runs.forecast import time_left
 from vlnmon.store import Listed, StoredRun
 from vlnmon.ui.monitor import run_actions
@@ -60,7 +60,7 @@ def totals(run: StoredRun) -> None:
 def _means(run: StoredRun) -> None:
     totals = run.result.totals
     tiles = {"Scored episodes": f"{totals.count} of {len(run.result.played)}"}
-    tiles |= {METRIC_LABELS[name]: figure(totals.exact_means[name]) for name in HEADLINE}
+    tiles |= {METRIC_LABELS[name]: figure(totals.exact_means[name]) for name in totals.exact_means.headline}
     tiles |= {"Stop rate": figure(totals.exact_stop_rate), "Cost": str(run.spend)}
     if run.live:
         tiles |= {"Time left": time_left(run)}
@@ -68,6 +68,8 @@ def _means(run: StoredRun) -> None:
     if run.discarded:
         notes |= {"Cost": f"with {counted(len(run.discarded), 'discarded attempt')}"}
     st.html(text.tiles(tiles, notes))
+    if len(run.result.by_language) > 1:
+        text.notes(of_languages(run.result))
 
 
 def _trouble(run: StoredRun) -> None:

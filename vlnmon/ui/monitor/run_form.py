@@ -13,7 +13,7 @@ from vlnmon.lab.parts import condition_names, harnesses
 from vlnmon.model import RunSettings
 from vlnmon.runs.briefing import PLACEHOLDERS
 from vlnmon.ui.widgets import text
-from vlnmon.ui.widgets.split_field import split_field
+from vlnmon.ui.widgets.split_field import body_field, split_field
 
 DEFAULTS = RunSettings()
 IN_URL: Json = {"bind": "query-params"}
@@ -75,12 +75,14 @@ def more_fields(harness: str) -> None:
     st.number_input("Cap per episode ($)", value=None, placeholder="None", **kept("max_episode_cost"))
     st.number_input("Cap per run ($)", value=None, placeholder="None", **kept("max_run_cost"))
     st.selectbox("Condition", conditions, **kept("condition"))
+    body_field(**kept("body"))
+    st.text_input("Language", placeholder="All", **kept("language"))
     st.selectbox("Tier", entry.tiers, **kept("tier"))
     st.number_input("Seed", value=None, step=1, placeholder="None", **kept("seed"))
     st.text_input("Name", **kept("name"))
     st.text_area("Briefing", **kept("briefing", f"It may use {placeholders}."))
     st.text_input("Extra", placeholder="{}", **kept("extra", f"JSON, with the keys: {extras}."))
-    number("Resolution (px)", "rgb_resolution")
+    st.number_input("Resolution (px)", value=None, step=1, placeholder="The body's", **kept("rgb_resolution"))
     number("Step budget", "step_budget")
     number("Episode timeout", "episode_timeout")
 
@@ -93,7 +95,9 @@ def settings_in(main: RunSettings) -> RunSettings:
     try:
         given["extra"] = loads(str(given.get("extra", "")).strip() or "{}")
         given["name"] = given.get("name", "").strip() or None
-        changed = {key: value for key, value in given.items() if value != getattr(DEFAULTS, key)}
+        changed = {
+            key: value for key, value in given.items() if value != getattr(DEFAULTS, key) or key == "rgb_resolution"
+        }
         # The standard protocol fills in whatever is left unset, so the episodes that are shown are always set.
         return RunSettings.model_validate(changed | {"episodes": main.episodes})
     except ValidationError as error:

@@ -8,10 +8,9 @@ import streamlit as st
 
 from bridges.errors import Problem
 from vlnmon.harnesses.harness import SignIn
-from vlnmon.installed import find_split
-from vlnmon.model import RunSettings, parse_episodes
-from vlnmon.runs import standard
+from vlnmon.model import RunSettings
 from vlnmon.runs.forecast import earlier_pace
+from vlnmon.runs.plan import planned
 from vlnmon.runs.runner import RUNNER, Runner
 from vlnmon.store import RunFolder, read_progress
 from vlnmon.ui.monitor import doctor, run_form
@@ -83,13 +82,12 @@ def _sign_in(harness: str) -> SignIn:
 def _plan(fields: RunSettings) -> None:
     """What a press of Run would play, and what that may cost."""
     with contextlib.suppress(Problem):  # a press of Run names it
-        asked = run_form.settings_in(fields)
-        spec = standard.pinned(asked) if asked.standard else asked
-        split = find_split(spec.split)
-        episodes = parse_episodes(spec.episodes, len(split.episodes))
+        ahead = planned(run_form.settings_in(fields))
+        spec = ahead.spec
+        episodes = ahead.episodes
         pace = background.latest(earlier_pace, spec.harness, spec.model)
         forecast = [pace.forecast(len(episodes), spec.workers)] if pace else []
-        text.notes([plan(spec, split.name, episodes), *forecast])
+        text.notes([plan(spec, ahead.split.name, episodes), *forecast])
 
 
 def _press(press: Press, harness: str | None = None) -> None:

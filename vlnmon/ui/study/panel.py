@@ -13,7 +13,7 @@ from vlnmon.human.study import Study, create_study, parse_participants, studies
 from vlnmon.model import METRIC_LABELS
 from vlnmon.ui.shell.urls import full_url, page_url
 from vlnmon.ui.widgets import text
-from vlnmon.ui.widgets.split_field import split_field
+from vlnmon.ui.widgets.split_field import body_field, split_field
 from vlnmon.views.captions import counted
 
 WELCOME = """
@@ -29,6 +29,7 @@ def form() -> None:
     st.html('<div class="vm-brand">vlnmon<small>Set up a study</small></div>')
     st.text_input("Study name", key="study_name", placeholder="pilot")
     split_field()
+    body_field(key="study_body")
     st.text_area("Participant ids", key="study_ids", placeholder="p1, p2, p3", help="Between them: commas or lines.")
     with st.container(), contextlib.suppress(Problem):  # a press of Create names it
         if ids := parse_participants(st.session_state["study_ids"]):
@@ -43,13 +44,15 @@ def form() -> None:
 
 def _create() -> None:
     """A second press on the same form is the other half of a double click."""
-    form = [st.session_state[key] for key in ("study_name", "split", "study_ids", "study_each", "study_seed")]
-    name, split, ids, each, seed = form
+    form = [
+        st.session_state[key] for key in ("study_name", "split", "study_ids", "study_each", "study_seed", "study_body")
+    ]
+    name, split, ids, each, seed, body = form
     name = name.strip()
     just_created = form == st.session_state.get("study_created") and any(each.name == name for each in studies())
     try:
         if not just_created:
-            create_study(name, split or "", parse_participants(ids), each, seed)
+            create_study(name, split or "", parse_participants(ids), each, seed, body)
         st.session_state.update(study_created=form, study_refusal=None)
         st.query_params["study"] = name
     except Problem as problem:
@@ -71,7 +74,7 @@ def progress(study: Study) -> None:
     walks = of_participants(study)
     people = person_rows(walks)
     covered = len({index for indices in study.assigned.values() for index in indices})
-    about = f"{study.split} ({study.world} world) · seed {study.seed}"
+    about = f"{study.split} ({study.world} world) · body {study.body.mark} · seed {study.seed}"
     about += f" · {len(study.assigned)} participants · {covered} episodes assigned"
     st.html(text.tag("h3", "First attempts") + text.tag("p", about, "vm-muted"))
     links = {person: full_url(page_url("human", participant=person)) for person in study.assigned}

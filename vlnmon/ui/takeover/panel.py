@@ -33,7 +33,7 @@ def draw(run: StoredRun, index: int) -> None:
     with right:
         st.html(text.tag("h3", f"{run.name}, episode {index}") + text.chip("Not recorded", "warning"))
         steps = len(_replayed(run, index, step))
-        st.html(text.tag("p", f"You begin where the agent stood at step {steps}. {seat_view.KEYS}"))
+        st.html(text.tag("p", f"You begin where the agent stood at step {steps}. {seat_view.keys(run.origin.body)}"))
         with st.container(horizontal=True):
             background.button("Start again", _sit, name, run, index, step, key=start_key)
             st.button("Back to the log", on_click=_leave, args=[name])
@@ -66,6 +66,6 @@ def _sit(name: str, run: StoredRun, index: int, step: int | None) -> None:
     settings = run.result.origin.settings
     check_limit("rgb_resolution", settings.rgb_resolution)
     check_limit("step_budget", settings.step_budget)
-    mine = SEATS.start(name, split, recorded=False, first_episode=index)
+    mine = SEATS.start(name, split, run.origin.body, recorded=False, first_episode=index)
     if mine.state[0] == "ready":
         mine.take_over(index, settings.rgb_resolution, settings.step_budget, _replayed(run, index, step))

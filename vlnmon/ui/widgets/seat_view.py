@@ -4,17 +4,18 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
-from bridges.worlds.body import R2R
+from bridges.worlds.body import Body
 from vlnmon.human.seat import Seat
-from vlnmon.model import HEADLINE, METRIC_LABELS, Metrics
+from vlnmon.model import METRIC_LABELS, Metrics
 from vlnmon.ui.shell.urls import api_path
 from vlnmon.ui.widgets import background, components, text
 from vlnmon.views.tables import figure
 
-KEYS = (
-    f"↑ moves {R2R.forward_step} m, ← and → turn {R2R.turn_angle}°. "
-    "Enter asks to STOP, Enter again confirms, Esc cancels."
-)
+
+def keys(body: Body) -> str:
+    tilt = f" W and S look up and down {body.tilt_angle}°." if body.tilt_angle else ""
+    moves = f"↑ moves {body.forward_step} m, ← and → turn {body.turn_angle}°.{tilt}"
+    return f"{moves} Enter asks to STOP, Enter again confirms, Esc cancels."
 
 
 def trouble(seat: Seat) -> None:
@@ -34,9 +35,9 @@ def view(seat: Seat) -> bool:
     if walk is None or seat.state[0] != "ready":
         return False
     query = f"?{urlencode({'participant': seat.participant})}" if seat.participant else ""
-    components.walk(f"{api_path()}/human", query, walk.moment, scored=walk.metrics is not None)
+    components.walk(f"{api_path()}/human", query, walk.moment, walk.body, scored=walk.metrics is not None)
     return True
 
 
 def scores(title: str, values: Metrics) -> None:
-    st.html(text.tag("b", title) + text.tiles({METRIC_LABELS[name]: figure(values[name]) for name in HEADLINE}))
+    st.html(text.tag("b", title) + text.tiles({METRIC_LABELS[name]: figure(values[name]) for name in values.headline}))

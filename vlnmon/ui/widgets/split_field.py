@@ -1,9 +1,14 @@
-"""The choice of a split, which a run, a seat and a study all make."""
+"""The choice of a split and a body, which a run, a seat and a study all make."""
+
+from typing import Any
 
 import streamlit as st
 
+from bridges.errors import Problem
 from bridges.splits import Split
+from bridges.worlds.body import BODIES
 from vlnmon.installed import available_splits, default_split
+from vlnmon.lab.parts import bodies
 
 
 def split_field(in_use: Split | None = None) -> str | None:
@@ -12,5 +17,14 @@ def split_field(in_use: Split | None = None) -> str | None:
     if in_use and "split" not in st.query_params and "split" not in st.session_state:
         st.session_state["split"] = in_use.name
     first = list(splits).index(default) if (default := default_split()) in splits else None
-    about = "`demo100` and `practice` are the built-in demo world. The others, from VLNMON_DATA, run on habitat."
+    about = "`demo100`, `practice` and `demo_guide` are in the demo world. Those from VLNMON_DATA run on habitat."
     return st.selectbox("Split", splits, first, help=about, key="split", bind="query-params")
+
+
+def body_field(**more: Any) -> str | None:
+    try:
+        names = list(bodies())
+    except Problem:  # the Monitor names it
+        names = list(BODIES)
+    more.setdefault("key", "body")
+    return st.selectbox("Body", names, None, placeholder="The split's own", **more)

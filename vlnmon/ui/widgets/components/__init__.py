@@ -8,6 +8,8 @@ from typing import Any
 
 import streamlit as st
 
+from bridges.worlds.body import Body
+
 
 @cache
 def _component(name: str) -> Callable[..., Any]:
@@ -48,7 +50,14 @@ def log(feed: str, frame: str, growing: bool, marked: str | None, search: str, o
     _component("log")(key="log", data=data, on_call_change=clicked)
 
 
-def walk(api: str, query: str, moment: str, scored: bool) -> None:
+def walk(api: str, query: str, moment: str, body: Body, scored: bool) -> None:
     """A seat's frame and controls, which call the API by themselves, and rerun the page when a walk is scored."""
-    data = {"api": api, "query": query, "moment": moment, "scored": scored}
+    data = {
+        "api": api,
+        "query": query,
+        "moment": moment,
+        "scored": scored,
+        "frame": body.frame,
+        "tilts": bool(body.tilt_angle),
+    }
     _component("walk")(key="walk", data=data, on_changed_change=lambda: None)

@@ -1,6 +1,7 @@
 // The seat: the frame, the keys and the D-pad. A press is one request, and the next is taken once its frame is up.
 
 const ACTIONS = { ArrowUp: 1, ArrowLeft: 2, ArrowRight: 3 };
+const TILTS = { w: 4, W: 4, PageUp: 4, s: 5, S: 5, PageDown: 5 };
 const FIELDS = "input, textarea, select, [contenteditable=true], [role=combobox], [role=listbox], [role=dialog]";
 const HTML = `
   <p class="instruction"></p>
@@ -16,6 +17,8 @@ const HTML = `
     <button value="2" aria-label="Turn left">←</button>
     <button value="1" aria-label="Forward">↑</button>
     <button value="3" aria-label="Turn right">→</button>
+    <button value="4" aria-label="Look up" title="Look up (W)" class="tilt">⤒</button>
+    <button value="5" aria-label="Look down" title="Look down (S)" class="tilt">⤓</button>
     <button class="stop"></button>
   </div>
   <p class="trouble" role="alert"></p>`;
@@ -64,17 +67,18 @@ class Seat {
 
   key(event) {
     const target = event.composedPath()[0];
+    const action = ACTIONS[event.key] ?? (this.data?.tilts && TILTS[event.key]);
     if (event.key === "Tab") this.chosen = false;
     // Enter presses a button that was reached by keyboard, and not one that a click left with the focus.
     if (event.key === "Tab" || target === this.part(".no")) this.tabbed = true;
-    else if (event.key in ACTIONS) this.tabbed = false;
+    else if (action) this.tabbed = false;
     if (target.closest?.(FIELDS)) {
       if (target.ariaExpanded === "true" && ["Enter", "Escape"].includes(event.key)) this.chose();
       return;
     }
     if (event.altKey || event.ctrlKey || event.metaKey || !this.view || this.view.scored) return;
     if (event.key === "Enter" && this.tabbed && target.matches?.("button, a, summary")) return;
-    if (event.key in ACTIONS) this.step(ACTIONS[event.key]);
+    if (action) this.step(action);
     else if (event.key === "Escape") this.ask(false);
     else if (event.key !== "Enter") return;
     else if (!event.repeat) this.asking ? this.stop() : this.askToStop();
@@ -85,6 +89,8 @@ class Seat {
   // The page knows of a moment that this window has not seen: another episode, or a step made elsewhere.
   follow(data, tellPage) {
     Object.assign(this, { data, tellPage });
+    this.root.classList.toggle("tilts", data.tilts);
+    this.part(".stage").style.aspectRatio = data.frame.join(" / ");
     const [[walk, steps], [shownWalk, shownSteps]] = [data.moment, this.view?.moment ?? ""].map((m) => m.split("."));
     const behind = walk !== shownWalk || Number(steps) > Number(shownSteps) || (data.scored && !this.view.scored);
     if (behind && this.busy) setTimeout(() => this.follow(this.data, this.tellPage), 200);

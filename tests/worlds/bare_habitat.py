@@ -1,0 +1,71 @@
+"""RxR-CE's robot on habitat-sim alone, as a second opinion. It imports nothing of vlnmon or habitat-lab.
+
+It reads a JSON file of walks and prints where each went, or with `navmesh`, builds one for another radius.
+"""
+
+import json
+import sys
+
+import habitat_sim
+import numpy as np
+import quaternion
+
+MOVES = {
+    1: ("move_forward", 0.25),
+    2: ("turn_left", 30),
+    3: ("turn_right", 30),
+    4: ("look_up", 30),
+    5: ("look_down", 30),
+}
+
+
+def simulator(scene):
+    backend = habitat_sim.SimulatorConfiguration()
+    backend.scene_id = scene
+    backend.allow_sliding = False
+    backend.gpu_device_id = -1
+    if hasattr(habitat_sim, "CameraSensorSpec"):
+        camera = habitat_sim.CameraSensorSpec()
+        camera.hfov = 79
+    else:
+        camera = habitat_sim.SensorSpec()
+        camera.parameters["hfov"] = "79"
+    camera.uuid, camera.resolution, camera.position = "rgb", [48, 64], [0.0, 0.88, 0.0]
+    agent = habitat_sim.AgentConfiguration()
+    agent.sensor_specifications = [camera]
+    agent.action_space = {
+        number: habitat_sim.ActionSpec(name, habitat_sim.ActuationSpec(amount=amount))
+        for number, (name, amount) in MOVES.items()
+    }
+    return habitat_sim.Simulator(habitat_sim.Configuration(backend, [agent]))
+
+
+def walk(sim, start, rotation, goal, actions):
+    x, y, z, w = rotation
+    agent = sim.initialize_agent(0, habitat_sim.AgentState(np.array(start), quaternion.quaternion(w, x, y, z)))
+    views = [sim.step(action) for action in actions]
+    way = habitat_sim.ShortestPath()
+    way.requested_start, way.requested_end = agent.get_state().position, np.array(goal, np.float32)
+    sim.pathfinder.find_path(way)
+    return {
+        "position": agent.get_state().position.tolist(),
+        "distance": way.geodesic_distance,
+        "collided": [bool(view["collided"]) for view in views],
+        "frame": views[-1]["rgb"][..., :3].tolist(),
+    }
+
+
+if __name__ == "__main__":
+    job, scene, argument = sys.argv[1:]
+    sim = simulator(scene)
+    if job == "navmesh":
+        settings = habitat_sim.NavMeshSettings()
+        settings.set_defaults()
+        settings.agent_radius = float(argument)
+        sim.recompute_navmesh(sim.pathfinder, settings)
+        sim.pathfinder.save_nav_mesh(scene[: -len(".glb")] + ".navmesh")
+        answer = sim.pathfinder.navigable_area
+    else:
+        answer = [walk(sim, **each) for each in json.loads(argument)]
+    sim.close()
+    print("ANSWER", json.dumps(answer))
