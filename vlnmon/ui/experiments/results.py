@@ -21,7 +21,7 @@ def draw(experiment: StoredExperiment) -> None:
     if not experiment.cells:
         return
     cells = Cells.of([result for _, result in experiment.cells])
-    table = laid_out(cells, measures_named([]))
+    table = laid_out(cells, measures_named(cells, []))
     st.html(f'<div class="vm-line vm-downloads">{text.tag("h3", "Table")}{_downloads(experiment.record.name)}</div>')
     st.html(f'<div class="vm-wide">{as_html(table)}</div>')
     text.notes(table.notes)
