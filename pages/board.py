@@ -1,10 +1,10 @@
-"""Every run, person and study in one table, and any two compared."""
+"""Every run, person and study in one table, why they fail, and any two compared."""
 
 import streamlit as st
 
 from vlnmon.analysis import lookup
 from vlnmon.analysis.standings import standings, told_apart
-from vlnmon.ui.board import comparison
+from vlnmon.ui.board import comparison, failures
 from vlnmon.ui.board import standings as ui
 from vlnmon.ui.widgets import text
 
@@ -22,4 +22,6 @@ with text.problems_shown():
             ui.episode_grid([row.result for row in shown])
         with right:
             ui.cost_chart(shown)
+        failures.draw([row.result for row in shown])
+        failures.budget_chart([row.result for row in shown])
         comparison.draw(known)

@@ -7,7 +7,7 @@ import streamlit as st
 from bridges.errors import Problem
 from vlnmon.analysis.notes import Notes
 from vlnmon.store import StoredRun
-from vlnmon.ui.monitor import episodes, map_panel, overview, run_panel
+from vlnmon.ui.monitor import episodes, overview, player, run_panel
 from vlnmon.ui.shell import refresh, visitor
 from vlnmon.ui.widgets import selection, text
 from vlnmon.ui.widgets.charts import metric_charts, points_of_result
@@ -27,16 +27,16 @@ try:
         overview.heading(listed, run)
         overview.totals(run)
         index = selection.chosen_episode(run)
-        left, right = st.container(key="episode_columns").columns([5, 3], gap="medium")
+        left, right = st.container(key="episode_columns").columns([10, 9], gap="medium")
         notes = Notes.of(run.folder)
         with left:
             episodes.log(run, index, notes)
         with right:
             episodes.badges(run, index, notes)
+            with st.container():
+                if index is not None:
+                    player.draw(run, index)
             if refresh.painted():
-                with st.container():
-                    if index is not None:
-                        map_panel.draw(run, index)
                 metric_charts(points_of_result(run.result), index, partial(selection.show, run.folder))
 except Problem as problem:
     text.message("error", "This cannot be shown", str(problem))

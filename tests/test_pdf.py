@@ -10,7 +10,7 @@ from vlnmon.export.by_suffix import export
 
 
 def read(folder):
-    pages = PdfReader(io.BytesIO(export(find_result(folder), 0, "pdf"))).pages
+    pages = PdfReader(io.BytesIO(b"".join(export(find_result(folder), 0, "pdf")))).pages
     return pages, "\n".join(page.extract_text() for page in pages)
 
 
@@ -44,4 +44,4 @@ def test_what_is_damaged_is_named_and_the_rest_is_kept(outputs):
         assert words in text
     assert "w" * 100 not in text and "w" * 400 in "".join(text.split()), "a long word wraps"
     with pytest.raises(NotFound, match="no log of episode 1"):
-        export(find_result(folder), 1, "pdf")
+        b"".join(export(find_result(folder), 1, "pdf"))

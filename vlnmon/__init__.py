@@ -7,6 +7,7 @@ A result is a run (its name, `source/name` or path), `human/[PARTICIPANT/]SPLIT`
 from vlnmon import _own_bridges  # noqa: F401
 
 # isort: split
+import sys
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
@@ -17,7 +18,8 @@ from vlnmon.formats import Json
 from vlnmon.library import Run
 from vlnmon.store import RunFolder, list_all
 
-__all__ = ["Problem", "Run", "board", "compare", "episodes", "experiment", "list_runs", "load_run", "run", "table"]
+__all__ = ["Problem", "Run", "run", "experiment", "import_results", "label", "list_runs", "load_run"]
+__all__ += ["board", "table", "compare", "failures", "episodes", "calls", "steps"]
 
 
 def run(*, from_run: str | Path | None = None, **settings: Any) -> Run:
@@ -91,9 +93,49 @@ def compare(a: str | Path, b: str | Path) -> Json:
     return comparison_row(paired(find_result(a), find_result(b)))
 
 
-def episodes(run: str | Path, *more: str | Path) -> list[Json]:
-    """A row for each episode of these results, with its metrics, cost, and the cause of a failure."""
+def failures(*names: str | Path, by: str = "cause") -> list[Json]:
+    """A row for each cause, ending, scene, or length of the route or the instruction, with its share of the spend."""
     from vlnmon.analysis.lookup import find_all
-    from vlnmon.export.rows import episode_rows
+    from vlnmon.export.failures import failure_rows
 
-    return [row for result in find_all([run, *more]) for row in episode_rows(result)]
+    return failure_rows(find_all(names), by)
+
+
+def episodes(run: str | Path | None = None, *more: str | Path) -> list[Json]:
+    """A row for each episode of these results, by default of all: its settings, metrics, cost and cause of failure."""
+    from vlnmon.analysis.lookup import find_all
+    from vlnmon.export.episode_rows import episode_rows
+
+    return [row for result in find_all([] if run is None else [run, *more]) for row in episode_rows(result)]
+
+
+def calls(*names: str | Path) -> list[Json]:
+    """A row for each tool call. It joins `episodes` on `run` and `index`."""
+    from vlnmon.analysis.lookup import find_all
+    from vlnmon.export.episode_rows import call_rows
+
+    return [row for result in find_all(names) for row in call_rows(result)]
+
+
+def steps(*names: str | Path) -> list[Json]:
+    """A row for each step. It joins `calls` on `run`, `index` and `call`."""
+    from vlnmon.analysis.lookup import find_all
+    from vlnmon.export.episode_rows import step_rows
+
+    return [row for result in find_all(names) for row in step_rows(result)]
+
+
+def label(run: str | Path, index: int, label: str, by: str | None = None) -> None:
+    """Label an episode, and keep its note. `by` says who or what judged it; by default it names this script."""
+    from vlnmon.analysis.lookup import find_result
+    from vlnmon.analysis.notes import save_label
+
+    save_label(find_result(run), index, label, by or f"script {Path(sys.argv[0]).name}".strip())
+
+
+def import_results(path: str | Path, *, split: str | Path | None = None, name: str | None = None) -> list[str]:
+    """As `vlnmon import` does. Returns the names of the new results."""
+    from vlnmon.imports import import_path
+    from vlnmon.runs.request import split_or_path
+
+    return import_path(Path(path), split_or_path(split), name).names

@@ -83,6 +83,18 @@ def split_of(origin: Origin) -> Split:
     return find_split(file if file.is_file() else origin.split, origin.split_hash)
 
 
+def splits_like(origin: Origin) -> list[Split]:
+    """That one, or, where its name alone was recorded, each that has the name."""
+    try:
+        split = split_of(origin) if origin.split else None
+    except Problem:
+        split = None
+    if split:
+        return [split] if origin.split_hash in (None, split.hash) else []
+    namesakes = [each for each in available_splits().values() if _own_name(each.name) == origin.split]
+    return [] if origin.split_hash else namesakes
+
+
 def find_split(name: str | Path | None, recorded_hash: str | None = None) -> Split:
     """The demo never stands in for a split that is missing, and of two with one name neither is picked.
 

@@ -20,7 +20,10 @@ from bridges.splits import Split
 from bridges.tools.conditions import BARE
 from bridges.worlds.body import STEP_BUDGET
 
-ROUTES = ("place", "call", "call_within", "conclude", "depth", "pose", "collect", "act", "evaluate", "plan", "walkable")
+ROUTES = (
+    *("place", "call", "call_within", "conclude", "depth", "pose", "collect"),
+    *("act", "follow", "evaluate", "plan", "walkable"),
+)
 
 
 class Host(ThreadingHTTPServer):

@@ -13,7 +13,7 @@ from bridges.errors import Conflict
 from bridges.host import HUNG_SEC
 from bridges.splits import Episode
 from bridges.tools.conditions import BARE
-from bridges.worlds.body import R2R, RESOLUTION, STEP_BUDGET, Body, Pose
+from bridges.worlds.body import R2R, RESOLUTION, STEP_BUDGET, Body, Place, Pose
 
 Part = Dict[str, Any]
 """Of a tool's reply."""
@@ -120,6 +120,11 @@ class Placement:
     def act(self, actions: list[int], frame: bool = True) -> Moved:
         moved = self._post("act", actions=actions, frame=frame)
         return Moved([Pose(**pose) for pose in moved["poses"]], moved["end_reason"], moved["png"])
+
+    def follow(self, path: list[Place], stops: bool) -> tuple[list[Pose], list[str]]:
+        """All the walk's poses, and its flags."""
+        followed = self._post("follow", path=path, stops=stops)
+        return [Pose(**pose) for pose in followed["poses"]], followed["flags"]
 
     def evaluate(self) -> Verdict:
         return Verdict(**self._post("evaluate"))

@@ -16,7 +16,7 @@ from bridges.splits import Split
 from bridges.tools import Reply
 from bridges.tools.conditions import CONDITIONS
 from bridges.tools.toolbox import Toolbox
-from bridges.worlds.body import Body
+from bridges.worlds.body import Body, Place
 from bridges.worlds.table import open_world
 
 Json = Dict[str, Any]
@@ -98,6 +98,11 @@ class Service:
             self._check_open()
         poses = [vars(self._walk.act(action)) for action in actions]
         return {"poses": poses, "end_reason": self._walk.end_reason, "png": self._walk.png() if frame else None}
+
+    def follow(self, path: list[Place], stops: bool) -> Json:
+        self._check_open()
+        flags = self._walk.follow(path, stops)
+        return {"poses": list(map(vars, self._walk.poses)), "flags": flags}
 
     def evaluate(self) -> Json:
         """Score the walk where it stands. Nothing moves after this."""

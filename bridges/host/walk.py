@@ -14,7 +14,9 @@ from PIL import Image
 from bridges.errors import Conflict
 from bridges.splits import Episode
 from bridges.worlds import Simulator
-from bridges.worlds.body import STOP, SUCCESS_M, Body, Pose, yaw
+from bridges.worlds.body import STOP, SUCCESS_M, Body, Place, Pose, yaw
+
+_LEEWAY_M = 0.05
 
 
 def encode_png(rgb: np.ndarray) -> bytes:
@@ -58,6 +60,20 @@ class Walk:
         elif self.steps >= self.step_budget:
             self.end_reason = "step_budget_exhausted"
         return self.poses[-1]
+
+    def follow(self, path: list[Place], stops: bool) -> list[str]:
+        """Take another program's path from the start on. Returns what no body of ours could have done in it."""
+        for position, heading in path:
+            self._record(None, self.simulator.move_to(position, heading))
+        if stops:
+            self.act(STOP)
+        points = [pose.position[::2] for pose in self.poses]
+        faults = {
+            "jumps": any(math.dist(*pair) > self.body.forward_step + _LEEWAY_M for pair in zip(points, points[1:])),
+            "leaves_the_floor": not all(self.simulator.is_on_floor(position) for position, _ in path),
+            "over_the_step_budget": self.steps > self.step_budget,
+        }
+        return [fault for fault, holds in faults.items() if holds]
 
     def png(self) -> str:
         """The present view, in base64."""

@@ -19,6 +19,11 @@ class Simulator(Protocol):
     def step(self, action: int) -> Pose:
         """Take one of the body's actions, STOP included. Renders nothing."""
 
+    def move_to(self, position: list[float], heading: float) -> Pose:
+        """Put the body there, whatever is in the way. The measures count it as one step."""
+
+    def is_on_floor(self, position: list[float]) -> bool: ...
+
     def rgb(self) -> np.ndarray:
         """The present view: height x width x 3, uint8."""
 

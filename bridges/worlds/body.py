@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import math
 from dataclasses import astuple, dataclass
-from typing import Any, Sequence
+from typing import Any, List, Sequence, Tuple
 
 from bridges.table import Table
 
@@ -17,6 +17,8 @@ ACTION_WORDS = ("STOP", "forward", "left", "right", "up", "down")
 RESOLUTION = 512
 STEP_BUDGET = 500
 SUCCESS_M = 3.0
+Place = Tuple[List[float], float]
+"""A position and a heading."""
 
 
 @dataclass(frozen=True)

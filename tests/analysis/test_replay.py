@@ -16,7 +16,7 @@ from vlnmon.analysis.lookup import find_result
 from vlnmon.analysis.search import search
 from vlnmon.model.record import Note
 from vlnmon.store.trace import Trace
-from vlnmon.views.floor_map import floor_map
+from vlnmon.views.floor_map import WalkMap
 
 
 @pytest.fixture(scope="module")
@@ -52,21 +52,21 @@ def test_another_programs_run_gets_its_map_from_verify_and_is_not_written_into(l
     for path in [run.folder.manifest, *run.folder.path.glob("live_*/*.json*"), *run.folder.path.glob("maps/*")]:
         path.unlink()
     before = sorted(run.folder.path.rglob("*"))
-    assert floor_map(Trace(vlnmon.load_run("run").folder, 0)) is None
+    assert WalkMap.of(find_result("run").by_index[0]) is None
     assert "no poses" in lab.vlnmon("export", "run", "--to", "p.json", ok=False).stderr
     lab.vlnmon("verify", "run")
     foreign = vlnmon.load_run("run")
     Trace(foreign.folder, 0).save_note(Note("mine", "A note."))
     assert (
         foreign.poses(0) == poses
-        and floor_map(Trace(foreign.folder, 0))
+        and not WalkMap.of(find_result(foreign.folder.path).by_index[0]).cautions
         and vlnmon.episodes("run")[0]["label"] == "mine"
     )
     assert sorted(run.folder.path.rglob("*")) == before
 
 
 def assert_the_walk_is_on_the_floor_and_bumps_its_edge(run):
-    shapes = {shape.name: shape.parts for shape in floor_map(Trace(run.folder, 0)).shapes}
+    shapes = {shape.name: shape.parts for shape in WalkMap.of(find_result(run.folder.path).by_index[0]).at().shapes}
     edges = shapely.MultiLineString(shapes["Floor"])
     assert shapely.build_area(edges).buffer(0.04).covers(shapely.MultiPoint(shapes["Walked"][0]))
     assert max(edges.distance(shapely.Point(bump)) for bump in shapes["Collision"][0]) < 0.04
@@ -95,7 +95,7 @@ def test_the_map_shows_the_floor_that_the_marker_is_on(run):
     ]
     run.folder.poses(0).write_text("".join(json.dumps(pose) + "\n" for pose in poses))
     for at, left, walked in ((0, 0, [(0, 1), (1, 1)]), (3, 20, [(2, 1), (3, 1)])):
-        shapes = {shape.name: shape.parts for shape in floor_map(Trace(run.folder, 0), at).shapes}
+        shapes = {shape.name: shape.parts for shape in WalkMap.of(find_result("run").by_index[0]).at(at).shapes}
         assert (min(shapes["Floor"][0])[0], shapes["Walked"]) == (left, [walked])
         assert shapes["Walked, other floor"] and shapes["Other floors"]
 

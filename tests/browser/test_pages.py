@@ -162,9 +162,9 @@ def test_filters_and_overlays_stay_with_their_run_and_a_tablet_has_room_for_the_
     page.set_viewport_size(TABLET)
     page.goto(f"{url}/board?a=baseline/shortest-path&b=baseline/random")
     page.get_by_role("link", name="B", exact=True).click()
-    expect(page.locator(".st-key-map .legend")).to_contain_text("baseline/shortest-path")
-    assert page.locator(".st-key-map").bounding_box()["width"] > 300
-    page.locator(".st-key-map").scroll_into_view_if_needed()
+    expect(page.locator(".player .legend")).to_contain_text("baseline/shortest-path")
+    assert page.locator(".player").bounding_box()["width"] > 300
+    page.locator(".player").scroll_into_view_if_needed()
 
     button(page, "Episode 2: fail").click()
     expect(page.get_by_text("Not laid over: baseline/shortest-path has no poses")).to_be_visible()

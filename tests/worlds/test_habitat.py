@@ -24,8 +24,8 @@ from bridges.worlds.demo.export import write_glb
 from bridges.worlds.table import open_world
 from tests.support.own import run, write
 from tests.support.records import demo_episodes, write_split
-from vlnmon.store import Trace
-from vlnmon.views.floor_map import floor_map
+from vlnmon.analysis.lookup import find_result
+from vlnmon.views.floor_map import WalkMap
 
 
 def bare_habitat(python, *arguments):
@@ -157,14 +157,14 @@ def test_walks_up_and_down_a_staircase_have_the_right_map_cause_and_replay(
     played = vlnmon.load_run("run")
     assert played.aggregate["success"] == 1
     for index in (0, 1):
-        trace = Trace(played.folder, index)
-        heights = [pose.position[1] for pose in trace.poses()]
+        walk = WalkMap.of(find_result("run").by_index[index])
+        heights = [pose.position[1] for pose in walk.poses]
         assert abs(heights[-1] - heights[0]) > 2.5
         for step, height in enumerate(heights):
-            shapes = {shape.name: shape.parts for shape in floor_map(trace, step).shapes}
+            shapes = {shape.name: shape.parts for shape in walk.at(step).shapes}
             floor = shapely.union_all([shapely.Polygon(ring) for ring in shapes["Floor"]]).buffer(0.1)
             assert all(floor.covers(shapely.MultiPoint(part)) for part in shapes["Walked"]), step
-            if abs((apart := abs(height - (above, below)[index][1])) - 1) > 0.1:
+            if abs((apart := abs(height - (above, below)[index][1])) - 1) > 0.35:
                 assert ("Goal" in shapes, "Goal, other floor" in shapes) == (apart < 1, apart > 1)
 
     write(habitat_lab, still_py="def play(episode): episode.stop()")

@@ -1,9 +1,10 @@
 """Why an episode failed, as far as its record and its poses tell."""
 
 import math
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from bridges.worlds.body import FORWARD, SUCCESS_M
+from vlnmon.analysis.per_episode import remembered
 from vlnmon.formats import Stamp, stamp
 from vlnmon.model import Played, Record, Result
 from vlnmon.store import RunFolder, Trace
@@ -28,7 +29,7 @@ def cause_of(played: Played) -> str | None:
     if not played.score or played.score.passed:
         return None
     trace = Trace.of(played)
-    return cause(played.score, _stuck(trace, stamp(trace.pose_file)))
+    return cause(played.score, remembered(played.folder, trace.pose_file, partial(_stuck, trace)))
 
 
 def cause(record: Record, stuck: bool) -> str:
@@ -44,8 +45,7 @@ def cause(record: Record, stuck: bool) -> str:
     return next((name for name, holds in applies.items() if holds), "wrong place")
 
 
-@lru_cache(maxsize=8192)
-def _stuck(trace: Trace, _: Stamp | None) -> bool:
+def _stuck(trace: Trace) -> bool:
     moves = [pose for pose in trace.poses() if pose.action == FORWARD][-STUCK_MOVES:]
     bumped = sum(pose.collided for pose in moves) > STUCK_MOVES / 2
     return bumped and math.dist(moves[0].position, moves[-1].position) < STUCK_M

@@ -37,19 +37,17 @@ class Row:
         extra = terms.pop("extra", None)
         if origin.by_people:
             terms = {"harness": "people", **terms}
-        else:
+        elif origin.by_a_harness:
             terms.update(briefing=briefing_of(result))
         extras = {f"extra.{key}": value for key, value in extra.items()} if isinstance(extra, dict) else {}
-        return (
-            terms
-            | extras
-            | {
-                "split": origin.split,
-                "world": origin.world,
-                "language": origin.settings.language,
-                "episodes": format_episodes(result.by_index),
-            }
-        )
+        if result.reported:
+            return terms | {"split": origin.split}
+        where = {"split": origin.split, "world": origin.world, "language": origin.settings.language}
+        return terms | extras | where | {"episodes": format_episodes(result.by_index)}
+
+    @property
+    def citation(self) -> str | None:
+        return self.runs[0].origin.citation
 
     @property
     def n(self) -> int:
@@ -91,7 +89,7 @@ class Cells:
         rows = [
             Row(_name(group), [run for each in group for run in each.repeats or [each]]) for group in grouped(results)
         ]
-        agents = [row for row in rows if not row.runs[0].origin.by_people]
+        agents = [row for row in rows if row.runs[0].origin.by_a_harness]
         names = dict.fromkeys(name for row in (*agents, *rows) for name in row.settings)
         values = {name: _values(name, rows) for name in names}
         varying = [name for name, own in values.items() if len(own) > 1]
@@ -109,13 +107,15 @@ def setting_of(row: Row, name: str) -> object:
     return row.name if name == "name" else row.settings.get(name)
 
 
-def briefing_of(result: Result) -> str:
+def briefing_of(result: Result) -> str | None:
     """The built-in one is not the published one, so a row says which it had."""
     origin = result.origin
     mark = str(result.identity.terms.get("briefing") or "")[:6]
+    if not origin.by_a_harness:
+        return None
     if origin.own:
         return f"own {mark}" if origin.settings.briefing else "built-in"
-    return f"AgentCanvas {mark}".strip()
+    return f"{origin.program} {mark}".strip()
 
 
 def _sd(values: list[float]) -> float:
@@ -132,8 +132,8 @@ def _name(group: list[Result]) -> str:
 
 
 def _values(name: str, rows: list[Row]) -> dict[str, object]:
-    """Those that differ. People lack most settings, and that makes none of them vary."""
-    having = (row for row in rows if name in row.settings or not row.runs[0].origin.by_people)
+    """Those that differ. People and imports lack most settings, and that makes none of them vary."""
+    having = (row for row in rows if name in row.settings or row.runs[0].origin.by_a_harness)
     return {plain(value): value for value in (row.settings.get(name) for row in having)}
 
 

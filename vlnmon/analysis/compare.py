@@ -8,11 +8,11 @@ from statistics import fmean
 
 from bridges.errors import Problem
 from bridges.tools.conditions import BARE
+from vlnmon.analysis.pairing import paired_up
 from vlnmon.analysis.remarks import notes, unhashed
 from vlnmon.analysis.standings import full_name
 from vlnmon.analysis.statistics import bootstrap_interval, holm, mcnemar, mean_interval, sign_flip
 from vlnmon.model import Record, Result
-from vlnmon.model.matching import require_alike
 from vlnmon.model.metrics import exact_mean
 
 
@@ -52,7 +52,7 @@ _OF_REPEATS = (
 
 
 def compare(a: Result, b: Result) -> Comparison:
-    require_alike(a, b)
+    a, b = paired_up(a, b)
     passes = [_by_episode(each, lambda record: record.passed) for each in (a, b)]
     pairs = {index: (passes[0][index], passes[1][index]) for index in sorted(passes[0].keys() & passes[1].keys())}
     if not pairs:
@@ -97,7 +97,8 @@ def compare_all(results: list[Result]) -> list[Comparison]:
     """Every pair that has scored an episode in common. For more than one, each p is also adjusted by Holm's method."""
     if len(results) < 2:
         raise Problem("Name two results or more, or an experiment of several cells.")
-    pairs = list(combinations(results, 2))
+    walked = [each for each in results if not each.reported]
+    pairs = [paired_up(a, b) for a, b in combinations(walked if walked[1:] else results, 2)]
     found = [compare(a, b) for a, b in [(a, b) for a, b in pairs if a.scores.keys() & b.scores.keys()] or pairs]
     adjusted = holm([each.p_value for each in found])
     return [replace(each, p_holm=p) for each, p in zip(found, adjusted, strict=True)] if found[1:] else found
@@ -118,10 +119,14 @@ def _cautions(own: Result, other: Result, paired: int) -> list[str]:
     condition = own.origin.settings.recorded("condition")
     if len(own.scores) > paired:
         said.append(f"{own.name} scored {len(own.scores)} episodes; only the {paired} that both scored are compared.")
+    if own.places:
+        said.append(
+            f"{own.name} is of another split, and is paired by episode id. Episodes go by {other.name}'s index."
+        )
     if own.origin.by_people:
         said.append(f"{own.name}: first attempts.")
     if len(own.scored) > len(own.scores) and not own.repeats:
         said.append(f"{own.name}: where several people walked an episode, the earliest walk is paired.")
-    if condition != BARE.name and other.origin.by_people:
+    if own.origin.by_a_harness and condition != BARE.name and other.origin.by_people:
         said.append(f"{own.name} ran in the {condition} condition, with aids that people lack.")
     return said

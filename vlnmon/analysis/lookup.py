@@ -1,4 +1,5 @@
-"""Results by name: a run, `human/[PARTICIPANT/]SPLIT`, `study/NAME` or `experiment/NAME[:CELL]`, and `A+B` for shards.
+"""Results by name: a run, `human/[PARTICIPANT/]SPLIT`, `study/NAME`, `experiment/NAME[:CELL]` or
+`reported/NAME[:METHOD]`, and `A+B` for shards.
 
 Past this module, nothing asks which of them a Result is.
 """
@@ -19,7 +20,7 @@ from vlnmon.model import Result
 from vlnmon.model.experiment import PREFIX
 from vlnmon.model.matching import joined
 from vlnmon.runs.standard import kept_protocol
-from vlnmon.store import RunFolder, StoredRun, find_run, list_all, stored_run
+from vlnmon.store import RunFolder, StoredRun, find_run, list_all, reported, stored_run
 from vlnmon.store.experiments import StoredExperiment
 
 Source = RunFolder | Logbook | Study | Result
@@ -33,8 +34,18 @@ def people() -> dict[str, Source]:
 
 
 def everything() -> dict[str, Source]:
-    """Runs as `source/name`, newest first, then studies and people."""
-    return {**{f"{each.source}/{each.folder.name}": each.folder for each in list_all()}, **people()}
+    """Runs as `source/name`, newest first, then studies, people and papers' figures."""
+    runs = {f"{each.source}/{each.folder.name}": each.folder for each in list_all()}
+    return {**runs, **people(), **reported.all_reported()}
+
+
+def find_offered(name: str) -> list[Result]:
+    """For a visitor, who may give no path."""
+    if name.startswith(PREFIX):
+        return _cells(name)
+    if (source := everything().get(name)) is None:
+        raise NotFound(f"There is no run or person named {name[:80]!r}.")
+    return [load(source)]
 
 
 def load(source: Source) -> Result:
@@ -59,9 +70,13 @@ def find_all(names: Sequence[str | Path]) -> list[Result]:
     """An experiment is each of its cells. No name stands for everything."""
     if not names:
         return list(map(load, everything().values()))
-    return [
-        each for name in map(str, names) for each in (_cells(name) if name.startswith(PREFIX) else [find_result(name)])
-    ]
+    return [each for name in map(str, names) for each in _several(name) or [find_result(name)]]
+
+
+def _several(name: str) -> list[Result]:
+    if name.startswith(reported.PREFIX):
+        return [each for key, each in reported.all_reported().items() if name in (key, key.partition(":")[0])]
+    return _cells(name) if name.startswith(PREFIX) else []
 
 
 def _cells(name: str) -> list[Result]:
@@ -96,8 +111,8 @@ def find_sources(name: str | Path) -> list[Source]:
 
 
 def _find(name: str) -> Source:
-    if name.startswith(PREFIX):
-        first, *others = cells = _cells(name)
+    if cells := _several(name):
+        first, *others = cells
         if others:
             raise Problem(f"{name} is {len(cells)} cells. Say which: {_some(each.name for each in cells)}.")
         return first

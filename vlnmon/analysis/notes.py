@@ -1,11 +1,13 @@
 """A reader's notes on a run's episodes. A file of them that cannot be read spoils nothing else."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bridges.errors import Problem
-from vlnmon.model import Note
-from vlnmon.store import RunFolder
+from vlnmon.model import Note, Result
+from vlnmon.store import RunFolder, Trace
 from vlnmon.store.trace import notes_of
+
+LONGEST_LABEL = 60
 
 
 @dataclass(frozen=True)
@@ -22,3 +24,13 @@ class Notes:
 
     def on(self, index: int) -> Note:
         return self.by_index.get(index, Note())
+
+
+def save_label(result: Result, index: int, label: str, by: str) -> None:
+    if not isinstance(label, str) or len(label) > LONGEST_LABEL:
+        raise Problem(f"A label is a text of up to {LONGEST_LABEL} characters.")
+    trace = Trace.of(result.episode(index))
+    if sum(played.index == index for played in result.played) > 1:
+        raise Problem(f"{result.name} has several walks of episode {index}. Name the run, as its row's `run` does.")
+    note = notes_of(trace.folder).get(index, Note())
+    trace.save_note(replace(note, label=label.strip(), labelled_by=str(by)))

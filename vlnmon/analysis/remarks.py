@@ -1,12 +1,15 @@
 """What a reader of a result must be told, in the same words on the page, on the Board and in the terminal."""
 
-from vlnmon.model import METRIC_LABELS, Ending, Metrics, Origin, Result, format_episodes
+from collections import defaultdict
+from textwrap import shorten
+
+from vlnmon.model import METRIC_LABELS, Ending, Metrics, Origin, Result, format_episodes, words
 
 
 def remarks(result: Result) -> list[str]:
     """On its scores and its cost."""
     said = [_other_models(result), _full_contexts(result), _no_price(result), other_versions(result.origin)]
-    said += _of_own_code(result.origin)
+    said += [*_of_own_code(result.origin), *_of_paths(result)]
     return [remark for remark in said if remark]
 
 
@@ -22,6 +25,8 @@ def notes(result: Result) -> list[str]:
     said = []
     if result.damage:
         said.append(f"{name} is broken: {result.damage}")
+    if origin.citation:
+        said.append(f"{name} is as reported, and was not measured here: {origin.citation}")
     if origin.by_people:
         if any(record.attempt is None for record in result.scored):
             said.append(f"{name} was recorded by another program, which kept only the last try at each episode.")
@@ -87,3 +92,12 @@ def _of_own_code(origin: Origin) -> list[str]:
     if len(origin.methods) > 1:
         said.append(f"It was resumed with changed code, so {len(origin.methods)} versions played its episodes.")
     return said
+
+
+def _of_paths(result: Result) -> list[str]:
+    flagged = defaultdict(list)
+    for record in result.scored if result.origin.kind == "predictions" else []:
+        for flag in record.flags or []:
+            flagged[flag].append(record.index)
+    listed = {flag: shorten(format_episodes(where).replace(",", ", "), 200) for flag, where in flagged.items()}
+    return [f"Flagged '{words(flag)}', and scored all the same: episode {where}." for flag, where in listed.items()]

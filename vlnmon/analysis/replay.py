@@ -6,10 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from bridges.errors import Problem
-from bridges.host.client import HostClient
+from bridges.host.client import HostClient, Placement
 from bridges.splits import Split
 from bridges.tools.conditions import LOOK_AROUND, STEP
-from bridges.worlds.body import RIGHT, Body
+from bridges.worlds.body import RIGHT, STOP, Body, Pose, yaw
 from bridges.worlds.habitat.navmeshes import navmesh_hashes
 from vlnmon import installed
 from vlnmon.formats import closing_record
@@ -60,6 +60,8 @@ def cut_poses(played: Played) -> str | None:
 def executed(played: Played) -> list[tuple[int, str | None]]:
     """Each action that the env carried out, with the id of its call: from recorded poses, or else from the log."""
     trace = Trace.of(played)
+    if played.origin.kind == "predictions":
+        raise Problem("An imported path has positions, and no actions.")
     if played.origin.keeps_poses and (poses := trace.poses()) and not cut_poses(played):
         return [(pose.action, pose.call) for pose in poses if pose.action is not None]
     events = trace.events()
@@ -110,8 +112,7 @@ def _check(played: Played, record: Record, host: HostClient) -> None:
     placed = host.place(played.index, _SMALL_FRAMES, played.origin.settings.step_budget, body=played.origin.body)
     if not record.is_of(placed.episode.episode_id):
         raise Problem(f"its id is {record.episode_id}, and the split has {placed.episode.episode_id} there")
-    moves = executed(played)
-    poses = placed.act([action for action, _ in moves], frame=False).poses
+    poses = _walked_again(played, placed)
     replayed = Metrics.of(placed.evaluate().metrics)
     wrong = [
         f"{name} is recorded as {record.metrics[name]}, and replays as {value}"
@@ -123,8 +124,17 @@ def _check(played: Played, record: Record, host: HostClient) -> None:
     if played.origin.keeps_poses and (damage := cut_poses(played)):
         raise Problem(f"its score holds, by the calls in its log, but {damage}")
     if not played.origin.keeps_poses:
-        called = [replace(pose, call=call) for pose, (_, call) in zip(poses, moves, strict=True)]
-        Trace.of(played).save_replayed(placed, [placed.start, *called])
+        Trace.of(played).save_replayed(placed, poses)
+
+
+def _walked_again(played: Played, placed: Placement) -> list[Pose]:
+    if played.origin.kind == "predictions":
+        steps = Trace.of(played).poses()[1:]
+        path = [(pose.position, yaw(pose.rotation)) for pose in steps if pose.action != STOP]
+        return placed.follow(path, stops=len(path) < len(steps))[0]
+    moves = executed(played)
+    poses = placed.act([action for action, _ in moves], frame=False).poses
+    return [placed.start, *(replace(pose, call=call) for pose, (_, call) in zip(poses, moves, strict=True))]
 
 
 def _same(a: float | None, b: float | None) -> bool:

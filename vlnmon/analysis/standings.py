@@ -16,9 +16,8 @@ class Standing:
     result: Result
     repeats: list[Result]
     """Itself among them; empty if it has none."""
-
-    def spread(self, metric: str) -> Spread:
-        return Spread.of(self.repeats, metric)
+    spreads: dict[str, Spread]
+    """Over those repeats, by metric. They all share it."""
 
     @property
     def broken(self) -> int:
@@ -48,8 +47,13 @@ class Standing:
 
 
 def standings(results: list[Result]) -> list[Standing]:
-    groups = {each: group for group in repeats(results) for each in group}
-    return [Standing(each, groups.get(each, [])) for each in results]
+    shared = [(group, _spreads(group)) for group in repeats(results)]
+    by_member = {each: pair for pair in shared for each in pair[0]}
+    return [Standing(each, *by_member.get(each, ([], _spreads([])))) for each in results]
+
+
+def _spreads(runs: list[Result]) -> dict[str, Spread]:
+    return {metric: Spread.of(runs, metric) for metric in ("success", "spl")}
 
 
 def told_apart(board: list[Standing]) -> list[Standing]:

@@ -1,13 +1,23 @@
-"""Downloads. Each is made in memory, and nothing is written."""
+"""Downloads. Nothing is written under `outputs/`."""
 
+import contextlib
 import mimetypes
+import tempfile
 import threading
+from collections.abc import Iterable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Annotated
 from urllib.parse import quote
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Query, Response
+from fastapi.responses import StreamingResponse
+from starlette.background import BackgroundTask
 
 from bridges.errors import Conflict
+from vlnmon.analysis.lookup import find_offered
 from vlnmon.api.reading import Folder, Index
+from vlnmon.export.bundle import write_bundle
 from vlnmon.export.by_suffix import export
 from vlnmon.store import stored_run
 
@@ -19,7 +29,7 @@ router = APIRouter(default_response_class=Response)
 @router.get("/coding-agent/runs/{run}/stats")
 def stats(folder: Folder) -> Response:
     """The run's report, as HTML. 409 without a summary."""
-    return Response(export(stored_run(folder).result, None, "html"), media_type="text/html")
+    return Response(b"".join(export(stored_run(folder).result, None, "html")), media_type="text/html")
 
 
 @router.get("/monitor/runs/{run}/export.{suffix}")
@@ -31,15 +41,31 @@ def of_run(folder: Folder, suffix: str) -> Response:
 @router.get("/monitor/runs/{run}/episode/{index}/export.{suffix}")
 def of_episode(folder: Folder, index: Index, suffix: str) -> Response:
     """pdf, html, mp4, or svg (the map)."""
+    with _one_of_a_few():
+        return _download(export(stored_run(folder).result, index, suffix), f"{folder.name}_episode_{index}.{suffix}")
+
+
+@router.get("/bundle.zip")
+def bundle(result: Annotated[list[str], Query()], anonymous: bool = False, frames: bool = True) -> Response:
+    """Each `result` is `source/name`, `experiment/NAME`, a person or a study. It holds the lab's code."""
+    results = [each for name in result for each in find_offered(name)]
+    with _one_of_a_few(), tempfile.NamedTemporaryFile(suffix=".zip") as made:
+        write_bundle(results, Path(made.name), anonymous, frames)
+        file = Path(made.name).open("rb")  # noqa: SIM115  it outlives the name, and closes with the reply
+    return _download(iter(partial(file.read, 1 << 20), b""), "paper.zip", BackgroundTask(file.close))
+
+
+@contextlib.contextmanager
+def _one_of_a_few() -> Iterator[None]:
     if not _exporting.acquire(blocking=False):
         raise Conflict(f"{AT_ONCE} exports are being made. Try again in a moment.")
     try:
-        return _download(export(stored_run(folder).result, index, suffix), f"{folder.name}_episode_{index}.{suffix}")
+        yield
     finally:
         _exporting.release()
 
 
-def _download(content: bytes, name: str) -> Response:
+def _download(pieces: Iterable[bytes], name: str, afterwards: BackgroundTask | None = None) -> Response:
     filename = f'filename="{name}"' if quote(name) == name else f"filename*=UTF-8''{quote(name)}"
     saved_as = {"Content-Disposition": f"attachment; {filename}"}
-    return Response(content, media_type=mimetypes.guess_type(name)[0], headers=saved_as)
+    return StreamingResponse(pieces, 200, saved_as, mimetypes.guess_type(name)[0], afterwards)

@@ -1,39 +1,101 @@
-"""What the Monitor page's log fetches. Scripts should read `textlog`, whose shape is fixed."""
+"""What the Monitor page's components fetch. Scripts should read `textlog`, whose shape is fixed.
 
+A page polls the feed alone. Its two stamps say when the walk, or the run's standing, is worth asking for again.
+"""
+
+import threading
+from collections import defaultdict
 from typing import Annotated
 
+from cachetools import TTLCache, cached
 from fastapi import APIRouter, Query, Response
 
+from bridges.errors import NotFound
+from vlnmon.analysis.overlays import laid_over
 from vlnmon.api.reading import Folder, Index
 from vlnmon.api.replies import StrictJson
-from vlnmon.formats import paired, read_event, read_lines
+from vlnmon.formats import dumps, paired, read_event, read_lines, stamp
 from vlnmon.formats.pairing import stands_alone
-from vlnmon.store import Trace
+from vlnmon.store import RunFolder, Trace, stored_run
 from vlnmon.views.log import entries, gaps
+from vlnmon.views.player import walk_for_player
+from vlnmon.views.totals import tiles_of
 
 router = APIRouter()
 
 Cursor = Annotated[str, Query(pattern=r"^[0-9.]*:[0-9]{1,12}:[0-9]{1,12}$")]
 """The log's identity, then how many of its lines, and how many events, the reader has."""
+SHARED_SEC = 1
+"""For how long an answer serves all who ask for it, while its files stay as they are."""
 
 
 @router.get("/runs/{run}/episode/{index}/feed")
-def feed(folder: Folder, index: Index, cursor: Cursor = ":0:0") -> Response:
+def feed(folder: Folder, index: Index, cursor: Cursor = ":0:0", limit: Annotated[int, Query(ge=1)] = 10**9) -> Response:
     """The display entries after `cursor`; ask again with the new one. When `identity` changes, they start over."""
-    identity, lines, count = cursor.split(":")
-    log = read_lines(folder.log(index), int(lines))
-    seen = int(count)
+    identity, *counts = cursor.split(":")
+    start, seen = map(int, counts)
+    log = read_lines(folder.log(index), start, start + limit)
+    if log.identity != identity and (start or seen):
+        start = seen = 0
+        log = read_lines(folder.log(index), 0, limit)
     events = log.lines
-    if log.identity != identity or not all(map(stands_alone, events)):
-        log = read_lines(folder.log(index)) if int(lines) else log
-        seen = seen if log.identity == identity else 0
+    end = min(start + limit, log.next_offset)
+    if not all(map(stands_alone, events)):
+        whole = read_lines(folder.log(index))
+        seen = seen if whole.identity == log.identity else 0
+        log = whole
         events = paired(log.lines, Trace(folder, index).frame_names())[seen:]
+        end = log.next_offset
     seen += len(events)
     return StrictJson(
         {
             "entries": [vars(entry) for entry in entries(list(map(read_event, events)))],
             "identity": log.identity,
-            "cursor": f"{log.identity}:{log.next_offset}:{seen}",
-            "gaps": gaps(log.next_offset - seen, log.unfinished),
+            "cursor": f"{log.identity}:{end}:{seen}",
+            "gaps": gaps(end - seen, log.unfinished),
+            "more": end < log.next_offset,
+            "walk": _walks_stamp(folder, index),
+            "standing": _runs_stamp(folder),
         }
     )
+
+
+@router.get("/runs/{run}/episode/{index}/walk")
+def walk(folder: Folder, index: Index, over: Annotated[list[str], Query()] = []) -> Response:  # noqa: B006
+    """The episode's map, steps and frames, with the walks of the results in `over` laid on it."""
+    return Response(_walk(folder, index, tuple(over), _walks_stamp(folder, index)), media_type=StrictJson.media_type)
+
+
+@router.get("/runs/{run}/standing")
+def standing(folder: Folder) -> Response:
+    """The run's state, badges and totals."""
+    return Response(_standing(folder, _runs_stamp(folder)), media_type=StrictJson.media_type)
+
+
+def _walks_stamp(folder: RunFolder, index: int) -> str:
+    return str(hash((stamp(folder.log(index)) or 0, stamp(Trace(folder, index).pose_file) or 0)))
+
+
+def _runs_stamp(folder: RunFolder) -> str:
+    return str(hash(tuple(stamp(path) or 0 for path in (folder.path, folder.summary, folder.progress))))
+
+
+@cached(TTLCache(32, SHARED_SEC), condition=threading.Condition())
+def _walk(folder: RunFolder, index: int, over: tuple[str, ...], as_of: str) -> str:
+    result = stored_run(folder).result
+    if index not in result.by_index:
+        raise NotFound(f"Run {folder.name} has no episode {index}.")
+    others, left_out = laid_over(result, index, list(over))
+    found = walk_for_player(result.by_index[index], others)
+    return dumps(found | {"notes": [*found["notes"], *left_out], "stamp": as_of})
+
+
+@cached(TTLCache(32, SHARED_SEC), condition=threading.Condition())
+def _standing(folder: RunFolder, as_of: str) -> str:
+    run = stored_run(folder)
+    tiles, notes = tiles_of(run)
+    by_badge = defaultdict(list)
+    for index, badge in run.result.badges.items():
+        by_badge[badge].append(index)
+    totals = [[label, value, notes.get(label, "")] for label, value in tiles.items()]
+    return dumps({"state": run.state, "followed": run.followed, "badges": by_badge, "totals": totals, "stamp": as_of})

@@ -1,17 +1,31 @@
 """The `vlnmon` command. Results go to stdout and notices to stderr; a failure is one line and a non-zero exit."""
 
 import sys
+from importlib.metadata import version
+from typing import Annotated
 
 import typer
 
 from bridges.errors import Problem
-from vlnmon.cli import analysing, machine, running, serving
+from vlnmon.cli import analysing, exchanging, machine, running, serving
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, help=__doc__)
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(serving.serve)
-for face in (running, analysing, machine):
+for face in (running, analysing, exchanging, machine):
     for command in face.COMMANDS:
-        app.command()(command)
+        app.command(command.__name__.strip("_").replace("_", "-"))(command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"vlnmon {version('vlnmon')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print it.")] = False,
+) -> None: ...
 
 
 def main() -> None:

@@ -1,7 +1,6 @@
 """The commands that read runs."""
 
 import sys
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -9,19 +8,20 @@ import typer
 from bridges.errors import Problem
 from vlnmon.analysis import compare as comparing
 from vlnmon.analysis import lookup, replay
+from vlnmon.analysis.budgets import BUDGETS
+from vlnmon.analysis.failures import GROUPINGS
 from vlnmon.analysis.standings import standings
 from vlnmon.cli.follow import notices
-from vlnmon.export import by_suffix
+from vlnmon.export.failures import curve_text, failures_text
 from vlnmon.export.paper_table import table_text
 from vlnmon.export.scoreboard import FORMATS, board_text, comparisons_text
-from vlnmon.model import format_episodes
+from vlnmon.model import Result, format_episodes
 from vlnmon.runs.request import split_or_path
-from vlnmon.settings import settings
 from vlnmon.store import RunFolder, stored_run
 from vlnmon.views.paper_table import MEASURES
 
-NAMES = "A run, human/[PARTICIPANT/]SPLIT, study/NAME or experiment/NAME[:CELL]. A+B joins shards."
-Name = Annotated[str, typer.Argument(help=NAMES)]
+NAMES = "A run, human/[PARTICIPANT/]SPLIT, study/NAME, experiment/NAME[:CELL] or reported/NAME. A+B joins shards."
+Names = Annotated[list[str], typer.Argument(help=NAMES)]
 Format = Annotated[str, typer.Option("--format", help=", ".join(FORMATS))]
 
 
@@ -50,16 +50,37 @@ def table(
     sys.stdout.write(table_text(lookup.find_all(results or []), form, metrics, rows, columns))
 
 
-def compare(results: Annotated[list[str], typer.Argument(help=NAMES)], form: Format = "table") -> None:
+def compare(results: Names, form: Format = "table") -> None:
     """Two results or cells, on the episodes that both scored. Of more, every pair."""
     sys.stdout.write(comparisons_text(comparing.compare_all(lookup.find_all(results)), form))
 
 
+def failures(
+    results: Annotated[list[str] | None, typer.Argument(help=f"{NAMES} By default all.")] = None,
+    by: Annotated[str, typer.Option(help=f"{', '.join(GROUPINGS)}. The last two go by length.")] = "cause",
+    curve: Annotated[str | None, typer.Option(help=f"Instead, SR against a budget of {', '.join(BUDGETS)}.")] = None,
+    form: Format = "table",
+) -> None:
+    """Why episodes failed, across results, and what those failures cost."""
+    found = lookup.find_all(results or [])
+    sys.stdout.write(curve_text(found, curve, form) if curve else failures_text(found, by, form))
+
+
 def verify(
-    run: Name, split: Annotated[str | None, typer.Option(help="The split's name here, or its path.")] = None
+    results: Names, split: Annotated[str | None, typer.Option(help="The split's name here, or its path.")] = None
 ) -> None:
     """Replay each scored episode in the env, and name those whose recorded metrics differ."""
-    result = lookup.find_result(run)
+    faults = []
+    for result in lookup.find_all(results):
+        try:
+            _verify(result, split)
+        except Problem as problem:
+            faults.append(str(problem) if result.name in str(problem) else f"{result.name}: {problem}")
+    if faults:
+        raise Problem(" ".join(faults))
+
+
+def _verify(result: Result, split: str | None) -> None:
     wrong = []
     replayed = set()
     for played, fault in replay.verify(result, split_or_path(split)):
@@ -80,20 +101,4 @@ def verify(
     print(f"{result.name}: all {len(result.scored)} scored episodes replay as recorded.")
 
 
-def export(
-    run: Name,
-    to: Annotated[Path, typer.Option(help="Of an episode .pdf, .html, .mp4 or .svg; of the run .csv, .json or .html.")],
-    episode: Annotated[int | None, typer.Option(help="An episode's index.")] = None,
-) -> None:
-    """Write an episode's log, video or map, or the run's table, predictions or report."""
-    result = lookup.find_result(run)
-    kept = {settings().outputs, *(played.folder for played in result.played)}
-    if to.exists() and any(to.resolve().is_relative_to(folder.resolve()) for folder in kept):
-        raise Problem(f"{to} exists, among vlnmon's own files: choose another place.")
-    content = by_suffix.export(result, episode, to.suffix.lower().removeprefix("."))
-    to.parent.mkdir(parents=True, exist_ok=True)
-    to.write_bytes(content)
-    print(to)
-
-
-COMMANDS = (board, table, compare, verify, export)
+COMMANDS = (board, table, compare, failures, verify)

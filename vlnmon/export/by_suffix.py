@@ -1,39 +1,39 @@
 """Every export of a result, by the suffix of its file."""
 
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 
 from bridges.errors import Conflict, NotFound, Problem
 from vlnmon.analysis.replay import cut_poses
-from vlnmon.export.rows import episode_rows, predictions
+from vlnmon.export.episode_rows import episode_rows
+from vlnmon.export.predictions import predictions
 from vlnmon.export.table_text import to_csv
-from vlnmon.formats import dumps
 from vlnmon.model import Played, Result
-from vlnmon.store import Trace
-from vlnmon.views.floor_map import NO_MAP, floor_map
+from vlnmon.views.floor_map import NO_MAP, WalkMap
 
 OF_EPISODE = {"pdf": "Log as PDF", "html": "Log as HTML", "mp4": "Video", "svg": "Map as SVG"}
 OF_RUN = {"html": "Run report", "csv": "Episodes as CSV", "json": "VLN-CE predictions"}
 
 
-def export(result: Result, index: int | None, suffix: str) -> bytes:
-    """Each library is imported when its format is asked for."""
+def export(result: Result, index: int | None, suffix: str) -> Iterable[bytes]:
+    """In pieces. Each library is imported when its format is asked for."""
     if suffix not in (offered := OF_RUN if index is None else OF_EPISODE):
         what = "Without --episode, a run" if index is None else "An episode"
         raise Problem(f"{what} is exported as {', '.join('.' + each for each in offered)}, not {'.' + suffix!r}.")
     if index is not None:
-        return _of_episode(result, result.episode(index), suffix)
+        return [_of_episode(result, result.episode(index), suffix)]
     if not result.summarised:
         raise Conflict(f"{result.name} has no readable summary. {result.damage or ''}".strip())
-    return _of_all(result, suffix).encode()
+    return map(str.encode, _of_all(result, suffix))
 
 
-def _of_all(result: Result, suffix: str) -> str:
+def _of_all(result: Result, suffix: str) -> Iterable[str]:
     from vlnmon.export.web_pages import report_html
 
     if suffix == "html":
-        return report_html(result)
-    return to_csv(episode_rows(result)) if suffix == "csv" else dumps(predictions(result))
+        return [report_html(result)]
+    return [to_csv(episode_rows(result))] if suffix == "csv" else predictions(result)
 
 
 def _of_episode(result: Result, played: Played, suffix: str) -> bytes:
@@ -50,9 +50,9 @@ def _of_episode(result: Result, played: Played, suffix: str) -> bytes:
     if suffix == "svg":
         from vlnmon.export.map_drawing import to_svg
 
-        if (plan := floor_map(Trace.of(played))) is None:
+        if (walk := WalkMap.of(played)) is None:
             raise NotFound(NO_MAP)
-        return to_svg(plan).encode()
+        return to_svg(walk.at()).encode()
     from vlnmon.export.video import write_video
 
     with tempfile.TemporaryDirectory() as scratch:

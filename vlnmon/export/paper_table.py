@@ -46,6 +46,7 @@ def _row(row: Row, settings: list[str], measures: list[Measure]) -> Json:
         "spent_usd": row.spend.usd if row.spend.any_known else None,
         "attempts_of_unknown_cost": row.spend.unknown,
         "runs": [run.name for run in row.runs],
+        "citation": row.citation,
     }
 
 

@@ -12,33 +12,33 @@ from vlnmon.views.tables import Cells, board_cells, comparison_facts, comparison
 FORMATS = {"table": "txt", "json": "json", "csv": "csv", "latex": "tex", "markdown": "md"}
 """And the suffix of a download."""
 FORMAT_LABELS = {"table": "Text", "json": "JSON", "csv": "CSV", "latex": "LaTeX", "markdown": "Markdown"}
-_FOR_READERS = {"table": to_text, "latex": to_latex, "markdown": to_markdown}
+FOR_READERS = {"table": to_text, "latex": to_latex, "markdown": to_markdown}
 
 
 def board_text(board: list[Standing], form: str) -> str:
-    if form in _FOR_READERS:
+    if form in FOR_READERS:
         shown = told_apart(board)
-        return _for_readers(form, board_cells(shown), [note for standing in shown for note in standing.notes])
+        return for_readers(form, board_cells(shown), [note for standing in shown for note in standing.notes])
     return for_programs(form, list(map(board_row, board)))
 
 
 def comparison_text(found: Comparison, form: str) -> str:
-    if form in _FOR_READERS:
+    if form in FOR_READERS:
         cells = [{"Measure": measure, "Value": value} for measure, value in comparison_facts(found).items()]
-        return _for_readers(form, cells, found.notes)
+        return for_readers(form, cells, found.notes)
     return for_programs(form, comparison_row(found))
 
 
 def comparisons_text(found: list[Comparison], form: str) -> str:
     if len(found) == 1:
         return comparison_text(found[0], form)
-    if form in _FOR_READERS:
-        return _for_readers(form, *comparisons_cells(found))
+    if form in FOR_READERS:
+        return for_readers(form, *comparisons_cells(found))
     return for_programs(form, list(map(comparison_row, found)))
 
 
-def _for_readers(form: str, cells: list[Cells], notes: list[str]) -> str:
-    return _FOR_READERS[form](cells, list(map(plain, notes))) if cells else ""
+def for_readers(form: str, cells: list[Cells], notes: list[str]) -> str:
+    return FOR_READERS[form](cells, list(map(plain, notes))) if cells else ""
 
 
 def for_programs(form: str, data: Json | list[Json]) -> str:

@@ -25,6 +25,7 @@ _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
         "↓": r"$\downarrow$",
         "†": r"\dag{}",
         "‡": r"\ddag{}",
+        "§": r"\S{}",
     },
 }
 

@@ -1,6 +1,5 @@
 """An episode as a video: each frame that the agent saw, beside the map at that step."""
 
-import re
 import textwrap
 import unicodedata
 from pathlib import Path
@@ -9,13 +8,15 @@ import imageio_ffmpeg
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from bridges.errors import Problem
-from vlnmon.export.map_drawing import SIZE, to_picture
+from vlnmon.export.map_drawing import floor_picture, with_marker
 from vlnmon.export.pdf import FONTS
 from vlnmon.model import Played, Result, plain
 from vlnmon.model.events import Opening, Reply
 from vlnmon.store import Trace
 from vlnmon.views.captions import caveats
-from vlnmon.views.floor_map import floor_map
+from vlnmon.views.floor_map import WalkMap
+from vlnmon.views.map_paths import SIZE
+from vlnmon.views.player import step_of
 
 FRAMES_PER_SEC = 2
 LINE_PX = 22
@@ -34,17 +35,22 @@ def write_video(result: Result, played: Played, target: Path) -> None:
         str(target), size, fps=FRAMES_PER_SEC, macro_block_size=2, output_params=["-r", "10"]
     )
     writer.send(None)
-    steps = [int(found[1]) if (found := re.search(r"_step(\d+)", name)) else 0 for name in names]
+    steps = list(map(step_of, names))
+    walk = WalkMap.of(played)
+    floors: dict[float, Image.Image] = {}
     shots = list(zip(names, steps, steps, strict=True))
-    shots += [(names[-1], steps[-1], max(steps[-1], len(trace.poses()) - 1))] * 3  # and where it ended
+    shots += [(names[-1], steps[-1], max(steps[-1], len(walk.poses) - 1 if walk else 0))] * 3  # and where it ended
     about = " | ".join([played.source, f"episode {played.index}", played.badge, *caveats(result)])
     for name, seen_at, step in shots:
         picture = Image.new("RGB", size, "#1b2230")
         pen = ImageDraw.Draw(picture)
         with Image.open(trace.frame(name)) as view:
             picture.paste(ImageOps.pad(view.convert("RGB"), (SIZE, SIZE)))
-        if plan := floor_map(trace, step):
-            picture.paste(to_picture(plan), (SIZE, 0))
+        if walk:
+            plan = walk.at(step)
+            if plan.level not in floors:
+                floors[plan.level] = floor_picture(plan)
+            picture.paste(with_marker(floors[plan.level], plan), (SIZE, 0))
         else:
             pen.text((1.5 * SIZE, SIZE / 2), "No poses were recorded.", anchor="mm", font_size=16)
         for row, line in enumerate([f"{about} | view at step {seen_at}, map at {step}", *instruction]):

@@ -1,4 +1,4 @@
-"""A run's origin: from our `run.json`, or else from the config in AgentCanvas's summary."""
+"""A run's origin: from our `run.json`, or else from the config in another program's summary."""
 
 import contextlib
 from dataclasses import asdict, replace
@@ -9,14 +9,14 @@ from pydantic import BaseModel, ValidationError
 from bridges.errors import Problem
 from bridges.tools.conditions import BARE, CONDITIONS, NAV
 from bridges.worlds.table import WORLDS
-from vlnmon.formats import loose
+from vlnmon.formats import loose, mip
 from vlnmon.formats.json_files import dumps, loads, read_json, write_json
 from vlnmon.formats.loose import FORMAT, Json
 from vlnmon.formats.records import read_body
 from vlnmon.formats.summaries import Summary
 from vlnmon.harnesses.table import HARNESSES
 from vlnmon.model import Hashes, Method, Origin, RunSettings
-from vlnmon.model.origin import Resumed
+from vlnmon.model.origin import Kind, Resumed
 from vlnmon.model.run_settings import WAYPOINT
 
 _AS_IS = ("created_at", "episodes", "world", "hashes", "versions", "briefing_file", "split_file", "ray")
@@ -69,8 +69,8 @@ def read_origin(manifest: Json | None, summary: Summary | None, source: str | No
     given = _settings_in(config) | loose.fields(stored.get("settings"))
     named = loose.typed(given.get("harness") or (summary and summary.stored.get("harness")), str)
     harness = named if named in HARNESSES or given.get("harness") else source or named
-    return Origin(
-        kind=HARNESSES[harness].kind if harness and harness in HARNESSES else "agent",
+    origin = Origin(
+        kind=_kind(harness, stored),
         settings=_readable(loads(dumps(given)) | {"harness": harness}),  # an older file may hold a password
         world=loose.typed(stored.get("world"), str) or _world_of(config.get("dataset")),
         hashes=loose.hashes(stored.get("hashes")),
@@ -85,6 +85,15 @@ def read_origin(manifest: Json | None, summary: Summary | None, source: str | No
         body=read_body(stored),
         methods=_methods(stored.get("lab")),
     )
+    if origin.kind == "predictions":
+        return replace(origin, other_settings={})
+    return mip.as_mips(origin, summary.stored) if summary and mip.is_mips(summary.stored) else origin
+
+
+def _kind(harness: str | None, stored: Json) -> Kind:
+    if stored.get("kind") == "predictions":
+        return "predictions"
+    return HARNESSES[harness].kind if harness and harness in HARNESSES else "agent"
 
 
 def _methods(stored: object) -> tuple[Method, ...]:
@@ -131,3 +140,9 @@ def write_manifest(path: Path, origin: Origin) -> None:
     if origin.methods:
         stored |= {"hashes": origin.hashes, "lab": [method.model_dump() for method in origin.methods]}
     write_json(path, stored | {"resumed_with": list(map(asdict, origin.resumed_with))})
+
+
+def write_imports_manifest(path: Path, origin: Origin) -> None:
+    """It has only the settings that are known."""
+    known = {"format": FORMAT, "kind": origin.kind, "settings": origin.settings.model_dump(exclude_unset=True)}
+    write_json(path, known | {key: getattr(origin, key) for key in _AS_IS})

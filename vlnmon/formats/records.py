@@ -12,6 +12,13 @@ from vlnmon.model import Cost, Discarded, Metrics, Price, Record, Tokens, Totals
 from vlnmon.model.metrics import four_places, number
 from vlnmon.model.record import AgentsPart, Fault, PersonsPart
 
+_USAGE = (
+    "input_tokens",
+    "cached_input_tokens",
+    "cache_read_input_tokens",
+    "cache_creation_input_tokens",
+    "output_tokens",
+)
 _BODY = TypeAdapter(Body)
 _AS_IS = ("index", "episode_id", "scene_id", "instruction", "attempt", "flags")
 
@@ -121,6 +128,15 @@ def write_cost(cost: Cost, key: str = "cost_usd") -> Json:
         return {key: cost.reported}
     price = cost.price.model_dump() if cost.price else None
     return {key: cost.reported, "estimated_cost_usd": cost.estimate, "price": price, "tokens": asdict(cost.tokens)}
+
+
+def tokens_of(record: Record) -> Tokens | None:
+    """As they were priced, or else from the usage. OpenAI's count of input includes the cached; Anthropic's does not."""
+    usage = record.agent.usage or {}
+    if record.cost.tokens or not usage.keys() & {"input_tokens", "output_tokens"}:
+        return record.cost.tokens
+    given, within, beside, written, output = (typed(usage.get(key), int) or 0 for key in _USAGE)
+    return Tokens(given - within, within + beside, written, output)
 
 
 def read_discarded(stored: Json) -> Discarded:

@@ -7,7 +7,7 @@ from bridges.host.client import RanCall
 from bridges.splits import Episode
 from bridges.worlds.body import Pose
 from vlnmon.formats import loose
-from vlnmon.formats.json_files import read_json, write_json
+from vlnmon.formats.json_files import dumps, read_json, write_json
 from vlnmon.formats.lines import read_lines
 from vlnmon.formats.loose import Json
 from vlnmon.formats.records import read_cost
@@ -23,9 +23,13 @@ class Route:
     goals: Points
     reference_path: Points
 
+    @classmethod
+    def of(cls, episode: Episode) -> "Route":
+        return cls(episode.scene_id, episode.goals, episode.reference_path)
+
 
 def write_route(episode: Episode) -> Json:
-    return vars(Route(episode.scene_id, episode.goals, episode.reference_path))
+    return vars(Route.of(episode))
 
 
 def read_route(path: Path) -> Route | None:
@@ -44,6 +48,10 @@ def read_floor(path: Path) -> list[Points]:
 
 def write_pose(pose: Pose) -> Json:
     return {key: value for key, value in vars(pose).items() if key != "call" or pose.step}
+
+
+def write_poses(path: Path, poses: list[Pose]) -> None:
+    path.write_text("".join(f"{dumps(write_pose(pose))}\n" for pose in poses))
 
 
 def pose_lines(path: Path) -> list[Json]:
@@ -75,8 +83,9 @@ def read_bill(path: Path) -> Cost:
 def read_notes(path: Path) -> dict[int, Note]:
     stored = read_json(path) or {}
     notes = {int(index): note for index, note in stored.items() if index.isdecimal() and isinstance(note, dict)}
-    return {index: Note(note.get("label"), note.get("note")) for index, note in notes.items()}
+    return {index: Note(note.get("label"), note.get("note"), note.get("labelled_by")) for index, note in notes.items()}
 
 
 def write_note(path: Path, index: int, note: Note) -> None:
-    write_json(path, (read_json(path) or {}) | {str(index): {"label": note.label, "note": note.text}})
+    by = {"labelled_by": note.labelled_by} if note.labelled_by else {}
+    write_json(path, (read_json(path) or {}) | {str(index): {"label": note.label, "note": note.text, **by}})

@@ -102,6 +102,16 @@ def write_persons_summary(
     write_json(path, header | _body(records, by_people=True))
 
 
+def write_imports_summary(path: Path, name: str, records: Iterable[Record]) -> None:
+    write_json(path, {"run_name": name, "config": {}} | _body(records, by_people=False), indent=None)
+
+
+def first_attempts_summary(origin: Origin, participant: str | None, split_size: int, records: list[Record]) -> Json:
+    """A person's summary, had they walked nothing again."""
+    header: Json = {"split": origin.split, "participant": participant, "world": origin.world, "hashes": origin.hashes}
+    return header | {"split_size": split_size, "body": vars(origin.body)} | _body(records, by_people=True)
+
+
 def write_kept_record(path: Path, record: Record) -> None:
     write_json(path, {"episodes": [write_record(record)]})
 

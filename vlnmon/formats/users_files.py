@@ -30,7 +30,7 @@ def read_episode_ids(path: Path) -> tuple[str, ...]:
     text = _COMMENT.sub("", read_text(path, "list of episode ids")).strip()
     if text.startswith(("[", "{")):
         given = [pair[0] for pair in _json_pairs(text, path)]
-    elif len((rows := _rows(text, path))[0]) > 1 and (column := _column(rows[0], _ID_HEADING)) is not None:
+    elif len((rows := csv_rows(text, path))[0]) > 1 and (column := _column(rows[0], _ID_HEADING)) is not None:
         given = [row[column] for row in rows[1:] if row[column:]]
     elif len(rows) > 1 and all(len(row) > 1 for row in rows):
         raise Problem(f"{path} has several columns. Give the one with the ids the heading episode_id.")
@@ -39,23 +39,23 @@ def read_episode_ids(path: Path) -> tuple[str, ...]:
         given = rows[0][1:] + given[len(" ".join(rows[0]).split()) :] if _ID_HEADING.fullmatch(rows[0][0]) else given
     if not given:
         raise Problem(f"{path} has no episode ids.")
-    return tuple(map(_id, given))
+    return tuple(map(as_id, given))
 
 
 def read_instructions(path: Path) -> dict[str, str]:
     """By episode id: from a JSON object, a JSON list of objects, or a CSV of two columns or with headings."""
     text = read_text(path, "file of instructions").strip()
-    pairs = _json_pairs(text, path) if text.startswith(("[", "{")) else _csv_pairs(_rows(text, path), path)
-    for episode, count in Counter(_id(episode) for episode, _ in pairs).most_common(1):
+    pairs = _json_pairs(text, path) if text.startswith(("[", "{")) else _csv_pairs(csv_rows(text, path), path)
+    for episode, count in Counter(as_id(episode) for episode, _ in pairs).most_common(1):
         if count > 1:
             raise Problem(f"{path} has the episode id {episode} twice.")
     for episode, words in pairs:
         if not isinstance(words, str):
             raise Problem(f"{path} has no text for the episode id {episode}.")
-    return {_id(episode): words.strip() for episode, words in pairs}
+    return {as_id(episode): words.strip() for episode, words in pairs}
 
 
-def _id(given: object) -> str:
+def as_id(given: object) -> str:
     """A spreadsheet may have written 7 as 7.0."""
     text = str(given).strip()
     return whole[1] if (whole := _WHOLE_NUMBER.fullmatch(text)) else text
@@ -83,7 +83,7 @@ def _pair(episode: dict[str, Any]) -> tuple[Any, Any]:
     return episode.get("episode_id"), dict(words).get("instruction_text") if isinstance(words, _Object) else words
 
 
-def _rows(text: str, path: Path) -> list[list[str]]:
+def csv_rows(text: str, path: Path) -> list[list[str]]:
     """The mark between cells is the first that follows an id or a heading."""
     mark = re.search(r"[,;\t]", text)
     try:

@@ -47,6 +47,11 @@ class Logbook:
         if check_name(self.split, "split").lower() in RESERVED:
             raise Problem(f"{self.split!r} is not a split: that folder of human/ has another use.")
 
+    @classmethod
+    def named(cls, name: str) -> "Logbook":
+        _, *participant, split = name.split("/")
+        return cls(split, *participant)
+
     @property
     def name(self) -> str:
         return "/".join(filter(None, ("human", self.participant, self.split)))

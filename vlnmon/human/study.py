@@ -7,6 +7,7 @@ import re
 import time
 import unicodedata
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
@@ -99,11 +100,15 @@ def assign(participants: list[str], each: int, count: int, seed: int) -> dict[st
     return assigned
 
 
+def study_path(name: str) -> Path:
+    return inside(home() / STUDIES / f"{check_name(name, 'study')}.json")
+
+
 def create_study(
     name: str, split_name: str, participants: list[str], each: int, seed: int, body: str | None = None
 ) -> Study:
     split = find_split(split_name)
-    path = inside(home() / STUDIES / f"{check_name(name, 'study')}.json")
+    path = study_path(name)
     if path.exists():
         raise Problem(f"A study named {name!r} exists: choose another name.")
     if split == PRACTICE:
@@ -149,19 +154,29 @@ def _read_all() -> dict[Path, Study | None]:
 
 def study_of(participant: str | None) -> Study | None:
     """None for a free seat. An id that may belong to a study is refused, and never taken for a free one."""
-    if participant is None:
-        return None
-    for study in studies():
-        if participant in study.assigned:
-            return study
-        if meant := next((each for each in study.assigned if each.lower() == participant.lower()), None):
+    return None if participant is None else studies_of()(participant)
+
+
+def studies_of() -> Callable[[str], Study | None]:
+    """`study_of` for many ids, with the files read once."""
+    oldest_first = [(each, study) for study in reversed(studies()) for each in study.assigned]
+    by_id = dict(oldest_first)
+    spelled = {each.lower(): each for each, _ in oldest_first}
+    damaged = damaged_studies()
+
+    def of(participant: str) -> Study | None:
+        if participant in by_id:
+            return by_id[participant]
+        if meant := spelled.get(participant.lower()):
             raise Problem(f"A study has the participant {meant!r}, not {participant!r}: mind the capitals.")
-    if damaged := damaged_studies():
-        raise Problem(
-            f"The study file {damaged[0].name} is damaged, and {participant!r} may be one of its participants. "
-            "The seat opens once that file is put back or removed."
-        )
-    return None
+        if damaged:
+            raise Problem(
+                f"The study file {damaged[0].name} is damaged, and {participant!r} may be one of its participants. "
+                "The seat opens once that file is put back or removed."
+            )
+        return None
+
+    return of
 
 
 def likely_meant(participant: str) -> str | None:

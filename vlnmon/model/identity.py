@@ -25,7 +25,7 @@ class Identity:
     split: str | None
     hashes: Hashes
     terms: dict[str, object]
-    """None where it was not recorded. People lack those that do not apply to them."""
+    """None where it was not recorded. People and imports lack those that do not apply to them."""
 
     @property
     def key(self) -> str:
@@ -83,7 +83,7 @@ def identity_of(origin: Origin, answered: Iterable[str] = ()) -> Identity:
     """A run that asked for its harness's default is known by the models that `answered`."""
     settings = origin.settings
     names = [name for name in RunSettings.model_fields if name not in _NO_TERMS]
-    if origin.by_people:
+    if not origin.by_a_harness:
         terms = {name: settings.recorded(name) for name in names if name in settings.model_fields_set}
     else:
         terms = {name: settings.recorded(name) or None for name in (*WHO, *names)}
@@ -94,6 +94,6 @@ def identity_of(origin: Origin, answered: Iterable[str] = ()) -> Identity:
         if settings.instructions:
             terms.update(instructions=hash_of_text(json.dumps(settings.instructions, sort_keys=True))[:12])
         terms.update(senses=", ".join(origin.method.senses) or None)
-    return Identity(
-        origin.world, origin.split, origin.hashes, terms | {"body": origin.body.mark, **origin.other_settings}
-    )
+    if origin.by_a_harness or origin.by_people:
+        terms.update(body=origin.body.mark)
+    return Identity(origin.world, origin.split, origin.hashes, terms | dict(origin.other_settings))

@@ -13,6 +13,8 @@ from vlnmon.model.result import Result
 
 def mismatch(a: Result, b: Result) -> str | None:
     """Why the two may be neither pooled nor paired."""
+    if reported := next((each for each in (a, b) if each.reported), None):
+        return f"{reported.name} is a paper's figures, and has no episodes."
     if why := a.identity.other_ruler(b.identity, a.name, b.name):
         return why
     differing = [i for i, record in b.scores.items() if i in a.scores and not record.is_of(a.scores[i].episode_id)]
@@ -29,7 +31,7 @@ def grouped(results: list[Result]) -> list[list[Result]]:
     groups: dict[object, _Group] = {}
     for each in results:
         key = (each.identity.key, each.identity.world, tuple(each.by_index))
-        if each.origin.by_people or each.repeats or not groups.setdefault(key, _Group()).admit(each):
+        if not each.origin.by_a_harness or each.repeats or not groups.setdefault(key, _Group()).admit(each):
             groups[each] = _Group([each])
     return [group.members for group in groups.values()]
 

@@ -8,7 +8,7 @@ from bridges.worlds.body import R2R, Body
 from vlnmon.model.method import Method
 from vlnmon.model.run_settings import RunSettings
 
-Kind = Literal["agent", "baseline", "person", "study"]
+Kind = Literal["agent", "baseline", "person", "study", "predictions", "reported"]
 Hashes = dict[str, str | None]
 """SHA-256 of the split, its ground truth, the briefing, the tools' descriptions and a lab's own code."""
 
@@ -44,6 +44,11 @@ class Origin:
     methods: tuple[Method, ...] = ()
     """The lab's own parts. There are several where it was resumed with changed code."""
 
+    program: str = "AgentCanvas"
+    """The one that played it, unless it is our own."""
+    citation: str | None = None
+    """Of figures that a paper reports."""
+
     @property
     def method(self) -> Method:
         return self.methods[-1] if self.methods else Method()
@@ -51,6 +56,11 @@ class Origin:
     @property
     def by_people(self) -> bool:
         return self.kind in ("person", "study")
+
+    @property
+    def by_a_harness(self) -> bool:
+        """Only then has it all of a run's settings."""
+        return self.kind in ("agent", "baseline")
 
     @property
     def keeps_poses(self) -> bool:

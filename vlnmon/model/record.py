@@ -103,6 +103,8 @@ class Note:
 
     label: str | None = None
     text: str | None = None
+    labelled_by: str | None = None
+    """The script or model that gave the label; None for one that was typed on the page."""
 
 
 @dataclass(frozen=True)

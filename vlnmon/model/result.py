@@ -1,4 +1,4 @@
-"""A run, a person, a study, joined shards and a cell of repeats, as one kind of thing."""
+"""A run, a person, a study, joined shards, a cell of repeats and an import, as one kind of thing."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,6 +8,7 @@ from typing import Literal
 from bridges.errors import NotFound
 from vlnmon.model.cost import Spend
 from vlnmon.model.identity import Identity, identity_of
+from vlnmon.model.metrics import Metrics
 from vlnmon.model.origin import Origin
 from vlnmon.model.record import Record, Totals
 
@@ -63,6 +64,10 @@ class Result:
     shards: tuple["Result", ...] = ()
     repeats: tuple["Result", ...] = ()
     """The runs of a cell."""
+    reported: Metrics | None = None
+    """A paper's means, in place of episodes."""
+    places: dict[int, int] | None = None
+    """While it is paired with a result on another split: each episode's index there."""
 
     @cached_property
     def scored(self) -> list[Record]:
@@ -70,7 +75,7 @@ class Result:
 
     @cached_property
     def totals(self) -> Totals:
-        return Totals.of(self.scored)
+        return Totals(0, self.reported, None, None, {}) if self.reported else Totals.of(self.scored)
 
     @property
     def cost_of_an_episode(self) -> float | None:
@@ -93,7 +98,7 @@ class Result:
         """The first of each episode."""
         found: dict[int, Played] = {}
         for each in self.played:
-            found.setdefault(each.index, each)
+            found.setdefault(self.places[each.index] if self.places else each.index, each)
         return found
 
     @cached_property

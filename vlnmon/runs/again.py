@@ -19,6 +19,8 @@ def settings_from(name: str | Path, given: Json) -> tuple[Json, list[str]]:
     if run.damage:
         raise Problem(f"{run.name} cannot be repeated: {run.damage}")
     origin = run.origin
+    if not origin.by_a_harness:
+        raise Problem(f"{run.name} is {origin.kind}, and has no settings to repeat.")
     settings = origin.settings.model_dump(exclude_unset=True, exclude=_OF_THAT_RUN_ALONE)
     settings.setdefault("episodes", format_episodes(run.result.by_index))
     if origin.split_file:

@@ -83,6 +83,7 @@ def resume_job(
 
     A lab's parts are taken from its file by name. Only a `trusted` caller runs an agent that the run names.
     """
+    require_made_here(folder)
     origin = read_own_origin(folder.manifest)
     extra = origin.settings.extra | changes.pop("extra", {})
     if withheld := next((key for key, value in extra.items() if SECRET in str(value)), None):
@@ -109,6 +110,7 @@ def job_going_on(
     folder: RunFolder, origin: Origin, plan: Plan, check: Callable[[Plan, Spend], None] | None = None
 ) -> Job:
     """It plays the plan's episodes or, if that has none, all that have no score."""
+    require_made_here(folder)
     with writing_to(folder.path), take_lock(folder) as lock:
         SummaryWriter(folder, origin).write()
         so_far = StoredRun(folder).result
@@ -120,6 +122,12 @@ def job_going_on(
             check(plan, so_far.spend)
         origin = provenance.with_present_versions(origin, plan.split) if left else so_far.origin
         return _begin(folder, plan, origin, lock.fileno())
+
+
+def require_made_here(folder: RunFolder) -> None:
+    if folder.import_mark.exists():
+        cure = f"Read its settings, then repeat it with: vlnmon run --from {folder.name}"
+        raise Problem(f"Run {folder.name} was imported, so it is not played on here. {cure}")
 
 
 def _require_resumable(folder: RunFolder, plan: Plan, spent: Spend) -> None:

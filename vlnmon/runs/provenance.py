@@ -92,6 +92,9 @@ def _hashes(origin: Origin, split: Split) -> Hashes:
     }
     if origin.methods:
         texts.update(code=" ".join(method.hash for method in origin.methods))
-    played = set(origin.episodes or ())
-    floors = navmesh_hashes(split, (each for each in split.episodes if each.index in played))
-    return split.hashes | floors | {GEOMETRY: split.geometry} | {key: hash_of_text(text) for key, text in texts.items()}
+    return ruler_hashes(split, origin.episodes) | {key: hash_of_text(text) for key, text in texts.items()}
+
+
+def ruler_hashes(split: Split, episodes: list[int]) -> Hashes:
+    floors = navmesh_hashes(split, (split.episodes[index] for index in episodes if index < len(split.episodes)))
+    return split.hashes | floors | {GEOMETRY: split.geometry}

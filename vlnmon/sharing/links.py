@@ -70,11 +70,15 @@ def visitor_with(link_id: str) -> Visitor | None:
 
 def create_link(role: Role, name: str) -> str:
     """Returns the token, which cannot be had again."""
-    token = secrets.token_urlsafe(24)
-    visitor = Visitor(role=role, name=check_name(name, role) if role == "participant" else name, created_at=time.time())
+    return create_links(role, [name])[0]
+
+
+def create_links(role: Role, names: list[str]) -> list[str]:
+    holders = [check_name(name, role) if role == "participant" else name for name in names]
+    new = {secrets.token_urlsafe(24): Visitor(role=role, name=name, created_at=time.time()) for name in holders}
     with _writing:
-        _write(links() | {id_of(token): visitor})
-    return token
+        _write(links() | {id_of(token): visitor for token, visitor in new.items()})
+    return list(new)
 
 
 def revoke(link_id: str) -> None:

@@ -70,7 +70,7 @@ def refusal(visitor: Visitor, method: str, path: str, seats: list[str]) -> str |
         return None
     reads = method in ("GET", "HEAD")
     if visitor.role == "view":
-        return None if reads else "This link is for viewing only."
+        return None if reads and not path.startswith("/api/bundle") else "This link is for viewing only."
     own_seat = path.startswith("/api/human/") and set(seats) <= {visitor.name}
     page_part = reads and not path.startswith(("/api", "/media", "/_stcore/metrics"))
     return None if own_seat or page_part else f"This link is for the seat of {visitor.name} only."

@@ -1,8 +1,10 @@
 """Earlier attempts at an episode are moved aside whole, and their cost still counts."""
 
-from vlnmon.formats import closing_record, read_events
+from pathlib import Path
+
+from vlnmon.formats import closing_record, mip, read_events
 from vlnmon.formats.side_files import read_bill
-from vlnmon.model import Cost, Discarded
+from vlnmon.model import Cost, Discarded, Ending
 from vlnmon.model.events import Bill
 from vlnmon.store.layout import RunFolder
 
@@ -41,8 +43,17 @@ def discarded_attempts(folder: RunFolder) -> list[Discarded]:
 
 def spent_on(folder: RunFolder, index: int) -> Cost:
     """By the log, or, for an attempt that was killed, by the cost that was last noted beside it."""
-    bills = (event.cost for event in read_events(folder.log(index), -2) if isinstance(event, Bill))
-    return next(bills, None) or read_bill(folder.bill(index))
+    return _billed(folder.log(index)) or read_bill(folder.bill(index))
+
+
+def attempts_beside(folder: RunFolder) -> list[Discarded]:
+    """MIP plays an episode again only after a rate limit."""
+    logs = mip.earlier_logs(folder.path).items()
+    return [Discarded(*which, Ending.RATE_LIMITED.value, None, _billed(log) or Cost()) for which, log in logs]
+
+
+def _billed(log: Path) -> Cost | None:
+    return next((event.cost for event in read_events(log, -2) if isinstance(event, Bill)), None)
 
 
 def _discarded(folder: RunFolder, index: int, attempt: int) -> Discarded:

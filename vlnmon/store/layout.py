@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from bridges.errors import NotFound, Problem
+from vlnmon.formats import mip
 from vlnmon.formats.lab_file import read_lab
 from vlnmon.formats.manifest import is_own_manifest
 from vlnmon.harnesses.own import FOLDER_PREFIX
@@ -16,6 +17,9 @@ from vlnmon.model import Method
 from vlnmon.settings import settings
 
 MAX_NAME = 120
+IMPORTED = "imported"
+_OF_OTHERS = {IMPORTED: "imported", **mip.FOLDERS}
+"""The sources that are no harness of ours, and their folders."""
 _NAME = re.compile(rf"[A-Za-z0-9_.-]{{1,{MAX_NAME}}}")
 _LOG = re.compile(r"episode_(0|[1-9][0-9]{0,8})\.jsonl")
 
@@ -41,16 +45,26 @@ def inside(path: Path, folder: Path | None = None) -> Path:
     return path
 
 
+def _folders() -> dict[str, str]:
+    return {name: harness.folder for name, harness in HARNESSES.items()} | _OF_OTHERS
+
+
 def sources() -> list[str]:
-    """The harnesses that may have runs. A lab's own stays one when its entry is gone."""
+    """The harnesses and other programs that may have runs. A lab's own stays one when its entry is gone."""
     own = (path.name.removeprefix(FOLDER_PREFIX) for path in settings().outputs.glob(f"{FOLDER_PREFIX}*/"))
-    return [*HARNESSES, *sorted(name for name in own if is_name(name) and name not in HARNESSES)]
+    return list(dict.fromkeys([*_folders(), *sorted(filter(is_name, own))]))
+
+
+def source_in(folder: str) -> str | None:
+    """Of a folder under `outputs/`."""
+    own = folder.removeprefix(FOLDER_PREFIX) if folder.startswith(FOLDER_PREFIX) else None
+    return next((source for source, name in _folders().items() if name == folder), own)
 
 
 def root(source: str) -> Path:
-    """The folder of a harness's runs."""
-    if source in HARNESSES:
-        return settings().outputs / HARNESSES[source].folder
+    """The folder of a source's runs."""
+    if folder := _folders().get(source):
+        return settings().outputs / folder
     if source not in sources() and source not in read_lab().harnesses:
         raise Problem(f"Unknown source {source!r}: choose from {', '.join(sources())}.")
     return settings().outputs / f"{FOLDER_PREFIX}{source}"
@@ -84,6 +98,8 @@ class RunFolder:
     driver_log = _Inside("driver.log")
     drain_request = _Inside("DRAIN")
     stop_request = _Inside("STOP")
+    import_mark = _Inside("IMPORTED")
+    """Its settings came from elsewhere, so it is never played on: they could send a key anywhere."""
     raw = _Inside("raw")
     attempts = _Inside("attempts")
     """Holds `{index}.{attempt}/` for each attempt that was set aside, laid out like a run."""
@@ -94,10 +110,8 @@ class RunFolder:
 
     @cached_property
     def source(self) -> str | None:
-        """The harness in whose folder it lies, which gives it its address. Who made it is in its own files."""
-        folder = self.path.parent.name
-        own = folder.removeprefix(FOLDER_PREFIX) if folder.startswith(FOLDER_PREFIX) else None
-        return next((each.name for each in HARNESSES.values() if each.folder == folder), own)
+        """The one in whose folder it lies, which gives it its address. Who made it is in its own files."""
+        return source_in(self.path.parent.name)
 
     def attempt(self, index: int, attempt: int) -> "RunFolder":
         return RunFolder(inside(self.attempts / f"{index}.{attempt}", self.path))

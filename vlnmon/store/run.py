@@ -1,6 +1,7 @@
 """A run as its files show it at one moment. Reading changes nothing."""
 
 import contextlib
+from collections import Counter
 from dataclasses import replace
 from functools import cached_property, lru_cache
 
@@ -8,10 +9,12 @@ from bridges.errors import Problem
 from vlnmon.formats import NewerFormat, closing_record, read_events, stamp
 from vlnmon.formats.manifest import read_manifest, read_origin
 from vlnmon.model import Cost, Discarded, Origin, Played, Record, Result, Spend, plain
+from vlnmon.model.endings import inferred_ending
 from vlnmon.model.events import Inputs, Opening
 from vlnmon.model.identity import hash_of_template
-from vlnmon.store.attempts import discarded_attempts, spent_on
-from vlnmon.store.layout import RunFolder, logged_indices
+from vlnmon.model.metrics import number
+from vlnmon.store.attempts import attempts_beside, discarded_attempts, spent_on
+from vlnmon.store.layout import IMPORTED, RunFolder, logged_indices
 from vlnmon.store.liveness import is_live, read_progress
 from vlnmon.store.summary import summary_of
 
@@ -34,7 +37,8 @@ class StoredRun:
 
     @cached_property
     def origin(self) -> Origin:
-        origin = replace(read_origin(self.manifest, self.summary, self.folder.source), own=self.folder.is_ours)
+        harness = None if self.folder.source == IMPORTED else self.folder.source
+        origin = replace(read_origin(self.manifest, self.summary, harness), own=self.folder.is_ours)
         if origin.own or not self.logged_briefing:
             return origin
         first_prompt = self._logged_inputs[1].fields.get("first_prompt") if self._logged_inputs else None
@@ -71,7 +75,18 @@ class StoredRun:
             for index in set(self.started) - records.keys():
                 if (record := closing_record(self.folder.log(index))) and not (record.fault and self.summary):
                     records[index] = record
-        return {index: self._with_id(record) for index, record in sorted(records.items())}
+        if self.origin.own:
+            return dict(sorted(records.items()))
+        earlier = Counter(attempt.index for attempt in self.discarded)
+        return {index: self._filled_in(record, earlier[index]) for index, record in sorted(records.items())}
+
+    def _filled_in(self, record: Record, earlier_attempts: int) -> Record:
+        """With what another program leaves unsaid."""
+        origin = self.origin
+        cost_limit = origin.settings.max_episode_cost or number(origin.other_settings.get("cost_limit"))
+        ending = inferred_ending(record, origin.settings, cost_limit) if record.scored else None
+        attempt = record.attempt or (earlier_attempts + 1 if earlier_attempts else None)
+        return replace(self._with_id(record), ending=record.ending or (ending and ending.value), attempt=attempt)
 
     def _with_id(self, record: Record) -> Record:
         """Where a record lacks its episode's id, the log has it."""
@@ -83,6 +98,8 @@ class StoredRun:
 
     @cached_property
     def discarded(self) -> list[Discarded]:
+        if self.origin.program == "MIP":
+            return attempts_beside(self.folder)
         return self.summary.discarded if self.summary else discarded_attempts(self.folder) if self.manifest else []
 
     @property
@@ -92,6 +109,11 @@ class StoredRun:
     @property
     def active(self) -> list[int]:
         return self.progress.active if self.progress and self.live else []
+
+    @property
+    def followed(self) -> int | None:
+        """The episode that is being played, else the last that was."""
+        return next(iter(self.active or self.started[-1:] or self.result.by_index), None)
 
     @property
     def state(self) -> str:

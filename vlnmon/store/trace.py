@@ -9,7 +9,7 @@ from pathlib import Path
 from bridges.errors import NotFound, Problem
 from bridges.host.client import Placement
 from bridges.worlds.body import R2R, Pose, facing, yaw
-from vlnmon.formats import append_line, paired, read_event, read_events, read_lines, side_files, write_json, writing_to
+from vlnmon.formats import paired, read_event, read_events, read_lines, side_files, write_json, writing_to
 from vlnmon.model import Note, Played
 from vlnmon.model.events import Event, Move, Opening
 from vlnmon.store.layout import RunFolder, check_name, inside
@@ -58,6 +58,9 @@ class Trace:
         """The start and each step; empty when none were recorded."""
         return poses_in(read_events(self.log)) if self.by_person else side_files.read_poses(self.pose_file)
 
+    def start(self) -> Pose | None:
+        return next((pose for pose in self.poses()[:1] if pose.rotation), None)
+
     def route(self) -> side_files.Route | None:
         return side_files.read_route(self.folder.side.route(self.index))
 
@@ -66,9 +69,7 @@ class Trace:
         side = self.folder.side
         side.live(self.index).mkdir(parents=True, exist_ok=True)
         save_floor(side, placement)
-        with self.pose_file.open("wb") as file:
-            for pose in poses:
-                append_line(file, side_files.write_pose(pose))
+        side_files.write_poses(self.pose_file, poses)
         write_json(side.route(self.index), side_files.write_route(placement.episode))
         side.path.touch()  # what is cached by the folder's time is read again
 

@@ -29,6 +29,7 @@ def caveats(result: Result) -> list[str]:
     origin = result.origin
     applies = {
         "Baseline, no model": origin.kind == "baseline",
+        "Imported paths": origin.kind == "predictions",
         "People, first attempts": origin.by_people,
         f"{plain(origin.world).capitalize()} world": origin.world not in (None, HABITAT.name),
         "Demo houses": origin.world == HABITAT.name and origin.split_hash == DEMO100.hash,

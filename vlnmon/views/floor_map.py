@@ -1,20 +1,24 @@
 """An episode from above, as shapes that the page, the SVG and the video all draw. Points are (x, z); z is down."""
 
 import math
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
 from itertools import combinations, product
 from pathlib import Path
+from typing import Self
 
 from bridges.worlds.body import SUCCESS_M, Pose, yaw
+from vlnmon.analysis.episode_facts import in_the_splits
+from vlnmon.analysis.reckoning import reckoned
 from vlnmon.formats import Stamp, stamp
-from vlnmon.formats.side_files import read_floor
+from vlnmon.formats.side_files import Route, read_floor
+from vlnmon.model import Played
 from vlnmon.store import Trace
 
 Point = tuple[float, float]
 LEVEL_M = 1.0
 """What is further above or below the marker is on another floor."""
-PATH, GOAL, COLLISION = "#3451d1", "#1f9d61", "#e0524d"
+PATH, GOAL, COLLISION, FLOOR = "#4c68e8", "#1f9d61", "#e0524d", "#8690a3"
 OVERLAYS = ("#d98a12", "#b04fc4", "#12a5b8", "#8a6d3b", "#d9578f")
 NO_MAP = "This episode has no recorded poses, so there is no map. 'vlnmon verify' replays a run and records them."
 
@@ -26,50 +30,98 @@ class Shape:
     """Lines; or, with `fill`, the rings of an area and its holes; or, with `dots`, points."""
     colour: str
     width: float = 2
-    fill: bool = False
+    fill: float = 0
+    """Its opacity."""
     dots: bool = False
     dashed: bool = False
 
 
 @dataclass(frozen=True)
 class FloorMap:
-    shapes: list[Shape]
+    level: float
+    under: list[Shape]
+    marker: Shape
+    over: Shape
+    """The collisions, which show through the marker."""
     bounds: tuple[float, float, float, float]
     """Left, top, right and bottom of a square around the route and the walks."""
+    approximate: bool
+
+    @property
+    def shapes(self) -> list[Shape]:
+        return [shape for shape in (*self.under, self.marker, self.over) if any(shape.parts)]
 
 
-def floor_map(trace: Trace, step: int | None = None, others: dict[str, list[Pose]] | None = None) -> FloorMap | None:
-    """The floor that the agent is on at that step, by default its last. None when there is nothing true to draw."""
-    poses = trace.poses()
-    route = trace.route()
-    if not poses or not route:
-        return None
-    marker = poses[min(step, len(poses) - 1) if step is not None else -1]
-    height = round(marker.position[1], 1)
-    path = [pose.position for pose in poses]
-    floor = trace.folder.side.floor(route.scene_id)
-    heights = sorted({round(point[1]) for point in path + route.reference_path if not _is_at(height, point)})
-    goals = [goal for goal in route.goals if _is_at(height, goal)]
-    goals_elsewhere = [goal for goal in route.goals if goal not in goals]
-    shapes = [
-        Shape("Other floors", _outline(floor, stamp(floor), tuple(heights)), "#8690a3", 0.6, dashed=True),
-        Shape("Floor", _outline(floor, stamp(floor), (height,)), "#8690a3", 0.8, fill=True),
-        Shape("Goal, other floor", [_ring(goal, 0.2) for goal in goals_elsewhere], GOAL, 1.2, dashed=True),
-        Shape(f"Goal, {SUCCESS_M:g} m", [_ring(goal) for goal in goals], GOAL, 1.2),
-        Shape("Goal", [_flat(goals)], GOAL, 11, dots=True),
-        *_line("Reference", route.reference_path, height, GOAL),
-    ]
-    walks = [path, route.reference_path]
-    for place, (name, theirs) in enumerate((others or {}).items()):
-        walks.append([pose.position for pose in theirs])
-        shapes += _line(name, walks[-1], height, OVERLAYS[place % len(OVERLAYS)])
-    shapes += _line("Walked", path, height, PATH)
-    bounds = _square([point for walk in walks for point in _flat(walk)] + _ring(route.goals[0]))
-    shapes.append(Shape("Agent", [_arrow(marker, (bounds[2] - bounds[0]) / 24)], PATH, 1.5, fill=True))
-    collisions = _flat([pose.position for pose in poses if pose.collided and _is_at(height, pose.position)])
-    # Last, so that it shows through the marker.
-    shapes.append(Shape("Collision", [collisions], COLLISION, 6, dots=True))
-    return FloorMap([shape for shape in shapes if any(shape.parts)], bounds)
+@dataclass(frozen=True)
+class WalkMap:
+    """One walk's map at any of its steps. Each floor is worked out once."""
+
+    poses: list[Pose]
+    route: Route
+    floor: Path | None
+    others: dict[str, list[Pose]]
+    """The walks that are laid over it."""
+    cautions: list[str] = field(default_factory=list)
+    """Of a walk that is only reckoned."""
+    _floors: dict[float, FloorMap] = field(default_factory=dict, init=False)
+
+    @classmethod
+    def of(
+        cls, played: Played, others: dict[str, list[Pose]] | None = None, beside: Played | None = None
+    ) -> Self | None:
+        """None when there is nothing true to draw. A person's walk has no floor, but may borrow that of `beside`."""
+        traces = [Trace.of(each) for each in (played, beside) if each]
+        poses = [pose for pose in traces[0].poses() if pose.position and pose.rotation]
+        if not poses:
+            found = None if played.origin.keeps_poses else reckoned(played)
+            return cls(found.poses, Route.of(found.episode), None, others or {}, found.cautions) if found else None
+        for trace in traces:
+            if route := trace.route():
+                return cls(poses, route, trace.folder.side.floor(route.scene_id), others or {})
+        routes = map(Route.of, in_the_splits(played).values())
+        return next((cls(poses, route, None, others or {}) for route in routes), None)
+
+    def at(self, step: int | None = None) -> FloorMap:
+        """The floor that the agent is on at that step, by default its last."""
+        pose = self.poses[-1 if step is None else min(step, len(self.poses) - 1)]
+        left, _, right, _ = self.bounds
+        marker = Shape("Agent", [_arrow(pose, (right - left) / 24)], PATH, 1.5, fill=1)
+        if (height := _level_of(pose)) not in self._floors:
+            bumps = _flat([each.position for each in self.poses if each.collided and _is_at(height, each.position)])
+            over = Shape("Collision", [bumps], COLLISION, 6, dots=True)
+            self._floors[height] = FloorMap(height, self._under(height), marker, over, self.bounds, bool(self.cautions))
+        return replace(self._floors[height], marker=marker)
+
+    @cached_property
+    def bounds(self) -> tuple[float, float, float, float]:
+        walked = [pose.position for walk in (self.poses, *self.others.values()) for pose in walk]
+        return _square(_flat(walked + self.route.reference_path) + _ring(self.route.goals[0]))
+
+    def _under(self, height: float) -> list[Shape]:
+        route = self.route
+        path = [pose.position for pose in self.poses]
+        heights = sorted({round(point[1]) for point in path + route.reference_path if not _is_at(height, point)})
+        goals = [goal for goal in route.goals if _is_at(height, goal)]
+        goals_elsewhere = [goal for goal in route.goals if goal not in goals]
+        shapes = [
+            Shape("Other floors", self._outline(*heights), FLOOR, 0.6, dashed=True),
+            Shape("Floor", self._outline(height), FLOOR, 0.8, fill=0.22),
+            Shape("Goal, other floor", [_ring(goal, 0.2) for goal in goals_elsewhere], GOAL, 1.2, dashed=True),
+            Shape(f"Goal, {SUCCESS_M:g} m", [_ring(goal) for goal in goals], GOAL, 1.2),
+            Shape("Goal", [_flat(goals)], GOAL, 11, dots=True),
+            *_line("Reference", route.reference_path, height, GOAL),
+        ]
+        for place, (name, theirs) in enumerate(self.others.items()):
+            shapes += _line(name, [pose.position for pose in theirs], height, OVERLAYS[place % len(OVERLAYS)])
+        return shapes + _line("Walked, approximate" if self.cautions else "Walked", path, height, PATH)
+
+    def _outline(self, *heights: float) -> list[list[Point]]:
+        return _outline(self.floor, stamp(self.floor), heights) if self.floor and heights else []
+
+
+def _level_of(pose: Pose) -> float:
+    """To half a metre, so that a staircase is a few drawings."""
+    return round(2 * pose.position[1]) / 2
 
 
 def _is_at(height: float, point: list[float]) -> bool:

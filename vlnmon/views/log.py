@@ -46,8 +46,12 @@ def whole_log(trace: Trace) -> tuple[list[Entry], list[str]]:
             calls[entry.call] = position
         places.append(calls.get(entry.call, position) if entry.style == "reply" else position)
     threaded = [entry for _, entry in sorted(zip(places, flat, strict=True), key=lambda pair: pair[0])]
+    return threaded, gaps_in(trace)
+
+
+def gaps_in(trace: Trace) -> list[str]:
     log = read_lines(trace.log)
-    return threaded, gaps(log.unreadable, log.unfinished)
+    return gaps(log.unreadable, log.unfinished)
 
 
 def gaps(unreadable: int, unfinished: bool) -> list[str]:

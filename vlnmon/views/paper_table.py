@@ -12,6 +12,7 @@ from vlnmon.model.identity import hash_of_text
 
 UNFINISHED = "†"
 BROKEN = "‡"
+REPORTED = "§"
 _HEADINGS = {"tier": "Effort", "rgb_resolution": "Resolution"}
 _LONGEST_VALUE = 60
 
@@ -126,9 +127,8 @@ def _best(rows: list[Row], measure: Measure) -> set[Row]:
     rivals: dict[object, dict[Row, float]] = defaultdict(dict)
     for row in rows if measure.better else []:
         if (mean := row.spread(measure.name).mean) is not None:
-            rivals[row.settings["split"], row.settings["world"], row.settings["episodes"]][row] = (
-                measure.better * float(measure.shown(mean))
-            )
+            walked = tuple(map(row.settings.get, ("split", "world", "episodes")))
+            rivals[walked][row] = measure.better * float(measure.shown(mean))
     unequal = (own for own in rivals.values() if len(set(own.values())) > 1)
     return {row for own in unequal for row, value in own.items() if value == max(own.values())}
 
@@ -137,13 +137,15 @@ def _entry(row: Row | None, measure: Measure, best: set[Row]) -> Entry:
     if row is None:
         return Entry("")
     spread = row.spread(measure.name)
-    marks = (UNFINISHED if row.unfinished else "") + (BROKEN if row.broken else "")
+    applies = {UNFINISHED: row.unfinished, BROKEN: row.broken, REPORTED: row.citation and spread.mean is not None}
+    marks = "".join(mark for mark, holds in applies.items() if holds)
     text = "–" if spread.mean is None else measure.shown(spread.mean)
     return Entry(text, "" if spread.sd is None else measure.shown(spread.sd), marks, row in best)
 
 
 def _notes(cells: Cells, measures: list[Measure]) -> list[str]:
-    counts = sorted({row.n for row in cells.rows})
+    counts = sorted({row.n for row in cells.rows if not row.citation}) or [0]
+    cited = dict.fromkeys(f"{row.settings['model']}, {row.citation}" for row in cells.rows if row.citation)
     repeats = f"{counts[0]} to {counts[-1]}" if counts[1:] else str(counts[0])
     in_percent = ", ".join(each.heading for each in measures if each.in_percent)
     units = {"TL": "TL in metres", "NE": "NE in metres", "Cost": "Cost in US dollars for an episode"}
@@ -152,9 +154,10 @@ def _notes(cells: Cells, measures: list[Measure]) -> list[str]:
     said = {
         f"Mean ± s.d. over {repeats} repeats.": counts[-1] > 1,
         f"{'; '.join(filter(None, how))}.": any(how),
-        f"All rows: {fixed}.": fixed,
+        f"All rows{' but the reported ones' if cited else ''}: {fixed}.": fixed,
         f"{UNFINISHED} Unfinished: over the episodes scored so far.": any(row.unfinished for row in cells.rows),
         f"{BROKEN} Has broken episodes, which are left out.": any(row.broken for row in cells.rows),
+        f"{REPORTED} As reported, and not measured here: {'; '.join(cited)}.": cited,
     }
     of_runs = (f"{run.name}: {remark}" for row in cells.rows for run in row.runs for remark in remarks(run))
     return [*(note for note, holds in said.items() if holds), *of_runs]

@@ -55,7 +55,7 @@ def cost_caveat(result: Result) -> str:
     """What the number alone does not say."""
     spend = result.spend
     if not spend.any_known:
-        return "" if result.origin.by_people else "unknown"
+        return "unknown" if result.origin.by_a_harness else ""
     return ", ".join(words for words, holds in (("at least", spend.unknown), ("estimate", spend.estimated)) if holds)
 
 
@@ -77,7 +77,7 @@ def _cells(standing: Standing) -> Cells:
         "Name": result.name,
         "Who": _who(result) + ("" if result.origin.body == R2R else f" (body {result.origin.body.mark})"),
         "Effort": plain(result.identity.terms.get("tier")) or "–",
-        "Briefing": "–" if result.origin.by_people else briefing_of(result),
+        "Briefing": briefing_of(result) or "–",
         "Split": ruler(result),
         "SR": figures.pop("SR"),
         "95% CI": figure(standing.success_interval, 2),
@@ -91,7 +91,7 @@ def _cells(standing: Standing) -> Cells:
 def _who(result: Result) -> str:
     if result.origin.by_people:
         return f"{result.origin.kind}: first attempts"
-    harness, *rest = (plain(result.identity.terms[term]) for term in WHO)
+    harness, *rest = (plain(result.identity.terms.get(term)) for term in WHO)
     who = ": ".join(filter(None, (harness, " ".join(filter(None, rest)))))
     method = result.origin.method
     asides = {
@@ -105,12 +105,12 @@ def _who(result: Result) -> str:
 def _cost(result: Result) -> str:
     spend = result.spend
     if not spend.any_known:
-        return "–" if result.origin.by_people else "unknown"
+        return "unknown" if result.origin.by_a_harness else "–"
     return f"${spend.usd:,.2f}{'+' if spend.unknown else ''}{' (estimate)' if spend.estimated else ''}"
 
 
 def _repeats(standing: Standing) -> str:
-    spread = standing.spread("success")
+    spread = standing.spreads["success"]
     return f"{figure(spread.mean)} ± {figure(spread.sd)} (n={len(standing.repeats)})" if standing.repeats else "–"
 
 

@@ -16,6 +16,7 @@ from bridges.worlds.body import FORWARD, LEFT, R2R, RIGHT, STEP_BUDGET, STOP, Bo
 Point = Tuple[float, float]
 FLOORS = Path(__file__).with_name("floors.json.gz")
 """The outline of habitat's navmesh in each house, from `record_floors`."""
+FLOOR_Y = 0.2
 
 
 def ahead(point: Point, yaw: float, body: Body = R2R) -> Point:
@@ -52,6 +53,10 @@ class Floor:
 
     def sees(self, start: Point, end: Point) -> bool:
         return bool(self._loose.covers(shapely.LineString([start, end])))
+
+    def nearest(self, point: Point) -> Point:
+        on_floor = self._loose.covers(shapely.Point(point))
+        return point if on_floor else shapely.shortest_line(self.free, shapely.Point(point)).coords[0]
 
     def move(self, start: Point, target: Point, sliding: bool = True) -> Point:
         """A blocked step ends as near to its target as it can reach: anywhere if it slides, and else on its line."""

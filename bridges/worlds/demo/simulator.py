@@ -10,7 +10,7 @@ from bridges.splits import Episode, Split
 from bridges.worlds.body import FORWARD, STOP, SUCCESS_M, Body, Pose, facing, yaw
 from bridges.worlds.demo.house import build_house
 from bridges.worlds.demo.mesh import Mesh, build_mesh
-from bridges.worlds.demo.navigation import Routes, ahead, floor_of
+from bridges.worlds.demo.navigation import FLOOR_Y, Routes, ahead, floor_of
 from bridges.worlds.measures import Trail
 
 
@@ -55,6 +55,17 @@ class DemoSimulator:
         pose = self._pose(collided)
         self._trail.add(pose.position, self._distance)
         return pose
+
+    def move_to(self, position: list[float], heading: float) -> Pose:
+        x, self._height, z = position
+        self._point, self._yaw, self._view = (x, z), heading, None
+        self._distance = self._routes.distance(self._floor.nearest(self._point))
+        self._trail.add(position, self._distance)
+        return self._pose()
+
+    def is_on_floor(self, position: list[float]) -> bool:
+        x, y, z = position
+        return abs(y - FLOOR_Y) < 0.5 and math.dist((x, z), self._floor.nearest((x, z))) < 0.02
 
     def rgb(self) -> np.ndarray:
         return self._look()[0]

@@ -12,7 +12,7 @@ from typing import Any
 import habitat
 
 from bridges.worlds.body import ACTION_NAMES, RIGHT, SUCCESS_M, Body
-from bridges.worlds.habitat.registered import DefinedSPL, OwnFloorSim, Tilt, TrailMeasures
+from bridges.worlds.habitat.registered import DefinedSPL, MoveTo, OwnFloorSim, Tilt, TrailMeasures
 
 
 def config_for(resolution: int, body: Body) -> Any:
@@ -27,8 +27,9 @@ def _with_yacs(resolution: int, body: Body) -> Any:
     task, simulator = config.TASK, config.SIMULATOR
     config.ENVIRONMENT.MAX_EPISODE_STEPS = 0
     task.TYPE = "VLN-v0"
-    task.POSSIBLE_ACTIONS = [*ACTION_NAMES[: RIGHT + 1], "TILT"]
+    task.POSSIBLE_ACTIONS = [*ACTION_NAMES[: RIGHT + 1], "TILT", "MOVE_TO"]
     task.ACTIONS.TILT = habitat.Config({"TYPE": Tilt.__name__})
+    task.ACTIONS.MOVE_TO = habitat.Config({"TYPE": MoveTo.__name__})
     task.MEASUREMENTS = ["DISTANCE_TO_GOAL", "SUCCESS", "SPL", "TRAIL"]
     task.SUCCESS.SUCCESS_DISTANCE = SUCCESS_M
     task.SPL.TYPE = DefinedSPL.__name__
@@ -57,6 +58,7 @@ def _with_hydra(resolution: int, body: Body) -> Any:
         task, simulator = config.habitat.task, config.habitat.simulator
         config.habitat.environment.max_episode_steps = 0
         task.actions["tilt"] = ActionConfig(type=Tilt.__name__)
+        task.actions["move_to"] = ActionConfig(type=MoveTo.__name__)
         task.measurements.success.success_distance = SUCCESS_M  # the file says 0.2
         task.measurements.spl.type = DefinedSPL.__name__
         task.measurements["trail"] = MeasurementConfig(type=TrailMeasures.__name__)

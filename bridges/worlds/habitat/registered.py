@@ -48,6 +48,12 @@ class Tilt(SimulatorTaskAction):  # type: ignore[misc]
         return self._sim.get_observations_at(keep_agent_at_new_pose=True)
 
 
+@registry.register_task_action
+class MoveTo(SimulatorTaskAction):  # type: ignore[misc]
+    def step(self, position: list[float], rotation: list[float], *args: Any, **kwargs: Any) -> Any:
+        return self._sim.get_observations_at(position, rotation, keep_agent_at_new_pose=True)
+
+
 @registry.register_measure
 class DefinedSPL(SPL):  # type: ignore[misc]
     """habitat-lab's SPL, with a value where it divides 0 by 0 or infinity by infinity."""

@@ -13,12 +13,12 @@ from habitat.tasks.vln.vln import InstructionData, VLNEpisode
 
 from bridges.errors import Problem
 from bridges.splits import Episode, Split
-from bridges.worlds.body import DOWN, FORWARD, LEFT, RIGHT, STOP, SUCCESS_M, UP, Body, Pose
+from bridges.worlds.body import DOWN, FORWARD, LEFT, RIGHT, STOP, SUCCESS_M, UP, Body, Pose, facing
 from bridges.worlds.habitat.config import config_for
 from bridges.worlds.habitat.navmeshes import navmeshes
 
-_TILT = RIGHT + 1
-"""Its place among the task's actions."""
+_TILT, _MOVE_TO = RIGHT + 1, RIGHT + 2
+"""Their places among the task's actions."""
 
 
 class HabitatSimulator:
@@ -62,6 +62,14 @@ class HabitatSimulator:
         look = {"action": _TILT, "action_args": {"degrees": self._tilt}}
         self._seen = self._env.step(look if action in (UP, DOWN) else action)
         return self._pose(collided=action == FORWARD and bool(self._env.sim.previous_step_collided))
+
+    def move_to(self, position: list[float], heading: float) -> Pose:
+        place = {"position": position, "rotation": facing(heading)}
+        self._seen = self._env.step({"action": _MOVE_TO, "action_args": place})
+        return self._pose(collided=False)
+
+    def is_on_floor(self, position: list[float]) -> bool:
+        return bool(self._env.sim.pathfinder.is_navigable(np.array(position, np.float32)))
 
     def rgb(self) -> np.ndarray:
         return np.asarray(self._seen["rgb"])

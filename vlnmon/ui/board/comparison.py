@@ -4,12 +4,16 @@ import streamlit as st
 
 from vlnmon.analysis import lookup
 from vlnmon.analysis.compare import compare
+from vlnmon.analysis.pairing import paired_up
 from vlnmon.export.scoreboard import comparison_text
-from vlnmon.model import Played, Result
+from vlnmon.formats import dumps, loads
+from vlnmon.model import Played, Result, plain
+from vlnmon.model.identity import hash_of_text
 from vlnmon.model.matching import joined
 from vlnmon.ui.board.standings import downloads
-from vlnmon.ui.shell.urls import log_of, page_url
-from vlnmon.ui.widgets import text
+from vlnmon.ui.shell.urls import frame_url, log_of, page_url
+from vlnmon.ui.widgets import components, text
+from vlnmon.views.player import walk_for_player
 from vlnmon.views.tables import comparison_facts
 
 
@@ -22,7 +26,7 @@ def draw(known: dict[str, lookup.Source]) -> None:
     ]
     if not all(sides):
         return
-    a, b = (joined([lookup.load(known[name]) for name in names]) for names in sides)
+    a, b = paired_up(*(joined([lookup.load(known[name]) for name in names]) for names in sides))
     found = compare(a, b)
     left, right = st.columns(2, gap="medium")
     with left:
@@ -37,6 +41,22 @@ def draw(known: dict[str, lookup.Source]) -> None:
         facts = comparison_facts(found).items()
         st.html(text.table([fact for fact in facts if not fact[0].startswith(("Both", "Only"))]))
     downloads("comparison", lambda form: comparison_text(found, form))
+    _side_by_side(a, b, [*found.only_a_episodes, *found.only_b_episodes])
+
+
+def _side_by_side(a: Result, b: Result, differing: list[int]) -> None:
+    """The episodes on which they differ come first."""
+    indices = list(dict.fromkeys([*sorted(differing), *sorted(a.scores.keys() & b.scores.keys())]))
+    labels = {index: f"Episode {index}: A {a.badges[index]}, B {b.badges[index]}" for index in indices}
+    index = st.selectbox("Play side by side", indices, format_func=labels.__getitem__, width=300)
+    ours, theirs = a.by_index[index], b.by_index[index]
+    text.notes([plain(a.scores[index].instruction)])
+    sides = [
+        {"title": f"{side}: {own.source}", "frame": frame_url(own), "walk": walk_for_player(own, beside=other)}
+        for side, own, other in (("A", ours, theirs), ("B", theirs, ours))
+    ]
+    shows = dumps([ours.folder, theirs.folder, index])
+    components.player({"shows": hash_of_text(shows), "sides": loads(dumps(sides)), "step": 0}, "side_by_side")
 
 
 def _links(index: int, a: Result, b: Result) -> str:

@@ -9,9 +9,9 @@ from vlnmon.export.paper_table import as_html
 from vlnmon.export.scoreboard import FORMAT_LABELS, FORMATS
 from vlnmon.model import plain
 from vlnmon.store.experiments import StoredExperiment
-from vlnmon.ui.shell import refresh
+from vlnmon.ui.shell import refresh, visitor
 from vlnmon.ui.shell.urls import api_path
-from vlnmon.ui.widgets import text
+from vlnmon.ui.widgets import bundle, text
 from vlnmon.ui.widgets.cost_chart import Dot, success_against_cost
 from vlnmon.views.paper_table import laid_out, measures_named
 from vlnmon.views.tables import ruler
@@ -22,7 +22,13 @@ def draw(experiment: StoredExperiment) -> None:
         return
     cells = Cells.of([result for _, result in experiment.cells])
     table = laid_out(cells, measures_named(cells, []))
-    st.html(f'<div class="vm-line vm-downloads">{text.tag("h3", "Table")}{_downloads(experiment.record.name)}</div>')
+    with st.container(horizontal=True, vertical_alignment="center"):
+        links = _downloads(experiment.record.name)
+        st.html(f'<div class="vm-line vm-downloads">{text.tag("h3", "Table")}{links}</div>', width="content")
+        if visitor.current().controls:
+            with st.popover("Bundle", key="bundle", on_change="rerun") as opened:
+                if opened.open:
+                    bundle.offer(experiment.record.full_name, [result for _, result in experiment.cells])
     st.html(f'<div class="vm-wide">{as_html(table)}</div>')
     text.notes(table.notes)
     if refresh.painted():

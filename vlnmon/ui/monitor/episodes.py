@@ -1,21 +1,20 @@
 """A run's episodes: their badges and filters, and the log of the chosen one."""
 
 from functools import partial
-from urllib.parse import quote
 
 import streamlit as st
 
 from vlnmon.analysis.causes import causes
 from vlnmon.analysis.notes import Notes
-from vlnmon.analysis.replay import steps_after_calls
 from vlnmon.analysis.search import search
 from vlnmon.export.by_suffix import OF_EPISODE, OF_RUN
 from vlnmon.store import StoredRun, Trace
-from vlnmon.ui.monitor import note
+from vlnmon.ui.monitor import note, player
 from vlnmon.ui.shell import visitor
-from vlnmon.ui.shell.urls import api_path
-from vlnmon.ui.widgets import components, selection, text
+from vlnmon.ui.shell.urls import frame_url, run_api
+from vlnmon.ui.widgets import bundle, components, selection, text
 from vlnmon.views.captions import earlier_attempts, marks
+from vlnmon.views.floor_map import WalkMap
 
 
 def badges(run: StoredRun, index: int | None, notes: Notes) -> None:
@@ -37,15 +36,13 @@ def badges(run: StoredRun, index: int | None, notes: Notes) -> None:
     if run.result.badges and not shown:
         text.message("info", "", "No episode matches. Clear the filter or the search to see them all.")
     else:
-        components.grid(shown, index, on_pick=partial(selection.show, run.folder), key="episodes_grid")
+        components.grid(shown, index, on_pick=partial(selection.show, run.folder), key="episodes_grid", of_run=True)
 
 
 def log(run: StoredRun, index: int | None, notes: Notes) -> None:
     if index is None:
         text.message("info", "", "This run has no episodes.")
         return
-    path = f"runs/{quote(run.name)}/episode/{index}"
-    query = f"?source={run.folder.source}"
     played = run.result.by_index[index]
     trace = Trace.of(played)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
@@ -62,41 +59,44 @@ def log(run: StoredRun, index: int | None, notes: Notes) -> None:
             st.empty()  # the editor keeps its place, and so its draft, when the run ends
         if visitor.current().controls:
             note.editor(trace, notes.on(index))
+        player.lay_over(run, index)
         with st.popover("Export", key="export", on_change="rerun") as opened:
             if opened.open:
-                links = _export_links(run, index, query)
+                links = _export_links(run, index)
                 st.html(f'<div class="vm-menu">{links or "There is nothing to export yet."}</div>')
+                bundle.offer(f"{run.folder.source}/{run.name}", [run.result])
     with st.container():
         note.show(notes, index)
         text.notes(earlier_attempts(run, index))
-
-    def move_marker(call_id: str) -> None:
-        steps = {call.id: count for call, count in steps_after_calls(trace.events())}
-        selection.show(run.folder, index, steps.get(call_id))
-
-    step = selection.chosen_step()
-    poses = trace.poses() if step is not None else []
     components.log(
-        feed=f"{api_path()}/monitor/{path}/feed{query}",
-        frame=f"{api_path()}/coding-agent/{path}/frame/{{name}}{query}",
-        # Another program's run does not say whether it is live.
-        growing=index not in run.records and (run.live or run.progress is None),
-        marked=None if step is None or step >= len(poses) else poses[step].call or "",
-        search=st.query_params.get("search", ""),
-        on_call=move_marker,
+        {
+            "episode": run_api(run.folder, f"episode/{index}"),
+            "feed": run_api(run.folder, f"episode/{index}/feed"),
+            "frame": f"{frame_url(played)}&log={{log}}",
+            "standing": run_api(run.folder, "standing"),
+            "live": run.live,
+            # Another program's run does not say whether it is live.
+            "growing": index not in run.records and (run.live or run.progress is None),
+            "shown": {"state": run.state, "index": index, "badge": played.badge, "follows": not selection.pinned()},
+            "search": st.query_params.get("search", ""),
+        }
     )
 
 
-def _export_links(run: StoredRun, index: int, query: str) -> str:
+def _export_links(run: StoredRun, index: int) -> str:
     trace = Trace(run.folder, index)
     scored = run.result.scores
     all_posed = bool(scored) and all(Trace(run.folder, each).pose_file.exists() for each in scored)
-    possible = {"mp4": bool(trace.frame_names()), "svg": trace.pose_file.exists(), "json": all_posed}
+    possible = {
+        "mp4": bool(trace.frame_names()),
+        "svg": bool(WalkMap.of(run.result.by_index[index])),
+        "json": all_posed,
+    }
     of_episode = OF_EPISODE if index in run.started else {}
     of_run = OF_RUN if run.result.summarised else {}
     return "".join(
-        text.download(label, f"{api_path()}/monitor/runs/{quote(run.name)}{place}/export.{suffix}{query}")
-        for place, formats in ((f"/episode/{index}", of_episode), ("", of_run))
+        text.download(label, run_api(run.folder, f"{place}export.{suffix}"))
+        for place, formats in ((f"episode/{index}/", of_episode), ("", of_run))
         for suffix, label in formats.items()
         if possible.get(suffix, True)
     )

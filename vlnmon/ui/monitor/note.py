@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from vlnmon.analysis.notes import Notes
+from vlnmon.analysis.notes import LONGEST_LABEL, Notes
 from vlnmon.formats import Json
 from vlnmon.model import Note, plain
 from vlnmon.store import Trace
@@ -17,6 +17,8 @@ def show(notes: Notes, index: int) -> None:
         text.message("error", "The notes cannot be shown", notes.damage)
     elif words := plain(notes.on(index).text).strip():
         text.message("info", "Note", words)
+    if labeller := notes.on(index).labelled_by:
+        text.notes([f"The label is by {plain(labeller)}."])
 
 
 def editor(trace: Trace, note: Note) -> None:
@@ -30,13 +32,14 @@ def editor(trace: Trace, note: Note) -> None:
             selection.show(trace.folder, trace.index)
 
     def save() -> None:
-        draft = Note(st.session_state[label_key].strip(), st.session_state[text_key])
+        label = st.session_state[label_key].strip()
+        draft = Note(label, st.session_state[text_key], note.labelled_by if label == note.label else None)
         background.press(trace.save_note, draft)
         if Notes.of(trace.folder).on(trace.index) == draft:
             st.toast(f"The note on episode {trace.index} is saved.")
 
     with st.popover("Note", key="note", on_change=pin) as opened:
         if opened.open:
-            st.text_input("Label", plain(note.label), max_chars=60, key=label_key, width=320, **DRAFT)
+            st.text_input("Label", plain(note.label), max_chars=LONGEST_LABEL, key=label_key, width=320, **DRAFT)
             st.text_area("Note", plain(note.text), key=text_key, **DRAFT)
             st.button("Save note", key=f"save:{episode}", on_click=save)

@@ -4,14 +4,12 @@ import streamlit as st
 
 from vlnmon.analysis.remarks import of_languages, remarks
 from vlnmon.formats.json_files import tail
-from vlnmon.model import METRIC_LABELS
-from vlnmon.runs.forecast import time_left
 from vlnmon.store import Listed, StoredRun
 from vlnmon.ui.monitor import run_actions
 from vlnmon.ui.shell import visitor
 from vlnmon.ui.widgets import background, selection, text
-from vlnmon.views.captions import caveats, counted, settings_of, waits
-from vlnmon.views.tables import figure
+from vlnmon.views.captions import caveats, settings_of, waits
+from vlnmon.views.totals import tiles_of
 
 LISTED = 500
 """The newest runs. An older one opens from the Board, or by its link."""
@@ -58,16 +56,7 @@ def totals(run: StoredRun) -> None:
 
 
 def _means(run: StoredRun) -> None:
-    totals = run.result.totals
-    tiles = {"Scored episodes": f"{totals.count} of {len(run.result.played)}"}
-    tiles |= {METRIC_LABELS[name]: figure(totals.exact_means[name]) for name in totals.exact_means.headline}
-    tiles |= {"Stop rate": figure(totals.exact_stop_rate), "Cost": str(run.spend)}
-    if run.live:
-        tiles |= {"Time left": time_left(run)}
-    notes = {METRIC_LABELS[name]: f"{count} left out: no value" for name, count in totals.left_out.items()}
-    if run.discarded:
-        notes |= {"Cost": f"with {counted(len(run.discarded), 'discarded attempt')}"}
-    st.html(text.tiles(tiles, notes))
+    st.html(text.tiles(*tiles_of(run)))
     if len(run.result.by_language) > 1:
         text.notes(of_languages(run.result))
 

@@ -20,7 +20,8 @@ def buttons(run: StoredRun) -> None:
         button("Drain", requests.ask_to_drain, "Let the episodes under way finish, and start no more.")
         button("Stop this run", requests.ask_to_stop, "End it now. Resume plays the rest.")
         return
-    if run.origin.own and (run.damage or not all(played.score for played in run.result.played)):
+    made_here = run.origin.own and not run.folder.import_mark.exists()
+    if made_here and (run.damage or not all(played.score for played in run.result.played)):
         detach = bool(st.session_state.get("detach"))
         button("Resume", lambda folder: RUNNER.resume(folder, detach=detach), "Play the missing and unscored episodes.")
     with st.popover("Archive", key=f"archive?{address}", on_change="rerun") as opened:

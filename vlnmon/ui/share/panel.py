@@ -2,13 +2,15 @@
 
 import threading
 import time
+from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
 
 from bridges.errors import Problem
-from vlnmon.human.study import parse_participants, study_of
-from vlnmon.sharing.links import Role, Visitor, create_link, id_of, links, revoke
+from vlnmon.export.table_text import to_csv
+from vlnmon.human.study import Study, parse_participants, studies_of
+from vlnmon.sharing.links import Role, Visitor, create_links, id_of, links, revoke
 from vlnmon.store import check_name
 from vlnmon.ui.shell import network
 from vlnmon.ui.widgets import background, text
@@ -19,6 +21,9 @@ ROLES: dict[Role, str] = {
     "control": "All that you can do, but for this page. Its runs spend your money.",
 }
 
+SHOWN = 30
+"""Of more links, the new ones come as a file, and those in use are searched for."""
+StudyOf = Callable[[str], Study | None]
 _creating = threading.Lock()
 """The reruns of two quick presses overlap."""
 
@@ -35,9 +40,15 @@ def form() -> None:
             _create(_holders(role, typed), tokens)
     if new := _in_use(tokens):
         st.caption("Copy it now: it cannot be shown again. For another link, give another name.")
-    for holder, token in new.items():
-        st.html(f'<div class="vm-line">{_about(holder)}</div>')
-        st.code(network.shared_url(token), language=None, wrap_lines=True)
+    before_token = network.shared_url("")
+    urls = {holder: before_token + token for holder, token in new.items()}
+    if len(urls) > 1:
+        table = to_csv([{"participant": holder.name, "link": url} for holder, url in urls.items()])
+        st.download_button(f"All {len(urls)} as CSV", table, "links.csv", on_click="ignore")
+    study_of = studies_of()
+    for holder, url in list(urls.items())[:SHOWN]:
+        st.html(f'<div class="vm-line">{_about(holder, study_of)}</div>')
+        st.code(url, language=None, wrap_lines=True)
 
 
 def _holders(role: Role, typed: str) -> list[Visitor]:
@@ -45,6 +56,7 @@ def _holders(role: Role, typed: str) -> list[Visitor]:
     if role != "participant":
         return [Visitor(role=role, name=typed.strip())]
     names = parse_participants(typed) or [""]
+    study_of = studies_of()
     for name in names:
         study_of(check_name(name, role))
     return [Visitor(role=role, name=name) for name in names]
@@ -54,20 +66,22 @@ def _create(holders: list[Visitor], tokens: dict[Visitor, str]) -> None:
     """Leaves the holders' tokens in `tokens`. One who has a link there keeps it, so a double click makes one link."""
     with _creating:
         kept = _in_use(tokens)
+        lacking = [holder for holder in dict.fromkeys(holders) if holder not in kept]
+        kept |= zip(lacking, create_links(holders[0].role, [holder.name for holder in lacking]), strict=True)
         tokens.clear()
-        for holder in dict.fromkeys(holders):
-            tokens[holder] = kept.get(holder) or create_link(holder.role, holder.name)
+        tokens.update({holder: kept[holder] for holder in holders})
 
 
 def _in_use(tokens: dict[Visitor, str]) -> dict[Visitor, str]:
-    return {holder: token for holder, token in tokens.copy().items() if id_of(token) in links()}
+    in_use = links()
+    return {holder: token for holder, token in tokens.copy().items() if id_of(token) in in_use}
 
 
-def _about(holder: Visitor) -> str:
-    return text.chip(holder.role) + text.tag("b", holder.name) + _seat(holder)
+def _about(holder: Visitor, study_of: StudyOf) -> str:
+    return text.chip(holder.role) + text.tag("b", holder.name) + _seat(holder, study_of)
 
 
-def _seat(holder: Visitor) -> str:
+def _seat(holder: Visitor, study_of: StudyOf) -> str:
     """Where a participant's link leads, so that a mistyped id shows."""
     if holder.role != "participant":
         return ""
@@ -90,10 +104,15 @@ def given_out() -> None:
     st.session_state["listed_links"] = listed
     if not listed:
         st.caption("None.")
-    for link_id, holder in reversed(listed.items()):
+    wanted = st.text_input(f"Find among {len(listed)}").strip().lower() if len(listed) > SHOWN else ""
+    found = [pair for pair in reversed(listed.items()) if wanted in f"{pair[1].role} {pair[1].name}".lower()]
+    if found[SHOWN:]:
+        st.caption(f"The newest {SHOWN} of {len(found)} are shown.")
+    study_of = studies_of()
+    for link_id, holder in found[:SHOWN]:
         with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
             since = time.strftime("since %Y-%m-%d %H:%M", time.localtime(holder.created_at))
-            st.html(f'<div class="vm-line">{_about(holder)}{text.tag("span", since, "vm-muted")}</div>')
+            st.html(f'<div class="vm-line">{_about(holder, study_of)}{text.tag("span", since, "vm-muted")}</div>')
             revoked = link_id not in in_use
             press = partial(background.press, revoke, link_id)
             label = "Revoked" if revoked else "Revoke"

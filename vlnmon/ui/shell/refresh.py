@@ -12,10 +12,13 @@ from vlnmon.ui.widgets import background
 FIRST_MS = 100
 FAST_MS = 1000
 SLOW_MS = 4000
-LIVE_RERUNS_A_SEC = 5
-"""Shared by all pages that follow something live. A rerun holds the interpreter, and a person's step waits for it."""
+LIVE_RERUNS_A_SEC = 3
+"""Shared by all pages that follow something live. A rerun holds the interpreter, and a person's step waits for it.
 
-_following: TTLCache[str, None] = TTLCache(maxsize=1000, ttl=15)
+The Monitor's log, badges, totals and map need none: they poll.
+"""
+
+_following: TTLCache[str, None] = TTLCache(maxsize=1000, ttl=60)
 _counting = threading.Lock()
 
 

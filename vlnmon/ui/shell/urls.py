@@ -1,7 +1,7 @@
 """Addresses on this dashboard."""
 
 from pathlib import Path
-from urllib.parse import urlencode, urljoin
+from urllib.parse import quote, urlencode, urljoin
 
 import streamlit as st
 
@@ -32,6 +32,16 @@ def log_of(played: Played) -> dict[str, str] | None:
     """The Monitor's query for an episode. It shows no person's."""
     source = RunFolder(played.folder).source
     return {"source": source, "run": played.source, "episode": str(played.index)} if source else None
+
+
+def run_api(folder: RunFolder, below: str, router: str = "monitor") -> str:
+    return f"{api_path()}/{router}/runs/{quote(folder.name)}/{below}?{urlencode({'source': folder.source})}"
+
+
+def frame_url(played: Played) -> str | None:
+    """With `{name}` in it. A person's walk keeps no frames."""
+    folder = RunFolder(played.folder)
+    return run_api(folder, f"episode/{played.index}/frame/{{name}}", "coding-agent") if folder.source else None
 
 
 def full_url(path: str) -> str:

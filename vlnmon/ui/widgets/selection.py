@@ -43,7 +43,7 @@ def chosen_run(listed: list[Listed]) -> StoredRun | None:
 def chosen_episode(run: StoredRun) -> int | None:
     """The pinned one, else the one being played, else the last that was; None for a run with no episodes."""
     if not pinned():
-        return next(iter(run.active or run.started[-1:] or run.result.by_index), None)
+        return run.followed
     asked = st.query_params["episode"]
     if asked not in map(str, run.result.by_index):
         raise NotFound(f"Run {run.name} has no episode {asked[:40]!r}.")

@@ -1,4 +1,4 @@
-"""Our components, each a `.js` and a `.css` file in this folder."""
+"""Our components, each a `.js` file in this folder. The log and the player wrap those of `views/browser`."""
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping
@@ -9,12 +9,20 @@ from typing import Any
 import streamlit as st
 
 from bridges.worlds.body import Body
+from vlnmon.formats import Json
+from vlnmon.views import browser
+
+_HERE = Path(__file__).parent
 
 
 @cache
 def _component(name: str) -> Callable[..., Any]:
-    js, css = (Path(__file__).with_name(name + suffix).read_text(encoding="utf-8") for suffix in (".js", ".css"))
-    return st.components.v2.component(f"vlnmon_{name}", js=js, css=css)
+    js, css = (_HERE / f"{name}{suffix}" for suffix in (".js", ".css"))
+    own = js.read_text(encoding="utf-8")
+    if name in ("log", "player"):
+        return st.components.v2.component(f"vlnmon_{name}", js=browser.script(name) + own, css=browser.style(name))
+    helpers = browser.script() if name == "grid" else ""
+    return st.components.v2.component(f"vlnmon_{name}", js=helpers + own, css=css.read_text(encoding="utf-8"))
 
 
 def guard_presses() -> None:
@@ -23,8 +31,10 @@ def guard_presses() -> None:
         _component("presses")(key="press_guard")
 
 
-def grid(badges: Mapping[int, str], selected: int | None, on_pick: Callable[[int], None], key: str) -> None:
-    """A button for each episode, coloured by its badge."""
+def grid(
+    badges: Mapping[int, str], selected: int | None, on_pick: Callable[[int], None], key: str, of_run: bool = False
+) -> None:
+    """A button for each episode, coloured by its badge. A run's keeps itself fresh, and takes the keys j and k."""
     by_badge = defaultdict(list)
     for index, badge in badges.items():
         by_badge[badge].append(index)
@@ -33,21 +43,23 @@ def grid(badges: Mapping[int, str], selected: int | None, on_pick: Callable[[int
         if isinstance(index := st.session_state[key].get("pick"), int):
             on_pick(index)
 
-    _component("grid")(key=key, data={"badges": by_badge, "selected": selected}, on_pick_change=picked)
+    data = {"badges": by_badge, "selected": selected, "of_run": of_run}
+    _component("grid")(key=key, data=data, on_pick_change=picked)
 
 
-def log(feed: str, frame: str, growing: bool, marked: str | None, search: str, on_call: Callable[[str], None]) -> None:
-    """An episode's log, which polls `feed` by itself. `frame` is the URL of a frame, with `{name}` in it.
+def log(data: Json) -> None:
+    """An episode's log, which polls by itself, and reruns the page when what that shows is out of date."""
+    _component("log")(key="log", data=data, on_outdated_change=lambda: None)
 
-    It scrolls to the call whose id is `marked`, or to its start for "", and reports a click on a call.
-    """
 
-    def clicked() -> None:
-        if isinstance(call := st.session_state["log"].get("call"), str):
-            on_call(call)
+def player(data: Json, key: str, on_pin: Callable[[int], None] = lambda step: None) -> None:
+    """`on_pin` is called at a reader's first move in an episode that the page only follows."""
 
-    data = {"feed": feed, "frame": frame, "growing": growing, "marked": marked, "search": search}
-    _component("log")(key="log", data=data, on_call_change=clicked)
+    def moved() -> None:
+        if isinstance(step := st.session_state[key].get("pin"), int):
+            on_pin(step)
+
+    _component("player")(key=key, data=data, on_pin_change=moved)
 
 
 def walk(api: str, query: str, moment: str, body: Body, scored: bool) -> None:

@@ -1,25 +1,22 @@
 // A button for each episode. Streamlit calls this again whenever the data changes; only what differs is touched.
 
+const PRESS_MS = 1500;
 const MARKS = { pass: "✓", fail: "✗", error: "!", running: "▸", "not scored": "?", pending: "", unfinished: "…", untested: "" };
 
-function element(tag, properties) {
-  return Object.assign(document.createElement(tag), properties);
-}
-
 function mount(parent) {
-  const legend = element("div", { className: "legend" });
-  const cells = element("div", { className: "cells", role: "group", ariaLabel: "Episodes" });
+  const legend = element("div", "legend");
+  const cells = Object.assign(element("div", "cells"), { role: "group", ariaLabel: "Episodes" });
   parent.append(legend, cells);
   return { legend, cells, indices: null, selected: null };
 }
 
 function drawLegend(legend, badges) {
   const keys = Object.keys(MARKS).filter((badge) => badges[badge]).map((badge) => {
-    const key = element("span", { textContent: `${MARKS[badge]} ${badges[badge].length} ${badge}` });
+    const key = words("span", "", `${MARKS[badge]} ${badges[badge].length} ${badge}`);
     key.dataset.badge = badge;
     return key;
   });
-  legend.replaceChildren(element("b", { textContent: "Episodes" }), ...keys);
+  legend.replaceChildren(words("b", "", "Episodes"), ...keys);
 }
 
 function reveal(cells, cell) {
@@ -27,15 +24,14 @@ function reveal(cells, cell) {
   if (top < 0 || top + cell.offsetHeight > cells.clientHeight) cells.scrollTop = cell.offsetTop - cells.clientHeight / 2;
 }
 
-export default function ({ parentElement, data, setTriggerValue }) {
-  const grid = (parentElement.grid ??= mount(parentElement));
+function draw(grid, data) {
   const episodes = Object.entries(data.badges)
     .flatMap(([badge, indices]) => indices.map((index) => [index, badge]))
     .sort((a, b) => a[0] - b[0]);
 
   const indices = episodes.map(([index]) => index).join();
   if (indices !== grid.indices) {
-    grid.cells.replaceChildren(...episodes.map(([index]) => element("button", { value: index, textContent: index })));
+    grid.cells.replaceChildren(...episodes.map(([index]) => Object.assign(words("button", "", String(index)), { value: index })));
     grid.cells.style.setProperty("--digits", String(episodes.at(-1)?.[0] ?? 0).length);
     Object.assign(grid, { indices, selected: null });
   }
@@ -52,5 +48,35 @@ export default function ({ parentElement, data, setTriggerValue }) {
   const current = grid.cells.querySelector("[aria-current]");
   if (current && grid.selected !== data.selected) requestAnimationFrame(() => reveal(grid.cells, current));
   grid.selected = data.selected;
-  grid.cells.onclick = ({ target }) => target.matches("button") && setTriggerValue("pick", Number(target.value));
+}
+
+// Of the episodes that the filter shows, as the log has heard that they stand now.
+function renewed(data, badges) {
+  const shown = new Set(Object.values(data.badges).flat());
+  const own = Object.entries(badges).map(([badge, indices]) => [badge, indices.filter((index) => shown.has(index))]);
+  return { ...data, badges: Object.fromEntries(own.filter(([, indices]) => indices.length)) };
+}
+
+// Quick presses go on from the last that was asked for, which the page may not show yet.
+function neighbour(grid, by) {
+  const indices = [...grid.cells.children].map((cell) => Number(cell.value));
+  const from = Date.now() - grid.askedAt < PRESS_MS ? grid.asked : (grid.selected ?? -1);
+  return by > 0 ? indices.find((index) => index > from) : indices.findLast((index) => index < from);
+}
+
+export default function ({ parentElement, data, setTriggerValue }) {
+  const grid = (parentElement.grid ??= mount(parentElement));
+  const pick = (index) => index !== undefined && setTriggerValue("pick", Object.assign(grid, { asked: index, askedAt: Date.now() }).asked);
+  draw(grid, data);
+  grid.cells.onclick = ({ target }) => target.matches("button") && pick(Number(target.value));
+  grid.end?.();
+  if (!data.of_run) return;
+  const renew = ({ detail }) => draw(grid, renewed(data, detail));
+  const endKeys = onKeys(({ key }) => (key === "j" || key === "k") && pick(neighbour(grid, key === "j" ? 1 : -1)));
+  window.addEventListener("vm-badges", renew);
+  grid.end = () => {
+    endKeys();
+    window.removeEventListener("vm-badges", renew);
+  };
+  return () => grid.end();
 }

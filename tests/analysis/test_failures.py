@@ -1,0 +1,99 @@
+"""Failures across results, and the rows that a script gets."""
+
+import json
+import shutil
+
+import pytest
+from playwright.sync_api import expect
+
+import vlnmon
+from bridges.worlds.demo import DEMO100
+from tests.support.model import observe, step
+from tests.support.own import run
+from tests.support.person import Person, the_way
+from tests.support.records import record, write_run
+from vlnmon.analysis.lookup import find_result
+from vlnmon.settings import settings
+from vlnmon.views.floor_map import WalkMap
+
+PUBLISHED = ("opus50_bare", "fable50_bare")
+
+
+def unstopped(index, **agent):
+    return record(index, 0.0, agent={"env_steps": 9, "called_stop": False, "num_turns": 5, "cost_usd": 1.0} | agent)
+
+
+def test_another_programs_endings_are_inferred_and_failures_have_their_share_of_the_spend(lab, outputs):
+    records = [record(0), unstopped(1, num_turns=81), unstopped(2, num_turns=80), unstopped(3, env_steps=500)]
+    records += [
+        unstopped(4, cost_usd=5.5),
+        unstopped(5) | {"wall_sec": 2400},
+        unstopped(6),
+        unstopped(7, num_turns=None),
+    ]
+    write_run(outputs, "theirs", records, max_turns=80, step_budget=500, cost_limit=5, episode_timeout=2400)
+    endings = ["stop", "turn_cap", "turn_cap", "step_budget", "cost_cap", "timeout", "gave_up", None]
+    assert [row["ending"] for row in vlnmon.episodes("theirs")] == endings
+    assert vlnmon.failures("theirs", by="ending")[0] == {
+        **{"ending": "turn_cap", "failures": 2, "share": 2 / 7, "cost_usd": 2, "share_of_spend": 2 / 12},
+        "episodes": {"theirs": [1, 2]},
+    }
+    assert "inferred from their records" in lab.vlnmon("failures", "--by", "ending").stdout
+    assert "choose from cause, ending" in lab.vlnmon("failures", "--by", "mood", ok=False).stderr
+
+
+def test_the_curve_counts_the_successes_within_each_budget(lab, outputs):
+    passes = [record(index, agent={"env_steps": 9, "num_turns": turns}) for index, turns in enumerate((30, 10, 30))]
+    write_run(outputs, "theirs", [*passes, unstopped(3)])
+    points = json.loads(lab.vlnmon("failures", "--curve", "turns", "--format", "json").stdout)
+    assert [(each["turns"], each["success"]) for each in points] == [(10, 0.25), (30, 0.75)]
+    assert "It is a bound" in lab.vlnmon("failures", "--curve", "turns").stdout
+    assert "no record of its dollars" in lab.vlnmon("failures", "--curve", "dollars").stdout
+
+
+def test_hard_episodes_joinable_rows_labels_and_a_reckoned_map(lab, model, api, outputs, tmp_path):
+    model.script = [observe(), step(*[1] * 45), step(0)]
+    run(lab, "claude-sdk", "--condition", "bare", episodes="0-1")
+    run(lab, "baseline", name="oracle")
+    (ann := Person(api, "ann")).post("start-server")
+    ann.walk(1, the_way(DEMO100, 1))
+    said = lab.vlnmon("failures", "--by", "route").stdout
+    assert (
+        "No agent solves these of demo100: 0-1." in said and "and no agent does: 1." in said and "unknown" not in said
+    )
+
+    vlnmon.label("run", 1, "too eager", by="a model")
+    episodes, calls, steps = (rows("run") for rows in (vlnmon.episodes, vlnmon.calls, vlnmon.steps))
+    assert [episodes[1][key] for key in ("label", "labelled_by", "condition")] == ["too eager", "a model", "bare"]
+    assert episodes[1]["collisions"] == sum(row["collided"] for row in steps if row["index"] == 1) > 0
+    assert episodes[1]["turns"] and episodes[1]["input_tokens"] and episodes[1]["output_tokens"]
+    tools = {(row["run"], row["index"], row["call"]): row["tool"] for row in calls}
+    assert {tools[row["run"], row["index"], row["call"]] for row in steps if row["step"]} == {"step"}
+    assert len(steps) == 2 * 47 and len(vlnmon.steps("human/ann/demo100")) == len(the_way(DEMO100, 1)) + 2
+
+    for name in ("run", "oracle"):
+        shutil.copytree(lab.run_path(name), tmp_path / f"their_{name}", ignore=shutil.ignore_patterns("run.json"))
+    bumped, free = (WalkMap.of(find_result(tmp_path / name).by_index[0]) for name in ("their_run", "their_oracle"))
+    assert "Its length disagrees" in bumped.cautions[1] and [each[:11] for each in free.cautions] == ["Approximate"]
+    assert free.poses[-1].position == pytest.approx(vlnmon.load_run("oracle").poses(0)[-1]["position"])
+
+
+def test_the_published_runs_ran_into_their_turn_cap_and_the_board_shows_it(lab, outputs, reference_data, page):
+    shutil.copytree(reference_data / "real-runs", outputs)
+    settings().data.symlink_to(reference_data / "real-splits")
+    assert {row["ending"]: row["failures"] for row in vlnmon.failures(*PUBLISHED, by="ending")} == {
+        "turn_cap": 25,
+        "stop": 19,
+    }
+    walks = [WalkMap.of(played) for played in find_result("fable50_bare").played]
+    agreeing = [walk for walk in walks if len(walk.cautions) == 1]
+    assert agreeing and all("r2r-paper" in walk.cautions[0] for walk in agreeing)
+
+    page.goto(lab.dashboard().url)
+    page.get_by_role("link", name="Board").click()
+    page.locator(".st-key-by").get_by_text("Ending").click()
+    row = page.locator(".vm-failures tr", has_text="turn_cap")
+    expect(row.locator("td").nth(1)).to_have_text("25")
+    row.get_by_role("link").first.click()
+    expect(page.locator("#vm-episode")).to_contain_text("fail")
+    expect(page.locator(".player .notes")).to_contain_text("Approximate")

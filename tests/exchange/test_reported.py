@@ -1,0 +1,61 @@
+"""Figures from papers. These are made up for the test."""
+
+import pytest
+
+import vlnmon
+from bridges.errors import Problem
+from tests.support.records import record, write_run
+
+CLEAN = (
+    'method,citation,split,NE,SR,SPL\nAlpha,"Ames et al., 2031",val_unseen,4.5,57.5,49\nBeta,Bo 2032,val_unseen,,40,\n'
+)
+
+
+def imported(tmp_path, text):
+    (tmp_path / "papers.csv").write_text(text)
+    return vlnmon.import_results(tmp_path / "papers.csv")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN,
+        "\ufeffTable 1, R2R\n\nModel;Source;Split;NE↓ (m);SR↑;SPL↑;Year\r\n"
+        "Alpha;Ames et al., 2031;val_unseen;4,5;57,5;49;2031\r\nBeta;Bo 2032;val_unseen;–;40;-;2032\r\n;;;\r\n",
+        CLEAN.replace("57.5,49", "0.575,0.49").replace("40", "0.4"),
+        CLEAN.replace("57.5,49", "57.5%,49 %").replace("40", "0.4"),
+    ],
+)
+def test_a_file_as_people_save_it_gives_the_same_figures(outputs, tmp_path, text):
+    assert imported(tmp_path, text) == ["reported/papers"]
+    keys = ("name", "citation", "split", "distance_to_goal", "success", "spl", "scored")
+    assert [[row[key] for key in keys] for row in vlnmon.board()] == [
+        ["reported/papers:Alpha", "Ames et al., 2031", "val_unseen", 4.5, 0.575, 0.49, 0],
+        ["reported/papers:Beta", "Bo 2032", "val_unseen", None, 0.4, None, 0],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (CLEAN.replace("Bo 2032", ""), "'Beta': each row needs a method, a citation"),
+        (CLEAN.replace("citation", "year"), "no column with the heading citation"),
+        (CLEAN.replace("40", "0.4"), "over 1 in some rows only"),
+        (CLEAN.replace("40", "140"), "over 100%"),
+        (CLEAN.replace("40", "40 ± 2"), "is no number"),
+        (CLEAN.replace("SPL", "SR"), "several columns for success"),
+        (CLEAN.replace("Beta", "Alpha"), "two rows for one method"),
+    ],
+)
+def test_what_is_ambiguous_is_refused(outputs, tmp_path, text, cause):
+    with pytest.raises(Problem, match=cause):
+        imported(tmp_path, text)
+
+
+def test_they_show_as_reported_and_are_never_paired(lab, outputs, tmp_path):
+    imported(tmp_path, CLEAN)
+    write_run(outputs, "ours", [record(0), record(1, 0.0)], split="val_unseen", model="m", max_turns=80)
+    table = lab.vlnmon("table", "ours", "reported/papers", "--format", "markdown").stdout
+    assert "| **57.5**§ |" in table and "| 50.0 |" in table and "Alpha, Ames et al., 2031; Beta, Bo 2032" in table
+    with pytest.raises(Problem, match="a paper's figures"):
+        vlnmon.compare("ours", "reported/papers:Alpha")

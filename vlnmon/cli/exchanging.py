@@ -1,0 +1,76 @@
+"""The commands that take results in, and give them out."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from bridges.errors import Problem
+from vlnmon.analysis import lookup
+from vlnmon.cli.analysing import Names
+from vlnmon.cli.follow import notices
+from vlnmon.export import by_suffix
+from vlnmon.model import Result
+from vlnmon.runs.request import split_or_path
+from vlnmon.settings import settings
+
+
+def import_(
+    path: Annotated[Path, typer.Argument(help="Predictions (.json, .jsonl), figures (.csv), a bundle (.zip) or runs.")],
+    split: Annotated[str | None, typer.Option(help="Of predictions: its name here, or its path.")] = None,
+    name: Annotated[str | None, typer.Option(help="By default the file's or the folder's.")] = None,
+) -> None:
+    """Bring in VLN-CE predictions, papers' figures, a bundle, or run folders such as MIP's."""
+    from vlnmon.imports import import_path
+
+    imported = import_path(path, split_or_path(split), name)
+    for note in imported.notes:
+        notices.print(note)
+    print(*imported.names, sep="\n")
+
+
+def export(
+    results: Names,
+    to: Annotated[
+        Path, typer.Option(help="A bundle, .zip. Of a run .csv, .json or .html; of an episode .pdf, .html, .mp4, .svg.")
+    ],
+    episode: Annotated[int | None, typer.Option(help="An episode's index.")] = None,
+    anonymous: Annotated[bool, typer.Option("--anonymous", help="A bundle for a double-blind review.")] = False,
+    frames: Annotated[bool, typer.Option(help="Whether a bundle holds the frames.")] = True,
+) -> None:
+    """Write a bundle for a reviewer; a run's table, predictions or report; or an episode's log, video or map."""
+    suffix = to.suffix.lower().removeprefix(".")
+    is_bundle = suffix == "zip" and episode is None
+    if not is_bundle and (anonymous or not frames or results[1:]):
+        raise Problem(
+            "Several results, --anonymous and --no-frames are for a bundle: --to NAME.zip, with no --episode."
+        )
+    found = lookup.find_all(results) if is_bundle else [lookup.find_result(results[0])]
+    kept = {settings().outputs, *(played.folder for result in found for played in result.played)}
+    if to.exists() and any(to.resolve().is_relative_to(folder.resolve()) for folder in kept):
+        raise Problem(f"{to} exists, among vlnmon's own files: choose another place.")
+    pieces = [] if is_bundle else by_suffix.export(found[0], episode, suffix)
+    to.parent.mkdir(parents=True, exist_ok=True)
+    if is_bundle:
+        _bundle(found, to, anonymous, frames)
+    else:
+        with to.open("wb") as file:
+            file.writelines(pieces)
+    print(to)
+
+
+def _bundle(results: list[Result], to: Path, anonymous: bool, frames: bool) -> None:
+    """An earlier one of that name stays until this one is whole."""
+    from vlnmon.export.bundle import MATTERPORT, has_licensed_frames, write_bundle
+
+    draft = to.with_name(f".{to.name}.part")
+    try:
+        write_bundle(results, draft, anonymous, frames)
+        draft.replace(to)
+    finally:
+        draft.unlink(missing_ok=True)
+    if frames and has_licensed_frames(results):
+        notices.print(f"{MATTERPORT} --no-frames leaves them out.")
+
+
+COMMANDS = (import_, export)

@@ -1,0 +1,66 @@
+"""A bundle's pages: the table, each run, and each episode in the Monitor's own log and player."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from urllib.parse import quote
+
+from markupsafe import Markup
+
+from vlnmon.analysis.cells import Cells
+from vlnmon.export.bundle_files import home_of
+from vlnmon.export.paper_table import as_html
+from vlnmon.export.redaction import Redaction
+from vlnmon.export.web_pages import TEMPLATES, report_of
+from vlnmon.formats.bundle import OUTPUTS
+from vlnmon.model import Played, Result
+from vlnmon.store import RunFolder, Trace
+from vlnmon.views import browser
+from vlnmon.views.captions import about, caveats
+from vlnmon.views.log import entries, gaps_in
+from vlnmon.views.paper_table import PaperTable, laid_out, measures_named
+from vlnmon.views.player import walk_for_player
+
+_PARTS = ("log", "player")
+
+
+def pages_of(results: list[Result], names: list[str], redaction: Redaction, frames: bool) -> Iterator[tuple[str, str]]:
+    def shown(value: object) -> object:
+        return redaction.text(value) if type(value) is str else value
+
+    templates = TEMPLATES.overlay(finalize=shown, cache_size=10)
+    cells = Cells.of(results)
+    table = laid_out(cells, measures_named(cells, []))
+    runs = [run for row in cells.rows for run in row.runs if run.played]
+    index = {"title": ", ".join(names), "about": [], "notes": [], "names": names, "table_notes": table.notes}
+    listed = [(run, caveats(run)) for run in runs]
+    yield "index.html", templates.get_template("index.html").render(index, table=_clean(table, redaction), runs=listed)
+    yield "site/viewer.js", browser.script(*_PARTS, "episode")
+    yield "site/viewer.css", browser.style(*_PARTS, "episode")
+    for number, run in enumerate(runs):
+        yield f"site/{number}/index.html", templates.get_template("report.html").render(report_of(run), linked=True)
+        begun = [place for place, played in enumerate(run.played) if played.begun]
+        for before, place, after in zip([None, *begun], begun, [*begun[1:], None], strict=False):
+            played = run.played[place]
+            page = {"title": f"{played.source}, episode {played.index}", "about": about(run, played), "notes": []}
+            data = redaction.value(_episode(played)) | {"frame": _frame_url(played) if frames else None}
+            template = templates.get_template("episode.html")
+            yield f"site/{number}/{place}.html", template.render(page, data=data, before=before, after=after)
+
+
+def _clean(table: PaperTable, redaction: Redaction) -> Markup:
+    rows = [[replace(entry, text=redaction.text(entry.text)) for entry in row] for row in table.rows]
+    return Markup(as_html(replace(table, rows=rows)))
+
+
+def _episode(played: Played) -> dict[str, object]:
+    trace = Trace.of(played)
+    return {
+        "entries": list(map(vars, entries(trace.events()))),
+        "gaps": gaps_in(trace),
+        "walk": walk_for_player(played),
+    }
+
+
+def _frame_url(played: Played) -> str:
+    home = home_of(RunFolder(played.folder))
+    return quote(f"../../{OUTPUTS}/{home.as_posix()}/live_{played.index}/") + "{name}"

@@ -1,0 +1,33 @@
+"""Bring in what was made elsewhere. An import runs nothing, writes only under `outputs/`, and overwrites nothing."""
+
+import re
+from pathlib import Path
+
+from bridges.errors import NotFound
+from vlnmon.formats.reported import read_figures, write_kept
+from vlnmon.imports.bundles import import_bundle
+from vlnmon.imports.folders import import_folders
+from vlnmon.imports.predictions import import_predictions
+from vlnmon.imports.staging import Imported, staged
+from vlnmon.store import reported
+
+
+def import_path(path: Path, split: str | Path | None = None, name: str | None = None) -> Imported:
+    if not path.exists():
+        raise NotFound(f"There is no file or folder {path}.")
+    if path.is_dir():
+        return import_folders(path, name)
+    if path.suffix.lower() == ".zip":
+        return import_bundle(path, name)
+    name = name or re.sub(r"[^A-Za-z0-9_-]+", "-", path.stem)[:100]
+    if path.suffix.lower() in (".csv", ".tsv", ".txt"):
+        return _import_figures(path, str(split) if split else None, name)
+    return import_predictions(path, split, name)
+
+
+def _import_figures(path: Path, split: str | None, name: str) -> Imported:
+    rows, left_out = read_figures(path, split)
+    with staged() as stage:
+        write_kept(stage.place(reported.figures_path(name)), rows)
+    notes = [f"These columns are no measure of ours, and are left out: {', '.join(left_out)}."] if left_out else []
+    return Imported([reported.PREFIX + name], notes)

@@ -1,0 +1,74 @@
+"""Unpack the results in a bundle. Its pages are left in it."""
+
+import shutil
+import zipfile
+import zlib
+from pathlib import Path
+
+from bridges.errors import Problem
+from vlnmon.formats.bundle import CONTENTS, OUTPUTS, read_contents
+from vlnmon.imports.staging import Imported, require_room, staged
+from vlnmon.settings import settings
+from vlnmon.store import RunFolder, check_name
+from vlnmon.store.layout import is_folder_name, source_in
+
+_MAX_CONTENTS_BYTES = 1 << 20
+
+
+def import_bundle(path: Path, name: str | None) -> Imported:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if CONTENTS not in archive.namelist():
+                raise Problem(f"{path} is no bundle of vlnmon's: it has no {CONTENTS} at its top.")
+            with archive.open(CONTENTS) as file:
+                contents = read_contents(file.read(_MAX_CONTENTS_BYTES))
+            names = contents.results
+            if name and (names[1:] or not source_in(_first_folder(archive))):
+                raise Problem("--name is for a bundle of one run. To keep this one apart, set VLNMON_OUTPUTS.")
+            _unpack(archive, path, name and check_name(name, "run"))
+    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError) as error:
+        raise Problem(f"{path} cannot be unzipped: {error}.") from error
+    return Imported([f"{each.partition('/')[0]}/{name}" if name else each for each in names], [])
+
+
+def _members(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
+    return [each for each in archive.infolist() if each.filename.startswith(f"{OUTPUTS}/") and not each.is_dir()]
+
+
+def _first_folder(archive: zipfile.ZipFile) -> str:
+    return next((each.filename.split("/")[1] for each in _members(archive)), "")
+
+
+def _unpack(archive: zipfile.ZipFile, path: Path, name: str | None) -> None:
+    members = _members(archive)
+    with staged() as stage:
+        require_room(path, [member.file_size for member in members])
+        for member in members:
+            parts = member.filename.split("/")[1:]
+            depth = _depth_of_whole(parts) if all(map(is_folder_name, parts)) else None
+            if depth is None:
+                raise Problem(f"{path} holds {member.filename[:200]!r}, which is no part of a result.")
+            whole = settings().outputs.joinpath(*parts[:depth])
+            made = stage.place(whole.with_name(name) if name else whole).joinpath(*parts[depth:])
+            made.parent.mkdir(parents=True, exist_ok=True)
+            with archive.open(member) as source, made.open("xb") as file:  # a link's target becomes a plain file's text
+                shutil.copyfileobj(source, file)
+        for target, made in stage.moves.items():
+            if RunFolder(target).source:
+                RunFolder(made).import_mark.touch()
+
+
+def _depth_of_whole(parts: list[str]) -> int | None:
+    """How many parts of a path name the run, person, study or experiment that it belongs to."""
+    match parts:
+        case ["reported", _] | ["experiments", _, "experiment.json" | "progress.json"]:
+            return 2
+        case ["human", "studies", _] | ["side", _, _, _, *_]:
+            return 3
+        case ["human", "participants", _, _, _, *_]:
+            return 4
+        case ["human", split, _] if split not in ("archive", "participants"):
+            return 2
+        case [folder, _, _, *_] if source_in(folder):
+            return 2
+    return None

@@ -1,0 +1,117 @@
+"""VLN-CE's predictions become a run: the env takes each path, and scores it."""
+
+import math
+from datetime import datetime
+from importlib.metadata import version
+from pathlib import Path
+
+from bridges.errors import Problem
+from bridges.host.client import HostClient
+from bridges.splits import Episode, Split
+from bridges.worlds.body import R2R, RXR, Place, yaw
+from vlnmon.analysis.episode_facts import SAME_HEADING, SAME_PLACE_M
+from vlnmon.formats import append_line, write_event
+from vlnmon.formats.manifest import write_imports_manifest
+from vlnmon.formats.predictions import Point, read_predictions
+from vlnmon.formats.summaries import write_imports_summary
+from vlnmon.imports.staging import Imported, staged
+from vlnmon.installed import env_host, find_split
+from vlnmon.model import Ending, Metrics, Origin, Record, RunSettings, format_episodes
+from vlnmon.model.events import Closing, Notice, Opening
+from vlnmon.runs.checks import require_ready, world_versions
+from vlnmon.runs.provenance import ruler_hashes
+from vlnmon.store import RunFolder, Trace, check_name, root
+from vlnmon.store.layout import IMPORTED
+
+_SMALL_FRAMES = 64
+
+
+def import_predictions(path: Path, split_name: str | Path | None, name: str) -> Imported:
+    paths = read_predictions(path)
+    if split_name is None:
+        raise Problem("Predictions do not say which split they are of. Give it with --split.")
+    split = find_split(split_name)
+    episodes = [episode for episode in split.episodes if episode.episode_id in paths]
+    if not episodes:
+        raise Problem(f"{split.name} has none of the episode ids of {path}, such as {next(iter(paths))[:40]}.")
+    if wrong := [each for each in episodes if not _starts_as(each, paths[each.episode_id][0])]:
+        raise Problem(
+            f"{len(wrong)} of {len(episodes)} paths of {path} do not start where, or facing as, their episodes in "
+            f"{split.name} do; the first has the id {wrong[0].episode_id}. They are of another split with the same ids."
+        )
+    require_ready(split, [episode.index for episode in episodes])
+    origin = _origin(name, split, episodes, isinstance(split_name, Path))
+    with staged() as stage:
+        (folder := RunFolder(stage.place(root(IMPORTED) / check_name(name, "import")))).path.mkdir()
+        write_imports_manifest(folder.manifest, origin)
+        folder.import_mark.touch()
+        by_scene = sorted(episodes, key=lambda episode: episode.scene_id)
+        with env_host(split, _SMALL_FRAMES, by_scene[0].index) as host:
+            records = [_scored(host.client, folder, each, paths[each.episode_id]) for each in by_scene]
+        write_imports_summary(folder.summary, name, records)
+    counts = {
+        f"{len(paths) - len(episodes)} paths are of no episode of {split.name}, and are left out.": len(paths),
+        f"{len(split.episodes) - len(episodes)} episodes of {split.name} have no path.": len(split.episodes),
+    }
+    return Imported([f"{IMPORTED}/{name}"], [note for note, count in counts.items() if count > len(episodes)])
+
+
+def _origin(name: str, split: Split, episodes: list[Episode], by_path: bool) -> Origin:
+    indices = [episode.index for episode in episodes]
+    return Origin(
+        kind="predictions",
+        settings=RunSettings(harness="predictions", model=name, split=split.name, episodes=format_episodes(indices)),
+        world=split.world,
+        hashes=ruler_hashes(split, indices),
+        episodes=indices,
+        created_at=datetime.now().astimezone().isoformat(timespec="seconds"),
+        versions={"vlnmon": version("vlnmon")} | world_versions(split),
+        split_file=str(split.path) if by_path else None,
+    )
+
+
+def _offset(episode: Episode, first: Point) -> tuple[float, float]:
+    """From the start, in metres and radians."""
+    turn = 0 if first.heading is None else math.remainder(first.heading - yaw(episode.start_rotation), math.tau)
+    return math.dist(first.position, episode.start_position), abs(turn)
+
+
+def _starts_as(episode: Episode, first: Point) -> bool:
+    """Some programs leave the start out, so their first point is one action from it."""
+    metres, turn = _offset(episode, first)
+    turns = (0, *(math.radians(body.turn_angle) for body in (R2R, RXR))) if metres < SAME_PLACE_M else (0,)
+    return metres < R2R.forward_step + SAME_PLACE_M and any(abs(turn - each) < SAME_HEADING for each in turns)
+
+
+def _places(episode: Episode, points: list[Point]) -> list[Place]:
+    """Without the start, and without a last point that only says STOP. With no headings, each faces as it moved."""
+    places: list[Place] = [(episode.start_position, yaw(episode.start_rotation))]
+    metres, turn = _offset(episode, points[0])
+    for point in points[1:] if metres < SAME_PLACE_M and turn < SAME_HEADING else points:
+        before, heading = places[-1]
+        if point.position != before:
+            heading = math.atan2(before[0] - point.position[0], before[2] - point.position[2])
+        if not (point.stop and math.dist(point.position, before) < 1e-6):
+            places.append((point.position, heading if point.heading is None else point.heading))
+    return places[1:]
+
+
+def _scored(host: HostClient, folder: RunFolder, episode: Episode, points: list[Point]) -> Record:
+    placed = host.place(episode.index, _SMALL_FRAMES)
+    stops = points[-1].stop
+    poses, flags = placed.follow(_places(episode, points), stops)
+    verdict = placed.evaluate()
+    record = Record.of(
+        episode,
+        Metrics.of(verdict.metrics),
+        ending=Ending.STOP.value if stops else None,
+        steps=verdict.steps,
+        called_stop=stops,
+        flags=[*placed.flags, *flags],
+    )
+    Trace(folder, episode.index).save_replayed(placed, poses)
+    told = Notice(f"An imported path of {len(points)} points. It came with no log and no frames.")
+    with folder.log(episode.index).open("xb") as log:
+        for event in (Opening.of(episode, 1), told, Closing(record.metrics, record)):
+            append_line(log, write_event(event))
+    return record

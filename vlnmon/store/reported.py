@@ -1,0 +1,37 @@
+"""Where figures from papers lie: a file for each CSV that was imported, and a result for each of its rows."""
+
+from pathlib import Path
+
+from bridges.errors import Problem
+from vlnmon.formats.reported import Reported, read_kept
+from vlnmon.model import Metrics, Origin, Result, RunSettings
+from vlnmon.settings import settings
+from vlnmon.store.layout import check_name, inside, is_name
+
+PREFIX = "reported/"
+
+
+def figures_path(name: str) -> Path:
+    return inside(settings().outputs / PREFIX / f"{check_name(name, 'import')}.json")
+
+
+def all_reported() -> dict[str, Result]:
+    """As `reported/NAME:METHOD`, and with `@SPLIT` where a method has several rows."""
+    paths = sorted(path for path in (settings().outputs / PREFIX).glob("*.json") if is_name(path.stem))
+    return {result.name: result for path in paths for result in _results(path)}
+
+
+def _results(path: Path) -> list[Result]:
+    name = PREFIX + path.stem
+    try:
+        rows = read_kept(path)
+    except Problem as problem:
+        return [Result(name, Origin("reported", RunSettings()), [], state="broken", damage=str(problem))]
+    methods = [row.method for row in rows]
+    labels = (row.method if methods.count(row.method) == 1 else f"{row.method}@{row.split}" for row in rows)
+    return [_result(f"{name}:{label}", row) for label, row in zip(labels, rows, strict=True)]
+
+
+def _result(name: str, row: Reported) -> Result:
+    known = RunSettings(harness="reported", model=row.method, split=row.split)
+    return Result(name, Origin("reported", known, citation=row.citation), [], reported=Metrics(row.means))

@@ -1,0 +1,54 @@
+"""Beside the log: the player, the walks that are laid over its map, and the way into the agent's seat."""
+
+from functools import partial
+from urllib.parse import urlencode
+
+import streamlit as st
+
+from bridges.errors import Problem
+from vlnmon.analysis import lookup, overlays
+from vlnmon.human.study import Study
+from vlnmon.model import Result
+from vlnmon.store import StoredRun
+from vlnmon.ui.shell import visitor
+from vlnmon.ui.shell.urls import frame_url, page_url, run_api
+from vlnmon.ui.widgets import background, components, selection
+
+OVERLAY_CHOICES = 100
+
+
+def draw(run: StoredRun, index: int) -> None:
+    played = run.result.by_index[index]
+    others = st.query_params.get_all("over")[: overlays.MOST]
+    url = f"{run_api(run.folder, f'episode/{index}/walk')}&{urlencode({'over': others}, doseq=True)}"
+    has_seat = visitor.current().controls and played.origin.by_a_harness and played.begun
+    data = {
+        "shows": f"{url} {has_seat}",
+        "episode": run_api(run.folder, f"episode/{index}"),
+        "sides": [{"url": url, "frame": frame_url(played)}],
+        "step": selection.chosen_step(),
+        "follows": not selection.pinned(),
+        "take_over": has_seat and page_url("takeover", source=run.folder.source, run=run.name, episode=index),
+    }
+    components.player(data, "player", on_pin=partial(selection.show, run.folder, index))
+
+
+def lay_over(run: StoredRun, index: int) -> None:
+    with st.popover("Lay over", key="overlays", on_change="rerun") as opened:
+        if not opened.open:
+            return
+        others = st.query_params.get_all("over")[: overlays.MOST]
+        known = background.latest(lookup.everything, fresh_sec=5) or {}
+        names = [name for name, source in known.items() if source != run.folder and not isinstance(source, Study)]
+        names = sorted(names, key=lambda name: not name.startswith("human/"))[:OVERLAY_CHOICES]
+        alike = (name for name in names if _has_walked(lookup.load(known[name]), run.result, index))
+        chosen = selection.in_url(run.folder, "over", others)
+        choices = dict.fromkeys([*others, *alike])
+        st.multiselect("Other runs and people", choices, max_selections=overlays.MOST, width=340, **chosen)
+
+
+def _has_walked(other: Result, result: Result, index: int) -> bool:
+    try:
+        return bool((theirs := overlays.same_episode(result, index, other)) and theirs.score)
+    except Problem:
+        return False

@@ -1,0 +1,27 @@
+"""Offer results as a bundle for a reviewer."""
+
+from urllib.parse import urlencode
+
+import streamlit as st
+
+from vlnmon.export.bundle import MATTERPORT, has_licensed_frames
+from vlnmon.model import Result
+from vlnmon.ui.shell import visitor
+from vlnmon.ui.shell.urls import api_path
+from vlnmon.ui.widgets import text
+
+
+def offer(name: str, results: list[Result]) -> None:
+    """Not to a viewer, since it holds the lab's code."""
+    if not visitor.current().controls:
+        return
+    st.html(text.tag("b", "Bundle for a reviewer"))
+    anonymous = st.checkbox("Anonymous, for a double-blind review", key="bundle_anonymous")
+    frames = st.checkbox("With the frames", True, key="bundle_frames")
+    if frames and has_licensed_frames(results):
+        text.message("warning", "", MATTERPORT)
+    if any(result.state in ("starting", "running", "draining") for result in results):
+        st.caption("It can be made once the run has ended.")
+        return
+    query = urlencode({"result": name, "anonymous": anonymous, "frames": frames})
+    st.html(f'<div class="vm-menu">{text.download("Download paper.zip", f"{api_path()}/bundle.zip?{query}")}</div>')
