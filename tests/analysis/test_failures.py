@@ -58,9 +58,7 @@ def test_hard_episodes_joinable_rows_labels_and_a_reckoned_map(lab, model, api, 
     (ann := Person(api, "ann")).post("start-server")
     ann.walk(1, the_way(DEMO100, 1))
     said = lab.vlnmon("failures", "--by", "route").stdout
-    assert (
-        "No agent solves these of demo100: 0-1." in said and "and no agent does: 1." in said and "unknown" not in said
-    )
+    assert "No agent solves these of demo100: 1." in said and "and no agent does: 1." in said and "unknown" not in said
 
     vlnmon.label("run", 1, "too eager", by="a model")
     episodes, calls, steps = (rows("run") for rows in (vlnmon.episodes, vlnmon.calls, vlnmon.steps))

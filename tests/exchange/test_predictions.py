@@ -57,9 +57,9 @@ def test_a_clumsy_walkers_predictions_get_the_same_seven_measures(request, outpu
 
 def test_a_path_that_jumps_or_leaves_the_floor_is_flagged_and_rxrs_lines_are_read(outputs, tmp_path):
     first, second, third = DEMO100.episodes[:3]
-    paths = {first: [first.start_position, first.goals[0]], second: second.locations, third: third.locations[1:]}
-    paths[second] = [*paths[second], [-9, 0.2, -9]]
-    lines = (json.dumps({"instruction_id": int(each.episode_id), "path": path}) for each, path in paths.items())
+    paths = [first.start_position, first.goals[0]], [*second.locations, [-9, 0.2, -9]], third.locations[1:]
+    walks = zip((first, second, third), paths, strict=True)
+    lines = (json.dumps({"instruction_id": int(episode.episode_id), "path": path}) for episode, path in walks)
     vlnmon.import_results(write_paths(tmp_path, "\n".join(lines)), split="demo100")
     rows = vlnmon.episodes("paths")
     assert [row["flags"] for row in rows] == [["jumps"], ["jumps", "leaves_the_floor"], []]

@@ -18,7 +18,7 @@ _LINK = re.compile(r"(\btoken=|\bBearer )[\w.~+/=-]{16,}")
 _HOST = re.compile(r"(?<=://)[^\s/\"'\\<>]+[^\s\"'\\<>]*")
 _PATH = re.compile(r"(?<![\w.:/~)\]<-])(~|\.\.)?(/[\w.@+-]+){2,}/?|(?<![\w.])[A-Z]:(\\[\w.@+ -]+)+")
 _EMAIL = re.compile(r"[\w.+-]+@[\w-]+(\.[\w-]+)+")
-_SHORTEST_NAME = 3
+_SHORTEST_NAME = 2
 _STRUCTURE = frozenset({"kind", "harness", "condition", "ending", "state", "world", "split", "style"})
 """Keys whose values a reader goes by. A user may be called `codex`."""
 
@@ -67,7 +67,7 @@ def _is_structure(key: str, value: object) -> bool:
 
 
 def _can_be_found(name: str) -> bool:
-    """A shorter one, or a number, would be found all over an agent's words."""
+    """One letter, or a number, would be found all over an agent's words."""
     return len(name) >= _SHORTEST_NAME and not name.isdecimal()
 
 

@@ -131,7 +131,7 @@ def write_cost(cost: Cost, key: str = "cost_usd") -> Json:
 
 
 def tokens_of(record: Record) -> Tokens | None:
-    """As they were priced, or else from the usage. OpenAI's count of input includes the cached; Anthropic's does not."""
+    """As they were priced, or else from the usage, in which OpenAI counts cached input and Anthropic does not."""
     usage = record.agent.usage or {}
     if record.cost.tokens or not usage.keys() & {"input_tokens", "output_tokens"}:
         return record.cost.tokens

@@ -59,9 +59,8 @@ def _steps_without_poses(played: Played) -> list[Json]:
 
 def _step(pose: Pose, plan: FloorMap) -> Json:
     [at] = pixels(plan, [(pose.position[0], pose.position[2])])
-    distance = pose.distance_to_goal and round(pose.distance_to_goal, 2)
     drawn = {"at": at, "marker": outline(plan, plan.marker), "floor": str(plan.level)}
-    return {"call": pose.call, "distance": distance, **drawn}
+    return {"call": pose.call, "distance": pose.distance_to_goal, **drawn}
 
 
 def _floor(plan: FloorMap) -> list[Json]:
