@@ -1,20 +1,19 @@
 """What an experiment's many runs cost: to play, and to read as a table and as a page."""
 
-import gc
 import json
 import os
-import shutil
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
 
 from streamlit.testing.v1 import AppTest
 
+from benchmarks.copies import copy_run, real_run
+from benchmarks.costs import clean_seconds
 from benchmarks.report import compare
 from tests.support.lab import REPO, Lab
-from tests.support.own import write
+from tests.support.own import SMALL, write
 from vlnmon.analysis.lookup import find_all
 from vlnmon.export.paper_table import table_text
 from vlnmon.settings import settings
@@ -24,34 +23,21 @@ RUNS = 100
 BASELINE = {"harness": "baseline", "split": "demo100"}
 
 
-def seconds(work: Callable[[], object]) -> float:
-    gc.collect()
-    began = time.perf_counter()
-    work()
-    return time.perf_counter() - began
-
-
 def playing(lab: Lab) -> bool:
     """With the shortest-path baseline, which leaves the overhead nowhere to hide."""
     grid = {"max_turns": list(range(80, 92))}
     write(lab, cells_yaml=json.dumps({"settings": BASELINE | {"episodes": "0-4"}, "grid": grid}))
     lab.vlnmon("run", "--harness", "baseline", "--episodes", "0")  # the renderer is compiled once
-    cells = seconds(lambda: lab.vlnmon("experiment", "cells.yaml"))
-    one = seconds(lambda: lab.vlnmon("run", "--harness", "baseline", "--episodes", "0-59"))
+    cells = clean_seconds(lambda: lab.vlnmon("experiment", "cells.yaml"))
+    one = clean_seconds(lambda: lab.vlnmon("run", "--harness", "baseline", "--episodes", "0-59"))
     return compare("12 cells of 5 episodes against one run of 60", [(cells, one)], 1.2)
 
 
 def write_many(lab: Lab) -> list[Path]:
     """Copies of a real run of 100 episodes, as 25 cells of 4 repeats. Returns their summaries."""
-    lab.vlnmon("run", "--harness", "baseline", "--episodes", "0-99", "--name", "whole", "--rgb-resolution", 64)
-    whole = lab.run_path("whole")
-    manifest = json.loads((whole / "run.json").read_text())
+    real = real_run(lab, 100, *SMALL)
     for number in range(RUNS):
-        folder = whole.with_name(f"copy{number}")
-        shutil.copytree(whole, folder, ignore=shutil.ignore_patterns("live_*", "raw"), copy_function=os.link)
-        (folder / "run.json").unlink()
-        manifest["settings"] |= {"max_turns": 80 + number // 4, "seed": number % 4}
-        (folder / "run.json").write_text(json.dumps(manifest))
+        copy_run(real, f"copy{number}", max_turns=80 + number // 4, seed=number % 4)
     runs = [f"baseline/copy{number}" for number in range(RUNS)]
     cells = [{"chosen": {"max_turns": str(80 + at // 4)}, "runs": runs[at : at + 4]} for at in range(0, RUNS, 4)]
     (folder := lab.outputs / "experiments/many").mkdir(parents=True)
@@ -70,7 +56,9 @@ def reading(lab: Lab) -> bool:
         for _ in range(ROUNDS):
             for path in changed:
                 os.utime(path)
-            pairs.append((seconds(work), seconds(lambda: [json.loads(path.read_bytes()) for path in summaries])))
+            pairs.append(
+                (clean_seconds(work), clean_seconds(lambda: [json.loads(path.read_bytes()) for path in summaries]))
+            )
         return pairs
 
     def table() -> str:

@@ -6,49 +6,53 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
-from itertools import cycle
+from itertools import cycle, islice
 from pathlib import Path
 
 import httpx
 import psutil
 from playwright.sync_api import Browser
 
+from benchmarks.copies import real_run
 from benchmarks.report import compare
-from tests.support.browser import LAPTOP, chromium
-from tests.support.lab import REPO, Lab, free_port, until
+from benchmarks.seat import key_to_frame, time_keys
+from tests.support.browser import LAPTOP, chromium, sit_down
+from tests.support.lab import REPO, Lab, free_port, read_lines, until
 from tests.support.records import append, measured, meta, say, write_run
 
-TARGET = 1.5
-POLLS, OPENINGS = 300, 5
+POLLS, OPENINGS, CLICKS = 300, 5, 60
 SENTENCE = "The corridor goes on past the sofa, so I keep to the left and look again at the door. "
-LONG_RUN = "source=claude-sdk&run=long&episode=0"
 
 
-def write_runs(lab: Lab) -> None:
-    """Two logs to poll, and a run of 100 episodes whose first has a map, 2,000 events and 400 of the demo's frames."""
-    for name, size in (("small", 50_000), ("large", 50_000_000)):
-        write_run(lab.outputs, name, logs={0: [say(SENTENCE * 5)] * (size // 480)})
-    lab.vlnmon("run", "--harness", "baseline", "--episodes", "0", "--name", "frames")
-    pictures = cycle(sorted(lab.run_path("frames").glob("live_0/obs_*")))
+def write_long_run(lab: Lab, name: str = "long", turns: int = 400) -> None:
+    """100 episodes. The first has a map, and for each turn five events and one of the demo's frames."""
+    real = lab.run_path("real1") or real_run(lab, 1)
+    pictures = cycle(sorted(real.glob("live_0/obs_*")))
     records = [measured(i, success=i % 2, spl=i % 2 * 0.9, ndtw=0.7, distance_to_goal=i % 9) for i in range(100)]
-    folder = write_run(lab.outputs, "long", records, logs={i: [meta(SENTENCE)] for i in range(100)})
-    shutil.copytree(lab.run_path("frames") / "live_0", folder / "live_0")
-    shutil.copytree(lab.run_path("frames") / "maps", folder / "maps")
-    shutil.copy(lab.run_path("frames") / "run.json", folder)
-    for turn in range(400):
-        name = f"obs_{turn + 1:04d}_step000.png"
-        shutil.copy(next(pictures), folder / "live_0" / name)
+    folder = write_run(lab.outputs, name, records, logs={i: [meta(SENTENCE)] for i in range(100)})
+    shutil.copytree(real / "live_0", folder / "live_0", ignore=shutil.ignore_patterns("obs_*"))
+    shutil.copytree(real / "maps", folder / "maps")
+    shutil.copy(real / "run.json", folder)
+    poses = read_lines(real / "live_0/poses.jsonl")
+    (folder / "live_0/poses.jsonl").unlink()
+    append(
+        folder / "live_0/poses.jsonl", *(pose | {"call": f"s{turns * n // len(poses)}"} for n, pose in enumerate(poses))
+    )
+    for turn in range(turns):
+        frame = f"obs_{turn + 1:04d}_step{len(poses) * turn // turns:03d}.png"
+        shutil.copy(next(pictures), folder / "live_0" / frame)
         append(
             folder / "episode_0.jsonl",
             {"kind": "tool_use", "id": f"o{turn}", "name": "observe", "input": {}},
-            {"kind": "tool_result", "tool_use_id": f"o{turn}", "texts": ["<image elided>"], "frames": [name]},
+            {"kind": "tool_result", "tool_use_id": f"o{turn}", "texts": ["<image elided>"], "frames": [frame]},
             {"kind": "tool_use", "id": f"s{turn}", "name": "step", "input": {"actions": [1, 1, 2]}},
             {"kind": "tool_result", "tool_use_id": f"s{turn}", "texts": ['{"executed": 3}'], "frames": []},
             say(SENTENCE * 3),
         )
 
 
-def idle_poll(http: httpx.Client, run: str) -> Callable[[], float]:
+def idle_poll(lab: Lab, http: httpx.Client, run: str, size: int) -> Callable[[], float]:
+    write_run(lab.outputs, run, logs={0: [say(SENTENCE * 5)] * (size // 480)})
     route = f"/monitor/runs/{run}/episode/0/feed"
     cursor = http.get(route).json()["cursor"]
 
@@ -60,10 +64,10 @@ def idle_poll(http: httpx.Client, run: str) -> Callable[[], float]:
     return seconds
 
 
-def empty_page(lab: Lab) -> str:
-    """One line of text, served with the dashboard's own configuration."""
-    shutil.copytree(REPO / ".streamlit", lab.folder / ".streamlit")
-    (script := lab.folder / "empty.py").write_text("import streamlit as st\nst.text('empty')\n")
+def bare_page(lab: Lab, name: str, line: str) -> str:
+    """One line of a script, served with the dashboard's own configuration."""
+    shutil.copytree(REPO / ".streamlit", lab.folder / ".streamlit", dirs_exist_ok=True)
+    (script := lab.folder / f"{name}.py").write_text(f"import streamlit as st\n{line}\n")
     port = free_port()
     command = [sys.executable, "-m", "streamlit", "run", str(script), f"--server.port={port}", "--server.headless=true"]
     server = subprocess.Popen(command, cwd=lab.folder, env=lab.env, stdout=subprocess.DEVNULL)
@@ -85,27 +89,81 @@ def opening(browser: Browser, url: str, stages: list[str], cached: bool) -> list
 
 
 EMPTY = ["document.querySelector('[data-testid=stText]')"]
-MONITOR = [
-    """(() => { const log = [...document.querySelectorAll('.st-key-log *')].find(e => e.shadowRoot)?.shadowRoot;
-       return log?.querySelectorAll('article').length === 1200 && log.querySelector('img').naturalWidth; })()""",
-    "document.querySelectorAll('.st-key-charts .point').length === 300",
-]
+ONE_POINT = ["document.querySelector('.point')"]
+PARTS = """const part = (key) =>
+      [...document.querySelectorAll(`.st-key-${key} *`)].find((e) => e.shadowRoot)?.shadowRoot;
+    const [log, player, grid] = ["log", "player", "episodes_grid"].map(part);"""
+
+
+def monitor_stages(turns: int) -> list[str]:
+    """The log's first screen with the badges and the map; the whole log; the charts too."""
+    conditions = (
+        "log?.querySelector('img')?.naturalWidth && player?.querySelector('.marker') && grid?.querySelector('button')",
+        f"log.querySelector('.entries').childElementCount === {3 * turns}",
+        "document.querySelectorAll('.st-key-charts .point').length === 300",
+    )
+    return [f"(() => {{ {PARTS} return {condition}; }})()" for condition in conditions]
+
+
+def openings(lab: Lab, browser: Browser, url: str) -> list[bool]:
+    pages = (
+        (f"{url}/?source=claude-sdk&run=long&episode=0", monitor_stages(400)),
+        (f"{url}/?source=claude-sdk&run=longer&episode=0", monitor_stages(4000)[:2]),
+        (bare_page(lab, "empty", "st.text('empty')"), EMPTY),
+        (bare_page(lab, "chart", "st.plotly_chart({'data': [{'x': [0], 'y': [0], 'mode': 'markers'}]})"), ONE_POINT),
+    )
+    met = []
+    for visit, cached in (("First visit", False), ("Second visit", True)):
+        rounds = [[opening(browser, *page, cached) for page in pages] for _ in range(OPENINGS)]
+        for stage, what in enumerate(("first screen", "whole log")):
+            pairs = [(long[stage], empty[0]) for long, _, empty, _ in rounds]
+            met.append(compare(f"{visit}, {what}, badges, map, against empty", pairs, 1.8))
+            pairs = [(longer[stage], long[stage]) for long, longer, _, _ in rounds]
+            met.append(compare(f"{visit}, {what}, 20,000 events against 2,000", pairs, 1.2))
+        pairs = [(long[2], chart[0]) for long, _, _, chart in rounds]
+        met.append(compare(f"{visit}, the charts too, against one point", pairs, 1.2))
+    return met
+
+
+CLICK_STOPWATCH = f"""() => {{ {PARTS}
+  const before = log.querySelector(".marked");
+  const took = (click) => log.querySelector(".marked") !== before && performance.now() - click.timeStamp;
+  window.result = new Promise((done) =>
+    addEventListener("click", (click) => requestAnimationFrame(() => setTimeout(() => done(took(click))))));
+}}"""
+
+
+def clicks(browser: Browser, url: str) -> bool:
+    """On the two ends of the path in turn, until the end of the first animation frame in which the log has moved."""
+    ours, seat = (browser.new_context(viewport=LAPTOP).new_page() for _ in range(2))
+    sit_down(seat, f"{url}/human")
+    time_keys(seat)
+    ours.goto(f"{url}/?source=claude-sdk&run=long&episode=0")
+    for stage in monitor_stages(400):
+        ours.wait_for_function(stage)
+    ends = []
+    for key in ("Home", "End"):
+        ours.get_by_role("slider").press(key)
+        ends.append(ours.locator(".marker").bounding_box())
+    pairs = []
+    for end in islice(cycle(ends), CLICKS):
+        assert end
+        ours.evaluate(CLICK_STOPWATCH)
+        ours.mouse.click(end["x"] + end["width"] / 2, end["y"] + end["height"] / 2)
+        assert (took := ours.evaluate("window.result")), "The log did not move."
+        time.sleep(0.2)
+        pairs.append((took / 1000, key_to_frame(seat)))
+    return compare("A click on the map moves the log, against a key", pairs, 1)
 
 
 def main() -> bool:
-    with tempfile.TemporaryDirectory() as scratch, Lab(Path(scratch)) as lab:
-        write_runs(lab)
-        dashboard, empty = lab.dashboard(), empty_page(lab)
-        large, small = idle_poll(dashboard.http, "large"), idle_poll(dashboard.http, "small")
-        met = [compare("Idle poll, 50 MB against 50 KB", [(large(), small()) for _ in range(POLLS)], TARGET)]
-        with chromium() as browser:
-            for visit, cached in (("First visit", False), ("Second visit", True)):
-                pages = ((f"{dashboard.url}/?{LONG_RUN}", MONITOR), (empty, EMPTY))
-                rounds = [[opening(browser, *page, cached) for page in pages] for _ in range(OPENINGS)]
-                for stage, what in enumerate(("the log", "the whole page")):
-                    pairs = [(ours[stage], floor[0]) for ours, floor in rounds]
-                    met.append(compare(f"{visit}, {what} against an empty page", pairs, TARGET))
-    return all(met)
+    with tempfile.TemporaryDirectory() as scratch, Lab(Path(scratch)) as lab, chromium() as browser:
+        write_long_run(lab)
+        write_long_run(lab, "longer", 4000)
+        dashboard = lab.dashboard()
+        large, small = (idle_poll(lab, dashboard.http, *log) for log in (("large", 50_000_000), ("small", 50_000)))
+        polls = compare("Idle poll, 50 MB against 50 KB", [(large(), small()) for _ in range(POLLS)], 1.5)
+        return all([polls, *openings(lab, browser, dashboard.url), clicks(browser, dashboard.url)])
 
 
 if __name__ == "__main__":

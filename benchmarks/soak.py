@@ -9,7 +9,7 @@ from statistics import median
 
 import psutil
 
-from benchmarks.monitor import write_runs
+from benchmarks.monitor import write_long_run
 from benchmarks.report import report
 from benchmarks.viewers import page_socket, rerun, viewers
 from tests.support.lab import Lab
@@ -21,7 +21,7 @@ RUN_EVERY_SEC, STEPS_IN_A_WALK = 45, 40
 
 def main(minutes: float = 30) -> bool:
     with tempfile.TemporaryDirectory() as scratch, Lab(Path(scratch)) as lab:
-        write_runs(lab)
+        write_long_run(lab)
         dashboard, dice = lab.dashboard(), random.Random(0)
         server, http = psutil.Process(dashboard.process.pid), dashboard.http
         people = [Person(http, f"p{number}") for number in range(WALKERS)]
@@ -29,7 +29,7 @@ def main(minutes: float = 30) -> bool:
             person.post("start-server")
         sizes: list[tuple[float, float]] = []
         runs, began = 0, time.monotonic()
-        with viewers(dashboard.port, None, VIEWERS, every_sec=1) as reruns:
+        with viewers(dashboard.port, "claude-sdk/long", VIEWERS, every_sec=1) as tally:
             while (elapsed := time.monotonic() - began) < minutes * 60:
                 if elapsed > runs * RUN_EVERY_SEC:
                     first = dice.randrange(96)
@@ -47,7 +47,7 @@ def main(minutes: float = 30) -> bool:
                 sizes.append((elapsed, server.memory_info().rss / 1e6))
                 time.sleep(0.5)
     sixths = [median(size for at, size in sizes if int(at / minutes / 10) == part) for part in range(6)]
-    work = f"{runs} runs, {reruns.value} reruns, {len(sizes) * WALKERS} steps"
+    work = f"{runs} runs, {tally.reruns.value} reruns, {len(sizes) * WALKERS} steps"
     small = report(f"Peak MB over {minutes:g} minutes", max(size for _, size in sizes), 400, work)
     by_sixth = "MB by sixths: " + ", ".join(f"{size:.0f}" for size in sixths)
     return report("The last sixth against the fourth", sixths[5] / sixths[3], 1.03, by_sixth) and small

@@ -1,12 +1,17 @@
-"""Viewers as a browser's traffic: a rerun when the page asks for one, and the polls of the log and of the link."""
+"""Viewers as a browser's traffic: a rerun when the page asks for one, and all that its components fetch."""
 
 import contextlib
+import itertools
 import json
 import multiprocessing
+import os
 import random
+import re
+import threading
 import time
+import traceback
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from typing import Any
 
 import httpx
@@ -15,6 +20,7 @@ from streamlit.proto.ClientState_pb2 import ClientState
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.sync.client import ClientConnection, connect
 
+POLL_SEC = 0.5
 VISIT_SEC = 90
 """Then the viewer leaves, and another comes."""
 
@@ -34,44 +40,91 @@ def rerun(socket: Any, query: str = "", page: str = "") -> float | None:
     return wanted
 
 
-def _watch(port: int, run: str | None, offset: float, every_sec: float | None, reruns: Any) -> None:
-    query, cursor, dice = f"run={run}" if run else "", ":0:0", random.Random(offset)
-    with httpx.Client(base_url=f"http://127.0.0.1:{port}/api/monitor", trust_env=False, timeout=120) as http:
-        time.sleep(offset)
+@dataclass
+class Tally:
+    """Shared with the viewers' process."""
+
+    reruns: Any
+    delays: Any
+    """For each line that tells when it was said: its episode, that time, and when a viewer had it and its map."""
+
+
+class Viewer:
+    """It follows a run's active episode, as the Monitor's log does."""
+
+    def __init__(self, port: int, run: str, query: str, tally: Tally, seed: float) -> None:
+        self.port, self.query, self.tally, self.dice = port, query, tally, random.Random(seed)
+        source, _, self.run = run.partition("/")
+        self.http = httpx.Client(
+            base_url=f"http://127.0.0.1:{port}", params={"source": source}, trust_env=False, timeout=120
+        )
+        self.shown = self.followed = self.get("standing")["followed"] or 0
+        self.outdated = threading.Event()
+
+    def get(self, route: str, **query: str) -> Any:
+        return self.http.get(f"/api/monitor/runs/{self.run}/{route}", params=query).raise_for_status().json()
+
+    def rerun_on(self, every_sec: float | None) -> None:
         while True:
-            with page_socket(port) as socket:
-                began, due = time.monotonic(), 0.0
-                for tick in range(VISIT_SEC * 5):
-                    time.sleep(max(0, began + tick / 5 - time.monotonic()))
-                    if tick % 3 == 0:
-                        feed = http.get(f"/runs/{run or 'long'}/episode/0/feed", params={"cursor": cursor})
-                        cursor = feed.json()["cursor"]
-                    if tick % 5 == 0:
-                        http.get(f"http://127.0.0.1:{port}/_stcore/health")
-                    if tick / 5 >= due:
-                        wanted = rerun(socket, query)
-                        assert wanted, "The page has stopped refreshing."
-                        due += every_sec or wanted * dice.uniform(0.5, 1.5)  # or they would all come in one burst
-                        with reruns.get_lock():
-                            reruns.value += 1
+            with page_socket(self.port) as socket:
+                leaves_at = time.monotonic() + VISIT_SEC
+                while (began := time.monotonic()) < leaves_at:
+                    self.outdated.clear()
+                    followed = self.followed
+                    assert (wanted := rerun(socket, self.query)), "The page has stopped refreshing."
+                    self.shown = followed
+                    with self.tally.reruns.get_lock():
+                        self.tally.reruns.value += 1
+                    pause = every_sec or wanted * self.dice.uniform(0.5, 1.5)  # or they would all come in one burst
+                    self.outdated.wait(began + pause - time.monotonic())
+
+    def poll_on(self) -> None:
+        cursors: dict[int, str] = {}
+        walk = standing = None
+        for tick in itertools.count():
+            index = self.shown
+            news = self.get(f"episode/{index}/feed", cursor=cursors.get(index, ":0:0"))
+            cursors[index] = news["cursor"]
+            if news["walk"] != walk:
+                walk = self.get(f"episode/{index}/walk")["stamp"]
+            if news["standing"] != standing:
+                now = self.get("standing")
+                standing, self.followed = now["stamp"], now["followed"] or 0
+                if self.followed != self.shown:
+                    self.outdated.set()
+            for entry in news["entries"]:
+                if said := re.match(r"At ([\d.]+)", entry["text"]):
+                    self.tally.delays.put((index, float(said[1]), time.time()))
+            for name in [name for entry in news["entries"] for name in entry["frames"]][-2:]:  # those on the screen
+                self.http.get(f"/api/coding-agent/runs/{self.run}/episode/{index}/frame/{name}").raise_for_status()
+            if tick % 2:
+                self.http.get("/_stcore/health")
+            time.sleep(POLL_SEC)
 
 
-def _watch_together(port: int, run: str | None, count: int, every_sec: float | None, reruns: Any) -> None:
-    with ThreadPoolExecutor(count) as pool:
-        list(pool.map(lambda viewer: _watch(port, run, viewer / count, every_sec, reruns), range(count)))
+def _watch(port: int, run: str, query: str, count: int, every_sec: float | None, tally: Tally) -> None:
+    """The first fault ends the process."""
+    threading.excepthook = lambda fault: (traceback.print_exception(fault.exc_value), os._exit(1))
+    for number in range(count):
+        viewer = Viewer(port, run, query, tally, number)
+        threading.Thread(target=viewer.rerun_on, args=[every_sec]).start()
+        threading.Thread(target=viewer.poll_on).start()
+        time.sleep(POLL_SEC / count)
+    threading.Event().wait()
 
 
 @contextlib.contextmanager
-def viewers(port: int, run: str | None, count: int, every_sec: float | None = None) -> Iterator[Any]:
-    """In a process of their own. Yields the count of reruns served. With no run, they follow the newest.
+def viewers(port: int, run: str, count: int, query: str = "", every_sec: float | None = None) -> Iterator[Tally]:
+    """In a process of their own. They poll `source/name`, and rerun the page that has that query.
 
     With `every_sec`, they rerun that often, whatever the page asks for.
     """
     context = multiprocessing.get_context("spawn")
-    reruns = context.Value("i", 0)
-    process = context.Process(target=_watch_together, args=(port, run, count, every_sec, reruns))
+    tally = Tally(context.Value("i", 0), context.Queue())
+    process = context.Process(target=_watch, args=(port, run, query, count, every_sec, tally))
     process.start()
     try:
-        yield reruns
+        yield tally
+        assert process.is_alive(), "A viewer failed."
     finally:
         process.kill()
