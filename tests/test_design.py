@@ -37,7 +37,7 @@ def test_a_new_harness_condition_and_world_show_under_their_own_names(lab, page)
     expect(page.locator(".log")).to_contain_text('{"so_far": 0}')
     expect(page.get_by_role("combobox", name="Run shown")).to_have_value(f"{folder.name}  ·  hopper")
     page.goto(f"{url}/board")
-    for cell in ("hopper: counting", "crater moon"):
+    for cell in ("hopper: counting", f"crater moon {written['hashes']['split'][:6]}"):
         expect(page.locator("[data-testid=stDataFrame] table td").get_by_text(cell, exact=True)).to_have_count(1)
 
 

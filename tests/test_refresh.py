@@ -18,7 +18,7 @@ def test_the_viewers_of_a_live_run_share_its_reruns_until_they_leave(lab):
         write_progress(live, Progress(state="running", active=[0]))
         first, *others = (stack.enter_context(page_socket(port)) for _ in range(20))
         assert [rerun(first, "run=live") for _ in range(2)] == [0.1, 1]
-        until(lambda: [rerun(page, "run=live") for page in (*others, first)] == [4] * 20)
+        until(lambda: [rerun(page, "run=live") for page in (*others, first)] == [6.666] * 20)
         for page in others:
             page.close()
         until(lambda: rerun(first, "run=live") == 1)

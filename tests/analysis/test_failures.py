@@ -71,8 +71,11 @@ def test_hard_episodes_joinable_rows_labels_and_a_reckoned_map(lab, model, api, 
 
     for name in ("run", "oracle"):
         shutil.copytree(lab.run_path(name), tmp_path / f"their_{name}", ignore=shutil.ignore_patterns("run.json"))
-    bumped, free = (WalkMap.of(find_result(tmp_path / name).by_index[0]) for name in ("their_run", "their_oracle"))
-    assert "Its length disagrees" in bumped.cautions[1] and [each[:11] for each in free.cautions] == ["Approximate"]
+    grazed, blocked, free = (
+        WalkMap.of(played) for name in ("their_run", "their_oracle") for played in find_result(tmp_path / name).played
+    )
+    assert "Its end disagrees" in grazed.cautions[1] and "Its length disagrees" in blocked.cautions[1]
+    assert [each[:11] for each in free.cautions] == ["Approximate"]
     assert free.poses[-1].position == pytest.approx(vlnmon.load_run("oracle").poses(0)[-1]["position"])
 
 

@@ -52,7 +52,7 @@ def test_another_programs_run_gets_its_map_from_verify_and_is_not_written_into(l
     for path in [run.folder.manifest, *run.folder.path.glob("live_*/*.json*"), *run.folder.path.glob("maps/*")]:
         path.unlink()
     before = sorted(run.folder.path.rglob("*"))
-    assert WalkMap.of(find_result("run").by_index[0]) is None
+    assert WalkMap.of(find_result("run").by_index[0]).cautions[0].startswith("Approximate")
     assert "no poses" in lab.vlnmon("export", "run", "--to", "p.json", ok=False).stderr
     lab.vlnmon("verify", "run")
     foreign = vlnmon.load_run("run")
