@@ -18,7 +18,11 @@ ROUNDS = 7
 
 
 def first_listing(source: str) -> Cost:
-    return cost(lambda _: (listing._seen.clear(), listing.list_source(source)))  # type: ignore[func-returns-value]
+    def with_summaries(_: int) -> object:
+        listing._seen.clear()
+        return [(each.started, each.gist) for each in listing.list_source(source)]
+
+    return cost(with_summaries)
 
 
 def opening(lab: Lab, episodes: int, turn: int) -> Cost:

@@ -74,7 +74,8 @@ def check_routes(url, routes, tokens, outputs):
             for nobody in (None, "wrong"):
                 reply = ask(nobody, method, path)
                 assert reply.status_code == 403 and "for a link" in reply.text, path
-            assert (ask("view", method, path, "bob").status_code == 403) == (method != "GET"), path
+            changes_or_holds_code = method != "GET" or path == "/api/bundle.zip"
+            assert (ask("view", method, path, "bob").status_code == 403) == changes_or_holds_code, path
             if path.startswith("/api"):
                 assert ask("participant", method, path, "bob").status_code == 403, path
                 assert path.startswith("/api/human/") or ask("participant", method, path).status_code == 403, path

@@ -28,7 +28,8 @@ def aggregate(totals: Totals) -> Json:
 
 def listed(run: Listed) -> Json:
     row: Json = {"name": run.folder.name, "mtime": run.mtime, "episodes": run.started}
-    if run.totals and run.config is not None:
-        row |= {"success": run.totals.means.success, "episode_count": run.totals.count}
-        row |= {"model": run.config.get("model"), "skill": run.config.get("skill")}
-    return row | {"broken": run.damage} if run.damage else row
+    gist = run.gist
+    if gist.totals and gist.config is not None:
+        row |= {"success": gist.totals.means.success, "episode_count": gist.totals.count}
+        row |= {"model": gist.model, "skill": gist.config.get("skill")}
+    return row | {"broken": gist.damage} if gist.damage else row

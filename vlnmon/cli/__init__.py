@@ -1,5 +1,6 @@
 """The `vlnmon` command. Results go to stdout and notices to stderr; a failure is one line and a non-zero exit."""
 
+import gc
 import sys
 from importlib.metadata import version
 from typing import Annotated
@@ -29,6 +30,7 @@ def _options(
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # or a quarter of the time goes to searching many runs' records for cycles
     try:
         app(prog_name="vlnmon")
     except (Problem, OSError) as problem:

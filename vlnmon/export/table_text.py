@@ -5,9 +5,7 @@ import io
 import re
 from typing import Any
 
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
+from rich.cells import cell_len, set_cell_size
 
 from vlnmon.formats import Json
 from vlnmon.model import plain
@@ -46,11 +44,10 @@ def _spreadsheet_cell(value: Any) -> str:
 
 def to_text(rows: list[dict[str, str]], notes: list[str]) -> str:
     """As wide as it needs: a figure is never cut."""
-    table = Table(*rows[0], box=None, pad_edge=False)
-    for row in rows:
-        table.add_row(*(Text(_one_line(cell)) for cell in row.values()))
-    Console(file=(out := io.StringIO()), width=10_000, color_system=None).print(table)
-    return "".join(f"{line.rstrip()}\n" for line in [*out.getvalue().splitlines(), *map(_one_line, notes)])
+    cells = [list(map(_one_line, line)) for line in (rows[0].keys(), *(row.values() for row in rows))]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    lines = ("  ".join(map(set_cell_size, line, widths)) for line in cells)
+    return "".join(f"{line.rstrip()}\n" for line in [*lines, *map(_one_line, notes)])
 
 
 def to_markdown(rows: list[dict[str, str]], notes: list[str]) -> str:

@@ -33,7 +33,7 @@ class Pace:
 
 
 def earlier_pace(harness: str, model: str | None) -> Pace:
-    alike = [each for each in list_source(harness) if ((each.config or {}).get("model") or None) == model]
+    alike = [each for each in list_source(harness) if (each.gist.model or None) == model]
     records = [record for each in alike[:RUNS_CONSULTED] for record in stored_run(each.folder).result.scored]
     return Pace(len(records), mean(each.seconds for each in records), mean(each.cost.usd for each in records))
 
@@ -76,7 +76,7 @@ def like_records(spec: RunSettings) -> list[Record]:
     """The scored episodes of the newest runs with this harness, model, effort, condition and split."""
     found = []
     for each in list_source(spec.harness) if spec.harness in sources() else []:
-        if ((each.config or {}).get("model") or None) == spec.model and each.totals and each.totals.count:
+        if (each.gist.model or None) == spec.model and each.gist.totals and each.gist.totals.count:
             result = stored_run(each.folder).result
             if (
                 all(getattr(result.origin.settings, name) == getattr(spec, name) for name in _ALIKE_IN)

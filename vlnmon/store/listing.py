@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 from operator import attrgetter
 from pathlib import Path
 
@@ -14,15 +15,37 @@ from vlnmon.store.layout import RunFolder, inside, is_folder_name, logged_indice
 
 
 @dataclass(frozen=True)
+class Gist:
+    """Of a run's summary."""
+
+    totals: Totals | None = None
+    config: Mapping[str, object] | None = None
+    damage: str | None = None
+
+    @property
+    def model(self) -> object:
+        return (self.config or {}).get("model")
+
+
+@dataclass(frozen=True)
 class Listed:
     source: str
     folder: RunFolder
     mtime: float
-    started: list[int]
-    totals: Totals | None = None
-    config: Mapping[str, object] | None = None
-    """These two are the summary's."""
-    damage: str | None = None
+
+    @cached_property
+    def started(self) -> list[int]:
+        return logged_indices(self.folder.path)
+
+    @cached_property
+    def gist(self) -> Gist:
+        """Read only for one who asks: most want the folder alone."""
+        try:
+            read_manifest(self.folder.manifest)
+            summary = read_summary(self.folder.summary)
+        except Problem as problem:
+            return Gist(damage=str(problem))
+        return Gist(Totals.of(summary.records.values()), summary.config) if summary else Gist()
 
 
 Key = tuple[int, ...]
@@ -69,12 +92,5 @@ def _describe(source: str, path: Path, mtime_ns: int) -> Listed | None:
         folder = RunFolder(inside(path))
     except Problem:
         return None
-    listed = Listed(source, folder, mtime_ns / 1e9, logged_indices(path))
-    if not is_folder_name(path.name) or not (listed.started or os.path.lexists(folder.summary)):
-        return None
-    try:
-        read_manifest(folder.manifest)
-        summary = read_summary(folder.summary)
-    except Problem as problem:
-        return replace(listed, damage=str(problem))
-    return replace(listed, totals=Totals.of(summary.records.values()), config=summary.config) if summary else listed
+    listed = Listed(source, folder, mtime_ns / 1e9)
+    return listed if is_folder_name(path.name) and (os.path.lexists(folder.summary) or listed.started) else None
