@@ -17,9 +17,9 @@ from benchmarks.viewers import rerun
 from tests.support.browser import LAPTOP, chromium, press_keys
 from tests.support.lab import REPO, until
 from tests.support.network import in_own_network
-from tests.support.person import Person
+from tests.support.person import Person, create_link
 from vlnmon.sharing.guard import Guard
-from vlnmon.sharing.links import create_link, id_of, revoke
+from vlnmon.sharing.links import id_of, revoke
 
 HERE, THERE = "10.77.0.1", "10.77.0.2"
 PAGES = [path.stem for path in (REPO / "pages").glob("*.py")]

@@ -110,7 +110,7 @@ def episodes(run: str | Path | None = None, *more: str | Path) -> list[Json]:
 
 
 def calls(*names: str | Path) -> list[Json]:
-    """A row for each tool call. It joins `episodes` on `run` and `index`."""
+    """A row for each tool call. It joins `episodes` on `source`, `run` and `index`."""
     from vlnmon.analysis.lookup import find_all
     from vlnmon.export.episode_rows import call_rows
 
@@ -118,7 +118,7 @@ def calls(*names: str | Path) -> list[Json]:
 
 
 def steps(*names: str | Path) -> list[Json]:
-    """A row for each step. It joins `calls` on `run`, `index` and `call`."""
+    """A row for each step. It joins `calls` on `source`, `run`, `index` and `call`."""
     from vlnmon.analysis.lookup import find_all
     from vlnmon.export.episode_rows import step_rows
 

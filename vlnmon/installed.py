@@ -30,6 +30,9 @@ OPEN_NAVS = "OpenNav_R2R-CE_100_bertidx"
 _USUAL_FOLDERS = ("train", "val_seen", "val_unseen", "test")
 _RESCAN_SEC = 3
 
+UNSEEN_FRAMES = 64
+"""The resolution for a host that only scores."""
+
 
 def env_host(
     split: Split,

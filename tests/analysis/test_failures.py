@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import subprocess
+import sys
 
 import pytest
 from playwright.sync_api import expect
@@ -12,7 +14,9 @@ from tests.support.model import observe, step
 from tests.support.own import run
 from tests.support.person import Person, the_way
 from tests.support.records import record, write_run
-from vlnmon.analysis.lookup import find_result
+from vlnmon.analysis.lookup import find_all, find_result
+from vlnmon.export.failures import curve_text, failures_text
+from vlnmon.export.paper_table import table_text
 from vlnmon.settings import settings
 from vlnmon.views.floor_map import WalkMap
 
@@ -98,3 +102,33 @@ def test_the_published_runs_ran_into_their_turn_cap_and_the_board_shows_it(lab, 
     row.get_by_role("link").first.click()
     expect(page.locator("#vm-episode")).to_contain_text("fail")
     expect(page.locator(".player .notes")).to_contain_text("Approximate")
+
+
+def test_namesakes_among_runs_and_splits_stay_apart(outputs):
+    for source, split in (("claude-sdk", "a" * 64), ("codex", "b" * 64)):
+        folder = write_run(outputs, "pilot", [record(0, float(source == "codex")), record(1, 0.0)], source, split="s")
+        (folder / "run.json").write_text(json.dumps({"hashes": {"split": split}}))
+    results = find_all([])
+    [failed] = vlnmon.failures(by="scene")
+    assert failed["episodes"] == {"claude-sdk/pilot": [0, 1], "codex/pilot": [1]}
+    assert "No agent solves these of s aaaaaa: 0-1." in failures_text(results, "cause", "table")
+    assert "claude-sdk/pilot has no success" in curve_text(results, "dollars", "table")
+    assert {row["split"] for row in vlnmon.table()} == {"s aaaaaa", "s bbbbbb"}
+    assert "*" not in table_text(results, "table")
+
+
+def test_the_table_gives_nobody_a_setting_that_they_lack(api, outputs):
+    write_run(outputs, "pilot", [record(0)], model="opus", split="demo100")
+    (ann := Person(api, "ann")).post("start-server")
+    ann.walk(1, [1])
+    [line] = [line for line in table_text(find_all([]), "table").splitlines() if "model opus" in line]
+    assert line.startswith("The rows that have such settings")
+
+
+def test_labels_from_several_processes_are_all_kept(lab):
+    write_run(lab.outputs, "pilot", [record(index) for index in range(90)])
+    script = "import sys, vlnmon; [vlnmon.label('pilot', n, 'seen') for n in range(int(sys.argv[1]), 90, 3)]"
+    scripts = [subprocess.Popen([sys.executable, "-c", script, str(first)], env=lab.env) for first in range(3)]
+    assert [each.wait() for each in scripts] == [0] * 3
+    [notes] = lab.outputs.glob("side/*/pilot/notes.json")
+    assert len(json.loads(notes.read_text())) == 90

@@ -5,9 +5,10 @@ import re
 from playwright.sync_api import expect
 
 from tests.support.browser import LAPTOP
+from tests.support.person import create_link
 from tests.support.records import meta, write_run
 from vlnmon.human.study import create_study
-from vlnmon.sharing.links import create_link, links
+from vlnmon.sharing.links import links
 
 OWNERS_TOKEN = "the-owners-secret"
 

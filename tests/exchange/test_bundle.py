@@ -18,9 +18,9 @@ from bridges.worlds.demo import DEMO100
 from tests.browser.test_reading import HOSTILE
 from tests.support.lab import REPO, Lab
 from tests.support.own import run, write
-from tests.support.person import Person, the_way
+from tests.support.person import Person, create_link, the_way
 from vlnmon.human.study import create_study
-from vlnmon.sharing.links import Visitor, create_link
+from vlnmon.sharing.links import Visitor
 from vlnmon.sharing.rule import refusal
 
 KEY = "a-made-up-key-0123456789"
@@ -29,7 +29,7 @@ AGENT = f"""
     KEY = {KEY!r}
     def play(episode):
         episode.say({HOSTILE + "</script><!--"!r})
-        episode.say(f"I am {{getpass.getuser()}} on {{socket.gethostname()}},\\n{{os.getcwd()}}, sk-{{'x' * 30}}")
+        episode.say(f"I am {{getpass.getuser()}} on {{socket.gethostname()}},\\n{{os.getcwd()}},\\nsk-{{'x' * 30}}")
         for actions in ([1, 1, 2], [1] * 6):
             episode.observe()
             episode.step(actions)
@@ -88,6 +88,7 @@ def test_it_verifies_in_a_fresh_install_and_overwrites_nothing(author, lab):
     zipfile.ZipFile(*lab.home.glob("*.whl")).extractall(lab.home / "site")
     lab.env["PYTHONPATH"] = os.fspath(lab.home / "site")
     author.vlnmon("export", "experiment/pilot", "--to", lab.folder / "paper.zip", "--anonymous", "--no-frames")
+    assert "one run" in lab.vlnmon("import", "paper.zip", "--name", "theirs", ok=False).stderr
     assert lab.vlnmon("import", "paper.zip").stdout == "experiment/pilot\n"
     assert lab.vlnmon("verify", "experiment/pilot").stdout.count("all 2 scored episodes replay") == 2
     assert lab.vlnmon("table", "experiment/pilot").stdout == author.vlnmon("table", "experiment/pilot").stdout
@@ -104,6 +105,25 @@ def test_no_bundle_holds_a_key_and_an_anonymous_one_tells_of_nobody(author, tmp_
         text = text_in(tmp_path / "paper.zip")
         assert KEY not in text and "sk-xxx" not in text
         assert [each for each in telling if each in text] == ([] if options else telling)
+
+
+def test_anonymous_runs_stay_apart_and_lose_the_name_in_their_names(lab, tmp_path_factory):
+    lab.env["USER"] = "alice"
+    (lab.folder / ".settings").mkdir()
+    (lab.folder / ".settings/kept.txt").write_text("token=self.tokenizer.eos_token, x@w.T")
+    (lab.folder / "alice.png").write_bytes(b"\x89PNG")
+    harnesses = "harnesses: {alice-net: {python: agent.py:play, files: [.settings/kept.txt, alice.png]}}"
+    write(lab, agent_py="def play(episode): episode.stop()", vlnmon_yaml=harnesses)
+    for name in ("alice", "alice_b"):
+        run(lab, "alice-net", "--model", f"/checkpoints/{name}/best.pt", name=name)
+    said = lab.vlnmon("export", "alice", "alice_b", "--to", "paper.zip", "--anonymous").stderr
+    text = text_in(lab.folder / "paper.zip")
+    assert "alice" not in text and "checkpoints" not in text and "token=self.tokenizer.eos_token, x@w.T" in text
+    assert "might tell: alice.png." in " ".join(said.split())
+    with Lab(tmp_path_factory.mktemp("reviewer")) as reviewer:
+        names = reviewer.vlnmon("import", lab.folder / "paper.zip").stdout.split()
+        assert names == ["someone-net/someone", "someone-net/someone_b"]
+        assert [row["n"] for row in json.loads(reviewer.vlnmon("table", *names, "--format", "json").stdout)] == [1, 1]
 
 
 def test_a_study_goes_without_its_ids_and_the_page_offers_a_bundle_by_name_only(lab, api, outputs, tmp_path_factory):

@@ -15,9 +15,10 @@ from tests.support.records import record, write_run, write_split
 from vlnmon.analysis.lookup import find_result
 from vlnmon.model.run_settings import RunSettings
 from vlnmon.runs import standard
-from vlnmon.runs.forecast import earlier_pace
+from vlnmon.runs.forecast import Likeness, like_records
 from vlnmon.runs.requests import archive_run
 from vlnmon.store.layout import RunFolder
+from vlnmon.views.outlook import in_a_line
 
 BARE = ("run", "--condition", "bare", "--name", "run")
 
@@ -152,9 +153,13 @@ def test_a_second_standard_run_gets_a_suffix(habitat_lab, demo_houses):
 
 
 def test_an_estimate_and_an_archive(outputs):
+    def estimate(**settings):
+        return in_a_line(like_records(Likeness.of(RunSettings(model="m", body="r2r", **settings))), 100, 4)
+
     for _ in range(2):
-        folder = write_run(outputs, "old", [record(0), record(1)], model="m")
-        assert earlier_pace("claude-sdk", "m").forecast(100, 4).startswith("About $50.00 and 4 min")
+        folder = write_run(outputs, "old", [record(0), record(1)], model="m", max_turns=80)
+        assert "No estimate" in estimate(max_turns=200)
+        assert estimate().startswith("About $50.00 and 4 min")
         archive_run(RunFolder(folder))
     assert sorted(path.name for path in outputs.glob("archive/*/*")) == ["old", "old_2"]
-    assert "No estimate" in earlier_pace("claude-sdk", "m").forecast(100, 4)
+    assert "No estimate" in estimate()

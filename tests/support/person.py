@@ -3,6 +3,8 @@
 import gzip
 import json
 
+from vlnmon.sharing.links import create_links
+
 
 class Person:
     def __init__(self, api, participant=None):
@@ -26,3 +28,7 @@ class Person:
 def the_way(split, index):
     truth = json.loads(gzip.decompress(split.truth_path.read_bytes()))
     return truth[split.episodes[index].episode_id]["actions"][:-1]
+
+
+def create_link(role, name):
+    return create_links(role, [name])[0]

@@ -6,7 +6,7 @@ from functools import cached_property
 from statistics import fmean
 
 from vlnmon.model import Result, Spend, format_episodes, plain
-from vlnmon.model.matching import grouped
+from vlnmon.model.matching import grouped, split_labels
 
 Settings = dict[str, object]
 COST = "cost_usd"
@@ -28,6 +28,7 @@ class Spread:
 class Row:
     name: str
     runs: list[Result]
+    split: str | None
 
     @cached_property
     def settings(self) -> Settings:
@@ -41,8 +42,8 @@ class Row:
             terms.update(briefing=briefing_of(result))
         extras = {f"extra.{key}": value for key, value in extra.items()} if isinstance(extra, dict) else {}
         if result.reported:
-            return terms | {"split": origin.split}
-        where = {"split": origin.split, "world": origin.world, "language": origin.settings.language}
+            return terms | {"split": self.split}
+        where = {"split": self.split, "world": origin.world, "language": origin.settings.language}
         return terms | extras | where | {"episodes": format_episodes(result.by_index)}
 
     @property
@@ -86,8 +87,10 @@ class Cells:
 
     @classmethod
     def of(cls, results: list[Result]) -> "Cells":
+        label = split_labels(result.origin for result in results)
         rows = [
-            Row(_name(group), [run for each in group for run in each.repeats or [each]]) for group in grouped(results)
+            Row(_name(group), [run for each in group for run in each.repeats or [each]], label(group[0].origin))
+            for group in grouped(results)
         ]
         agents = [row for row in rows if row.runs[0].origin.by_a_harness]
         names = dict.fromkeys(name for row in (*agents, *rows) for name in row.settings)

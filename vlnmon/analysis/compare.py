@@ -47,6 +47,7 @@ MCNEMAR = "McNemar, exact"
 SIGN_FLIP = "Sign flips by episode"
 _OF_REPEATS = (
     "An episode's score is its mean over the repeats, and it counts for the side that passed it more often. "
+    "A tie counts as both passing where they passed it in most repeats, and else as both failing. "
     "The intervals are a paired bootstrap over episodes."
 )
 

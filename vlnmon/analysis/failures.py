@@ -10,6 +10,7 @@ from bridges.errors import Problem
 from vlnmon.analysis.causes import cause_of
 from vlnmon.analysis.episode_facts import route_length
 from vlnmon.model import Played, Record, Result, plain
+from vlnmon.model.matching import split_labels
 
 UNKNOWN = "unknown"
 
@@ -81,6 +82,7 @@ def _usd(records: list[Record]) -> float | None:
 class Unsolved:
     """An episode that agents tried, and none solved."""
 
+    split: str | None
     tries: list[Played]
     people_solved: bool
 
@@ -88,14 +90,15 @@ class Unsolved:
 def unsolved(results: list[Result]) -> list[Unsolved]:
     """A baseline is no agent: the shortest path solves everything."""
     by_episode = defaultdict(list)
+    label = split_labels(result.origin for result in results)
     for played, record in walks(results):
         scene = PurePath(plain(record.scene_id)).name
         which = (scene, str(record.episode_id)) if scene and record.episode_id is not None else played.index
-        by_episode[played.origin.world, played.origin.split, which].append((played, record))
+        by_episode[played.origin.world, label(played.origin), which].append((played, record))
     found = []
-    for own in by_episode.values():
+    for (_, split, _), own in by_episode.items():
         agents = [pair for pair in own if pair[0].origin.kind in ("agent", "predictions")]
         if agents and not any(record.passed for _, record in agents):
             by_people = any(record.passed for played, record in own if played.origin.by_people)
-            found.append(Unsolved([played for played, _ in agents], by_people))
-    return sorted(found, key=lambda each: (plain(each.tries[0].origin.split), each.tries[0].index))
+            found.append(Unsolved(split, [played for played, _ in agents], by_people))
+    return sorted(found, key=lambda each: (plain(each.split), each.tries[0].index))

@@ -22,7 +22,7 @@ def paired_up(a: Result, b: Result) -> tuple[Result, Result]:
 
 
 def _on_the_episodes_of(other: Result, paths: Result) -> Result:
-    theirs = {str(each.score.episode_id): each for each in other.by_index.values() if each.score}
+    theirs = {str(each.score.episode_id): each for each in other.played[::-1] if each.score}
     pairs = [(each, theirs[key]) for each in paths.played if (key := _id_of(each)) in theirs]
     if not pairs:
         raise Problem(f"{paths.name} and {other.name} share no episode id.")

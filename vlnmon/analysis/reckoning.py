@@ -8,7 +8,7 @@ from bridges.splits import Episode
 from bridges.worlds.body import FORWARD, Body, Pose, facing, yaw
 from bridges.worlds.measures import Trail
 from vlnmon.analysis.episode_facts import in_the_splits
-from vlnmon.analysis.replay import executed
+from vlnmon.analysis.moves import executed
 from vlnmon.model import Metrics, Played
 
 AGREES_M = 0.25

@@ -8,19 +8,18 @@ from pathlib import Path
 from bridges.errors import Problem
 from bridges.host.client import HostClient, Placement
 from bridges.splits import Split
-from bridges.tools.conditions import LOOK_AROUND, STEP
-from bridges.worlds.body import RIGHT, STOP, Body, Pose, yaw
+from bridges.worlds.body import STOP, Pose, yaw
 from bridges.worlds.habitat.navmeshes import navmesh_hashes
 from vlnmon import installed
+from vlnmon.analysis.moves import cut_poses, executed
 from vlnmon.formats import closing_record
-from vlnmon.installed import env_host, find_split
+from vlnmon.installed import UNSEEN_FRAMES, env_host, find_split
 from vlnmon.model import Metrics, Played, Record, Result
-from vlnmon.model.events import Call, Event, Reply
+from vlnmon.model.metrics import SEVEN
 from vlnmon.runs.checks import require_ready
-from vlnmon.store import Trace
+from vlnmon.store import RunFolder, Trace, stored_run
 
 TOLERANCE = 1e-4
-_SMALL_FRAMES = 64
 
 
 def split_of(result: Result, name: str | Path | None = None) -> Split:
@@ -36,56 +35,6 @@ def split_of(result: Result, name: str | Path | None = None) -> Split:
     return split
 
 
-def steps_after_calls(events: list[Event]) -> Iterator[tuple[Call, int]]:
-    """Each tool call that was answered, and the number of steps taken when it was."""
-    waiting: dict[str | None, Call] = {}
-    steps = 0
-    for event in events:
-        if isinstance(event, Call):
-            waiting[event.id] = event
-        elif isinstance(event, Reply) and event.call in waiting:
-            steps = max(steps, event.status.steps or 0)
-            yield waiting.pop(event.call), steps
-
-
-def cut_poses(played: Played) -> str | None:
-    """What is wrong with poses that end before the walk did."""
-    trace = Trace.of(played)
-    steps = played.score.metrics.steps_taken if played.score else None
-    if steps is None or not trace.pose_file.exists() or (kept := len(trace.poses())) > steps:
-        return None
-    return f"{trace.pose_file.parent.name}/{trace.pose_file.name} is damaged: {kept} of {steps + 1:g} poses can be read"
-
-
-def executed(played: Played) -> list[tuple[int, str | None]]:
-    """Each action that the env carried out, with the id of its call: from recorded poses, or else from the log."""
-    trace = Trace.of(played)
-    if played.origin.kind == "predictions":
-        raise Problem("An imported path has positions, and no actions.")
-    if played.origin.keeps_poses and (poses := trace.poses()) and not cut_poses(played):
-        return [(pose.action, pose.call) for pose in poses if pose.action is not None]
-    events = trace.events()
-    body = played.origin.body
-    answered = list(steps_after_calls(events))
-    known = {call.id for call, _ in answered}
-    total = int(played.record.metrics.steps_taken or 0) if played.record else 0
-    # The call that ends an episode may have run and got no result.
-    unanswered = [(event, total) for event in events if isinstance(event, Call) and event.id not in known]
-    done: list[tuple[int, str | None]] = []
-    for call, steps in answered + unanswered:
-        count = max(0, steps - len(done))
-        if call.tool == "goto" and count:
-            raise Problem("its moves went through a waypoint model, and cannot be replayed")
-        done += [(action, call.id) for action in _asked_for(call, body)[:count] if action in body.actions]
-    return done
-
-
-def _asked_for(call: Call, body: Body) -> list[int]:
-    if call.tool == LOOK_AROUND.name:
-        return [RIGHT] * body.turns_for(360)
-    return call.actions or [] if call.tool == STEP.name else []
-
-
 def verify(result: Result, split_name: str | Path | None = None) -> Iterator[tuple[Played, str | None]]:
     """Each scored episode, and what is wrong with it, if anything. A run that kept no poses gets them, and its map."""
     if result.damage or not result.scored:
@@ -99,7 +48,7 @@ def verify(result: Result, split_name: str | Path | None = None) -> Iterator[tup
             yield played, "its log has a score, and the summary has none"
     scored = [(each, each.score) for each in result.played if each.score]
     by_scene = sorted(scored, key=lambda pair: split.episodes[pair[0].index].scene_id)
-    with env_host(split, _SMALL_FRAMES, by_scene[0][0].index, body=result.origin.body) as host:
+    with env_host(split, UNSEEN_FRAMES, by_scene[0][0].index, body=result.origin.body) as host:
         for played, record in by_scene:
             try:
                 _check(played, record, host.client)
@@ -108,8 +57,15 @@ def verify(result: Result, split_name: str | Path | None = None) -> Iterator[tup
                 yield played, str(problem)
 
 
+def require_true_aggregates(result: Result) -> None:
+    for folder in {played.folder for played in result.played if played.origin.own}:
+        stored = stored_run(RunFolder(folder))
+        if stored.summary and not stored.live and (stale := ", ".join(stored.summary.stale_totals)):
+            raise Problem(f"The episodes replay as recorded, but the stored aggregate is not their mean: {stale}.")
+
+
 def _check(played: Played, record: Record, host: HostClient) -> None:
-    placed = host.place(played.index, _SMALL_FRAMES, played.origin.settings.step_budget, body=played.origin.body)
+    placed = host.place(played.index, UNSEEN_FRAMES, played.origin.settings.step_budget, body=played.origin.body)
     if not record.is_of(placed.episode.episode_id):
         raise Problem(f"its id is {record.episode_id}, and the split has {placed.episode.episode_id} there")
     poses = _walked_again(played, placed)
@@ -117,7 +73,7 @@ def _check(played: Played, record: Record, host: HostClient) -> None:
     wrong = [
         f"{name} is recorded as {record.metrics[name]}, and replays as {value}"
         for name, value in replayed.items()
-        if (played.origin.own or name in record.metrics) and not _same(record.metrics[name], value)
+        if (name in record.metrics or (played.origin.own and name in SEVEN)) and not _same(record.metrics[name], value)
     ]
     if wrong:
         raise Problem("; ".join(wrong))

@@ -57,12 +57,17 @@ def _spreads(runs: list[Result]) -> dict[str, Spread]:
 
 
 def told_apart(board: list[Standing]) -> list[Standing]:
-    """For a reader: runs that share a name go by their full names."""
-    uses = Counter(each.result.name for each in board)
+    names = distinct_names([each.result for each in board])
     return [
-        replace(each, result=replace(each.result, name=full_name(each.result))) if uses[each.result.name] > 1 else each
-        for each in board
+        each if name == each.result.name else replace(each, result=replace(each.result, name=name))
+        for each, name in zip(board, names, strict=True)
     ]
+
+
+def distinct_names(results: list[Result]) -> list[str]:
+    """For a reader: runs that share a name go by their full names."""
+    uses = Counter(each.name for each in results)
+    return [full_name(each) if uses[each.name] > 1 else each.name for each in results]
 
 
 def full_name(result: Result) -> str:

@@ -87,7 +87,8 @@ def _walk(folder: RunFolder, index: int, over: tuple[str, ...], as_of: str) -> s
         raise NotFound(f"Run {folder.name} has no episode {index}.")
     others, left_out = laid_over(result, index, list(over))
     found = walk_for_player(result.by_index[index], others)
-    return dumps(found | {"notes": [*found["notes"], *left_out], "stamp": as_of})
+    identity = read_lines(folder.log(index), 0, 0).identity
+    return dumps(found | {"notes": [*found["notes"], *left_out], "stamp": as_of, "log": identity})
 
 
 @cached(TTLCache(32, SHARED_SEC), condition=threading.Condition())

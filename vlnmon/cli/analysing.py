@@ -17,7 +17,7 @@ from vlnmon.export.paper_table import table_text
 from vlnmon.export.scoreboard import FORMATS, board_text, comparisons_text
 from vlnmon.model import Result, format_episodes
 from vlnmon.runs.request import split_or_path
-from vlnmon.store import RunFolder, stored_run
+from vlnmon.store import RunFolder
 from vlnmon.views.paper_table import MEASURES
 
 NAMES = "A run, human/[PARTICIPANT/]SPLIT, study/NAME, experiment/NAME[:CELL] or reported/NAME. A+B joins shards."
@@ -94,10 +94,7 @@ def _verify(result: Result, split: str | None) -> None:
         notices.print(f"The poses and maps of the episodes that match are in {RunFolder(folder).side.path}.")
     if wrong:
         raise Problem(f"{len(wrong)} of {len(result.scored)} do not check out: episode {format_episodes(wrong)}.")
-    for folder in {played.folder for played in result.played if played.origin.own}:
-        stored = stored_run(RunFolder(folder))
-        if stored.summary and not stored.live and (stale := ", ".join(stored.summary.stale_totals)):
-            raise Problem(f"The episodes replay as recorded, but the stored aggregate is not their mean: {stale}.")
+    replay.require_true_aggregates(result)
     print(f"{result.name}: all {len(result.scored)} scored episodes replay as recorded.")
 
 

@@ -65,10 +65,12 @@ def _bundle(results: list[Result], to: Path, anonymous: bool, frames: bool) -> N
 
     draft = to.with_name(f".{to.name}.part")
     try:
-        write_bundle(results, draft, anonymous, frames)
+        altered = write_bundle(results, draft, anonymous, frames)
         draft.replace(to)
     finally:
         draft.unlink(missing_ok=True)
+    if altered:
+        notices.print(f"These files of yours are changed or left out, for what they might tell: {', '.join(altered)}.")
     if frames and has_licensed_frames(results):
         notices.print(f"{MATTERPORT} --no-frames leaves them out.")
 

@@ -133,8 +133,9 @@ def _require_no_new_meaning(file: ExperimentFile, old: Cell, origin: Origin, now
 
 
 def _with_all_repeats(file: ExperimentFile, cell: Cell, plan: Plan, taken: set[str]) -> Cell:
-    """A new run gets a name that no other has."""
-    about = re.sub(r"[^A-Za-z0-9_.-]+|\.{2,}", "-", "_".join([file.name, *cell.chosen.values()]))[:105]
+    """A new run gets a name that no other has. Of a path it takes the end, which tells of no user or host."""
+    ends = (value.rstrip("/").rpartition("/")[2] for value in cell.chosen.values())
+    about = re.sub(r"[^A-Za-z0-9_.-]+|\.{2,}", "-", "_".join([file.name, *ends]))[:105]
     runs = list(cell.runs)
     while len(runs) < file.repeats:
         for suffix in itertools.chain([""], (f"_{number}" for number in itertools.count(2))):

@@ -1,1 +1,1 @@
-"""A run as a reader gets it: the entries and labels that every view shares, and the files made from them."""
+"""The files that are made of results: tables, reports, videos, predictions and bundles."""

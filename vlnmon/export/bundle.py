@@ -11,7 +11,9 @@ from vlnmon.export.bundle_files import files_of, home_of, participant_of, study_
 from vlnmon.export.bundle_pages import pages_of
 from vlnmon.export.redaction import Redaction
 from vlnmon.formats.bundle import CONTENTS, OUTPUTS, Contents, write_contents
+from vlnmon.harnesses.own import FOLDER_PREFIX
 from vlnmon.model import Result
+from vlnmon.model.experiment import PREFIX
 from vlnmon.store import RunFolder, is_live
 from vlnmon.store.layout import source_in
 
@@ -23,8 +25,8 @@ def has_licensed_frames(results: list[Result]) -> bool:
     return any(each.world == HABITAT.name and each.split_hash != DEMO100.hash for each in origins)
 
 
-def write_bundle(results: list[Result], target: Path, anonymous: bool = False, frames: bool = True) -> None:
-    """It holds one file in memory at a time."""
+def write_bundle(results: list[Result], target: Path, anonymous: bool = False, frames: bool = True) -> list[str]:
+    """Returns the lab's files that it has changed or left out. It holds one file in memory at a time."""
     played = [each for result in results for each in result.played]
     if not any(result.played or result.reported for result in results):
         raise Problem("There is nothing to export.")
@@ -34,8 +36,12 @@ def write_bundle(results: list[Result], target: Path, anonymous: bool = False, f
         raise Conflict(f"{live.name} is still being played. Export it once it has ended, or drain it first.")
     assigned = [name for study in map(study_in, results) if study for name in study.assigned]
     origins = {id(each.origin): each.origin for each in played}.values()
-    redaction = Redaction(anonymous, origins, [*filter(None, map(participant_of, played)), *assigned])
-    names = list(dict.fromkeys(redaction.text(name) for result in results for name in _names_once_imported(result)))
+    addresses = dict.fromkeys(name for result in results for name in _names_once_imported(result))
+    homes = map(home_of, {RunFolder(each.folder) for each in played if not each.origin.by_people})
+    titles = {title for home in homes for title in _titles_in(home)}
+    titles |= {name.removeprefix(PREFIX) for name in addresses if name.startswith(PREFIX)}
+    redaction = Redaction(anonymous, origins, [*filter(None, map(participant_of, played)), *assigned], titles)
+    names = list(map(redaction.text, addresses))
     with zipfile.ZipFile(target, "w") as archive:
 
         def add(name: str, content: Path | bytes) -> None:
@@ -47,9 +53,16 @@ def write_bundle(results: list[Result], target: Path, anonymous: bool = False, f
 
         add(CONTENTS, write_contents(Contents(results=names, anonymous=anonymous, frames=frames)).encode())
         for path, content in files_of(results, redaction, frames):
-            add(f"{OUTPUTS}/{path.as_posix()}", content)
+            add(f"{OUTPUTS}/{redaction.path(path)}", content)
         for name, page in pages_of(results, names, redaction, frames):
             add(name, page.encode(errors="replace"))
+    return sorted(redaction.altered)
+
+
+def _titles_in(home: Path) -> list[str]:
+    """A run's name, and the folder and the name of a harness that is the lab's own."""
+    folder = home.parent.name
+    return [home.name, folder, folder.removeprefix(FOLDER_PREFIX)] if folder.startswith(FOLDER_PREFIX) else [home.name]
 
 
 def _names_once_imported(result: Result) -> list[str]:

@@ -12,10 +12,10 @@ from vlnmon.human.logbook import Logbook
 from vlnmon.human.study import Study, studies, study_path
 from vlnmon.model import Played, Result
 from vlnmon.model.experiment import PREFIX
+from vlnmon.model.origin import IMPORTED
 from vlnmon.settings import settings
 from vlnmon.store import RunFolder, Trace, reported, root
 from vlnmon.store.experiments import folder_of, record_path
-from vlnmon.store.layout import IMPORTED
 from vlnmon.store.portable import portable_files
 from vlnmon.store.trace import IMAGE_SUFFIXES
 
@@ -67,13 +67,16 @@ def _copies(folder: RunFolder, home: Path, redaction: Redaction, frames: bool) -
     """A harness's raw stream names its machine in more ways than can be listed, so a blind review does not get it."""
     for path in portable_files(folder):
         within = path.relative_to(folder.path)
-        is_frame = path.suffix.lower() in IMAGE_SUFFIXES
-        if (is_frame and not frames) or path.name == "latest.png" or (redaction.anonymous and "raw" in within.parts):
-            continue
-        if is_frame:
-            yield home / within, path
-        elif (content := _redacted(path, redaction)) or not path.stat().st_size:
-            yield home / "/".join(map(redaction.text, within.parts)), content
+        is_labs = path.is_relative_to(folder.labs_files)
+        if not is_labs and path.suffix.lower() in IMAGE_SUFFIXES:
+            if frames and path.name != "latest.png":
+                yield home / within, path
+        elif is_labs or not (redaction.anonymous and folder.raw.name in within.parts):
+            content = _redacted(path, redaction)
+            if is_labs and content != path.read_bytes():
+                redaction.altered.add(str(Path(*within.parts[2:])))
+            if content or not path.stat().st_size:
+                yield home / "/".join(map(redaction.text, within.parts)), content
 
 
 def _redacted(path: Path, redaction: Redaction) -> bytes:
@@ -92,9 +95,10 @@ def _redacted(path: Path, redaction: Redaction) -> bytes:
 def _piece(text: str, redaction: Redaction) -> str:
     """JSON stays JSON, with its keys and numbers."""
     try:
-        return dumps(redaction.value(loads(text)))
+        value = loads(text)
     except (ValueError, RecursionError):
         return redaction.text(text)
+    return text if (redacted := redaction.value(value)) == value else dumps(redacted)
 
 
 def _of_people(played: list[Played], redaction: Redaction) -> Iterator[File]:

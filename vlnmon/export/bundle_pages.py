@@ -42,7 +42,7 @@ def pages_of(results: list[Result], names: list[str], redaction: Redaction, fram
         for before, place, after in zip([None, *begun], begun, [*begun[1:], None], strict=False):
             played = run.played[place]
             page = {"title": f"{played.source}, episode {played.index}", "about": about(run, played), "notes": []}
-            data = redaction.value(_episode(played)) | {"frame": _frame_url(played) if frames else None}
+            data = redaction.value(_episode(played)) | {"frame": _frame_url(played, redaction) if frames else None}
             template = templates.get_template("episode.html")
             yield f"site/{number}/{place}.html", template.render(page, data=data, before=before, after=after)
 
@@ -61,6 +61,6 @@ def _episode(played: Played) -> dict[str, object]:
     }
 
 
-def _frame_url(played: Played) -> str:
-    home = home_of(RunFolder(played.folder))
-    return quote(f"../../{OUTPUTS}/{home.as_posix()}/live_{played.index}/") + "{name}"
+def _frame_url(played: Played, redaction: Redaction) -> str:
+    frames = RunFolder(played.folder).live(played.index).name
+    return quote(f"../../{OUTPUTS}/{redaction.path(home_of(RunFolder(played.folder)))}/{frames}/") + "{name}"

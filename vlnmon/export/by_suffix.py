@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from bridges.errors import Conflict, NotFound, Problem
-from vlnmon.analysis.replay import cut_poses
+from vlnmon.analysis.moves import cut_poses
 from vlnmon.export.episode_rows import episode_rows
 from vlnmon.export.predictions import predictions
 from vlnmon.export.table_text import to_csv

@@ -2,6 +2,7 @@
 
 from vlnmon.analysis.budgets import IS_A_BOUND, success_within
 from vlnmon.analysis.failures import Group, failures, unsolved
+from vlnmon.analysis.standings import distinct_names
 from vlnmon.export.scoreboard import FOR_READERS, for_programs, for_readers
 from vlnmon.formats import Json
 from vlnmon.model import Result
@@ -32,10 +33,11 @@ def _row(group: Group) -> Json:
 
 
 def curve_text(results: list[Result], budget: str, form: str) -> str:
-    curves = {result.name: success_within(result, budget) for result in results}
+    curves = dict(zip(distinct_names(results), (success_within(each, budget) for each in results), strict=True))
     points = [(name, *point) for name, curve in curves.items() for point in curve or []]
     if form not in FOR_READERS:
         return for_programs(form, [{"run": name, budget: amount, "success": rate} for name, amount, rate in points])
     cells = [{"Run": name, budget.capitalize(): f"{amount:.4g}", "SR": figure(rate)} for name, amount, rate in points]
-    unknown = [f"{name} has no record of its {budget}." for name, curve in curves.items() if curve is None]
-    return for_readers(form, cells, [IS_A_BOUND, *unknown]) or "".join(f"{line}\n" for line in unknown)
+    without = [f"{name} has no record of its {budget}." for name, curve in curves.items() if curve is None]
+    without += [f"{name} has no success within any budget." for name, curve in curves.items() if curve == []]
+    return for_readers(form, cells, [IS_A_BOUND, *without]) or "".join(f"{line}\n" for line in without)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from bridges.errors import Problem
-from vlnmon.analysis.replay import cut_poses
+from vlnmon.analysis.moves import cut_poses
 from vlnmon.formats.predictions import write_predictions
 from vlnmon.model import Result, format_episodes
 from vlnmon.store import Trace

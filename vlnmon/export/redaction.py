@@ -5,37 +5,51 @@ import getpass
 import re
 import socket
 from collections.abc import Iterable
-from pathlib import Path
+from functools import partial
+from pathlib import Path, PurePath
 from typing import Any
 
-from vlnmon.formats.json_files import SECRET, without_passwords
-from vlnmon.formats.secrets import known_secrets
+from vlnmon.formats.secrets import SECRET, known_secrets, without_passwords
 from vlnmon.model import Origin
 from vlnmon.settings import settings
 
-_KEY = re.compile(r"\b(sk-[\w-]{16,}|AIza[\w-]{30,}|(hf|ghp|gho|github_pat|gsk)_\w{20,}|AKIA[A-Z0-9]{16})")
-_LINK = re.compile(r"(\btoken=|\bBearer )[\w.~+/=-]{16,}")
+_START = r"(?:\b|(?<=\\[a-z])|(?<=\\u[0-9a-f]{4}))"
+"""Of a word, also after an escape of JSON's."""
+_KEY = re.compile(_START + r"(sk-[\w-]{16,}|AIza[\w-]{30,}|(hf|ghp|gho|github_pat|gsk)_\w{20,}|AKIA[A-Z0-9]{16})")
+_LINK = re.compile(r"([?&]token=|Bearer )[\w.~+/=-]{16,}")
 _HOST = re.compile(r"(?<=://)[^\s/\"'\\<>]+[^\s\"'\\<>]*")
 _PATH = re.compile(r"(?<![\w.:/~)\]<-])(~|\.\.)?(/[\w.@+-]+){2,}/?|(?<![\w.])[A-Z]:(\\[\w.@+ -]+)+")
-_EMAIL = re.compile(r"[\w.+-]+@[\w-]+(\.[\w-]+)+")
+_EMAIL = re.compile(r"[\w.+-]+@[\w-]+(\.[\w-]+)*\.[a-z]{2,}\b")
+_SOMEONE = "someone"
 _SHORTEST_NAME = 2
 _STRUCTURE = frozenset({"kind", "harness", "condition", "ending", "state", "world", "split", "style"})
 """Keys whose values a reader goes by. A user may be called `codex`."""
 
 
 class Redaction:
-    def __init__(self, anonymous: bool, origins: Iterable[Origin], participants: Iterable[str]) -> None:
+    def __init__(
+        self, anonymous: bool, origins: Iterable[Origin], participants: Iterable[str], titles: Iterable[str]
+    ) -> None:
+        """`titles` are the names of the runs, harnesses and experiments, which may have a user's name in them."""
         settings()  # brings in the keys of `.env`
         self.anonymous = anonymous
         self._secrets = known_secrets()
         self._people = {name: f"person{number}" for number, name in enumerate(sorted(set(participants)), 1)}
-        names = dict(self._people) | dict.fromkeys(_own_names(), "<name>")
+        self._numbers: dict[str, int] = {}
+        self.altered: set[str] = set()
+        """The lab's files that do not go as they are."""
+        own = set(filter(_can_be_found, _own_names()))
+        part = re.compile(rf"(?<![^\W_])({_any_of(own)})(?![^\W_])")
+        self._titles = {title: part.sub(_SOMEONE, title) for title in titles if anonymous and part.search(title)}
+        names = self._people | dict.fromkeys(own, _SOMEONE) | self._titles
         for origin in origins:
             names |= {method.commit: "<commit>" for method in origin.methods if method.commit}
             names |= {origin.ray: "<host>"} if origin.ray not in (None, "local") else {}
         self._names = {name: other for name, other in names.items() if name and _can_be_found(name)}
-        longest_first = sorted(map(re.escape, self._names), key=len, reverse=True) or ["(?!)"]
-        self._name = re.compile(rf"(?<![\w-])({'|'.join(longest_first)})(?![\w-])")
+        self._name = re.compile(rf"(?<![\w-])({_any_of(self._names)})(?![\w-])")
+
+    def path(self, path: PurePath) -> str:
+        return "/".join(self._titles.get(part, part) for part in path.parts)
 
     def person(self, participant: str) -> str:
         return self._people[participant] if self.anonymous else participant
@@ -46,20 +60,31 @@ class Redaction:
         text = _LINK.sub(rf"\1{SECRET}", _KEY.sub(SECRET, without_passwords(text)))
         if not self.anonymous:
             return text
-        text = _PATH.sub("<path>", _EMAIL.sub("<address>", _HOST.sub("<host>", text)))
+        for kind, pattern in (("host", _HOST), ("address", _EMAIL), ("path", _PATH)):
+            text = pattern.sub(partial(self._numbered, kind), text)
         text = self._name.sub(lambda found: self._names[found[1]], text)
         return re.sub(r"(?<=\bhuman/)[^/\s]+(?=/)", lambda found: self._people.get(found[0], found[0]), text)
+
+    def _numbered(self, kind: str, found: re.Match[str]) -> str:
+        """Two values stay two, or runs of two checkpoints would pass for repeats."""
+        return f"<{kind}{self._numbers.setdefault(found[0], len(self._numbers) + 1)}>"
 
     def value(self, value: Any) -> Any:
         """Any JSON value. Of its keys, only those that are paths can tell."""
         if isinstance(value, dict):
             return {
-                self.text(key) if "/" in key else key: each if _is_structure(key, each) else self.value(each)
+                self.text(key) if "/" in key else key: self._titles.get(each, each)
+                if _is_structure(key, each)
+                else self.value(each)
                 for key, each in value.items()
             }
         if isinstance(value, list | tuple):
             return list(map(self.value, value))
         return self.text(value) if isinstance(value, str) else value
+
+
+def _any_of(names: Iterable[str]) -> str:
+    return "|".join(sorted(map(re.escape, names), key=len, reverse=True)) or "(?!)"
 
 
 def _is_structure(key: str, value: object) -> bool:

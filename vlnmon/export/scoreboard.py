@@ -42,7 +42,7 @@ def for_readers(form: str, cells: list[Cells], notes: list[str]) -> str:
 
 
 def for_programs(form: str, data: Json | list[Json]) -> str:
-    if form not in FORMATS:
+    if form not in ("json", "csv"):
         raise Problem(f"Unknown format {form!r}: choose from {', '.join(FORMATS)}.")
     if form == "json":
         return dumps(data, 1) + "\n"

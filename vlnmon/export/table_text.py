@@ -44,7 +44,7 @@ def _spreadsheet_cell(value: Any) -> str:
 
 def to_text(rows: list[dict[str, str]], notes: list[str]) -> str:
     """As wide as it needs: a figure is never cut."""
-    cells = [list(map(_one_line, line)) for line in (rows[0].keys(), *(row.values() for row in rows))]
+    cells = [list(map(_one_line, line)) for line in (list(rows[0]), *(list(row.values()) for row in rows))]
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
     lines = ("  ".join(map(set_cell_size, line, widths)) for line in cells)
     return "".join(f"{line.rstrip()}\n" for line in [*lines, *map(_one_line, notes)])

@@ -11,12 +11,12 @@ from bridges.errors import Problem
 from vlnmon.export.map_drawing import floor_picture, with_marker
 from vlnmon.export.pdf import FONTS
 from vlnmon.model import Played, Result, plain
-from vlnmon.model.events import Opening, Reply
+from vlnmon.model.events import Opening
 from vlnmon.store import Trace
 from vlnmon.views.captions import caveats
 from vlnmon.views.floor_map import WalkMap
 from vlnmon.views.map_paths import SIZE
-from vlnmon.views.player import step_of
+from vlnmon.views.player import frames_seen, step_of
 
 FRAMES_PER_SEC = 2
 LINE_PX = 22
@@ -25,7 +25,7 @@ LINE_PX = 22
 def write_video(result: Result, played: Played, target: Path) -> None:
     trace = Trace.of(played)
     events = trace.events()
-    names = [name for event in events if isinstance(event, Reply) for name in event.frames if "_depth" not in name]
+    names = frames_seen(played)
     if not names:
         raise Problem(f"Episode {played.index} of {played.source} has no frames, so there is nothing to film.")
     given = next((event.instruction for event in events if isinstance(event, Opening)), None)

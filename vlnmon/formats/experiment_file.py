@@ -11,8 +11,10 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
 from bridges.errors import Problem
-from vlnmon.formats.json_files import loads, read_json, without_passwords, write_json
+from bridges.splits import SUFFIXES
+from vlnmon.formats.json_files import loads, read_json, write_json
 from vlnmon.formats.loose import FORMAT, Json, require_known_format
+from vlnmon.formats.secrets import without_passwords
 from vlnmon.formats.yaml_files import Place, Quoted, YamlFile
 from vlnmon.model import RunSettings, plain
 from vlnmon.model.experiment import Experiment
@@ -20,7 +22,7 @@ from vlnmon.model.run_settings import LIMITS
 
 MAX_RUNS = 1000
 FILES = ("briefing", "instructions", "episode_ids")
-"""These settings are paths, from the experiment's file."""
+"""These settings are paths, from the experiment's file. So is a split that is given as a file."""
 _KEYS = (*RunSettings.model_fields, "episode_ids")
 _OTHER_WORDS = {"effort": "tier", "reasoning_effort": "tier", "agent": "harness"}
 _NOT_OF_A_CELL = {
@@ -97,7 +99,7 @@ class ExperimentFile:
             raise self.yaml.fault(place, _NOT_OF_A_CELL[key])
         if key == "episodes" and type(value) is str and value.isdecimal() and int(value):
             raise self.yaml.fault(place, f"Write 0-{int(value) - 1} for the first {value}, or [{value}] for that index")
-        if key in FILES and isinstance(value, str):
+        if isinstance(value, str) and (key in FILES or (key == "split" and value.endswith(SUFFIXES))):
             return self.yaml.path.parent / Path(value).expanduser()
         return _typed(value) if key == "extra" else value
 

@@ -5,7 +5,6 @@ import errno
 import json
 import math
 import os
-import re
 import uuid
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,17 +12,11 @@ from typing import Any, BinaryIO
 
 from bridges.errors import Conflict, Problem
 from vlnmon.formats.loose import Json
+from vlnmon.formats.secrets import without_passwords
 
 Stamp = tuple[int, int, int]
 
-SECRET = "<secret>"
 _NO_ROOM_OR_RIGHT = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES, errno.EFBIG)
-PASSWORD = re.compile(r"""(://[^\s/:"\\]*:)([^\s/"\\]+)@""")
-
-
-def without_passwords(text: str) -> str:
-    """Of addresses, as in `http://lab:PASS@host`."""
-    return PASSWORD.sub(rf"\1{SECRET}@", text)
 
 
 def loads(data: bytes | str) -> Any:

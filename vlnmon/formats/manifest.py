@@ -2,6 +2,7 @@
 
 import contextlib
 from dataclasses import asdict, replace
+from functools import lru_cache
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
@@ -10,7 +11,7 @@ from bridges.errors import Problem
 from bridges.tools.conditions import BARE, CONDITIONS, NAV
 from bridges.worlds.table import WORLDS
 from vlnmon.formats import loose, mip
-from vlnmon.formats.json_files import dumps, loads, read_json, write_json
+from vlnmon.formats.json_files import Stamp, dumps, loads, read_json, stamp, write_json
 from vlnmon.formats.loose import FORMAT, Json
 from vlnmon.formats.records import read_body
 from vlnmon.formats.summaries import Summary
@@ -43,6 +44,11 @@ def read_manifest(path: Path) -> Json | None:
 
 
 def is_own_manifest(path: Path) -> bool:
+    return _is_own(path, stamp(path))
+
+
+@lru_cache(maxsize=1024)
+def _is_own(path: Path, _: Stamp | None) -> bool:
     with contextlib.suppress(Problem):
         return {"format", "settings", "hashes"} <= (read_json(path) or {}).keys()
     return False

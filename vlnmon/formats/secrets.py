@@ -4,11 +4,16 @@ import os
 import re
 from urllib.parse import unquote
 
-from vlnmon.formats.json_files import PASSWORD
-
+SECRET = "<secret>"
+PASSWORD = re.compile(r"""(://[^\s/:"\\]*:)([^\s/"\\]+)@""")
 _SECRET_NAME = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD)$")
 _SHORTEST_SECRET = 12  # a stand-in such as "none" or "dummy" is also a word
 _SHORTEST_PASSWORD = 6
+
+
+def without_passwords(text: str) -> str:
+    """Of addresses, as in `http://lab:PASS@host`."""
+    return PASSWORD.sub(rf"\1{SECRET}@", text)
 
 
 def known_secrets(addresses: str = "") -> list[str]:

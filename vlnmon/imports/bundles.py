@@ -22,40 +22,43 @@ def import_bundle(path: Path, name: str | None) -> Imported:
                 raise Problem(f"{path} is no bundle of vlnmon's: it has no {CONTENTS} at its top.")
             with archive.open(CONTENTS) as file:
                 contents = read_contents(file.read(_MAX_CONTENTS_BYTES))
-            names = contents.results
-            if name and (names[1:] or not source_in(_first_folder(archive))):
-                raise Problem("--name is for a bundle of one run. To keep this one apart, set VLNMON_OUTPUTS.")
             _unpack(archive, path, name and check_name(name, "run"))
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError) as error:
         raise Problem(f"{path} cannot be unzipped: {error}.") from error
-    return Imported([f"{each.partition('/')[0]}/{name}" if name else each for each in names], [])
+    lacks = {"It was made anonymous.": contents.anonymous, "It was made without frames.": not contents.frames}
+    notes = [note for note, holds in lacks.items() if holds]
+    return Imported([f"{each.partition('/')[0]}/{name}" if name else each for each in contents.results], notes)
 
 
 def _members(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
     return [each for each in archive.infolist() if each.filename.startswith(f"{OUTPUTS}/") and not each.is_dir()]
 
 
-def _first_folder(archive: zipfile.ZipFile) -> str:
-    return next((each.filename.split("/")[1] for each in _members(archive)), "")
-
-
 def _unpack(archive: zipfile.ZipFile, path: Path, name: str | None) -> None:
     members = _members(archive)
+    wholes = {_whole_of(member, path)[0] for member in members}
+    if name and (len({each.name for each in wholes}) > 1 or not all(RunFolder(each).source for each in wholes)):
+        raise Problem("--name is for a bundle of one run. To keep this one apart, set VLNMON_OUTPUTS.")
     with staged() as stage:
         require_room(path, [member.file_size for member in members])
         for member in members:
-            parts = member.filename.split("/")[1:]
-            depth = _depth_of_whole(parts) if all(map(is_folder_name, parts)) else None
-            if depth is None:
-                raise Problem(f"{path} holds {member.filename[:200]!r}, which is no part of a result.")
-            whole = settings().outputs.joinpath(*parts[:depth])
-            made = stage.place(whole.with_name(name) if name else whole).joinpath(*parts[depth:])
+            whole, within = _whole_of(member, path)
+            made = stage.place(whole.with_name(name) if name else whole).joinpath(*within)
             made.parent.mkdir(parents=True, exist_ok=True)
             with archive.open(member) as source, made.open("xb") as file:  # a link's target becomes a plain file's text
                 shutil.copyfileobj(source, file)
         for target, made in stage.moves.items():
             if RunFolder(target).source:
                 RunFolder(made).import_mark.touch()
+
+
+def _whole_of(member: zipfile.ZipInfo, bundle: Path) -> tuple[Path, list[str]]:
+    """Where the result that it belongs to goes, and its own path in that."""
+    parts = member.filename.split("/")[1:]
+    depth = _depth_of_whole(parts) if all(map(is_folder_name, parts)) else None
+    if depth is None:
+        raise Problem(f"{bundle} holds {member.filename[:200]!r}, which is no part of a result.")
+    return settings().outputs.joinpath(*parts[:depth]), parts[depth:]
 
 
 def _depth_of_whole(parts: list[str]) -> int | None:

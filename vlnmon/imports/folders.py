@@ -5,8 +5,8 @@ from pathlib import Path
 
 from bridges.errors import Problem
 from vlnmon.imports.staging import Imported, require_room, staged
+from vlnmon.model.origin import IMPORTED
 from vlnmon.store import RunFolder, StoredRun, check_name, logged_indices, root
-from vlnmon.store.layout import IMPORTED
 from vlnmon.store.portable import portable_files
 
 

@@ -15,15 +15,13 @@ from vlnmon.formats.manifest import write_imports_manifest
 from vlnmon.formats.predictions import Point, read_predictions
 from vlnmon.formats.summaries import write_imports_summary
 from vlnmon.imports.staging import Imported, staged
-from vlnmon.installed import env_host, find_split
+from vlnmon.installed import UNSEEN_FRAMES, env_host, find_split
 from vlnmon.model import Ending, Metrics, Origin, Record, RunSettings, format_episodes
 from vlnmon.model.events import Closing, Notice, Opening
+from vlnmon.model.origin import IMPORTED
 from vlnmon.runs.checks import require_ready, world_versions
 from vlnmon.runs.provenance import ruler_hashes
 from vlnmon.store import RunFolder, Trace, check_name, root
-from vlnmon.store.layout import IMPORTED
-
-_SMALL_FRAMES = 64
 
 
 def import_predictions(path: Path, split_name: str | Path | None, name: str) -> Imported:
@@ -46,7 +44,7 @@ def import_predictions(path: Path, split_name: str | Path | None, name: str) -> 
         write_imports_manifest(folder.manifest, origin)
         folder.import_mark.touch()
         by_scene = sorted(episodes, key=lambda episode: episode.scene_id)
-        with env_host(split, _SMALL_FRAMES, by_scene[0].index) as host:
+        with env_host(split, UNSEEN_FRAMES, by_scene[0].index) as host:
             records = [_scored(host.client, folder, each, paths[each.episode_id]) for each in by_scene]
         write_imports_summary(folder.summary, name, records)
     counts = {
@@ -97,7 +95,7 @@ def _places(episode: Episode, points: list[Point]) -> list[Place]:
 
 
 def _scored(host: HostClient, folder: RunFolder, episode: Episode, points: list[Point]) -> Record:
-    placed = host.place(episode.index, _SMALL_FRAMES)
+    placed = host.place(episode.index, UNSEEN_FRAMES)
     stops = points[-1].stop
     poses, flags = placed.follow(_places(episode, points), stops)
     verdict = placed.evaluate()

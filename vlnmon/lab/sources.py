@@ -5,8 +5,10 @@ import hashlib
 import os
 import subprocess
 from collections.abc import Iterable, Iterator
+from functools import cache
 from pathlib import Path
 
+from vlnmon.formats import Stamp, stamp
 from vlnmon.model.method import Method
 
 MAX_COPIED_BYTES = 5 << 20
@@ -26,9 +28,7 @@ def hashed(files: Iterable[Path]) -> dict[str, str]:
 
 
 def changed_files(method: Method) -> list[str]:
-    """A large file is not read again."""
-    copied = (path for path in method.files if not Path(path).is_file() or _is_small(Path(path)))
-    return [path for path in copied if not Path(path).is_file() or _hash(Path(path)) != method.files[path]]
+    return [path for path, was in method.files.items() if not Path(path).is_file() or _hash(Path(path)) != was]
 
 
 def keep_copy(method: Method, folder: Path) -> None:
@@ -57,6 +57,12 @@ def _is_small(path: Path) -> bool:
 
 
 def _hash(path: Path) -> str:
+    return _hash_as_of(path.resolve(), stamp(path.resolve()))
+
+
+@cache
+def _hash_as_of(path: Path, _: Stamp | None) -> str:
+    """Weights are read once, and not before each episode."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 

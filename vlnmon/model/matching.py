@@ -1,5 +1,7 @@
 """Which results may be paired, pooled or joined."""
 
+from collections import Counter
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
 from pathlib import Path
@@ -8,6 +10,7 @@ from bridges.errors import Problem
 from vlnmon.model.cost import Spend
 from vlnmon.model.episode_list import format_episodes
 from vlnmon.model.identity import WHO
+from vlnmon.model.origin import Origin
 from vlnmon.model.result import Result
 
 
@@ -24,6 +27,18 @@ def mismatch(a: Result, b: Result) -> str | None:
 def require_alike(a: Result, b: Result) -> None:
     if why := mismatch(a, b):
         raise Problem(f"{why} They cannot be paired or pooled.")
+
+
+def split_labels(origins: Iterable[Origin]) -> Callable[[Origin], str | None]:
+    """A split goes by its name, and with the start of its hash where these have two of that name."""
+    known = {(origin.world, origin.split, origin.split_hash) for origin in origins if origin.split_hash}
+    uses = Counter((world, name) for world, name, _ in known)
+
+    def label(origin: Origin) -> str | None:
+        is_one_of_two = origin.split_hash and uses[origin.world, origin.split] > 1
+        return f"{origin.split} {str(origin.split_hash)[:6]}" if is_one_of_two else origin.split
+
+    return label
 
 
 def grouped(results: list[Result]) -> list[list[Result]]:

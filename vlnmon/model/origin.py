@@ -9,6 +9,8 @@ from vlnmon.model.method import Method
 from vlnmon.model.run_settings import RunSettings
 
 Kind = Literal["agent", "baseline", "person", "study", "predictions", "reported"]
+IMPORTED = "imported"
+"""The source of a result that was brought in, and has none of its own."""
 Hashes = dict[str, str | None]
 """SHA-256 of the split, its ground truth, the briefing, the tools' descriptions and a lab's own code."""
 

@@ -4,6 +4,8 @@ from typing import Literal
 
 from pydantic import BaseModel, PositiveInt
 
+LIVE_STATES = ("starting", "running", "draining")
+
 
 class Progress(BaseModel):
     state: Literal["starting", "running", "draining", "finished", "drained", "stopped", "error", "interrupted"]
@@ -19,4 +21,4 @@ class Progress(BaseModel):
 
     @property
     def live(self) -> bool:
-        return self.state in ("starting", "running", "draining")
+        return self.state in LIVE_STATES

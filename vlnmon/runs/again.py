@@ -4,7 +4,7 @@ from pathlib import Path
 
 from bridges.errors import Problem
 from vlnmon.formats import Json
-from vlnmon.formats.json_files import SECRET
+from vlnmon.formats.secrets import SECRET
 from vlnmon.lab.parts import name_of
 from vlnmon.model import format_episodes
 from vlnmon.store import StoredRun, find_run

@@ -4,38 +4,16 @@ import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import islice
 from statistics import fmean, variance
 
-from vlnmon.model import Record, RunSettings, duration
+from vlnmon.model import Origin, Record, RunSettings, duration
 from vlnmon.model.metrics import mean
 from vlnmon.store import StoredRun, list_source, stored_run
 from vlnmon.store.layout import sources
 
 RUNS_CONSULTED = 10
-_ALIKE_IN = ("tier", "condition", "split")
-
-
-@dataclass(frozen=True)
-class Pace:
-    """The means for one episode."""
-
-    episodes: int
-    seconds: float | None
-    usd: float | None
-
-    def forecast(self, episodes: int, workers: int) -> str:
-        if not self.episodes:
-            return "No estimate: this model has no earlier run here."
-        cost = "an unknown cost" if self.usd is None else f"${self.usd * episodes:,.2f}"
-        taking = duration(self.seconds and self.seconds * math.ceil(episodes / max(workers, 1)))
-        earlier = "one earlier episode" if self.episodes == 1 else f"{self.episodes} earlier episodes"
-        return f"About {cost} and {taking}, going by {earlier} of this model."
-
-
-def earlier_pace(harness: str, model: str | None) -> Pace:
-    alike = [each for each in list_source(harness) if (each.gist.model or None) == model]
-    records = [record for each in alike[:RUNS_CONSULTED] for record in stored_run(each.folder).result.scored]
-    return Pace(len(records), mean(each.seconds for each in records), mean(each.cost.usd for each in records))
+_ALIKE_IN = ("tier", "condition", "split", "max_turns", "step_budget")
 
 
 def time_left(*runs: StoredRun) -> str:
@@ -72,20 +50,31 @@ class Estimate:
         return f"{unit(self.expected)} ({unit(max(0, self.expected - half))} to {unit(self.expected + half)})"
 
 
-def like_records(spec: RunSettings) -> list[Record]:
-    """The scored episodes of the newest runs with this harness, model, effort, condition and split."""
-    found = []
-    for each in list_source(spec.harness) if spec.harness in sources() else []:
-        if (each.gist.model or None) == spec.model and each.gist.totals and each.gist.totals.count:
-            result = stored_run(each.folder).result
-            if (
-                all(getattr(result.origin.settings, name) == getattr(spec, name) for name in _ALIKE_IN)
-                and result.origin.body.name == spec.body
-            ):
-                found.append(result)
-        if len(found) == RUNS_CONSULTED:
-            break
-    return [record for result in found for record in result.scored]
+@dataclass(frozen=True)
+class Likeness:
+    """What an earlier run must share with a new one to tell its cost."""
+
+    harness: str
+    model: str | None
+    body: str | None
+    others: tuple[tuple[str, object], ...]
+
+    @classmethod
+    def of(cls, spec: RunSettings) -> "Likeness":
+        return cls(spec.harness, spec.model, spec.body, tuple((name, getattr(spec, name)) for name in _ALIKE_IN))
+
+    def holds_for(self, origin: Origin) -> bool:
+        """A setting that was not recorded contradicts none."""
+        same = all(origin.settings.recorded(name) in (None, value) for name, value in self.others)
+        return same and origin.body.name == self.body
+
+
+def like_records(like: Likeness) -> list[Record]:
+    """The scored episodes of the newest such runs."""
+    listed = list_source(like.harness) if like.harness in sources() else []
+    of_model = (stored_run(each.folder).result for each in listed if (each.gist.model or None) == like.model)
+    alike = (result for result in of_model if result.scored and like.holds_for(result.origin))
+    return [record for result in islice(alike, RUNS_CONSULTED) for record in result.scored]
 
 
 def least_difference(episodes: int) -> str:

@@ -14,8 +14,8 @@ from bridges.splits import Split
 from bridges.tools.conditions import Condition
 from bridges.worlds.body import R2R, Body
 from vlnmon.formats import writing_to
-from vlnmon.formats.json_files import SECRET
 from vlnmon.formats.manifest import read_own_origin, write_manifest
+from vlnmon.formats.secrets import SECRET
 from vlnmon.harnesses.harness import Harness
 from vlnmon.installed import split_of
 from vlnmon.lab.parts import condition_of, entries_for, harness_of, name_of

@@ -2,8 +2,8 @@
 
 from bridges.errors import Problem
 from bridges.splits import Split
-from vlnmon.formats.json_files import PASSWORD
 from vlnmon.formats.lab_file import read_lab
+from vlnmon.formats.secrets import PASSWORD
 from vlnmon.harnesses import model_list
 from vlnmon.harnesses.harness import Harness
 from vlnmon.model import Method, Price, RunSettings

@@ -68,12 +68,8 @@ def visitor_with(link_id: str) -> Visitor | None:
         return None
 
 
-def create_link(role: Role, name: str) -> str:
-    """Returns the token, which cannot be had again."""
-    return create_links(role, [name])[0]
-
-
 def create_links(role: Role, names: list[str]) -> list[str]:
+    """Returns their tokens, which cannot be had again."""
     holders = [check_name(name, role) if role == "participant" else name for name in names]
     new = {secrets.token_urlsafe(24): Visitor(role=role, name=name, created_at=time.time()) for name in holders}
     with _writing:

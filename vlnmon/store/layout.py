@@ -14,11 +14,11 @@ from vlnmon.formats.manifest import is_own_manifest
 from vlnmon.harnesses.own import FOLDER_PREFIX
 from vlnmon.harnesses.table import HARNESSES
 from vlnmon.model import Method
+from vlnmon.model.origin import IMPORTED
 from vlnmon.settings import settings
 
 MAX_NAME = 120
-IMPORTED = "imported"
-_OF_OTHERS = {IMPORTED: "imported", **mip.FOLDERS}
+_OF_OTHERS = {IMPORTED: IMPORTED, **mip.FOLDERS}
 """The sources that are no harness of ours, and their folders."""
 _NAME = re.compile(rf"[A-Za-z0-9_.-]{{1,{MAX_NAME}}}")
 _LOG = re.compile(r"episode_(0|[1-9][0-9]{0,8})\.jsonl")
@@ -101,6 +101,7 @@ class RunFolder:
     import_mark = _Inside("IMPORTED")
     """Its settings came from elsewhere, so it is never played on: they could send a key anywhere."""
     raw = _Inside("raw")
+    labs_files = _Inside("lab")
     attempts = _Inside("attempts")
     """Holds `{index}.{attempt}/` for each attempt that was set aside, laid out like a run."""
 
@@ -118,7 +119,7 @@ class RunFolder:
 
     def code(self, method: Method) -> Path:
         """The copy of a lab's own files."""
-        return self.path / "lab" / method.hash[:12]
+        return self.labs_files / method.hash[:12]
 
     def log(self, index: int) -> Path:
         return self.path / f"episode_{index}.jsonl"

@@ -13,8 +13,9 @@ from vlnmon.model.endings import inferred_ending
 from vlnmon.model.events import Inputs, Opening
 from vlnmon.model.identity import hash_of_template
 from vlnmon.model.metrics import number
+from vlnmon.model.origin import IMPORTED
 from vlnmon.store.attempts import attempts_beside, discarded_attempts, spent_on
-from vlnmon.store.layout import IMPORTED, RunFolder, logged_indices
+from vlnmon.store.layout import RunFolder, logged_indices
 from vlnmon.store.liveness import is_live, read_progress
 from vlnmon.store.summary import summary_of
 

@@ -1,8 +1,9 @@
 """What one walk has left in its folder: its log, frames, poses, route and note."""
 
 import contextlib
+import fcntl
 import os
-import threading
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -16,7 +17,6 @@ from vlnmon.store.layout import RunFolder, check_name, inside
 from vlnmon.store.liveness import is_live
 
 IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg")
-_noting = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -76,13 +76,23 @@ class Trace:
     def save_note(self, note: Note) -> None:
         """It leaves the folder's time as it was, since runs are listed by that."""
         side = self.folder.side
-        with writing_to(side.notes), _noting:
-            side.path.mkdir(parents=True, exist_ok=True)
+        with writing_to(side.notes), _one_writer_at_a_time(side.path):
             before = side.path.stat()
             side_files.write_note(side.notes, self.index, note)
             if not is_live(side):
                 with contextlib.suppress(PermissionError):  # only its owner may
                     os.utime(side.path, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
+@contextlib.contextmanager
+def _one_writer_at_a_time(folder: Path) -> Iterator[None]:
+    folder.mkdir(parents=True, exist_ok=True)
+    held = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(held, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(held)
 
 
 def notes_of(folder: RunFolder) -> dict[int, Note]:

@@ -1,9 +1,10 @@
 """Failures across results, as cells of text."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from vlnmon.analysis.failures import Group, Unsolved, walks
 from vlnmon.model import Played, Result, format_episodes, plain
+from vlnmon.store import RunFolder
 from vlnmon.views.tables import Cells
 
 TITLES = {"route": "Route length", "instruction": "Instruction length"}
@@ -31,10 +32,15 @@ def _percent(share: float | None) -> str:
 
 
 def by_source(played: list[Played]) -> dict[str, list[Played]]:
-    found = defaultdict(list)
+    """Runs that share a name go by their full names."""
+    by_folder = defaultdict(list)
     for each in played:
-        found[each.source].append(each)
-    return found
+        by_folder[each.source, each.folder].append(each)
+    uses = Counter(name for name, _ in by_folder)
+    return {
+        f"{RunFolder(folder).source or folder.parent}/{name}" if uses[name] > 1 else name: own
+        for (name, folder), own in by_folder.items()
+    }
 
 
 def failure_notes(results: list[Result], by: str) -> list[str]:
@@ -52,7 +58,7 @@ def hard_episodes(found: list[Unsolved]) -> dict[str, list[Unsolved]]:
     """Under their headings, a split at a time."""
     lists = defaultdict(list)
     for each in found:
-        split = plain(each.tries[0].origin.split) or "an unknown split"
+        split = plain(each.split) or "an unknown split"
         lists[f"No agent solves these of {split}"].append(each)
         if each.people_solved:
             lists[f"People solve these of {split}, and no agent does"].append(each)

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from vlnmon.experiments.design import Design
-from vlnmon.model import RunSettings, duration
-from vlnmon.runs.forecast import Estimate, least_difference, like_records
+from vlnmon.model import Record, RunSettings, duration
+from vlnmon.runs.forecast import Estimate, Likeness, least_difference, like_records
 from vlnmon.views.captions import counted
 from vlnmon.views.tables import Cells
 
@@ -46,9 +46,8 @@ def outlook(ahead: list[Ahead], workers: int) -> tuple[list[Cells], list[str]]:
     costs = []
     times = []
     for each in ahead:
-        earlier = like_records(each.spec)
-        cost = Estimate.of([record.cost.usd for record in earlier if record.cost.usd is not None], each.left)
-        time = Estimate.of([record.seconds for record in earlier if record.seconds is not None], each.left)
+        earlier = like_records(Likeness.of(each.spec))
+        cost, time = _estimates(earlier, each.left)
         costs += [cost] if each.left else []
         times += [time] if each.left else []
         told = {
@@ -71,6 +70,22 @@ def outlook(ahead: list[Ahead], workers: int) -> tuple[list[Cells], list[str]]:
             _total("Time", times, lambda total: total.told(lambda seconds: duration(seconds / min(workers, left))))
         )
     return rows, [*said, least_difference(min(each.episodes for each in ahead))]
+
+
+def in_a_line(earlier: list[Record], episodes: int, workers: int) -> str:
+    cost, time = _estimates(earlier, episodes)
+    if not time:
+        return "No estimate: there is no earlier run of like settings."
+    paying = _dollars(cost.expected) if cost else "an unknown cost"
+    taking = duration(time.expected / min(workers, episodes))
+    return f"About {paying} and {taking}, going by {counted(len(earlier), 'earlier episode')} of like settings."
+
+
+def _estimates(earlier: list[Record], episodes: int) -> tuple[Estimate | None, Estimate | None]:
+    """Of their cost, and of a worker's time."""
+    costs = [record.cost.usd for record in earlier if record.cost.usd is not None]
+    times = [record.seconds for record in earlier if record.seconds is not None]
+    return Estimate.of(costs, episodes), Estimate.of(times, episodes)
 
 
 def _total(what: str, parts: list[Estimate | None], told: Callable[[Estimate], str]) -> str:

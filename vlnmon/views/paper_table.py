@@ -123,10 +123,10 @@ def _in_short(value: object) -> str:
 
 
 def _best(rows: list[Row], measure: Measure) -> set[Row]:
-    """Among those on the same episodes, as the figures are shown. Where all are equal, none is."""
+    """Among the finished rows that were measured on the same episodes, as shown. Where all are equal, none is."""
     rivals: dict[object, dict[Row, float]] = defaultdict(dict)
     for row in rows if measure.better else []:
-        if (mean := row.spread(measure.name).mean) is not None:
+        if not (row.citation or row.unfinished) and (mean := row.spread(measure.name).mean) is not None:
             walked = tuple(map(row.settings.get, ("split", "world", "episodes")))
             rivals[walked][row] = measure.better * float(measure.shown(mean))
     unequal = (own for own in rivals.values() if len(set(own.values())) > 1)
@@ -150,11 +150,16 @@ def _notes(cells: Cells, measures: list[Measure]) -> list[str]:
     in_percent = ", ".join(each.heading for each in measures if each.in_percent)
     units = {"TL": "TL in metres", "NE": "NE in metres", "Cost": "Cost in US dollars for an episode"}
     how = [f"{in_percent} in percent" if in_percent else "", *(units.get(each.heading, "") for each in measures)]
-    fixed = ", ".join(f"{_heading(name).lower()} {_in_short(value)}" for name, value in cells.fixed.items())
+    measured = [row for row in cells.rows if not row.citation]
+    stated = {name: f"{_heading(name).lower()} {_in_short(value)}" for name, value in cells.fixed.items()}
+    of_all = [name for name in stated if all(name in row.settings for row in measured)]
+    fixed = ", ".join(stated[name] for name in of_all)
+    of_some = ", ".join(said for name, said in stated.items() if name not in of_all)
     said = {
         f"Mean ± s.d. over {repeats} repeats.": counts[-1] > 1,
         f"{'; '.join(filter(None, how))}.": any(how),
         f"All rows{' but the reported ones' if cited else ''}: {fixed}.": fixed,
+        f"The rows that have such settings: {of_some}.": of_some,
         f"{UNFINISHED} Unfinished: over the episodes scored so far.": any(row.unfinished for row in cells.rows),
         f"{BROKEN} Has broken episodes, which are left out.": any(row.broken for row in cells.rows),
         f"{REPORTED} As reported, and not measured here: {'; '.join(cited)}.": cited,

@@ -6,7 +6,7 @@ import re
 from bridges.errors import Problem
 from bridges.tools import DEPTH_SUFFIX
 from bridges.worlds.body import SUCCESS_M, Pose
-from vlnmon.analysis.replay import cut_poses, executed
+from vlnmon.analysis.moves import cut_poses, executed
 from vlnmon.formats import Json
 from vlnmon.model import Played
 from vlnmon.model.events import Reply
@@ -17,7 +17,7 @@ from vlnmon.views.map_paths import SIZE, outline, path_of, pixels
 
 def walk_for_player(played: Played, others: dict[str, list[Pose]] | None = None, beside: Played | None = None) -> Json:
     walk = WalkMap.of(played, others, beside)
-    frames = [[step_of(name), name] for name in _frames_seen(played)]
+    frames = [[step_of(name), name] for name in frames_seen(played)]
     if walk is None:
         why = NO_MAP if played.record else "The map appears when the episode starts."
         return {"steps": _steps_without_poses(played), "frames": frames, "floors": {}, "legend": {}, "notes": [why]}
@@ -40,7 +40,7 @@ def step_of(frame: str) -> int:
     return int(found[1]) if (found := re.search(r"_step(\d{1,9})", frame)) else 0
 
 
-def _frames_seen(played: Played) -> list[str]:
+def frames_seen(played: Played) -> list[str]:
     """Another program's folder may also hold those of an earlier attempt, so there the log tells."""
     trace = Trace.of(played)
     if played.origin.own:

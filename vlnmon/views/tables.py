@@ -134,11 +134,13 @@ def comparison_facts(found: Comparison) -> Cells:
 
 
 def comparisons_cells(found: list[Comparison]) -> tuple[list[Cells], list[str]]:
-    """A row for each pair, and the words below them."""
+    """A row for each pair, and the words below them. The cells of one experiment go without its name."""
+    wholes = {name.partition(":")[0] for each in found for name in (each.a, each.b)}
+    shared = f"{wholes.pop()}:" if len(wholes) == 1 else ""
     rows = [
         {
-            "A": each.a.partition(":")[2] or each.a,
-            "B": each.b.partition(":")[2] or each.b,
+            "A": each.a.removeprefix(shared),
+            "B": each.b.removeprefix(shared),
             "Paired": str(each.paired),
             "SR of A less B": figure(each.success_difference),
             "95% CI": figure(each.success_difference_ci),

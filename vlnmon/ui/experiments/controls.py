@@ -43,7 +43,8 @@ def start_form() -> None:
 
 def _start(file: str, detach: bool) -> None:
     """It is then the newest, which is shown when the URL names none."""
-    st.query_params.from_dict({"file": file})
+    for key in ("experiment", "cell"):
+        st.query_params.pop(key, None)
     background.press(start_offered, file, detach)
 
 

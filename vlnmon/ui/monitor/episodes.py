@@ -72,7 +72,7 @@ def log(run: StoredRun, index: int | None, notes: Notes) -> None:
         {
             "episode": run_api(run.folder, f"episode/{index}"),
             "feed": run_api(run.folder, f"episode/{index}/feed"),
-            "frame": f"{frame_url(played)}&log={{log}}",
+            "frame": frame_url(played),
             "standing": run_api(run.folder, "standing"),
             "live": run.live,
             # Another program's run does not say whether it is live.

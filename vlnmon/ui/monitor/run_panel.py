@@ -9,13 +9,14 @@ import streamlit as st
 from bridges.errors import Problem
 from vlnmon.harnesses.harness import SignIn
 from vlnmon.model import RunSettings
-from vlnmon.runs.forecast import earlier_pace
+from vlnmon.runs.forecast import Likeness, like_records
 from vlnmon.runs.plan import planned
 from vlnmon.runs.runner import RUNNER, Runner
 from vlnmon.store import RunFolder, read_progress
 from vlnmon.ui.monitor import doctor, run_form
 from vlnmon.ui.widgets import background, selection, text
 from vlnmon.views.captions import plan
+from vlnmon.views.outlook import in_a_line
 
 
 @dataclass
@@ -85,8 +86,8 @@ def _plan(fields: RunSettings) -> None:
         ahead = planned(run_form.settings_in(fields))
         spec = ahead.spec
         episodes = ahead.episodes
-        pace = background.latest(earlier_pace, spec.harness, spec.model)
-        forecast = [pace.forecast(len(episodes), spec.workers)] if pace else []
+        earlier = background.latest(like_records, Likeness.of(spec))
+        forecast = [] if earlier is None else [in_a_line(earlier, len(episodes), spec.workers)]
         text.notes([plan(spec, ahead.split.name, episodes), *forecast])
 
 

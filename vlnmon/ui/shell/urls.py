@@ -39,9 +39,10 @@ def run_api(folder: RunFolder, below: str, router: str = "monitor") -> str:
 
 
 def frame_url(played: Played) -> str | None:
-    """With `{name}` in it. A person's walk keeps no frames."""
+    """With `{name}` in it, and `{log}`, since a retry reuses the names. A person's walk keeps no frames."""
     folder = RunFolder(played.folder)
-    return run_api(folder, f"episode/{played.index}/frame/{{name}}", "coding-agent") if folder.source else None
+    below = f"episode/{played.index}/frame/{{name}}"
+    return f"{run_api(folder, below, 'coding-agent')}&log={{log}}" if folder.source else None
 
 
 def full_url(path: str) -> str:

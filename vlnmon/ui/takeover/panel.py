@@ -6,7 +6,8 @@ import streamlit as st
 
 from bridges.errors import Conflict
 from bridges.worlds.body import STOP
-from vlnmon.analysis.replay import executed, split_of
+from vlnmon.analysis.moves import executed
+from vlnmon.analysis.replay import split_of
 from vlnmon.human.seats import SEATS, TAKEN
 from vlnmon.model.run_settings import check_limit
 from vlnmon.store import StoredRun

@@ -6,6 +6,7 @@ import streamlit as st
 
 from vlnmon.export.bundle import MATTERPORT, has_licensed_frames
 from vlnmon.model import Result
+from vlnmon.model.progress import LIVE_STATES
 from vlnmon.ui.shell import visitor
 from vlnmon.ui.shell.urls import api_path
 from vlnmon.ui.widgets import text
@@ -20,7 +21,7 @@ def offer(name: str, results: list[Result]) -> None:
     frames = st.checkbox("With the frames", True, key="bundle_frames")
     if frames and has_licensed_frames(results):
         text.message("warning", "", MATTERPORT)
-    if any(result.state in ("starting", "running", "draining") for result in results):
+    if any(result.state in LIVE_STATES for result in results):
         st.caption("It can be made once the run has ended.")
         return
     query = urlencode({"result": name, "anonymous": anonymous, "frames": frames})

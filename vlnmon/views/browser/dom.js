@@ -18,6 +18,10 @@ function svg(tag, attributes, ...children) {
   return node;
 }
 
+function frameUrl(template, name, log = "") {
+  return template.replace("{name}", encodeURIComponent(name)).replace("{log}", log);
+}
+
 // Calls back for each key that is not typed into a field. Returns the way to end that.
 function onKeys(handle) {
   const listener = (event) => {

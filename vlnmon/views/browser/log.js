@@ -170,8 +170,7 @@ class Log {
   }
 
   frame(name) {
-    // A retry reuses the names, so the log's identity is part of the address.
-    const src = this.data.frame.replace("{name}", encodeURIComponent(name)).replace("{log}", this.identity);
+    const src = frameUrl(this.data.frame, name, this.identity);
     const button = element("button", "frame", Object.assign(element("img"), { loading: "lazy", alt: name, src }));
     button.title = `Enlarge ${name}`;
     button.onclick = () => {

@@ -8,7 +8,7 @@ const PLOT = { width: 1000, height: 100 };
 // One walk's frame, map and plot.
 class Stage {
   constructor({ title, frame }, pick) {
-    this.frameUrl = frame;
+    this.frame = frame;
     this.picture = element("img");
     this.caption = element("figcaption");
     this.view = element("figure", "view", this.picture, this.caption);
@@ -30,7 +30,7 @@ class Stage {
   // `span` is the last step of the longest walk, so that the plots line up with the slider.
   take(walk, span) {
     Object.assign(this, { walk, span: Math.max(span, 1), floor: null });
-    this.view.hidden = !(this.frameUrl && walk.frames.length);
+    this.view.hidden = !(this.frame && walk.frames.length);
     this.map.style.display = walk.size ? "" : "none";
     this.map.setAttribute("viewBox", `0 0 ${walk.size ?? 1} ${walk.size ?? 1}`);
     const keys = Object.entries(walk.legend).map(([name, colour]) => {
@@ -78,10 +78,10 @@ class Stage {
   showFrame(step) {
     const frames = this.walk.frames;
     const place = Math.max(0, frames.findLastIndex(([at]) => at <= step));
-    const url = (name) => this.frameUrl.replace("{name}", encodeURIComponent(name));
+    const url = (name) => frameUrl(this.frame, name, this.walk.log);
     const [at, name] = frames[place];
     this.caption.textContent = at === step ? "" : `Seen at step ${at}`;
-    if (this.picture.alt === name) return;
+    if (this.picture.getAttribute("src") === url(name)) return;
     Object.assign(this.picture, { src: url(name), alt: name });
     this.ahead = frames.slice(place + 1, place + 1 + FRAMES_AHEAD).map(([, next]) => Object.assign(new Image(), { src: url(next) }));
   }
