@@ -30,7 +30,7 @@ class Redaction:
     def __init__(
         self, anonymous: bool, origins: Iterable[Origin], participants: Iterable[str], titles: Iterable[str]
     ) -> None:
-        """`titles` are the names of the runs, harnesses and experiments, which may have a user's name in them."""
+        """`titles` are the names of the runs, harnesses, experiments and files, which may have a user's name in them."""
         settings()  # brings in the keys of `.env`
         self.anonymous = anonymous
         self._secrets = known_secrets()
@@ -70,10 +70,10 @@ class Redaction:
         return f"<{kind}{self._numbers.setdefault(found[0], len(self._numbers) + 1)}>"
 
     def value(self, value: Any) -> Any:
-        """Any JSON value. Of its keys, only those that are paths can tell."""
+        """Any JSON value. Of its keys, only those that are files can tell."""
         if isinstance(value, dict):
             return {
-                self.text(key) if "/" in key else key: self._titles.get(each, each)
+                self.text(key) if "/" in key or "." in key else key: self._titles.get(each, each)
                 if _is_structure(key, each)
                 else self.value(each)
                 for key, each in value.items()
