@@ -108,9 +108,9 @@ def test_damaged_notes_spoil_only_the_notes_and_only_what_can_be_exported_is_off
     expect(page.locator("button[data-badge]")).to_have_count(2)
     button(page, "Export").click()
     offered = page.locator(".vm-menu a")
-    expect(offered).to_have_text(["Log as PDF", "Log as HTML", "Run report", "Episodes as CSV"])
+    expect(offered).to_have_text(["Log as PDF", "Log as HTML", "Run report", "Episodes as CSV", "Download paper.zip"])
     with page.expect_download() as download:
-        offered.last.click()
+        offered.nth(3).click()
     rows = list(csv.DictReader(download.value.path().read_text().splitlines()))
     assert [(row["result"], "notes.json" in row["notes_error"]) for row in rows] == [("pass", True)] * 2
     with page.expect_download() as download:
@@ -142,7 +142,8 @@ def test_the_board_sorts_numbers_rounds_once_and_tells_namesakes_apart(site, pag
     first_cells = table.locator("tbody tr td:first-child")
     expect(first_cells).to_have_text(names[::-1])
     expect(table.locator("tbody tr").last).to_contain_text("0.946")
-    heading_of_scored = {"x": table.bounding_box()["width"] - 250, "y": 15}
+    heading_of_scored = {"x": table.bounding_box()["width"] - 190, "y": 15}
+    table.locator(".dvn-scroller").evaluate("(scroller) => (scroller.scrollLeft = scroller.scrollWidth)")
     table.hover(position=heading_of_scored)
     table.click(position=heading_of_scored, delay=100)
     expect(first_cells).to_have_text(names)

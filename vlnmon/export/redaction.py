@@ -30,7 +30,7 @@ class Redaction:
     def __init__(
         self, anonymous: bool, origins: Iterable[Origin], participants: Iterable[str], titles: Iterable[str]
     ) -> None:
-        """`titles` are the names of the runs, harnesses, experiments and files, which may have a user's name in them."""
+        """`titles` name the runs, harnesses, experiments and files, and may have a user's name in them."""
         settings()  # brings in the keys of `.env`
         self.anonymous = anonymous
         self._secrets = known_secrets()
