@@ -47,6 +47,8 @@ function draw(grid, data) {
 
   const current = grid.cells.querySelector("[aria-current]");
   if (current && grid.selected !== data.selected) requestAnimationFrame(() => reveal(grid.cells, current));
+  const movedOtherwise = grid.selected !== data.selected && Date.now() - grid.askedAt > PRESS_MS;
+  if (movedOtherwise || data.selected === grid.asked) grid.asked = undefined;
   grid.selected = data.selected;
 }
 
@@ -60,7 +62,7 @@ function renewed(data, badges) {
 // Quick presses go on from the last that was asked for, which the page may not show yet.
 function neighbour(grid, by) {
   const indices = [...grid.cells.children].map((cell) => Number(cell.value));
-  const from = Date.now() - grid.askedAt < PRESS_MS ? grid.asked : (grid.selected ?? -1);
+  const from = grid.asked ?? grid.selected ?? -1;
   return by > 0 ? indices.find((index) => index > from) : indices.findLast((index) => index < from);
 }
 
