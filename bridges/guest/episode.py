@@ -97,6 +97,8 @@ class Episode:
         """Any number of actions. Returns the step tool's last status."""
         given = json.loads(json.dumps(actions if hasattr(actions, "tolist") else _listed(actions), default=plain_value))
         wanted = _listed(given)
+        if not all(type(action) is int for action in wanted):
+            raise TypeError(f"An action is a whole number, and step() was given {given!r}.")
         for start in range(0, len(wanted) or 1, MAX_ACTIONS):
             status: dict[str, Any] = self.call("step", actions=wanted[start : start + MAX_ACTIONS])
             if self.over or status.keys() & {"error", "stop_withheld"}:

@@ -19,7 +19,7 @@ def play(agent: Any, episode: Episode) -> None:
     while not episode.over:
         given = agent.act(_observations(episode))
         action = _action(given)
-        status = episode.stop() if action == STOP else episode.step([action])
+        status = episode.stop() if action == STOP else episode.call("step", actions=[action])
         if "error" in status:
             raise ValueError(f"act() returned {given!r}. {status['error']}")
 

@@ -33,12 +33,12 @@ def test_start_an_experiment_watch_it_fill_and_reach_a_failed_log_in_three_click
     expect(tiles).to_contain_text(["4 of 4 · cost $1.60"] * 2 + ["4 of 4 · cost $0.40"] * 2, timeout=120_000)
     expect(page.locator(".vm-totals")).to_contain_text("Spent$4.00Budget$9.00")
     expect(page.locator(".vm-paper")).to_contain_text("<b>a")
-    expect(page.locator(".textpoint").last).to_have_text("b, nav")
+    expect(page.locator(".textpoint").last).to_have_text("b, bare · b, nav")
     with page.expect_download() as download:
         page.get_by_role("link", name="LaTeX").click()
     assert download.value.suggested_filename == "e.tex" and "toprule" in download.value.path().read_text()
 
     tiles.last.click()
-    page.get_by_role("link", name="1 fail").last.click()
+    page.get_by_role("link", name="#1 fail").last.click()
     expect(page.locator("#vm-episode")).to_contain_text("Episode 1fail")
     expect(page.get_by_role("combobox", name="Run shown")).to_have_value("e_b_nav_r2  ·  paid")

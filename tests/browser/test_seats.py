@@ -18,7 +18,7 @@ def test_names_are_read_as_meant_and_answers_stay_with_their_seat(lab, page):
     expect(page.get_by_role("alert")).to_contain_text("'Ann Lee' could be one person or several")
     ids.fill("ann\np2")
     create.dblclick()
-    expect(page.get_by_text("2 participants")).to_be_visible()
+    expect(page.get_by_text("seed 0 · 2 participants")).to_be_visible()
     expect(page.get_by_text("The study was not created")).to_have_count(0)
 
     page.goto(f"{url}/human?participant=anne")

@@ -71,7 +71,7 @@ def test_it_opens_from_disk_with_the_network_off(author, browser, tmp_path):
         page.goto((tmp_path / "a folder/index.html").as_uri())
         expect(page.locator(".vm-paper")).to_contain_text("100.0")
         page.get_by_role("link").last.click()
-        page.get_by_role("link", name="0", exact=True).click()
+        page.get_by_role("link", name="Episode 0", exact=True).click()
         expect(page.locator(".log").get_by_text(HOSTILE + "</script><!--", exact=True)).to_be_visible()
         expect(page.locator(".log img").first).to_have_js_property("naturalWidth", 64)
         page.locator(".is-call b", has_text="step").first.click()

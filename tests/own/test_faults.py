@@ -39,6 +39,9 @@ def test_an_exception_halts_the_run_and_changed_code_is_another_experiment(lab, 
     told = run(lab, "agent.py:play", name="c", ok=False).stderr
     assert 'moves.py", line 1' in told and "NameError" in told and "bridges" not in told
     assert vlnmon.load_run("c").scored == []
+    assert "resume c --changed-code" in " ".join(told.split())
+    helper.write_text("MOVES = 'forward'")
+    assert "step() was given ['forward']" in " ".join(run(lab, "agent.py:play", name="words", ok=False).stderr.split())
     helper.write_text("MOVES = [1]")
     assert "helpers/moves.py" in lab.vlnmon("resume", "c", ok=False).stderr
     lab.vlnmon("resume", "c", "--changed-code")

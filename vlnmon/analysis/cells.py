@@ -98,6 +98,8 @@ class Cells:
         varying = [name for name, own in values.items() if len(own) > 1]
         if "code" in varying and _tell_apart(rows, [name for name in varying if name != "code"]):
             varying.remove("code")
+        if "rgb_resolution" in varying and _goes_with("rgb_resolution", "body", rows):
+            varying.remove("rgb_resolution")
         if not _tell_apart(rows, varying):
             varying.insert(0, "name")
         fixed = {
@@ -138,6 +140,12 @@ def _values(name: str, rows: list[Row]) -> dict[str, object]:
     """Those that differ. People and imports lack most settings, and that makes none of them vary."""
     having = (row for row in rows if name in row.settings or row.runs[0].origin.by_a_harness)
     return {plain(value): value for value in (row.settings.get(name) for row in having)}
+
+
+def _goes_with(name: str, other: str, rows: list[Row]) -> bool:
+    """Each value of the other has one of this, so a column of its own would say nothing new."""
+    pairs = {(plain(row.settings.get(other)), plain(row.settings.get(name))) for row in rows}
+    return len(pairs) == len(dict(pairs))
 
 
 def _tell_apart(rows: list[Row], names: list[str]) -> bool:

@@ -21,7 +21,7 @@ from vlnmon.model.experiment import PREFIX
 from vlnmon.model.matching import joined
 from vlnmon.runs.standard import kept_protocol
 from vlnmon.store import RunFolder, StoredRun, find_run, list_all, reported, stored_run
-from vlnmon.store.experiments import StoredExperiment
+from vlnmon.store.experiments import StoredExperiment, experiment_names
 
 Source = RunFolder | Logbook | Study | Result
 """A cell is a Result as soon as it is found."""
@@ -125,6 +125,8 @@ def _find(name: str) -> Source:
     meant = [key for key in known if name.removeprefix("human/") == key.split("/")[1]]
     if len(meant) > 1:
         raise NotFound(f"Say which of {', '.join(meant)}.")
+    if not meant and name in experiment_names():
+        raise NotFound(f"There is no run named {name!r}. For the experiment, say {PREFIX}{name}.")
     if not meant:
         raise NotFound(f"There is no run named {name!r}, and no person, study or folder of that name.")
     return known[meant[0]]

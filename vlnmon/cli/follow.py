@@ -8,7 +8,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 from bridges.errors import Problem
 from vlnmon.analysis.remarks import of_languages, other_versions, remarks
 from vlnmon.export.paper_table import table_text
-from vlnmon.model import METRIC_LABELS, Spend
+from vlnmon.model import METRIC_LABELS, Ending, Spend
 from vlnmon.runs.batch import Batch
 from vlnmon.runs.forecast import time_left
 from vlnmon.runs.runner import Runner
@@ -103,7 +103,8 @@ def _conclude(batch: Batch, runner: Runner) -> None:
         print(f"{run.name}: {headline(run)}")
         for remark in [*of_languages(run.result), *remarks(run.result)]:
             notices.print(remark)
-        go_on = f"To go on: vlnmon resume {run.name}"
+        needs_mending = any(record.ending == Ending.OWN_CODE_FAILED for record in run.records.values())
+        go_on = f"To go on: vlnmon resume {run.name}{' --changed-code' if needs_mending else ''}"
     outcome = runner.current.outcome if runner.current else None
     if outcome and outcome.state == "drained":
         notices.print(f"{outcome.message or 'Drained.'} {go_on}")

@@ -86,8 +86,8 @@ def _latex(table: PaperTable) -> str:
     left = len(table.headings)
     each = len(table.measures)
     lines = [
-        r"% Needs \usepackage{booktabs}",
-        r"{\footnotesize\setlength{\tabcolsep}{3pt}",
+        r"% Needs \usepackage{booktabs}. With graphicx, a table that is too wide shrinks to fit.",
+        r"{\footnotesize\setlength{\tabcolsep}{3pt}\sbox0{%",
         rf"\begin{{tabular}}{{{'l' * left}{'r' * each * len(table.groups)}}}",
         r"\toprule",
     ]
@@ -101,7 +101,8 @@ def _latex(table: PaperTable) -> str:
     lines += [_line(list(map(as_latex, table.headings + titles))), r"\midrule"]
     lines += [_line(list(map(_latex_entry, row))) for row in table.rows]
     notes = rf"\par\smallskip {as_latex(' '.join(table.notes))}\par}}"
-    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", notes, ""])
+    fitted = r"\ifdefined\resizebox\ifdim\wd0>\linewidth\setbox2=\box0\sbox0{\resizebox{\linewidth}{!}{\usebox2}}\fi\fi"
+    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}}%", rf"{fitted}\usebox0", notes, ""])
 
 
 def _line(cells: list[str]) -> str:

@@ -14,7 +14,7 @@ from vlnmon.analysis.causes import cause_of
 from vlnmon.analysis.standings import standings
 from vlnmon.export.episode_rows import episode_rows
 from vlnmon.export.map_drawing import to_svg
-from vlnmon.model import Played, Result, plain
+from vlnmon.model import Played, Result, plain, words
 from vlnmon.store import Trace
 from vlnmon.views.captions import about, caveats, settings_of
 from vlnmon.views.floor_map import WalkMap
@@ -53,7 +53,8 @@ def report_of(result: Result) -> dict[str, object]:
     board = standings([result])
     rows = episode_rows(result)
     unread = dict.fromkeys(row["notes_error"] for row in rows if row["notes_error"])
-    recorded = result.identity.terms | result.identity.hashes
+    recorded = result.identity.terms | {"seed": result.origin.settings.seed}
+    recorded |= {f"hash of the {words(name)}": value for name, value in result.identity.hashes.items()}
     return {
         "title": result.name,
         "about": [result.state, *caveats(result), *settings_of(result)],

@@ -10,7 +10,8 @@ from vlnmon.formats.bundle import CONTENTS, OUTPUTS, read_contents
 from vlnmon.imports.staging import Imported, require_room, staged
 from vlnmon.settings import settings
 from vlnmon.store import RunFolder, check_name
-from vlnmon.store.layout import is_folder_name, source_in
+from vlnmon.store.layout import is_folder_name
+from vlnmon.store.portable import depth_of_whole
 
 _MAX_CONTENTS_BYTES = 1 << 20
 
@@ -55,23 +56,7 @@ def _unpack(archive: zipfile.ZipFile, path: Path, name: str | None) -> None:
 def _whole_of(member: zipfile.ZipInfo, bundle: Path) -> tuple[Path, list[str]]:
     """Where the result that it belongs to goes, and its own path in that."""
     parts = member.filename.split("/")[1:]
-    depth = _depth_of_whole(parts) if all(map(is_folder_name, parts)) else None
+    depth = depth_of_whole(parts) if all(map(is_folder_name, parts)) else None
     if depth is None:
         raise Problem(f"{bundle} holds {member.filename[:200]!r}, which is no part of a result.")
     return settings().outputs.joinpath(*parts[:depth]), parts[depth:]
-
-
-def _depth_of_whole(parts: list[str]) -> int | None:
-    """How many parts of a path name the run, person, study or experiment that it belongs to."""
-    match parts:
-        case ["reported", _] | ["experiments", _, "experiment.json" | "progress.json"]:
-            return 2
-        case ["human", "studies", _] | ["side", _, _, _, *_]:
-            return 3
-        case ["human", "participants", _, _, _, *_]:
-            return 4
-        case ["human", split, _] if split not in ("archive", "participants"):
-            return 2
-        case [folder, _, _, *_] if source_in(folder):
-            return 2
-    return None

@@ -54,7 +54,7 @@ def staged() -> Iterator[Stage]:
 
 def _require_free(target: Path) -> None:
     if inside(target).exists() or target.is_symlink():
-        cure = "Give a single result another name with --name, or set VLNMON_OUTPUTS to a new folder."
+        cure = "To replace it, remove it first. To keep both, use --name, or set VLNMON_OUTPUTS to a new folder."
         raise Conflict(f"{target} exists, so nothing was imported. {cure}")
 
 

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from vlnmon.analysis.failures import Group, Unsolved, walks
 from vlnmon.model import Played, Result, format_episodes, plain
 from vlnmon.store import RunFolder
+from vlnmon.views.captions import counted
 from vlnmon.views.tables import Cells
 
 TITLES = {"route": "Route length", "instruction": "Instruction length"}
@@ -47,7 +48,9 @@ def failure_notes(results: list[Result], by: str) -> list[str]:
     scored = list(walks(results))
     said = [f"{sum(not record.passed for _, record in scored)} of {len(scored)} scored episodes failed."]
     if unknown := sum(record.cost.usd is None for played, record in scored if played.origin.kind == "agent"):
-        said.append(f"{unknown} episodes of agents have no known cost, and are left out of the spend.")
+        said.append(f"The spend leaves out {counted(unknown, 'episode')} of agents, whose cost is not known.")
+    if any(played.origin.kind == "baseline" for played, _ in scored):
+        said.append("A baseline does not count as an agent that solves an episode.")
     inferred = dict.fromkeys(played.source for played, _ in scored if not played.origin.keeps_poses)
     if by == "ending" and inferred:
         said.append(f"The endings of {', '.join(inferred)} are inferred from their records.")

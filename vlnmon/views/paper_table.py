@@ -158,7 +158,7 @@ def _notes(cells: Cells, measures: list[Measure]) -> list[str]:
     said = {
         f"Mean ± s.d. over {repeats} repeats.": counts[-1] > 1,
         f"{'; '.join(filter(None, how))}.": any(how),
-        f"All rows{' but the reported ones' if cited else ''}: {fixed}.": fixed,
+        f"All rows{' but the reported ones' if cited else ''}: {fixed}.": measured and fixed,
         f"The rows that have such settings: {of_some}.": of_some,
         f"{UNFINISHED} Unfinished: over the episodes scored so far.": any(row.unfinished for row in cells.rows),
         f"{BROKEN} Has broken episodes, which are left out.": any(row.broken for row in cells.rows),

@@ -50,7 +50,11 @@ def table(rows: list[Standing]) -> None:
     headings = list(cells[0])
     headings.insert(headings.index("Cost") + 1, headings.pop())
     numbers = {heading: st.column_config.NumberColumn(format=form) for heading, form in NUMBER_FORMATS.items()}
-    columns = {"Name": st.column_config.TextColumn(pinned=True), **numbers}
+    columns = {
+        "Name": st.column_config.TextColumn(pinned=True),
+        "Cost is": st.column_config.TextColumn(width=80),
+        **numbers,
+    }
     height: int | Literal["content"] = "content" if len(rows) <= 25 else 780
     st.dataframe(cells, height=height, column_order=headings, column_config=columns, placeholder="–", row_height=30)
     text.notes([note for row in shown for note in row.notes])

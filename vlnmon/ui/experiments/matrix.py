@@ -12,7 +12,6 @@ from vlnmon.store import stored_run
 from vlnmon.store.experiments import StoredExperiment, existing_runs
 from vlnmon.ui.shell.urls import log_of, page_url
 from vlnmon.ui.widgets import text
-from vlnmon.views.tables import figure
 
 
 def totals(experiment: StoredExperiment) -> None:
@@ -53,8 +52,9 @@ def draw(experiment: StoredExperiment) -> None:
 def _tile(experiment: StoredExperiment, cell: Cell, result: Result) -> str:
     counts = f"{len(result.scored)} of {len(result.played)}"
     halted = text.chip("error") if any(run.state == "error" for run in result.repeats) else ""
+    success = Spread.of(list(result.repeats), "success").mean
     parts = [
-        text.tag("b", f"SR {figure(Spread.of(list(result.repeats), 'success').mean, 2)}") + halted,
+        text.tag("b", "SR –" if success is None else f"SR {success:.1%}") + halted,
         _bar(len(result.scored), len(result.played), "Scored"),
         text.tag("small", f"{counts} · cost {result.spend}"),
     ]
@@ -82,5 +82,5 @@ def _run(run: Result) -> str:
 
 
 def _episode(played: Played) -> str:
-    chip = text.chip(f"{played.index} {played.badge}", played.badge)
+    chip = text.chip(f"#{played.index} {played.badge}", played.badge)
     return f'<a href="{html.escape(page_url(**log_of(played) or {}))}">{chip}</a>'

@@ -1,6 +1,7 @@
 """Success against cost, for the Board and for an experiment."""
 
 import html
+from collections import defaultdict
 from dataclasses import dataclass
 
 import streamlit as st
@@ -13,7 +14,7 @@ MOST_LABELS = 16
 """Of more dots, each has its label under the pointer."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Dot:
     label: str
     group: str
@@ -35,20 +36,33 @@ def success_against_cost(dots: list[Dot], bars_are: str, height: int = 300) -> N
         "legend": {"orientation": "h", "y": 1.12},
     }
     groups = dict.fromkeys(dot.group for dot in dots)
-    traces = [_trace([dot for dot in dots if dot.group == group], len(dots) <= MOST_LABELS) for group in groups]
+    labels = _labels(dots, dearest) if len(dots) <= MOST_LABELS else {}
+    traces = [_trace([dot for dot in dots if dot.group == group], labels) for group in groups]
     plot({"data": traces, "layout": layout}, height=height)
 
 
-def _trace(dots: list[Dot], labelled: bool) -> Json:
+def _labels(dots: list[Dot], dearest: float) -> dict[Dot, str]:
+    """Dots so close that their labels would cover each other share one."""
+    near = defaultdict(list)
+    for dot in dots:
+        near[round(12 * dot.cost / dearest), round(20 * dot.success)].append(dot)
+    return {
+        first: f"{first.label} and {len(rest)} more" if rest[1:] else " · ".join(dot.label for dot in (first, *rest))
+        for first, *rest in near.values()
+    }
+
+
+def _trace(dots: list[Dot], labels: dict[Dot, str]) -> Json:
     below, above = ([abs(dot.bar[end] - dot.success) for dot in dots] for end in (0, 1))
     return {
         "x": [dot.cost for dot in dots],
         "y": [dot.success for dot in dots],
         "error_y": {"array": above, "arrayminus": below, "thickness": 1, "width": 3},
-        "text": [html.escape(dot.label) for dot in dots],
+        "text": [html.escape(labels.get(dot, "")) for dot in dots],
+        "hovertext": [html.escape(dot.label) for dot in dots],
         "textposition": "top right",
         "name": html.escape(dots[0].group),
-        "mode": "markers+text" if labelled else "markers",
+        "mode": "markers+text",
         "marker": {"size": 10},
-        "hovertemplate": "%{text}: SR %{y:.2f} at $%{x:.2f}<extra></extra>",
+        "hovertemplate": "%{hovertext}: SR %{y:.2f} at $%{x:.2f}<extra></extra>",
     }
