@@ -113,6 +113,11 @@ class Split:
         return self.hashes["split"]
 
 
+def own_name(name: str) -> str:
+    """Without the folders that tell a split from its namesakes, as in `v1-3.val_unseen`."""
+    return name.rpartition(".")[2]
+
+
 def stem_of(path: Path) -> str:
     return next((path.name[: -len(suffix)] for suffix in SUFFIXES if path.name.endswith(suffix)), path.name)
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from bridges.host.client import HostClient, HostLost, Verdict
+from bridges.worlds.body import OUT_OF_STEPS, STOP_CALLED
 from driver.answers import NO_ROOM, Cause
 from driver.harnesses import Play, adapter_of
 from driver.own.guests import Guests, faults_ending
@@ -25,7 +26,7 @@ from vlnmon.store.trace import save_floor
 
 HALT_GRACE_SEC = 20
 STOP_GRACE_SEC = 3
-BY_END_REASON = {"stop_called": Ending.STOP, "step_budget_exhausted": Ending.STEP_BUDGET}
+BY_END_REASON = {STOP_CALLED: Ending.STOP, OUT_OF_STEPS: Ending.STEP_BUDGET}
 STOPPING = threading.Event()
 """The run is ending. An episode that the env saw to its end is still scored; the others get no record."""
 

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from bridges.errors import Problem
 from bridges.host.process import HostProcess
-from bridges.splits import SCENES_FOLDER, SUFFIXES, Split, is_of_another_task, stem_of
+from bridges.splits import SCENES_FOLDER, SUFFIXES, Split, is_of_another_task, own_name, stem_of
 from bridges.worlds.body import R2R, RESOLUTION, Body
 from bridges.worlds.demo import DEMO100
 from bridges.worlds.table import HABITAT, WORLDS, World
@@ -76,7 +76,7 @@ def available_splits() -> dict[str, Split]:
 
 
 def default_split() -> str:
-    installed = any(_own_name(split.name) == STANDARD_SPLIT for split in available_splits().values())
+    installed = any(own_name(split.name) == STANDARD_SPLIT for split in available_splits().values())
     return STANDARD_SPLIT if installed else DEMO100.name
 
 
@@ -94,7 +94,7 @@ def splits_like(origin: Origin) -> list[Split]:
         split = None
     if split:
         return [split] if origin.split_hash in (None, split.hash) else []
-    namesakes = [each for each in available_splits().values() if _own_name(each.name) == origin.split]
+    namesakes = [each for each in available_splits().values() if own_name(each.name) == origin.split]
     return [] if origin.split_hash else namesakes
 
 
@@ -111,22 +111,18 @@ def find_split(name: str | Path | None, recorded_hash: str | None = None) -> Spl
     name = check_name(default_split() if name is None else name, "split")
     splits = available_splits()
     if recorded_hash and (name not in splits or splits[name].hash != recorded_hash):
-        alike = (split for split in splits.values() if _own_name(split.name) == _own_name(name))
+        alike = (split for split in splits.values() if own_name(split.name) == own_name(name))
         if same := next((s for s in alike if s.world == HABITAT.name and s.hash == recorded_hash), None):
             return replace(same, name=name) if name not in shipped_splits() else splits[name]
     if name in splits:
         return splits[name]
-    if namesakes := [split for split in splits.values() if _own_name(split.name) == name]:
+    if namesakes := [split for split in splits.values() if own_name(split.name) == name]:
         choices = " or ".join(f"{split.name} ({split.path})" for split in namesakes)
         raise Problem(f"Several splits are named {name!r}: say {choices}.")
     raise Problem(
         f"Unknown split {name!r}: there is no {name}.json.gz or {name}.json in a split's folder under "
         f"{settings().data} (VLNMON_DATA). Choose from {', '.join(splits)}, or give the command its path."
     )
-
-
-def _own_name(name: str) -> str:
-    return name.rpartition(".")[2]
 
 
 @lru_cache(maxsize=1)

@@ -14,7 +14,7 @@ from PIL import Image
 from bridges.errors import Conflict
 from bridges.splits import Episode
 from bridges.worlds import Simulator
-from bridges.worlds.body import STOP, SUCCESS_M, Body, Place, Pose, yaw
+from bridges.worlds.body import OUT_OF_STEPS, STOP, STOP_CALLED, SUCCESS_M, Body, Place, Pose, yaw
 
 _LEEWAY_M = 0.05
 
@@ -56,9 +56,9 @@ class Walk:
             raise Conflict("The episode is over." if self.over else f"Unknown action {action!r}.")
         self._record(action, self.simulator.step(action))
         if action == STOP:
-            self.end_reason = "stop_called"
+            self.end_reason = STOP_CALLED
         elif self.steps >= self.step_budget:
-            self.end_reason = "step_budget_exhausted"
+            self.end_reason = OUT_OF_STEPS
         return self.poses[-1]
 
     def follow(self, path: list[Place], stops: bool) -> list[str]:

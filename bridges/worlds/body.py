@@ -15,6 +15,9 @@ ACTION_NAMES = ("STOP", "MOVE_FORWARD", "TURN_LEFT", "TURN_RIGHT", "LOOK_UP", "L
 """habitat's."""
 ACTION_WORDS = ("STOP", "forward", "left", "right", "up", "down")
 RESOLUTION = 512
+STOP_CALLED = "stop_called"
+OUT_OF_STEPS = "step_budget_exhausted"
+"""These two are the reasons for which the env ends an episode."""
 STEP_BUDGET = 500
 SUCCESS_M = 3.0
 Place = Tuple[List[float], float]

@@ -123,6 +123,9 @@ def test_the_table_gives_nobody_a_setting_that_they_lack(api, outputs):
     ann.walk(1, [1])
     [line] = [line for line in table_text(find_all([]), "table").splitlines() if "model opus" in line]
     assert line.startswith("The rows that have such settings")
+    for index in (2, 2, 3, 3):
+        ann.walk(index, [1])
+    assert vlnmon.failures("human/ann/demo100", by="ending")[0]["episodes"] == {"human/ann/demo100": [1, 2, 3]}
 
 
 def test_labels_from_several_processes_are_all_kept(lab):

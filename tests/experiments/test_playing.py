@@ -16,8 +16,8 @@ from tests.support.model import Fail, step
 from tests.support.network import in_own_network
 from tests.support.own import copy_examples, write
 from tests.support.tex import compiled
-from vlnmon.runs.requests import archive_run
 from vlnmon.store import find_run
+from vlnmon.store.archive import archive_run
 
 PAID = """
     import time

@@ -8,7 +8,8 @@ from tests.support.person import Person, the_way
 from vlnmon.export.study_rows import person_rows
 from vlnmon.export.table_text import to_csv
 from vlnmon.human.first_attempts import of_participants
-from vlnmon.human.study import assign, create_study, parse_participants
+from vlnmon.human.participants import parse_participants
+from vlnmon.human.study import assign, create_study
 
 
 @pytest.mark.parametrize(("people", "each"), [(5, 20), (7, 30), (3, 100), (2, 7)])

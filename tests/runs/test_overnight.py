@@ -16,7 +16,7 @@ from vlnmon.analysis.lookup import find_result
 from vlnmon.model.run_settings import RunSettings
 from vlnmon.runs import standard
 from vlnmon.runs.forecast import Likeness, like_records
-from vlnmon.runs.requests import archive_run
+from vlnmon.store.archive import archive_run
 from vlnmon.store.layout import RunFolder
 from vlnmon.views.outlook import in_a_line
 

@@ -98,7 +98,7 @@ class Cells:
         varying = [name for name, own in values.items() if len(own) > 1]
         if "code" in varying and _tell_apart(rows, [name for name in varying if name != "code"]):
             varying.remove("code")
-        if "rgb_resolution" in varying and _goes_with("rgb_resolution", "body", rows):
+        if "rgb_resolution" in varying and all(map(_has_its_bodys_resolution, rows)):
             varying.remove("rgb_resolution")
         if not _tell_apart(rows, varying):
             varying.insert(0, "name")
@@ -142,10 +142,8 @@ def _values(name: str, rows: list[Row]) -> dict[str, object]:
     return {plain(value): value for value in (row.settings.get(name) for row in having)}
 
 
-def _goes_with(name: str, other: str, rows: list[Row]) -> bool:
-    """Each value of the other has one of this, so a column of its own would say nothing new."""
-    pairs = {(plain(row.settings.get(other)), plain(row.settings.get(name))) for row in rows}
-    return len(pairs) == len(dict(pairs))
+def _has_its_bodys_resolution(row: Row) -> bool:
+    return row.settings.get("rgb_resolution") in (None, row.runs[0].origin.body.frame[0])
 
 
 def _tell_apart(rows: list[Row], names: list[str]) -> bool:

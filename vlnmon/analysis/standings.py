@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from vlnmon.analysis.cells import Spread
 from vlnmon.analysis.remarks import notes, of_languages, unhashed
 from vlnmon.analysis.statistics import wilson
-from vlnmon.model import HEADLINE, Result
+from vlnmon.model import HEADLINE, Origin, Played, Result
 from vlnmon.model.matching import repeats
 from vlnmon.store import RunFolder
 
@@ -72,5 +72,14 @@ def distinct_names(results: list[Result]) -> list[str]:
 
 def full_name(result: Result) -> str:
     """`source/name`, for a run that lies in a harness's folder."""
-    source = RunFolder(result.played[0].folder).source if result.played else result.origin.settings.harness
-    return f"{source}/{result.name}" if source and not result.origin.by_people else result.name
+    source = result.origin.settings.harness
+    return _after(result.name, result.origin, RunFolder(result.played[0].folder).source if result.played else source)
+
+
+def full_source(played: Played) -> str:
+    """The full name of the run or the person that it is from."""
+    return _after(played.source, played.origin, RunFolder(played.folder).source)
+
+
+def _after(name: str, origin: Origin, source: str | None) -> str:
+    return f"{source}/{name}" if source and not origin.by_people else name

@@ -10,9 +10,10 @@ from vlnmon.api.reading import Folder
 from vlnmon.api.replies import JsonRoute
 from vlnmon.formats import Json
 from vlnmon.model import RunSettings
-from vlnmon.runs import requests
+from vlnmon.runs import stopping
 from vlnmon.runs.runner import RUNNER
 from vlnmon.store import StoredRun
+from vlnmon.store.archive import archive_run
 
 router = APIRouter(route_class=JsonRoute)
 
@@ -65,5 +66,5 @@ def resume(folder: Folder, body: Resume | None = None) -> Json:
 @router.post("/runs/{run}/{action}")
 def act_on(folder: Folder, action: Literal["stop", "drain", "archive"]) -> Json:
     """Stop or drain a live run, whoever started it, or archive one that is not live."""
-    {"stop": requests.ask_to_stop, "drain": requests.ask_to_drain, "archive": requests.archive_run}[action](folder)
+    {"stop": stopping.ask_to_stop, "drain": stopping.ask_to_drain, "archive": archive_run}[action](folder)
     return {"ok": True}

@@ -9,7 +9,7 @@ from vlnmon.api.replies import JsonRoute
 from vlnmon.experiments.playing import offered_files, start_offered
 from vlnmon.export.paper_table import table_rows, table_text
 from vlnmon.formats import Json
-from vlnmon.runs import requests
+from vlnmon.runs import stopping
 from vlnmon.store.experiments import StoredExperiment, experiment_names
 
 router = APIRouter(route_class=JsonRoute)
@@ -73,5 +73,5 @@ def resume(experiment: Named, body: Resume | None = None) -> Json:
 @router.post("/{name}/{action}")
 def end(experiment: Named, action: Literal["stop", "drain"]) -> Json:
     """Whoever started it."""
-    (requests.ask_to_stop if action == "stop" else requests.ask_to_drain)(experiment.folder)
+    (stopping.ask_to_stop if action == "stop" else stopping.ask_to_drain)(experiment.folder)
     return {"ok": True}

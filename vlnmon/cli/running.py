@@ -20,12 +20,12 @@ from vlnmon.harnesses.harness import EFFORTS
 from vlnmon.harnesses.table import HARNESSES
 from vlnmon.model import RunSettings
 from vlnmon.model.experiment import PREFIX
-from vlnmon.runs import requests
+from vlnmon.runs import stopping
 from vlnmon.runs.again import settings_from
 from vlnmon.runs.plan import planned, with_code
 from vlnmon.runs.request import Local, local_request
-from vlnmon.runs.requests import played_by
 from vlnmon.runs.runner import RUNNER
+from vlnmon.runs.stopping import played_by
 from vlnmon.store import RunFolder, find_run, is_live, list_all
 from vlnmon.store.experiments import StoredExperiment, experiment_names, folder_of
 from vlnmon.views import captions
@@ -148,7 +148,7 @@ def resume(
 
 def stop(run: LiveRun = None) -> None:
     """End a live run now, and wait until it has."""
-    requests.ask_to_stop(folder := _live(run))
+    stopping.ask_to_stop(folder := _live(run))
     deadline = time.monotonic() + STOP_SEC
     while is_live(folder):
         if time.monotonic() > deadline:
@@ -161,7 +161,7 @@ def stop(run: LiveRun = None) -> None:
 
 def drain(run: LiveRun = None) -> None:
     """Let a live run's episodes under way finish, and start no more."""
-    requests.ask_to_drain(folder := _live(run))
+    stopping.ask_to_drain(folder := _live(run))
     notices.print(f"Draining {folder.name}.")
 
 

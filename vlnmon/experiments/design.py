@@ -2,7 +2,6 @@
 
 import itertools
 import os
-import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -12,13 +11,14 @@ from vlnmon.formats.manifest import read_own_origin
 from vlnmon.formats.yaml_files import Place
 from vlnmon.model import Origin, words
 from vlnmon.model.experiment import Cell, Experiment
+from vlnmon.model.identity import hash_of_text
 from vlnmon.runs.plan import Plan, planned, with_code
 from vlnmon.runs.provenance import as_stored
 from vlnmon.runs.request import WrongSetting, local_request
 from vlnmon.settings import settings
 from vlnmon.store import RunFolder, check_name, inside, stored_run
 from vlnmon.store.experiments import existing_runs, folder_of, record_path
-from vlnmon.store.layout import is_name
+from vlnmon.store.layout import as_name, is_name
 
 
 @dataclass(frozen=True)
@@ -133,9 +133,8 @@ def _require_no_new_meaning(file: ExperimentFile, old: Cell, origin: Origin, now
 
 
 def _with_all_repeats(file: ExperimentFile, cell: Cell, plan: Plan, taken: set[str]) -> Cell:
-    """A new run gets a name that no other has. Of a path it takes the end, which tells of no user or host."""
-    ends = (value.rstrip("/").rpartition("/")[2] for value in cell.chosen.values())
-    about = re.sub(r"[^A-Za-z0-9_.-]+|\.{2,}", "-", "_".join([file.name, *ends]))[:105]
+    """A new run gets a name that no other has."""
+    about = as_name("_".join([file.name, *map(_telling_nobody, cell.chosen.values())]))[:105]
     runs = list(cell.runs)
     while len(runs) < file.repeats:
         for suffix in itertools.chain([""], (f"_{number}" for number in itertools.count(2))):
@@ -145,6 +144,11 @@ def _with_all_repeats(file: ExperimentFile, cell: Cell, plan: Plan, taken: set[s
         taken.add(address)
         runs.append(address)
     return Cell(chosen=cell.chosen, runs=runs)
+
+
+def _telling_nobody(value: str) -> str:
+    """A run's name goes into an anonymous bundle, so it takes no host, and of a path only the end."""
+    return hash_of_text(value)[:6] if "://" in value else value.rstrip("/").rpartition("/")[2]
 
 
 def _repeat(cell: Cell, plan: Plan, number: int) -> Repeat:

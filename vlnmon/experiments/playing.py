@@ -15,8 +15,8 @@ from vlnmon.model import Progress, Spend
 from vlnmon.runs.batch import Batch, make_room_for_locks
 from vlnmon.runs.job import Job, job_going_on, job_in
 from vlnmon.runs.plan import require_playable
-from vlnmon.runs.requests import forget_requests
 from vlnmon.runs.runner import Runner
+from vlnmon.runs.stopping import forget_requests
 from vlnmon.store import StoredRun, is_live, take_lock, write_progress
 from vlnmon.store.experiments import existing_runs, folder_of, record_path
 

@@ -1,6 +1,8 @@
 """A paper's results as one zip: pages that need no server, and the files from which `verify` replays every score."""
 
+import re
 import zipfile
+from collections.abc import Iterator
 from pathlib import Path
 
 from bridges.errors import Conflict, Problem
@@ -11,9 +13,8 @@ from vlnmon.export.bundle_files import files_of, home_of, participant_of, study_
 from vlnmon.export.bundle_pages import pages_of
 from vlnmon.export.redaction import Redaction
 from vlnmon.formats.bundle import CONTENTS, OUTPUTS, Contents, write_contents
-from vlnmon.harnesses.own import FOLDER_PREFIX
-from vlnmon.model import Result
-from vlnmon.model.experiment import PREFIX
+from vlnmon.harnesses.table import HARNESSES
+from vlnmon.model import Played, Result
 from vlnmon.store import RunFolder, is_live
 from vlnmon.store.layout import source_in
 
@@ -37,11 +38,8 @@ def write_bundle(results: list[Result], target: Path, anonymous: bool = False, f
     assigned = [name for study in map(study_in, results) if study for name in study.assigned]
     origins = {id(each.origin): each.origin for each in played}.values()
     addresses = dict.fromkeys(name for result in results for name in _names_once_imported(result))
-    homes = map(home_of, {RunFolder(each.folder) for each in played if not each.origin.by_people})
-    titles = {title for home in homes for title in _titles_in(home)}
-    files = {Path(file) for origin in origins for method in origin.methods for file in method.files}
-    titles |= {title for file in files for title in (*file.parts, file.stem)}
-    titles |= {name.removeprefix(PREFIX) for name in addresses if name.startswith(PREFIX)}
+    titles = {title for address in addresses for title in re.split("[/+]", address)} | set(_titles_in(played))
+    titles -= {title for harness in HARNESSES.values() for title in (harness.name, harness.folder)}
     redaction = Redaction(anonymous, origins, [*filter(None, map(participant_of, played)), *assigned], titles)
     names = list(map(redaction.text, addresses))
     with zipfile.ZipFile(target, "w") as archive:
@@ -61,10 +59,14 @@ def write_bundle(results: list[Result], target: Path, anonymous: bool = False, f
     return sorted(redaction.altered)
 
 
-def _titles_in(home: Path) -> list[str]:
-    """A run's name, and the folder and the name of a harness that is the lab's own."""
-    folder = home.parent.name
-    return [home.name, folder, folder.removeprefix(FOLDER_PREFIX)] if folder.startswith(FOLDER_PREFIX) else [home.name]
+def _titles_in(played: list[Played]) -> Iterator[str]:
+    """Every name that the lab gave to a run, a part of its method, a split or a file."""
+    for each in {each.folder: each for each in played}.values():
+        origin = each.origin
+        yield from (origin.settings.harness, origin.settings.condition, origin.body.name, origin.split or "")
+        yield from () if origin.by_people else home_of(RunFolder(each.folder)).parts
+        for file in (Path(file) for method in origin.methods for file in method.files):
+            yield from (*file.parts, file.stem)
 
 
 def _names_once_imported(result: Result) -> list[str]:

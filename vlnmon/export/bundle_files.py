@@ -16,6 +16,7 @@ from vlnmon.model.origin import IMPORTED
 from vlnmon.settings import settings
 from vlnmon.store import RunFolder, Trace, reported, root
 from vlnmon.store.experiments import folder_of, record_path
+from vlnmon.store.layout import SIDE
 from vlnmon.store.portable import portable_files
 from vlnmon.store.trace import IMAGE_SUFFIXES
 
@@ -44,11 +45,12 @@ def files_of(results: list[Result], redaction: Redaction, frames: bool) -> Itera
     for run in runs:
         yield from _copies(run, home_of(run), redaction, frames)
         if run.side != run:
-            yield from _copies(run.side, "side" / home_of(run), redaction, frames)
+            yield from _copies(run.side, SIDE / home_of(run), redaction, frames)
     yield from _of_people([each for each in played if each.origin.by_people], redaction)
     for study in filter(None, map(study_in, results)):
         renamed = {redaction.person(name): own for name, own in study.assigned.items()}
-        yield _below(study_path(study.name)), dumps(study.model_dump() | {"assigned": renamed}, 1).encode()
+        stored = redaction.value(study.model_dump(exclude={"assigned"})) | {"assigned": renamed}
+        yield _below(study_path(study.name)), dumps(stored, 1).encode()
     for name in dict.fromkeys(result.name.partition(":")[0] for result in results):
         yield from ((_below(path), _redacted(path, redaction)) for path in _records_of(name) if path.exists())
 

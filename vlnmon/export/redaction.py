@@ -30,7 +30,7 @@ class Redaction:
     def __init__(
         self, anonymous: bool, origins: Iterable[Origin], participants: Iterable[str], titles: Iterable[str]
     ) -> None:
-        """`titles` name the runs, harnesses, experiments and files, and may have a user's name in them."""
+        """`titles` are the names that the lab chose, in which a user's name is found even between `_` or `-`."""
         settings()  # brings in the keys of `.env`
         self.anonymous = anonymous
         self._secrets = known_secrets()
@@ -41,7 +41,7 @@ class Redaction:
         own = set(filter(_can_be_found, _own_names()))
         part = re.compile(rf"(?<![^\W_])({_any_of(own)})(?![^\W_])")
         self._titles = {title: part.sub(_SOMEONE, title) for title in titles if anonymous and part.search(title)}
-        names = self._people | dict.fromkeys(own, _SOMEONE) | self._titles
+        names = dict.fromkeys(own, _SOMEONE) | self._titles | self._people
         for origin in origins:
             names |= {method.commit: "<commit>" for method in origin.methods if method.commit}
             names |= {origin.ray: "<host>"} if origin.ray not in (None, "local") else {}

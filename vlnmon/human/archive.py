@@ -5,9 +5,10 @@ import time
 from pathlib import Path
 
 from bridges.errors import Problem
-from vlnmon.human.logbook import ARCHIVE, CLEARED, Logbook, home
+from vlnmon.human.logbook import CLEARED, Logbook, home
 from vlnmon.model import METRIC_LABELS, Totals
 from vlnmon.store import inside
+from vlnmon.store.layout import ARCHIVE
 
 SCORECARD = "RESULTS.md"
 

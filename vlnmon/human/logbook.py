@@ -17,11 +17,11 @@ from vlnmon.model.events import Closing, Event, Move, Opening, Seating
 from vlnmon.settings import settings
 from vlnmon.store import RunFolder, check_name, inside, logged_indices
 from vlnmon.store.attempts import kept_attempts, next_attempt, set_aside
-from vlnmon.store.layout import is_name
+from vlnmon.store.layout import ARCHIVE, HUMAN, PARTICIPANTS, STUDIES, is_name
 from vlnmon.store.summary import logged_records, readable_summary, summary_of
 from vlnmon.store.trace import heading_before
 
-ARCHIVE, PARTICIPANTS, STUDIES = RESERVED = ("archive", "participants", "studies")
+RESERVED = (ARCHIVE, PARTICIPANTS, STUDIES)
 AGENTCANVAS_SPLIT_SIZE = 100
 CLEARED = "_cleared"
 _ARCHIVE_NAME = re.compile(rf"(?P<split>.+?)(?:{CLEARED})?_(?P<time>[0-9]{{8}}-.*)")
@@ -29,7 +29,7 @@ _ARCHIVE_NAME = re.compile(rf"(?P<split>.+?)(?:{CLEARED})?_(?P<time>[0-9]{{8}}-.
 
 def home(participant: str | None = None) -> Path:
     """A seat's folder. Each has the same layout."""
-    human = settings().outputs / "human"
+    human = settings().outputs / HUMAN
     return inside(human if participant is None else human / PARTICIPANTS / check_name(participant, "participant"))
 
 

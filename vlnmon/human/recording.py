@@ -8,14 +8,14 @@ from dataclasses import replace
 from bridges.errors import Conflict
 from bridges.host.client import HostClient
 from bridges.splits import Split
-from bridges.worlds.body import RESOLUTION, STEP_BUDGET, Body
+from bridges.worlds.body import OUT_OF_STEPS, RESOLUTION, STEP_BUDGET, STOP_CALLED, Body
 from vlnmon.formats import append_line, read_events, read_lines, write_event
 from vlnmon.human.logbook import Logbook
 from vlnmon.model import Metrics, Record
 from vlnmon.model.events import Closing, Event, Move, Opening, Seating
 from vlnmon.model.record import PersonsPart
 
-END_REASONS = {"stop_called": "stop", "step_budget_exhausted": "budget"}
+END_REASONS = {STOP_CALLED: "stop", OUT_OF_STEPS: "budget"}
 ABANDONED = "abandoned"
 
 

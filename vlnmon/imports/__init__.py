@@ -1,6 +1,5 @@
 """Bring in what was made elsewhere. An import runs nothing, writes only under `outputs/`, and overwrites nothing."""
 
-import re
 from pathlib import Path
 
 from bridges.errors import NotFound
@@ -10,6 +9,7 @@ from vlnmon.imports.folders import import_folders
 from vlnmon.imports.predictions import import_predictions
 from vlnmon.imports.staging import Imported, staged
 from vlnmon.store import reported
+from vlnmon.store.layout import as_name
 
 
 def import_path(path: Path, split: str | Path | None = None, name: str | None = None) -> Imported:
@@ -19,7 +19,7 @@ def import_path(path: Path, split: str | Path | None = None, name: str | None = 
         return import_folders(path, name)
     if path.suffix.lower() == ".zip":
         return import_bundle(path, name)
-    name = name or re.sub(r"[^A-Za-z0-9_-]+", "-", path.stem)[:100]
+    name = name or as_name(path.stem)[:100]
     if path.suffix.lower() in (".csv", ".tsv", ".txt"):
         return _import_figures(path, str(split) if split else None, name)
     return import_predictions(path, split, name)

@@ -7,6 +7,7 @@ from bridges.errors import Problem
 from vlnmon.imports.staging import Imported, require_room, staged
 from vlnmon.model.origin import IMPORTED
 from vlnmon.store import RunFolder, StoredRun, check_name, logged_indices, root
+from vlnmon.store.layout import ARCHIVE, HUMAN
 from vlnmon.store.portable import portable_files
 
 
@@ -39,7 +40,7 @@ def _runs_in(path: Path, depth: int = 2) -> list[RunFolder]:
     if RunFolder(path).summary.is_file() or logged_indices(path):
         return [RunFolder(path)]
     below = (each for each in sorted(path.iterdir()) if each.is_dir() and not each.is_symlink()) if depth else ()
-    return [run for each in below if each.name not in ("human", "archive") for run in _runs_in(each, depth - 1)]
+    return [run for each in below if each.name not in (HUMAN, ARCHIVE) for run in _runs_in(each, depth - 1)]
 
 
 def _folder_for(run: RunFolder) -> Path:

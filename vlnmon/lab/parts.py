@@ -1,6 +1,5 @@
 """The harnesses, conditions and bodies that can be chosen by name: the built-in ones, and those of `vlnmon.yaml`."""
 
-import re
 from pathlib import Path
 
 from bridges.errors import Problem
@@ -14,6 +13,7 @@ from vlnmon.harnesses.own import own_harness
 from vlnmon.harnesses.table import HARNESSES
 from vlnmon.model import RunSettings
 from vlnmon.model.method import Method, OwnHarness
+from vlnmon.store.layout import as_name
 
 
 def harnesses() -> Table[Harness]:
@@ -51,7 +51,7 @@ def entries_for(spec: RunSettings, agent: str | None = None) -> Method | None:
 def name_of(agent: str) -> str:
     """`my_agent.play`, for the harness `agents/my_agent.py:play`."""
     place, _, name = agent.rpartition(":")
-    return re.sub(r"[^A-Za-z0-9_.-]|\.{2,}", "-", f"{Path(place).name.removesuffix('.py')}.{name}")[-60:]
+    return as_name(f"{Path(place).name.removesuffix('.py')}.{name}")[-60:]
 
 
 def harness_of(spec: RunSettings, method: Method | None) -> Harness:

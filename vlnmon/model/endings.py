@@ -2,6 +2,7 @@
 
 from enum import StrEnum
 
+from bridges.worlds.body import OUT_OF_STEPS
 from vlnmon.model.record import Record
 from vlnmon.model.run_settings import RunSettings
 
@@ -62,7 +63,7 @@ def inferred_ending(record: Record, settings: RunSettings, cost_limit: float | N
         return isinstance(used, int | float) and isinstance(limit, int | float) and used >= limit > 0
 
     max_turns = settings.recorded("max_turns")
-    out_of_steps = record.agent.end_reason == "step_budget_exhausted"
+    out_of_steps = record.agent.end_reason == OUT_OF_STEPS
     applies = {
         Ending.STOP: record.called_stop,
         Ending.STEP_BUDGET: out_of_steps or reached(record.steps, settings.recorded("step_budget")),

@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from bridges.splits import own_name
 from bridges.worlds.habitat.navmeshes import NAVMESH
 from vlnmon.model.origin import Hashes, Origin
 from vlnmon.model.run_settings import RunSettings
@@ -61,7 +62,7 @@ class Identity:
             if ours and theirs and ours != theirs:
                 what = f"The {words(name)} hashes differ"
                 return f"{what}: {a} has {self.split} {ours[:12]}, and {b} has {other.split} {theirs[:12]}."
-        own_names = {split.rpartition(".")[2] for split in (self.split, other.split) if split}
+        own_names = {own_name(split) for split in (self.split, other.split) if split}
         if len(own_names) > 1 and not all(pairs["split"]):
             return f"{a} is on the split {self.split}, and {b} on {other.split}."
         return None

@@ -25,10 +25,11 @@ from vlnmon.model import Method, Origin, Price, Progress, RunSettings, Spend, pa
 from vlnmon.runs import provenance, standard
 from vlnmon.runs.plan import Plan, require_installed, require_playable
 from vlnmon.runs.request import Local
-from vlnmon.runs.requests import forget_requests, free_name
+from vlnmon.runs.stopping import forget_requests
 from vlnmon.runs.validation import checked, prices_for, require_vouched
 from vlnmon.settings import settings
 from vlnmon.store import RunFolder, StoredRun, SummaryWriter, inside, take_lock, write_progress
+from vlnmon.store.layout import free_name
 
 
 class Job(BaseModel, frozen=True):

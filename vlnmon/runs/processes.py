@@ -15,7 +15,7 @@ from bridges.host.process import HostProcess
 from bridges.lifeline import spawn, woken_at_our_death
 from vlnmon.model import Progress
 from vlnmon.runs.batch import Batch
-from vlnmon.runs.requests import forget_requests
+from vlnmon.runs.stopping import forget_requests
 from vlnmon.store import write_progress
 from vlnmon.store.liveness import RENEW_SEC, renew_lock, written_progress
 

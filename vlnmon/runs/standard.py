@@ -1,8 +1,7 @@
 """The board's frozen protocol."""
 
-import re
-
 from bridges.errors import Problem
+from bridges.splits import own_name
 from bridges.tools.conditions import BARE
 from bridges.worlds.body import R2R, RESOLUTION, STEP_BUDGET
 from vlnmon.formats import Json
@@ -12,6 +11,7 @@ from vlnmon.harnesses.table import HARNESSES
 from vlnmon.installed import STANDARD_SPLIT
 from vlnmon.model import Result, RunSettings, parse_episodes
 from vlnmon.model.run_settings import WAYPOINT
+from vlnmon.store.layout import as_name
 
 EPISODES = "0-99"
 COUNT = 100
@@ -25,7 +25,7 @@ _LIMITS = {"rgb_resolution": RESOLUTION, "step_budget": STEP_BUDGET, "episode_ti
 def pinned(request: RunSettings) -> RunSettings:
     """An episode list is no override: it says which of the hundred to play now."""
     where = {key: value for key, value in request.extra.items() if key in OF_THE_SERVER}
-    turns = 100 if is_local(request.model, request.extra) else 200
+    turns = _turns_allowed(request)[0]
     frozen: Json = _LIMITS | {"max_turns": turns, "condition": BARE.name, "body": R2R.name, "extra": where}
     frozen |= dict.fromkeys(("name", *_NOT_SET))
     for key in sorted(request.model_fields_set & frozen.keys()):
@@ -43,7 +43,7 @@ def pinned(request: RunSettings) -> RunSettings:
 
 
 def cell_name(spec: RunSettings, harness: Harness) -> str:
-    model = re.sub(r"[^A-Za-z0-9_.-]+|\.{2,}", "-", spec.model or "own")[:80]
+    model = as_name(spec.model or "own")[:80]
     return f"std_{harness.key or harness.name}_{model}_{spec.condition}_{spec.tier}"
 
 
@@ -68,10 +68,11 @@ def kept_protocol(result: Result) -> bool:
 
 
 def _turns_allowed(spec: RunSettings) -> tuple[int, ...]:
+    """The first is what a new run gets."""
     if is_local(spec.model, spec.extra) or spec.condition == WAYPOINT:
         return (100,)
-    return (100, 200) if "api_base" in spec.extra else (200,)  # a gateway's older runs had 100
+    return (200, 100) if "api_base" in spec.extra else (200,)  # a gateway's older runs had 100
 
 
 def _is_standard_split(name: str) -> bool:
-    return name.rpartition(".")[2] == STANDARD_SPLIT
+    return own_name(name) == STANDARD_SPLIT

@@ -11,22 +11,32 @@ from vlnmon.model import Progress, Result, Spend
 from vlnmon.model.experiment import PREFIX, Cell, Experiment
 from vlnmon.model.matching import pooled
 from vlnmon.settings import settings
-from vlnmon.store.layout import RunFolder, check_name, inside, is_name, run_folder, sources
+from vlnmon.store.layout import (
+    EXPERIMENT_RECORD,
+    EXPERIMENTS,
+    RunFolder,
+    check_name,
+    inside,
+    is_name,
+    run_folder,
+    sources,
+)
 from vlnmon.store.liveness import read_progress
 from vlnmon.store.run import stored_run
 
 
 def folder_of(name: str) -> RunFolder:
-    return RunFolder(inside(settings().outputs / "experiments" / check_name(name.removeprefix(PREFIX), "experiment")))
+    return RunFolder(inside(settings().outputs / EXPERIMENTS / check_name(name.removeprefix(PREFIX), "experiment")))
 
 
 def record_path(folder: RunFolder) -> Path:
-    return folder.path / "experiment.json"
+    return folder.path / EXPERIMENT_RECORD
 
 
 def experiment_names() -> list[str]:
     """Newest first."""
-    records = (path for path in settings().outputs.glob("experiments/*/experiment.json") if is_name(path.parent.name))
+    found = settings().outputs.glob(f"{EXPERIMENTS}/*/{EXPERIMENT_RECORD}")
+    records = (path for path in found if is_name(path.parent.name))
     return [path.parent.name for path in sorted(records, key=lambda path: -path.lstat().st_mtime)]
 
 

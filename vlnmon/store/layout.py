@@ -18,6 +18,14 @@ from vlnmon.model.origin import IMPORTED
 from vlnmon.settings import settings
 
 MAX_NAME = 120
+ARCHIVE = "archive"
+EXPERIMENTS = "experiments"
+HUMAN = "human"
+PARTICIPANTS = "participants"
+REPORTED = "reported"
+SIDE = "side"
+STUDIES = "studies"
+EXPERIMENT_RECORD = "experiment.json"
 _OF_OTHERS = {IMPORTED: IMPORTED, **mip.FOLDERS}
 """The sources that are no harness of ours, and their folders."""
 _NAME = re.compile(rf"[A-Za-z0-9_.-]{{1,{MAX_NAME}}}")
@@ -26,6 +34,21 @@ _LOG = re.compile(r"episode_(0|[1-9][0-9]{0,8})\.jsonl")
 
 def is_name(name: str) -> bool:
     return bool(_NAME.fullmatch(name)) and ".." not in name and name != "."
+
+
+def as_name(text: str) -> str:
+    """With a dash for what a name may not hold."""
+    return re.sub(r"[^A-Za-z0-9_.-]+|\.{2,}", "-", text)
+
+
+def free_name(path: Path) -> Path:
+    """The path, or the first of `_2`, `_3`… after it that does not exist."""
+    found = path
+    number = 1
+    while found.exists():
+        number += 1
+        found = path.with_name(f"{path.name}_{number}")
+    return found
 
 
 def check_name(name: str, what: str) -> str:
@@ -153,13 +176,17 @@ class RunFolder:
         outputs = settings().outputs
         named = Path(self.path.parent.name, self.name)
         namesake = outputs / named
-        is_first = (
-            namesake.resolve() == self.path.resolve() if namesake.exists() else (outputs / "side" / named).exists()
-        )
+        is_first = namesake.resolve() == self.path.resolve() if namesake.exists() else (outputs / SIDE / named).exists()
         mark = "" if is_first else f".{hashlib.sha256(os.fsencode(self.path.resolve())).hexdigest()[:8]}"
-        return RunFolder(inside(outputs / "side" / f"{named}{mark}"))
+        return RunFolder(inside(outputs / SIDE / f"{named}{mark}"))
 
-    def workdir(self, index: int) -> Path:
+    @property
+    def used_by_processes(self) -> list[Path]:
+        """They mean nothing in a copy. `*` stands for any episode."""
+        marks = [self.lock, self.driver_log, self.drain_request, self.stop_request, self.import_mark]
+        return [*marks, self.workdir("*")]
+
+    def workdir(self, index: int | str) -> Path:
         return self.path / f"workdir_{index}"
 
 

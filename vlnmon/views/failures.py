@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 
 from vlnmon.analysis.failures import Group, Unsolved, walks
+from vlnmon.analysis.standings import full_source
 from vlnmon.model import Played, Result, format_episodes, plain
-from vlnmon.store import RunFolder
 from vlnmon.views.captions import counted
 from vlnmon.views.tables import Cells
 
@@ -34,14 +34,11 @@ def _percent(share: float | None) -> str:
 
 def by_source(played: list[Played]) -> dict[str, list[Played]]:
     """Runs that share a name go by their full names."""
-    by_folder = defaultdict(list)
+    found = defaultdict(list)
     for each in played:
-        by_folder[each.source, each.folder].append(each)
-    uses = Counter(name for name, _ in by_folder)
-    return {
-        f"{RunFolder(folder).source or folder.parent}/{name}" if uses[name] > 1 else name: own
-        for (name, folder), own in by_folder.items()
-    }
+        found[each.source, full_source(each)].append(each)
+    uses = Counter(name for name, _ in found)
+    return {full if uses[name] > 1 else name: own for (name, full), own in found.items()}
 
 
 def failure_notes(results: list[Result], by: str) -> list[str]:

@@ -8,7 +8,7 @@ from bridges.errors import Problem
 from vlnmon.experiments.design import designed
 from vlnmon.experiments.playing import offered_files, start_offered
 from vlnmon.formats import stamp
-from vlnmon.runs import requests
+from vlnmon.runs import stopping
 from vlnmon.store.experiments import StoredExperiment
 from vlnmon.ui.shell import visitor
 from vlnmon.ui.widgets import background, text
@@ -88,8 +88,8 @@ def _buttons(experiment: StoredExperiment) -> None:
     name = experiment.record.name
     if experiment.progress.live:
         about = "Let the episodes under way finish, and start no more."
-        background.button("Drain", requests.ask_to_drain, experiment.folder, key=f"drain:{name}", help=about)
-        background.button("Stop", requests.ask_to_stop, experiment.folder, key=f"stop:{name}", help="End it now.")
+        background.button("Drain", stopping.ask_to_drain, experiment.folder, key=f"drain:{name}", help=about)
+        background.button("Stop", stopping.ask_to_stop, experiment.folder, key=f"stop:{name}", help="End it now.")
     elif experiment.progress.state != "finished":
         detach = bool(st.session_state.get("detach_experiment"))
         about = "Play what is missing, as its file now has it."

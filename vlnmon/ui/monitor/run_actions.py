@@ -4,9 +4,10 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from vlnmon.runs import requests
+from vlnmon.runs import stopping
 from vlnmon.runs.runner import RUNNER
 from vlnmon.store import StoredRun
+from vlnmon.store.archive import archive_run
 from vlnmon.ui.widgets import background, selection
 
 
@@ -17,8 +18,8 @@ def buttons(run: StoredRun) -> None:
         background.button(label, work, run.folder, key=f"{label}:{address}", help=about)
 
     if run.live:
-        button("Drain", requests.ask_to_drain, "Let the episodes under way finish, and start no more.")
-        button("Stop this run", requests.ask_to_stop, "End it now. Resume plays the rest.")
+        button("Drain", stopping.ask_to_drain, "Let the episodes under way finish, and start no more.")
+        button("Stop this run", stopping.ask_to_stop, "End it now. Resume plays the rest.")
         return
     made_here = run.origin.own and not run.folder.import_mark.exists()
     if made_here and (run.damage or not all(played.score for played in run.result.played)):
@@ -31,7 +32,7 @@ def buttons(run: StoredRun) -> None:
 
 
 def _archive(run: StoredRun) -> None:
-    background.press(requests.archive_run, run.folder)
+    background.press(archive_run, run.folder)
     if not run.folder.path.exists():
         st.toast("The run was moved to `outputs/archive/`.")
         selection.show_latest()

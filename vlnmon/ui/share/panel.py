@@ -9,7 +9,8 @@ import streamlit as st
 
 from bridges.errors import Problem
 from vlnmon.export.table_text import to_csv
-from vlnmon.human.study import Study, parse_participants, studies_of
+from vlnmon.human.participants import parse_participants
+from vlnmon.human.study import Study, studies_of
 from vlnmon.sharing.links import Role, Visitor, create_links, id_of, links, revoke
 from vlnmon.store import check_name
 from vlnmon.ui.shell import network

@@ -9,7 +9,8 @@ from bridges.errors import Problem
 from vlnmon.export.study_rows import person_rows, walk_rows
 from vlnmon.export.table_text import to_csv
 from vlnmon.human.first_attempts import of_participants
-from vlnmon.human.study import Study, create_study, parse_participants, studies
+from vlnmon.human.participants import parse_participants
+from vlnmon.human.study import Study, create_study, studies
 from vlnmon.model import METRIC_LABELS
 from vlnmon.ui.shell.urls import full_url, page_url
 from vlnmon.ui.widgets import text
