@@ -25,7 +25,7 @@ def in_own_network(test):
         if subprocess.run(["sh", "-c", '"$@"', "sh", *isolated("true")], capture_output=True).returncode:
             pytest.skip("NOT RUN: this machine cannot make a network namespace")
         name = os.environ["PYTEST_CURRENT_TEST"].removesuffix(" (call)")
-        command = isolated(sys.executable, "-m", "pytest", "-q", "--tb=short", "-p", "no:cacheprovider", name)
+        command = isolated(sys.executable, "-m", "pytest", "-n0", "-q", "--tb=short", "-p", "no:cacheprovider", name)
         inner = subprocess.run(command, cwd=REPO, capture_output=True, text=True, timeout=1500)
         assert inner.returncode == 0 and "1 passed" in inner.stdout, inner.stdout + inner.stderr
         return None
