@@ -112,7 +112,7 @@ def unplayed(index: int, why: str) -> Record:
 
 def _judge(cause: Cause, verdict: Verdict, session: Session, recorder: Recorder) -> Cause:
     """An episode that the env saw to its end counts, whatever befell the harness afterwards, but for a lab's bug."""
-    if verdict.end_reason in BY_END_REASON and cause.ending is not Ending.OWN_CODE_FAILED:
+    if verdict.end_reason in BY_END_REASON and cause.ending is not Ending.OWN_CODE_FAILED and not session.went_blind:
         return Cause(BY_END_REASON[verdict.end_reason], cause.detail)
     if cause.ending is Ending.GAVE_UP and not recorder.tool_calls:
         return Cause(Ending.NO_TOOL_CALL, cause.detail)

@@ -39,6 +39,8 @@ class Recorder(contextlib.ExitStack):
         self.lost: str | None = None
         """Why the env host no longer answers."""
         self.calls_since_end: int | None = None
+        self.end_is_logged = False
+        """The env may be further on than what the harness has told so far."""
         for path in (folder.live(index), folder.raw):
             path.mkdir(exist_ok=True)
         self._live = os.open(folder.live(index), os.O_RDONLY)
@@ -72,6 +74,7 @@ class Recorder(contextlib.ExitStack):
                 call = self._unanswered.pop(event.call, None)
                 event = replace(event, frames=list(call.frames) if call else [])
                 self.frames += len(event.frames)
+                self.end_is_logged |= bool(call and call.over)
             append_line(self._log, scrub(write_event(replace(event, t=self.elapsed))))
 
     def raw(self, message: Any) -> None:

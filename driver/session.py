@@ -79,7 +79,7 @@ class Session:
         self.halt = threading.Event()
         """Once it is set, the adapter ends its harness."""
         self.cause = Cause(Ending.HARNESS_LOST)
-        self.first_frame_unanswered = False
+        self.first_frame_unanswered = self.went_blind = False
         self._recorder = recorder
         self._clock = Clock(spec.episode_timeout, settings().patience_sec)
         if job.method:  # a model may take long to load
@@ -126,7 +126,7 @@ class Session:
             self._clock.start()
         elif isinstance(event, Thinking | Speech | Call):
             self.heard()
-            self.first_frame_unanswered = False
+            self.first_frame_unanswered &= self.halt.is_set()  # what follows the end changes nothing of it
         if isinstance(event, Call):
             self._clock.tool_began()
         self._recorder.log(event)
@@ -169,8 +169,13 @@ class Session:
 
     def compacted(self) -> None:
         self.frames_left("the history was compacted")
-        if self.first_frame_unanswered:  # it would walk on blind
-            self.end(Ending.CONTEXT_FULL, "The history was compacted to be rid of its first frame.")
+        if self.first_frame_unanswered:
+            self.end_blind(Cause(Ending.CONTEXT_FULL, "The history was compacted to be rid of its first frame."))
+
+    def end_blind(self, cause: Cause) -> None:
+        """The harness goes on without a frame. Its walk is no score, even if it is over by the time that we hear."""
+        self.went_blind |= not self._recorder.end_is_logged
+        self.end_by(cause)
 
     def failed(self, answer: Answer, wait: float | None = None) -> None:
         """A model call failed, and the harness means to try again in so many seconds. That may end the session."""

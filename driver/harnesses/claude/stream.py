@@ -139,7 +139,7 @@ class ClaudeStream:
         said = " ".join(getattr(block, "text", "") for block in message.content)
         self._session.log(Notice(said))
         if "was removed" in said:
-            self._session.end_by(cause_of(Answer(400, said)))
+            self._session.end_blind(cause_of(Answer(400, said)))
 
     def _tool_result(self, block: sdk.ToolResultBlock) -> None:
         parts = block.content if isinstance(block.content, list) else [{"text": block.content or ""}]
