@@ -1,15 +1,15 @@
 """Any body, and RxR-CE's episodes."""
 
 import base64
-import io
 import json
 import re
+import shutil
+import subprocess
 from dataclasses import replace
 
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
-from pypdf import PdfReader
 
 import vlnmon
 from bridges.errors import Problem
@@ -91,17 +91,23 @@ def test_a_language_picks_among_the_episodes(outputs, asked, episodes):
         planned(RunSettings(harness="baseline", split="demo100", **asked))
 
 
-def test_results_break_down_by_language_and_its_scripts_reach_the_pdf(lab, outputs):
+def test_results_break_down_by_language_and_show_ndtw_first(lab, outputs):
     run(lab, "baseline", "--split", GUIDE.name, "--body", "r2r", episodes="0-2")
     [row] = vlnmon.board()
     assert (list(row["languages"]), row["body"], row["sdtw"]) == (["en-US", "hi-IN", "te-IN"], "r2r", row["ndtw"])
     assert re.search(r"nDTW +SDTW +SR", lab.vlnmon("board").stdout)
     assert re.search(r"nDTW↑ +SDTW↑ +TL", lab.vlnmon("table").stdout)
-    for index, word in ((0, "रसोई"), (1, "గది")):
-        lab.vlnmon("export", "run", "--episode", index, "--to", "log.pdf")
-        page = PdfReader(io.BytesIO((lab.folder / "log.pdf").read_bytes())).pages[0]
-        fonts = " ".join(font["/BaseFont"] for font in page["/Resources"]["/Font"].values())
-        assert word in page.extract_text() and ("Devanagari", "Telugu")[index] in fonts
+
+
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="NOT RUN: poppler's pdftotext is not installed")
+def test_hindi_and_telugu_reach_the_pdf_whole(lab):
+    """pypdf cannot read the text of joined letters."""
+    run(lab, "baseline", "--split", GUIDE.name, episodes="0-1")
+    for index, script in enumerate(("Devanagari", "Telugu")):
+        lab.vlnmon("export", "run", "--episode", index, "--to", pdf := lab.folder / "log.pdf")
+        text = subprocess.check_output(["pdftotext", "-raw", pdf, "-"], text=True)
+        assert "".join(GUIDE.episodes[index].instruction.split()) in "".join(text.split())
+        assert script in subprocess.check_output(["pdffonts", pdf], text=True)
 
 
 def test_a_study_names_its_body_and_a_seat_keeps_to_one(api, outputs):
