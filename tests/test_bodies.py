@@ -149,8 +149,6 @@ def test_an_agent_and_a_person_play_in_hindi_and_are_compared(lab, model, page):
     page.goto(f"{url}/board?a=claude-sdk/{agent.name}&b=human/{GUIDE.name}")
     expect(page.locator(".vm-table").last).to_contain_text("Paired episodes1")
     expect(page.locator("[data-testid=stDataFrame] table")).to_contain_text("person: first attempts (body rxr)")
-    assert (
-        "down"
-        in lab.vlnmon("export", f"human/{GUIDE.name}", "--episode", 0, "--to", "walk.html").stdout
-        + (lab.folder / "walk.html").read_text()
-    )
+    lab.vlnmon("export", f"human/{GUIDE.name}", "--episode", 0, "--to", "walk.html")
+    moves = re.findall(r"Step \d</b> <small>(\w+)", (lab.folder / "walk.html").read_text())
+    assert moves == ["down", "up", "forward", "STOP"]
