@@ -38,6 +38,7 @@ def test_a_blocked_step_slides_along_the_wall_and_never_through_it():
     assert floor.move((0, -1.9), (0.15, -2.1)) == pytest.approx((0.15, -1.9))
     assert floor.move((0, -1.8), (0.15, -2), sliding=False) == pytest.approx((0.075, -1.9))
     assert floor.move((0, -1.9), (0.15, -2.1), sliding=False) == (0, -1.9)
+    assert floor.move((0.95, -1.88), (1.15, -2.02), sliding=False) == pytest.approx((0.95 + 0.2 / 7, -1.9))  # a corner
 
 
 def test_distance_goes_round_the_wall_to_the_nearest_goal():

@@ -59,19 +59,18 @@ class Floor:
         return point if on_floor else shapely.shortest_line(self.free, shapely.Point(point)).coords[0]
 
     def move(self, start: Point, target: Point, sliding: bool = True) -> Point:
-        """A blocked step ends as near to its target as it can reach: anywhere if it slides, and else on its line."""
+        """As in habitat, a blocked step ends as near to its target as it can get without leaving the floor.
+
+        It keeps within the circle on the step if it slides, and else to the step's line.
+        """
         if self.sees(start, target):
             return target
-        reach = self._reach(start, target)
-        if reach and not sliding:
-            reach = reach.intersection(shapely.LineString([start, target]))
+        step = shapely.LineString([start, target])
+        within = step.centroid.buffer(step.length / 2 + 0.001) if sliding else step
+        joined = (part for part in shapely.get_parts(self.free & within) if part.dwithin(shapely.Point(start), 1e-6))
+        reach = next(joined, None)
         end = shapely.shortest_line(reach, shapely.Point(target)).coords[0] if reach else start
         return end if math.dist(start, end) > 1e-6 else start
-
-    def _reach(self, start: Point, target: Point) -> shapely.Polygon | None:
-        """As in habitat, the floor that is joined to the start within the circle on the step."""
-        circle = shapely.LineString([start, target]).centroid.buffer(math.dist(start, target) / 2 + 0.001)
-        return min(shapely.get_parts(self.free.intersection(circle)), key=shapely.Point(start).distance, default=None)
 
     def triangles(self) -> list[list[Point]]:
         return [list(t.exterior.coords[:3]) for t in shapely.constrained_delaunay_triangles(self.free).geoms]
