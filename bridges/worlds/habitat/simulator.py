@@ -38,7 +38,7 @@ class HabitatSimulator:
         placed = VLNEpisode(
             episode_id=episode.episode_id,
             scene_id=str(scene),
-            start_position=episode.start_position,
+            start_position=_floats(episode.start_position),
             start_rotation=episode.start_rotation,
             goals=[NavigationGoal(position=goal, radius=SUCCESS_M) for goal in episode.goals],
             reference_path=episode.reference_path,
@@ -64,7 +64,7 @@ class HabitatSimulator:
         return self._pose(collided=action == FORWARD and bool(self._env.sim.previous_step_collided))
 
     def move_to(self, position: list[float], heading: float) -> Pose:
-        place = {"position": position, "rotation": facing(heading)}
+        place = {"position": _floats(position), "rotation": facing(heading)}
         self._seen = self._env.step({"action": _MOVE_TO, "action_args": place})
         return self._pose(collided=False)
 
@@ -106,3 +106,8 @@ class HabitatSimulator:
         state = self._env.sim.get_agent_state()
         rotation = [state.rotation.x, state.rotation.y, state.rotation.z, state.rotation.w]
         return Pose(state.position.tolist(), rotation, float(self._env.get_metrics()["distance_to_goal"]), collided)
+
+
+def _floats(position: list[float]) -> list[float]:
+    """A file may write 1 for 1.0, which habitat-sim 0.1.7 does not take."""
+    return list(map(float, position))
