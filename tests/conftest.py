@@ -12,6 +12,9 @@ from vlnmon.api import create_api
 from vlnmon.human.seats import SEATS
 from vlnmon.settings import settings
 
+HABITAT_PYTHON = os.environ.get("VLNMON_HABITAT_PYTHON")
+"""Read at the start, since `outputs` unsets it."""
+
 
 @pytest.fixture
 def lab(tmp_path):
@@ -50,9 +53,9 @@ def reference_data():
 
 @pytest.fixture(scope="session")
 def habitat_python():
-    if not (python := os.environ.get("VLNMON_HABITAT_PYTHON")):
+    if not HABITAT_PYTHON:
         pytest.skip("NOT RUN ON HABITAT: VLNMON_HABITAT_PYTHON is not set")
-    return Path(python)
+    return Path(HABITAT_PYTHON)
 
 
 @pytest.fixture(scope="session")
