@@ -14,7 +14,7 @@ from tests.support.own import copy_examples
 from vlnmon.cli import app
 
 PAGES = [REPO / "README.md", *sorted(REPO.glob("docs/*.md"))]
-BLOCK = re.compile(r"(?P<before>(?:.+\n)*\n?)```(?P<language>\w*)\n(?P<code>(?:.*\n)*?)```\n")
+FENCED = re.compile(r"^```(\w*)\n(.*?)^```\n", re.DOTALL | re.MULTILINE)
 RUNNERS = {"sh": ["bash", "-e"], "python": [sys.executable]}
 
 
@@ -25,6 +25,12 @@ def test_each_link_of_the_manual_leads_somewhere():
             if anchor:
                 headings = re.findall(r"^#+ (.+)", target.read_text(), re.MULTILINE)
                 assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings], anchor
+
+
+def blocks(page):
+    """Each with the paragraph before it, its language and its code."""
+    parts = FENCED.split(page.read_text())
+    return zip((text.strip().rpartition("\n\n")[2] for text in parts[::3]), parts[1::3], parts[2::3], strict=False)
 
 
 def parse_commands(code):
@@ -41,7 +47,7 @@ def test_the_commands_and_examples_of_a_page_work_in_order(page, lab, model):
     if "`examples/`" in page.read_text():
         copy_examples(lab)
     printed = ""
-    for before, language, code in BLOCK.findall(page.read_text()):
+    for before, language, code in blocks(page):
         if "<!-- Not run by the tests: " in before:
             parse_commands(code)
         elif saved := re.search(r"Save\sthis\sas\s`(.+?)`", before):

@@ -63,8 +63,9 @@ def available_splits() -> dict[str, Split]:
     """Splits that share a name are each called by the folders that tell them apart, as in `paper.rand100`."""
     data = settings().data
     by_name = defaultdict(list)
-    for path in _scan(data, int(time.monotonic() / _RESCAN_SEC)):
-        by_name[stem_of(path)].append(path)
+    for path in _files_like_splits():
+        if not _of_another_task(path, stamp(path)):
+            by_name[stem_of(path)].append(path)
     if STANDARD_SPLIT not in by_name and OPEN_NAVS in by_name:
         by_name[STANDARD_SPLIT] = by_name[OPEN_NAVS]
     splits = shipped_splits()
@@ -119,10 +120,16 @@ def find_split(name: str | Path | None, recorded_hash: str | None = None) -> Spl
     if namesakes := [split for split in splits.values() if own_name(split.name) == name]:
         choices = " or ".join(f"{split.name} ({split.path})" for split in namesakes)
         raise Problem(f"Several splits are named {name!r}: say {choices}.")
+    if unoffered := [path for path in _files_like_splits() if stem_of(path) == name]:
+        return _split(name, unoffered[0], settings().data, stamp(unoffered[0].resolve()))  # reading it names the cause
     raise Problem(
         f"Unknown split {name!r}: there is no {name}.json.gz or {name}.json in a split's folder under "
         f"{settings().data} (VLNMON_DATA). Choose from {', '.join(splits)}, or give the command its path."
     )
+
+
+def _files_like_splits() -> list[Path]:
+    return _scan(settings().data, int(time.monotonic() / _RESCAN_SEC))
 
 
 @lru_cache(maxsize=1)
@@ -153,7 +160,7 @@ def _is_split(folder: Path, name: str, files: list[str]) -> bool:
     is_episodes = name.endswith(SUFFIXES) and not stem.endswith("_gt") and f"{name}.gz" not in files
     zipped_in_a_usual_folder = name.endswith(".gz") and folder.name in _USUAL_FOLDERS
     placed = stem.startswith(folder.name) or zipped_in_a_usual_folder or stem == OPEN_NAVS
-    return is_episodes and placed and is_name(stem) and not _of_another_task(folder / name, stamp(folder / name))
+    return is_episodes and placed and is_name(stem)
 
 
 @lru_cache(maxsize=1024)

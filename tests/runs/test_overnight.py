@@ -13,6 +13,7 @@ from tests.support.lab import until
 from tests.support.model import Fail, observe, step
 from tests.support.records import record, write_run, write_split
 from vlnmon.analysis.lookup import find_result
+from vlnmon.harnesses.table import HARNESSES
 from vlnmon.model.run_settings import RunSettings
 from vlnmon.runs import standard
 from vlnmon.runs.forecast import Likeness, like_records
@@ -136,7 +137,7 @@ def test_what_cannot_be_honoured_is_refused(api, outputs, settings, cause):
 def test_the_standard_protocol_and_its_name():
     spec = standard.pinned(RunSettings(harness="mini-swe", model="hosted_vllm/Qwen/Qwen3..VL", standard=True))
     assert (spec.split, spec.episodes, spec.condition, spec.max_turns) == ("rand100", "0-99", "bare", 100)
-    assert standard.cell_name(spec) == "std_mini_hosted_vllm-Qwen-Qwen3-VL_bare_default"
+    assert standard.cell_name(spec, HARNESSES["mini-swe"]) == "std_mini_hosted_vllm-Qwen-Qwen3-VL_bare_default"
     with pytest.raises(Problem, match="outside"):
         standard.pinned(RunSettings(model="m", episodes="100"))
 
