@@ -13,10 +13,13 @@ from bridges.host.client import HostLost, Placement
 from bridges.host.process import HostProcess
 from bridges.worlds.demo import DEMO100
 from driver.episode import play_episode
+from driver.own.guests import Guests
 from tests.support.lab import DUMMY_KEY, until
 from tests.support.model import ScriptedModel, observe, step
 from tests.support.network import in_own_network
+from vlnmon.harnesses.table import HARNESSES
 from vlnmon.model.run_settings import RunSettings
+from vlnmon.runs.job import Job
 from vlnmon.runs.validation import checked
 from vlnmon.store.attempts import set_aside
 from vlnmon.store.layout import RunFolder
@@ -88,7 +91,8 @@ def test_two_nodes_one_of_which_lacks_a_key_and_is_then_killed(lab):
 
 def test_a_worker_that_comes_back_cannot_write_into_the_new_attempt(outputs, monkeypatch):
     (folder := RunFolder(outputs / "baselines/run")).workdir(0).mkdir(parents=True)
-    spec, plan = checked(RunSettings(harness="baseline", rgb_resolution=64)), Placement.plan
+    spec = checked(RunSettings(harness="baseline", rgb_resolution=64), HARNESSES["baseline"])
+    job, plan = Job(folder=folder, spec=spec, split=DEMO100, episodes=[0], ray=None, prices={}), Placement.plan
 
     def given_up_on_in_mid_episode(placement):
         if not folder.attempts.exists():
@@ -98,9 +102,9 @@ def test_a_worker_that_comes_back_cannot_write_into_the_new_attempt(outputs, mon
 
     monkeypatch.setattr(Placement, "plan", given_up_on_in_mid_episode)
     with HostProcess(DEMO100, resolution=64) as host:
-        assert play_episode(host.client, folder, spec, {}, 0, attempt=1).metrics.success == 1
+        assert play_episode(host.client, Guests(), job, 0, 1).metrics.success == 1
         with pytest.raises(HostLost, match="given to another"):
-            play_episode(host.client, folder, spec, {}, 0, attempt=1)
+            play_episode(host.client, Guests(), job, 0, 1)
     assert not folder.log(0).exists() and not list(folder.live(0).iterdir())
 
 

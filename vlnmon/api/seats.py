@@ -67,7 +67,7 @@ def server_status(desk: TheDesk) -> Json:
         "error": why if state == "error" else None,
         "split": seat.split.name if seat.split else desk.logbook().split,
         "url": seat.url,
-        "body": seat.body.name if seat.split else None,
+        **({"body": seat.body.name} if seat.split else {}),
         "session": walk and _about(walk) | _outcome(desk, walk) | {"rgb_resolution": walk.resolution},
     }
 
