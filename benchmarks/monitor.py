@@ -1,4 +1,4 @@
-"""What the Monitor page costs: `python -m benchmarks.monitor`. Exits non-zero when a target is missed."""
+"""What the Monitor page costs: `python -m benchmarks.monitor [--cached]`. With that option, on a second visit."""
 
 import shutil
 import subprocess
@@ -105,7 +105,7 @@ def monitor_stages(turns: int) -> list[str]:
     return [f"(() => {{ {PARTS} return {condition}; }})()" for condition in conditions]
 
 
-def openings(lab: Lab, browser: Browser, url: str) -> list[bool]:
+def openings(lab: Lab, browser: Browser, url: str, cached: bool) -> list[bool]:
     pages = (
         (f"{url}/?source=claude-sdk&run=long&episode=0", monitor_stages(400)),
         (f"{url}/?source=claude-sdk&run=longer&episode=0", monitor_stages(4000)[:2]),
@@ -113,16 +113,14 @@ def openings(lab: Lab, browser: Browser, url: str) -> list[bool]:
         (bare_page(lab, "chart", "st.plotly_chart({'data': [{'x': [0], 'y': [0], 'mode': 'markers'}]})"), ONE_POINT),
     )
     met = []
-    for visit, cached in (("First visit", False), ("Second visit", True)):
-        rounds = [[opening(browser, *page, cached) for page in pages] for _ in range(OPENINGS)]
-        for stage, what in enumerate(("first screen", "whole log")):
-            pairs = [(long[stage], empty[0]) for long, _, empty, _ in rounds]
-            met.append(compare(f"{visit}, {what}, badges, map, against empty", pairs, 1.8))
-            pairs = [(longer[stage], long[stage]) for long, longer, _, _ in rounds]
-            met.append(compare(f"{visit}, {what}, 20,000 events against 2,000", pairs, 1.2))
-        pairs = [(long[2], chart[0]) for long, _, _, chart in rounds]
-        met.append(compare(f"{visit}, the charts too, against one point", pairs, 1.2))
-    return met
+    rounds = [[opening(browser, *page, cached) for page in pages] for _ in range(OPENINGS)]
+    for stage, what in enumerate(("The log's first screen", "The whole log")):
+        pairs = [(long[stage], empty[0]) for long, _, empty, _ in rounds]
+        met.append(compare(f"{what}, badges and map, against empty", pairs, 1.8))
+        pairs = [(longer[stage], long[stage]) for long, longer, _, _ in rounds]
+        met.append(compare(f"{what}, 20,000 events against 2,000", pairs, 1.2))
+    pairs = [(long[2], chart[0]) for long, _, _, chart in rounds]
+    return [*met, compare("The charts too, against a chart of one point", pairs, 1.2)]
 
 
 CLICK_STOPWATCH = f"""() => {{ {PARTS}
@@ -153,18 +151,20 @@ def clicks(browser: Browser, url: str) -> bool:
         assert (took := ours.evaluate("window.result")), "The log did not move."
         time.sleep(0.2)
         pairs.append((took / 1000, key_to_frame(seat)))
+    for page in (ours, seat):
+        page.context.close()
     return compare("A click on the map moves the log, against a key", pairs, 1)
 
 
-def main() -> bool:
+def main(cached: bool) -> bool:
     with tempfile.TemporaryDirectory() as scratch, Lab(Path(scratch)) as lab, chromium() as browser:
         write_long_run(lab)
         write_long_run(lab, "longer", 4000)
         dashboard = lab.dashboard()
         large, small = (idle_poll(lab, dashboard.http, *log) for log in (("large", 50_000_000), ("small", 50_000)))
         polls = compare("Idle poll, 50 MB against 50 KB", [(large(), small()) for _ in range(POLLS)], 1.5)
-        return all([polls, *openings(lab, browser, dashboard.url), clicks(browser, dashboard.url)])
+        return all([polls, clicks(browser, dashboard.url), *openings(lab, browser, dashboard.url, cached)])
 
 
 if __name__ == "__main__":
-    sys.exit(not main())
+    sys.exit(not main("--cached" in sys.argv))

@@ -7,7 +7,6 @@ const NEAR_END_PX = 24;
 // A long log shows its first screens at once, and the rest follows.
 const FIRST_LINES = 60;
 const MORE_LINES = 1500;
-const AFTER_FIRST_MS = 400;
 
 function rows(entry) {
   const pairs = entry.rows.map(([key, value]) => element("div", "", words("dt", "", key), words("dd", "", value)));
@@ -66,8 +65,7 @@ class Log {
       const pause = this.data.growing || this.data.live ? LIVE_MS : SETTLED_MS;
       const first = this.identity === null;
       const more = (!document.hidden || first) && (await this.fetchNews(first ? FIRST_LINES : MORE_LINES));
-      const soon = first && !this.data.growing && !this.data.search ? AFTER_FIRST_MS : 0;
-      await new Promise((wake) => setTimeout((this.wake = wake), more ? soon : pause));
+      await new Promise((wake) => setTimeout((this.wake = wake), more ? 0 : pause));
     }
   }
 
