@@ -48,7 +48,8 @@ def many_viewers(lab: Lab, dashboard: Dashboard) -> list[bool]:
         time.sleep(WATCH_SEC / 2)
         cores, reruns = (sum(server.cpu_times()[:2]) - cpu) / WATCH_SEC, tally.reruns.value - reruns
         heard = [tally.delays.get() for _ in range(tally.delays.qsize())]
-    first, second = ([had - said for index, said, had in heard if index == each and said > began] for each in (0, 1))
+    first = [had - said for index, said, had in heard if index == 0 and said > began]
+    second = [had - said for index, said, had in heard if index != 0]
     assert min(len(first), len(second)) > 500
     return [
         report("Cores for 50 viewers of a live run", cores, 0.6, f"{reruns} reruns"),

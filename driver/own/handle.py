@@ -100,6 +100,7 @@ class Handle:
 
 def _for_python(part: Part) -> dict[str, Any]:
     if "png" in part:
-        picture = Image.open(io.BytesIO(base64.b64decode(part["png"]))).convert("RGB")
-        return {"pixels": (picture.tobytes(), "B", [picture.height, picture.width, 3])}
+        picture = Image.open(io.BytesIO(base64.b64decode(part["png"])))
+        pixels = (picture if picture.mode == "RGB" else picture.convert("RGB")).tobytes()
+        return {"pixels": (pixels, "B", [picture.height, picture.width, 3])}
     return {"value": json.loads(part["text"]) if part.get("json") else part["text"]}

@@ -27,6 +27,7 @@ Cursor = Annotated[str, Query(pattern=r"^[0-9.]*:[0-9]{1,12}:[0-9]{1,12}$")]
 """The log's identity, then how many of its lines, and how many events, the reader has."""
 SHARED_SEC = 1
 """For how long an answer serves all who ask for it, while its files stay as they are."""
+STAMPS_SHARED_SEC = 0.1
 
 
 @router.get("/runs/{run}/episode/{index}/feed")
@@ -54,8 +55,7 @@ def feed(folder: Folder, index: Index, cursor: Cursor = ":0:0", limit: Annotated
             "cursor": f"{log.identity}:{end}:{seen}",
             "gaps": gaps(end - seen, log.unfinished),
             "more": end < log.next_offset,
-            "walk": _walks_stamp(folder, index),
-            "standing": _runs_stamp(folder),
+            **_stamps(folder, index),
         }
     )
 
@@ -70,6 +70,11 @@ def walk(folder: Folder, index: Index, over: Annotated[list[str], Query()] = [])
 def standing(folder: Folder) -> Response:
     """The run's state, badges and totals."""
     return Response(_standing(folder, _runs_stamp(folder)), media_type=StrictJson.media_type)
+
+
+@cached(TTLCache(256, STAMPS_SHARED_SEC), lock=threading.Lock())
+def _stamps(folder: RunFolder, index: int) -> dict[str, str]:
+    return {"walk": _walks_stamp(folder, index), "standing": _runs_stamp(folder)}
 
 
 def _walks_stamp(folder: RunFolder, index: int) -> str:
