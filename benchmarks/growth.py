@@ -1,4 +1,7 @@
-"""Ten times the usual work: `python -m benchmarks.growth [board] [long_run] [share] [video] [bundle]`."""
+"""Ten times the usual work: `python -m benchmarks.growth [board] [long_run] [share] [video] [bundle]`.
+
+All of it takes long, so the variable ROUNDS can ask for fewer than five.
+"""
 
 import json
 import os
@@ -26,7 +29,7 @@ from vlnmon.export.by_suffix import export
 from vlnmon.human.study import create_study
 from vlnmon.settings import settings
 
-ROUNDS = 5
+ROUNDS = int(os.environ.get("ROUNDS", 5))
 
 
 def tenfold(what: str, small: Callable[[], object], large: Callable[[], object]) -> list[bool]:
@@ -141,7 +144,7 @@ def bundle(lab: Lab) -> list[bool]:
         return clean_seconds(lambda: write_bundle([find_result(run)], lab.folder / "paper.zip"))
 
     packing(real)
-    small, large = map(median, zip(*([packing(run) for run in runs] for _ in range(3)), strict=True))
+    small, large = map(median, zip(*([packing(run) for run in runs] for _ in range(ROUNDS)), strict=True))
     sizes = [peak_mb(lab, "export", run, "--to", "paper.zip") for run in runs]
     return [
         report("A bundle of 1,000 episodes against 100: time", large / small, 11, f"{large:.1f} s, {small:.1f} s"),

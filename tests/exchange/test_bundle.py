@@ -156,7 +156,7 @@ def test_an_import_writes_nothing_but_results(outputs, tmp_path, member):
         archive.writestr(member, "x")
     with pytest.raises(Problem, match="no part of a result"):
         vlnmon.import_results(tmp_path / "odd.zip")
-    assert {path.name for path in tmp_path.rglob("*")} == {"odd.zip", "outputs"}
+    assert {path.name for path in tmp_path.rglob("*")} == {"odd.zip"}
 
 
 def test_a_link_in_a_bundle_becomes_a_plain_file_and_its_size_has_a_limit(outputs, tmp_path, monkeypatch):
