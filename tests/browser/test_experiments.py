@@ -33,7 +33,7 @@ def test_start_an_experiment_watch_it_fill_and_reach_a_failed_log_in_three_click
     expect(tiles).to_contain_text(["4 of 4 · cost $1.60"] * 2 + ["4 of 4 · cost $0.40"] * 2, timeout=120_000)
     expect(page.locator(".vm-totals")).to_contain_text("Spent$4.00Budget$9.00")
     expect(page.locator(".vm-paper")).to_contain_text("<b>a")
-    expect(page.locator(".textpoint").last).to_have_text("b, bare · b, nav")
+    expect(page.locator(".textpoint text").last).to_have_text("b, bare · b, nav")
     with page.expect_download() as download:
         page.get_by_role("link", name="LaTeX").click()
     assert download.value.suggested_filename == "e.tex" and "toprule" in download.value.path().read_text()
