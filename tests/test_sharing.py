@@ -104,7 +104,9 @@ def check_pages(browser, url, tokens, outputs):
             if role is None:
                 expect(page.locator("body")).to_contain_text("for a link")
             elif role == "view":
-                expect(page.locator(".js-plotly-plot").first).to_be_attached()
+                expect(
+                    page.locator(".vm-welcome" if name == "experiments" else ".js-plotly-plot").first
+                ).to_be_attached()
                 changing = re.compile("^(Run|Stop|Archive|Resume|Note|Start Session|Create|Revoke|Take over|Check)")
                 assert not page.locator("button, a").filter(has_text=changing).count(), name
             else:
