@@ -39,7 +39,7 @@ def watched(dashboard: Dashboard, count: int) -> Iterator[Tally]:
 
 
 def many_viewers(lab: Lab, dashboard: Dashboard) -> list[bool]:
-    """Half-way, the episode ends, and every viewer's page reruns to follow the next."""
+    """Half-way, the episode ends, and every viewer moves on to the next."""
     server = psutil.Process(dashboard.process.pid)
     with watched(dashboard, 50) as tally:
         began, cpu, reruns = time.time(), sum(server.cpu_times()[:2]), tally.reruns.value

@@ -99,7 +99,7 @@ def monitor_stages(turns: int) -> list[str]:
     """The log's first screen with the badges and the map; the whole log; the charts too."""
     conditions = (
         "log?.querySelector('img')?.naturalWidth && player?.querySelector('.marker') && grid?.querySelector('button')",
-        f"log.querySelector('.entries').childElementCount === {3 * turns}",
+        f"[...log.querySelector('.entries').children].reduce((n, b) => n + b.childElementCount, 0) === {3 * turns}",
         "document.querySelectorAll('.st-key-charts .point').length === 300",
     )
     return [f"(() => {{ {PARTS} return {condition}; }})()" for condition in conditions]

@@ -58,8 +58,7 @@ class Viewer:
         self.http = httpx.Client(
             base_url=f"http://127.0.0.1:{port}", params={"source": source}, trust_env=False, timeout=120
         )
-        self.shown = self.followed = self.get("standing")["followed"] or 0
-        self.outdated = threading.Event()
+        self.followed = self.get("standing")["followed"] or 0
 
     def get(self, route: str, **query: str) -> Any:
         return self.http.get(f"/api/monitor/runs/{self.run}/{route}", params=query).raise_for_status().json()
@@ -69,20 +68,17 @@ class Viewer:
             with page_socket(self.port) as socket:
                 leaves_at = time.monotonic() + VISIT_SEC
                 while (began := time.monotonic()) < leaves_at:
-                    self.outdated.clear()
-                    followed = self.followed
                     assert (wanted := rerun(socket, self.query)), "The page has stopped refreshing."
-                    self.shown = followed
                     with self.tally.reruns.get_lock():
                         self.tally.reruns.value += 1
                     pause = every_sec or wanted * self.dice.uniform(0.5, 1.5)  # or they would all come in one burst
-                    self.outdated.wait(began + pause - time.monotonic())
+                    time.sleep(max(0, began + pause - time.monotonic()))
 
     def poll_on(self) -> None:
         cursors: dict[int, str] = {}
         walk = standing = None
         for tick in itertools.count():
-            index = self.shown
+            index = self.followed
             news = self.get(f"episode/{index}/feed", cursor=cursors.get(index, ":0:0"))
             cursors[index] = news["cursor"]
             if news["walk"] != walk:
@@ -90,8 +86,6 @@ class Viewer:
             if news["standing"] != standing:
                 now = self.get("standing")
                 standing, self.followed = now["stamp"], now["followed"] or 0
-                if self.followed != self.shown:
-                    self.outdated.set()
             for entry in news["entries"]:
                 if said := re.match(r"At ([\d.]+)", entry["text"]):
                     self.tally.delays.put((index, float(said[1]), time.time()))
@@ -99,7 +93,8 @@ class Viewer:
                 self.http.get(f"/api/coding-agent/runs/{self.run}/episode/{index}/frame/{name}").raise_for_status()
             if tick % 2:
                 self.http.get("/_stcore/health")
-            time.sleep(POLL_SEC)
+            if self.followed == index:
+                time.sleep(POLL_SEC)
 
 
 def _watch(port: int, run: str, query: str, count: int, every_sec: float | None, tally: Tally) -> None:

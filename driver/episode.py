@@ -39,9 +39,7 @@ def play_episode(host: HostClient, guests: Guests, job: Job, index: int, attempt
     terms = spec.rgb_resolution, spec.step_budget, job.condition.name, spec.max_turns, job.body
     own = job.method or Method()
     placement = host.place(index, *terms, own_tools=own.tool_schemas, senses=own.senses)
-    if spec.instructions:
-        episode = placement.episode
-        placement = replace(placement, episode=replace(episode, instruction=spec.instructions[episode.episode_id]))
+    placement = replace(placement, episode=spec.worded(placement.episode))
     save_floor(folder, placement)
     if folder.attempt(index, attempt).path.exists():
         raise HostLost("This attempt was given to another worker.")

@@ -51,8 +51,8 @@ class Lane:
         self._summary.write()
         print(f"{self.job.folder.name}, episode {index}: {_describe(record)}")
         self._count_the_spend()
-        if self.job.spec.max_run_cost and record.scored and record.cost.usd is None:
-            self.draining = f"Episode {index} reported no cost, so the run's spending cap cannot hold."
+        if self.job.has_a_total_cap and record.scored and record.cost.usd is None:
+            self.draining = f"Episode {index} reported no cost, so the spending cap cannot hold."
         if self.queue.retry(record):
             until = time.strftime("%a %H:%M:%S %Z", time.localtime(self.queue.provider.not_before))
             self._waiting_for = f"Waiting until {until}, to try episode {index} again: {_describe(record)}"
@@ -89,7 +89,7 @@ class Lane:
 
     def _count_the_spend(self) -> None:
         cap = self.job.spec.max_run_cost
-        if cap or self.job.budgeted:
+        if self.job.has_a_total_cap:
             self.spent_usd = StoredRun(self.job.folder).spend.usd
         if cap and self.spent_usd >= cap:
             self.draining = f"The run's spending cap of ${cap:g} was reached."

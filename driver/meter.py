@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from vlnmon.formats import Json
+from vlnmon.formats.records import write_usage
 from vlnmon.harnesses.model_list import price_of
 from vlnmon.model import Cost, Price, Tokens
 
@@ -49,8 +50,8 @@ class Meter:
 
     def add_turn(self, tokens: Tokens) -> None:
         self.turns = (self.turns or 0) + 1
-        counts = {"input_tokens": tokens.input, "output_tokens": tokens.output}
-        self.usage = {key: (self.usage or {}).get(key, 0) + count for key, count in counts.items()}
+        so_far = self.usage or {}
+        self.usage = so_far | {key: so_far.get(key, 0) + count for key, count in write_usage(tokens).items()}
 
     def note_model(self, model: str) -> bool:
         """Whether it is another than the expected one, and new."""

@@ -11,7 +11,8 @@ from dataclasses import replace
 from typing import Any, BinaryIO
 
 from bridges.host.client import HostLost, Placement, RanCall
-from bridges.tools import DEPTH_SUFFIX, IMAGE_MARKER
+from bridges.tools import IMAGE_MARKER
+from bridges.tools.frames import DEPTH_SUFFIX, LATEST
 from driver.scrub import scrub
 from vlnmon.formats import append_line, dumps, write_event
 from vlnmon.formats.records import write_cost
@@ -135,7 +136,7 @@ class Recorder(contextlib.ExitStack):
                 raise
 
     def _save(self, frame: str, png: bytes) -> None:
-        for name in [frame] if frame.endswith(DEPTH_SUFFIX) else [frame, "latest.png"]:
+        for name in [frame] if frame.endswith(DEPTH_SUFFIX) else [frame, LATEST]:
             with self._open(".frame.tmp") as file:
                 file.write(png)
             os.replace(".frame.tmp", name, src_dir_fd=self._live, dst_dir_fd=self._live)

@@ -42,12 +42,13 @@ def experiment(path: str | Path, *, ray: str | None = None, replay_changed: bool
     """Play what is missing of the experiment in a file, and return its `table`."""
     from vlnmon.cli.follow import follow
     from vlnmon.experiments.playing import batch_of
+    from vlnmon.model.experiment import PREFIX
     from vlnmon.runs.runner import Runner
 
     with closing(Runner()) as runner:
         folder = runner.launch(lambda: batch_of(Path(path), ray, replay_changed=replay_changed))
         follow(runner)
-    return table(f"experiment/{folder.name}")
+    return table(PREFIX + folder.name)
 
 
 def table(

@@ -2,25 +2,20 @@
 
 import os
 import re
-import sys
 import time
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
-from importlib.util import find_spec
 from pathlib import Path
 
 from bridges.errors import Problem
-from bridges.host.process import HostProcess
 from bridges.splits import SCENES_FOLDER, SUFFIXES, Split, is_of_another_task, own_name, stem_of
-from bridges.worlds.body import R2R, RESOLUTION, Body
 from bridges.worlds.demo import DEMO100
-from bridges.worlds.table import HABITAT, WORLDS, World
+from bridges.worlds.table import HABITAT, WORLDS
 from vlnmon.formats import Stamp, stamp
-from vlnmon.gpus import visible_gpus
 from vlnmon.model import Origin
-from vlnmon.settings import interpreter, settings
+from vlnmon.settings import settings
 from vlnmon.store import check_name
 from vlnmon.store.layout import is_name
 
@@ -29,30 +24,6 @@ OPEN_NAVS = "OpenNav_R2R-CE_100_bertidx"
 """Its own name for rand100."""
 _USUAL_FOLDERS = ("train", "val_seen", "val_unseen", "test")
 _RESCAN_SEC = 3
-
-UNSEEN_FRAMES = 64
-"""The resolution for a host that only scores."""
-
-
-def env_host(
-    split: Split,
-    resolution: int = RESOLUTION,
-    first_episode: int = 0,
-    log: Path | None = None,
-    body: Body = R2R,
-    worker: int = 0,
-) -> HostProcess:
-    """In the interpreter of the split's world. The workers take the visible GPUs in turn."""
-    world = WORLDS[split.world]
-    gpus = visible_gpus() if world.uses_gpu else []
-    gpu = gpus[worker % len(gpus)].name if gpus else None
-    return HostProcess(split, python_of(world), resolution, first_episode, log, body, gpu)
-
-
-def python_of(world: World) -> Path | None:
-    """The one that its setting names, or else this one if it has the world's package."""
-    is_here = world.package and find_spec(world.package)
-    return interpreter(world.interpreter) or (Path(sys.executable) if is_here else None)
 
 
 def shipped_splits() -> dict[str, Split]:
@@ -108,7 +79,7 @@ def find_split(name: str | Path | None, recorded_hash: str | None = None) -> Spl
         path = name.expanduser().absolute()
         if not path.is_file():
             raise Problem(f"There is no split file {path}.")
-        return _split(_as_name(stem_of(path)), path, settings().data, stamp(path.resolve()))
+        return _split(_as_word(stem_of(path)), path, settings().data, stamp(path.resolve()))
     name = check_name(default_split() if name is None else name, "split")
     splits = available_splits()
     if recorded_hash and (name not in splits or splits[name].hash != recorded_hash):
@@ -168,18 +139,19 @@ def _of_another_task(path: Path, _: Stamp | None) -> bool:
     return is_of_another_task(path)
 
 
-def _as_name(text: str) -> str:
-    return re.sub(r"[^A-Za-z0-9_-]", "-", text)
+def _as_word(text: str) -> str:
+    """A dot parts the words of a split's name."""
+    return re.sub(r"[^\w-]", "-", text, flags=re.ASCII)
 
 
 def _told_apart(paths: list[Path], name: str) -> list[str]:
     """The nearest folder above each split's own that differs, or else all those that differ."""
     for level in range(1, min(len(path.parents) for path in paths)):
-        folders = [_as_name(path.parents[level].name) for path in paths]
+        folders = [_as_word(path.parents[level].name) for path in paths]
         if len(set(folders)) == len(paths):
             return [f"{folder}.{name}" for folder in folders]
     shared = set.intersection(*(set(path.parts) for path in paths))
-    ways = [_as_name("-".join(part for part in path.parent.parts if part not in shared)) for path in paths]
+    ways = [_as_word("-".join(part for part in path.parent.parts if part not in shared)) for path in paths]
     distinct = all(ways) and len(set(ways)) == len(paths)
     return [f"{way if distinct else number}.{name}" for number, way in enumerate(ways, 1)]
 

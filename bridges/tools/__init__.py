@@ -9,7 +9,6 @@ SERVER_NAME = "env"
 MAX_ACTIONS = 50
 IMAGE_MARKER = "<image elided>"
 """Stands for an image in a log."""
-DEPTH_SUFFIX = "_depth.png"
 MAX_DEPTH = 16
 """Of the lists and objects in a call's arguments."""
 

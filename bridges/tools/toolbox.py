@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from bridges.host.walk import Walk
-from bridges.tools import DEPTH_SUFFIX, Refused, Reply
+from bridges.tools import Refused, Reply
 from bridges.tools.conditions import Condition
+from bridges.tools.frames import DEPTH_SUFFIX, frame_name
 
 GATE_ABOVE_CALLS = 15
 WARN_AT_CALLS = 20
@@ -79,7 +80,7 @@ class Toolbox:
 
     def _next_frame(self) -> str:
         self._captures += 1
-        return f"obs_{self._captures:04d}_step{self.walk.steps:03d}.png"
+        return frame_name(self._captures, self.walk.steps)
 
     def counters(self) -> dict[str, Any]:
         return {

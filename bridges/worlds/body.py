@@ -64,6 +64,10 @@ class Body:
         """In its own proportions."""
         return width, max(1, round(width * self.frame[1] / self.frame[0]))
 
+    def ahead(self, point: tuple[float, float], heading: float) -> tuple[float, float]:
+        """The x and z that a step forward leads to, with nothing in the way."""
+        return point[0] - self.forward_step * math.sin(heading), point[1] - self.forward_step * math.cos(heading)
+
     def turns_for(self, degrees: float) -> int:
         """The number that comes nearest."""
         return round(degrees / self.turn_angle)

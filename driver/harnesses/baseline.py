@@ -39,7 +39,8 @@ def play(session: Session) -> None:
 def _policy(session: Session) -> Callable[[], list[int]]:
     if session.spec.model == "shortest-path":
         return lambda: session.plan()[:ACTIONS_PER_MOVE]
-    dice = random.Random(f"{session.spec.extra.get('seed', session.spec.seed or 0)}/{session.index}")
+    seed = session.spec.extra.get("seed", 0) + (session.spec.seed or 0)
+    dice = random.Random(f"{seed}/{session.index}")
     return lambda: dice.choices(list(RANDOM_WEIGHTS), list(RANDOM_WEIGHTS.values()), k=ACTIONS_PER_MOVE)
 
 

@@ -89,35 +89,68 @@ def test_two_results_play_side_by_side(site, page):
     assert all(each.get_attribute("d") not in before for each in page.locator(".marker").all())
 
 
-def test_badges_totals_and_the_map_of_a_live_run_renew_with_no_rerun(lab, page):
-    write(
-        lab,
-        held_py="""
-        import os, time
-        def play(episode):
-            episode.step([2])
-            while not os.path.exists(f"go{len(os.listdir('done'))}"):
-                time.sleep(0.05)
-            open(f"done/{len(os.listdir('done'))}", "w").close()
-            episode.step([2, 2])
-            episode.stop()
-        """,
-    )
-    (lab.folder / "done").mkdir()
-    lab.spawn("run", "--harness", "held.py:play", "--episodes", "0,10", "--name", "held", "--rgb-resolution", 64)
-    url, muted = lab.dashboard().url, []
+class HeldRun:
+    """Each episode takes a step and waits to be let go. While `muted`, the page's reruns do not reach the server."""
 
-    def connect(socket):
+    def __init__(self, lab, page):
+        write(
+            lab,
+            held_py="""
+            import os, time
+            def play(episode):
+                episode.step([2] * (1 + len(os.listdir('done'))))
+                while not os.path.exists(f"go{len(os.listdir('done'))}"):
+                    time.sleep(0.05)
+                open(f"done/{len(os.listdir('done'))}", "w").close()
+                episode.step([2, 2])
+                episode.stop()
+            """,
+        )
+        (lab.folder / "done").mkdir()
+        lab.spawn("run", "--harness", "held.py:play", "--episodes", "0,10", "--name", "held", "--rgb-resolution", 64)
+        self.url, self.muted = lab.dashboard().url, False
+        page.route_web_socket(re.compile("stream"), self.connect)
+        until(lambda: list(lab.outputs.glob("*/held/episode_0.jsonl")))
+
+    def connect(self, socket):
         server = socket.connect_to_server()
-        socket.on_message(lambda message: muted or server.send(message))
+        socket.on_message(lambda message: self.muted or server.send(message))
 
-    page.route_web_socket(re.compile("stream"), connect)
-    until(lambda: list(lab.outputs.glob("*/held/episode_0.jsonl")))
-    page.goto(f"{url}/?run=held&episode=0")
+
+def test_badges_totals_and_the_map_of_a_live_run_renew_with_no_rerun(lab, page):
+    held = HeldRun(lab, page)
+    page.goto(f"{held.url}/?run=held&episode=0")
     expect_step(page, 1)
     expect(page.get_by_role("button", name="Episode 0: running")).to_be_visible()
-    muted.append(True)
+    held.muted = True
     (lab.folder / "go0").touch()
     expect_step(page, 4)
     expect(page.get_by_role("button", name="Episode 0: fail")).to_be_visible()
     expect(page.locator(".vm-totals")).to_contain_text("1 of 2")
+    expect(page.get_by_role("button", name="Episode 10: running")).to_be_visible()
+    expect(page.locator("#vm-episode")).to_contain_text("Episode 0")
+
+
+@pytest.mark.parametrize("pin", ["Pin", "Note", "Play"])
+def test_a_page_that_follows_moves_on_with_no_rerun_and_pins_what_it_shows(lab, page, pin):
+    held = HeldRun(lab, page)
+    folder = next(lab.outputs.glob("*/held"))
+    (folder / "notes.json").write_text('{"0": {"note": "Of the first."}}')
+    page.goto(f"{held.url}/?run=held")
+    expect_step(page, 1)
+    expect(page.get_by_text("Of the first.")).to_be_visible()
+    expect(page.get_by_text("The charts appear")).to_be_visible()
+    held.muted = True
+    page.locator(".st-key-refresh iframe").evaluate("timer => timer.src = 'about:blank'")
+    (lab.folder / "go0").touch()
+    expect(page.locator("#vm-episode")).to_contain_text("Episode 10running")
+    expect(page.get_by_role("button", name="Episode 10: running")).to_have_attribute("aria-current", "true")
+    expect(page.locator(".log header")).to_contain_text(lab.events("held", 10)[0]["instruction"])
+    expect_step(page, 2)
+    expect(page.get_by_role("link", name="Take over")).to_have_attribute("href", re.compile("episode=10"))
+    expect(page.get_by_text("Of the first.")).to_be_hidden()
+
+    held.muted = False
+    page.get_by_role("button", name=pin).click()
+    expect(page.locator("#vm-episode")).to_contain_text("Episode 10runningPinned")
+    expect(page).to_have_url(re.compile("episode=10"))

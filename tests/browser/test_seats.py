@@ -50,7 +50,8 @@ def test_names_are_read_as_meant_and_answers_stay_with_their_seat(lab, page):
 def test_a_take_over_has_its_runs_terms_and_keeps_nobody_out(lab, page, request, split):
     if split == "demo_houses":
         request.getfixturevalue("habitat_lab")
-    terms = ("--split", split, "--step-budget", 6, "--rgb-resolution", 96)
+    (lab.folder / "words.json").write_text('{"0": "Other words."}')
+    terms = ("--split", split, "--step-budget", 6, "--rgb-resolution", 96, "--instructions", "words.json")
     lab.vlnmon("run", "--harness", "baseline", "--episodes", 0, "--name", "short", *terms)
     lab.env["VLNMON_SEATS"] = "1"
     dashboard = lab.dashboard()
@@ -58,6 +59,7 @@ def test_a_take_over_has_its_runs_terms_and_keeps_nobody_out(lab, page, request,
     page.goto(f"{dashboard.url}/takeover?run=short&episode=0&step=4")
     expect(steps).to_have_text("Step 4")
     expect(page.locator(".stage img")).to_have_js_property("naturalWidth", 96)
+    expect(page.get_by_text("Other words.")).to_be_visible()
     press_keys(page, "ArrowLeft")
     page.reload()
     expect(steps).to_have_text("Step 5")

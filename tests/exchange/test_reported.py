@@ -59,3 +59,9 @@ def test_they_show_as_reported_and_are_never_paired(lab, outputs, tmp_path):
     assert "| 57.5§ |" in table and "| 50.0 |" in table and "Alpha, Ames et al., 2031; Beta, Bo 2032" in table
     with pytest.raises(Problem, match="a paper's figures"):
         vlnmon.compare("ours", "reported/papers:Alpha")
+
+
+def test_a_papers_sdtw_is_shown_with_no_run_beside_it(lab, outputs, tmp_path):
+    imported(tmp_path, "method,citation,split,SR,nDTW,SDTW\nAlpha,Ames 2031,val_unseen,50,60,41.5\n")
+    assert "41.5§" in lab.vlnmon("table", "reported/papers").stdout
+    assert "0.415" in lab.vlnmon("board").stdout

@@ -135,3 +135,10 @@ def test_a_published_cell_is_repeated_with_the_briefing_in_its_log(lab, model, o
     assert (ours["first_prompt"], ours["options"]["max_turns"]) == ("Begin.", 7)
     theirs, own = (row["briefing"].split() for row in vlnmon.board("theirs", "ours"))
     assert (theirs[0], own[0], theirs[1]) == ("AgentCanvas", "own", own[1])
+
+
+def test_one_split_in_two_worlds_is_two_experiments():
+    demo, habitat = (
+        identity_of(Origin("agent", RunSettings(), world, DEMO100.hashes)) for world in ("demo", "habitat")
+    )
+    assert demo.key != habitat.key and demo.changes(habitat) == ["world"]

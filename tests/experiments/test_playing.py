@@ -105,6 +105,22 @@ def test_a_budget_ends_the_cells_together_and_an_edit_goes_on(lab, outputs):
         archive_run(find_run("e_sleep-0_b_r1"))
 
 
+def test_a_budget_ends_a_cell_whose_agent_reports_no_cost(lab):
+    write_grid(lab, {"harness": "paid", "episodes": "0-5"}, {"max_turns": [5]}, budget_usd=1)
+    write(lab, paid_py="def play(episode):\n    episode.stop()")
+    lab.vlnmon("experiment", "e.yaml", ok=False)
+    [progress] = lab.outputs.glob("*/e_*/progress.json")
+    assert scored(lab) == 1 and "reported no cost" in progress.read_text()
+
+
+def test_repeats_of_the_random_baseline_differ_also_with_its_own_seed(lab):
+    settings = {"harness": "baseline", "model": "random", "episodes": "0-0", "extra": {"seed": 1}}
+    write_grid(lab, settings, {"max_turns": [9]}, repeats=2)
+    lab.vlnmon("experiment", "e.yaml")
+    first, second = (summary["episodes"][0]["metrics"] for summary in summaries(lab).values())
+    assert first != second
+
+
 def test_changed_code_is_named_and_only_its_cells_are_played_anew(lab):
     write_grid(lab, {"episodes": "0"}, {"harness": ["paid", "baseline"]})
     lab.vlnmon("experiment", "e.yaml")

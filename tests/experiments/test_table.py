@@ -42,6 +42,13 @@ def test_any_runs_are_cells_with_what_varies_shown_and_the_rest_said_once(runs, 
     assert "37.5" in next(line for line in compiled(side_by_side, tmp_path).splitlines() if "87.5" in line)
 
 
+def test_equal_numbers_are_repeats_and_no_row_is_lost_to_one_that_reads_alike(outputs):
+    for name, (temperature, passed) in {"a": (0, 1.0), "b": (0.0, 0.0), "c": ("0", 1.0)}.items():
+        write_run(outputs, name, [record(0, passed)], model="m", split="s", extra={"temperature": temperature})
+    table = table_text(find_all(["a", "b", "c"]), "markdown", metrics="sr").splitlines()
+    assert table[2:4] == ["| a, b | 50.0 ± 70.7 |", "| c | **100.0** |"]
+
+
 def test_cells_are_compared_by_episode_with_their_repeats_together(runs):
     high, low = pooled("high", find_all(runs[2:4])), pooled("low", find_all(runs[4:]))
     found = compare(high, low)

@@ -26,6 +26,13 @@ def test_codex_is_priced_with_its_cached_tokens_and_the_runs_cap_holds(lab, mode
     assert (row["cost_usd"], row["estimated_cost_usd"], "$0.02 (estimate)" in done.stdout) == (None, 0.0248, True)
 
 
+def test_cached_tokens_are_kept_where_litellm_reports_the_cost(lab, model, outputs):
+    model.script = [Say("Look.", cached=900), step(0)]
+    lab.vlnmon(*options("mini-openai"))
+    [row] = vlnmon.episodes(lab.run_path("run"))
+    assert row["cached_input_tokens"] == 900 and row["cost_usd"]
+
+
 def test_a_labs_price_caps_its_own_model_and_replaces_no_reported_cost(lab, model):
     model.script = [observe()] * 9
     assert "no known price" in lab.vlnmon(*options("mini-vllm", max_turns=1, name="unpriced")).stderr

@@ -26,7 +26,7 @@ def mid_episode(lab, model):
 
 
 def assert_over(lab, state):
-    until(lambda: all("streamlit" in " ".join(each.cmdline()) for each in lab.processes()), 20, "the processes to end")
+    until(lambda: lab.processes() == lab.processes("streamlit"), 20, "the processes to end")
     run = vlnmon.load_run(lab.run_path("run"))
     assert (run.state, run.records, run.badges()) == (state, {}, {0: "not scored"})
     assert [name for event in run.events(0) for name in event.get("frames", [])] == ["obs_0001_step000.png"]

@@ -12,7 +12,7 @@ def test_a_lost_env_host_keeps_the_attempts_cost_and_the_episode_is_played_again
     model.script = [step(1, 1), observe(gate=(gate := threading.Event())), step(0)]
     command = lab.spawn("run", "--episodes", "0", "--condition", "bare", "--name", "run")
     until(lambda: len(model.requests) == 2)
-    assert not any("BRIDGE_LEASE" in " ".join(each.cmdline()) for each in lab.processes())
+    assert not lab.processes("BRIDGE_LEASE")
     lab.processes("bridges.host")[0].kill()
     gate.set()
     assert command.wait(120) == 0

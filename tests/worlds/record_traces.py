@@ -13,7 +13,8 @@ from statistics import median
 from bridges.worlds.body import BODIES, DOWN, FORWARD, LEFT, RIGHT, STOP, UP
 from bridges.worlds.demo import DEMO100
 from bridges.worlds.table import open_world
-from vlnmon.installed import env_host, find_split
+from vlnmon.hosts import env_host
+from vlnmon.installed import find_split
 
 TRACES = Path(__file__).with_name("habitat_traces.json.gz")
 

@@ -63,13 +63,13 @@ class Row:
     def asked(self) -> int:
         return sum(len(run.played) for run in self.runs)
 
-    @cached_property
+    @property
     def broken(self) -> int:
-        return sum(each.broken for run in self.runs if len(run.scored) < len(run.played) for each in run.played)
+        return sum(run.broken for run in self.runs)
 
     @property
     def unfinished(self) -> bool:
-        return self.scored + self.broken < self.asked
+        return any(run.not_run for run in self.runs)
 
     @property
     def spend(self) -> Spend:
@@ -112,6 +112,11 @@ def setting_of(row: Row, name: str) -> object:
     return row.name if name == "name" else row.settings.get(name)
 
 
+def as_text(setting: object) -> str:
+    """Rows are told apart by what a reader sees."""
+    return f"{setting:.12g}" if isinstance(setting, float) else plain(setting) or "–"
+
+
 def briefing_of(result: Result) -> str | None:
     """The built-in one is not the published one, so a row says which it had."""
     origin = result.origin
@@ -139,7 +144,7 @@ def _name(group: list[Result]) -> str:
 def _values(name: str, rows: list[Row]) -> dict[str, object]:
     """Those that differ. People and imports lack most settings, and that makes none of them vary."""
     having = (row for row in rows if name in row.settings or row.runs[0].origin.by_a_harness)
-    return {plain(value): value for value in (row.settings.get(name) for row in having)}
+    return {as_text(value): value for value in (row.settings.get(name) for row in having)}
 
 
 def _has_its_bodys_resolution(row: Row) -> bool:
@@ -147,4 +152,4 @@ def _has_its_bodys_resolution(row: Row) -> bool:
 
 
 def _tell_apart(rows: list[Row], names: list[str]) -> bool:
-    return len({tuple(plain(setting_of(row, name)) for name in names) for row in rows}) == len(rows)
+    return len({tuple(as_text(setting_of(row, name)) for name in names) for row in rows}) == len(rows)

@@ -19,6 +19,7 @@ from vlnmon.human.study import Study, studies
 from vlnmon.model import Result
 from vlnmon.model.experiment import PREFIX
 from vlnmon.model.matching import joined
+from vlnmon.model.names import PERSON
 from vlnmon.runs.standard import kept_protocol
 from vlnmon.store import RunFolder, StoredRun, find_run, list_all, reported, stored_run
 from vlnmon.store.experiments import StoredExperiment, experiment_names
@@ -30,12 +31,12 @@ Source = RunFolder | Logbook | Study | Result
 def people() -> dict[str, Source]:
     """Practice is no result."""
     seats = {logbook.name: logbook for logbook in all_logbooks() if logbook.split != PRACTICE.name}
-    return {**{f"study/{study.name}": study for study in studies()}, **seats}
+    return {**{study.full_name: study for study in studies()}, **seats}
 
 
 def everything() -> dict[str, Source]:
     """Runs as `source/name`, newest first, then studies, people and papers' figures."""
-    runs = {f"{each.source}/{each.folder.name}": each.folder for each in list_all()}
+    runs = {each.folder.address: each.folder for each in list_all()}
     return {**runs, **people(), **reported.all_reported()}
 
 
@@ -122,7 +123,7 @@ def _find(name: str) -> Source:
             return source
     with contextlib.suppress(NotFound):
         return find_run(name.strip() or "+")
-    meant = [key for key in known if name.removeprefix("human/") == key.split("/")[1]]
+    meant = [key for key in known if name.removeprefix(f"{PERSON}/") == key.split("/")[1]]
     if len(meant) > 1:
         raise NotFound(f"Say which of {', '.join(meant)}.")
     if not meant and name in experiment_names():

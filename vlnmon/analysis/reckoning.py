@@ -68,7 +68,6 @@ def _walk(episode: Episode, moves: list[tuple[int, str | None]], body: Body) -> 
     for step, (action, call) in enumerate(moves, 1):
         heading += body.turn_of(action)
         if action == FORWARD:
-            x -= body.forward_step * math.sin(heading)
-            z -= body.forward_step * math.cos(heading)
+            x, z = body.ahead((x, z), heading)
         poses.append(Pose([x, y, z], facing(heading), None, step=step, action=action, call=call))
     return poses

@@ -13,7 +13,8 @@ from bridges.worlds.habitat.navmeshes import navmesh_hashes
 from vlnmon import installed
 from vlnmon.analysis.moves import cut_poses, executed
 from vlnmon.formats import closing_record
-from vlnmon.installed import UNSEEN_FRAMES, env_host, find_split
+from vlnmon.hosts import UNSEEN_FRAMES, env_host
+from vlnmon.installed import find_split
 from vlnmon.model import Metrics, Played, Record, Result
 from vlnmon.model.metrics import SEVEN
 from vlnmon.runs.checks import require_ready

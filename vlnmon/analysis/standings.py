@@ -20,14 +20,6 @@ class Standing:
     """Over those repeats, by metric. They all share it."""
 
     @property
-    def broken(self) -> int:
-        return sum(each.broken for each in self.result.played)
-
-    @property
-    def not_run(self) -> int:
-        return len(self.result.played) - len(self.result.scored) - self.broken
-
-    @property
     def success_interval(self) -> list[float] | None:
         scored = self.result.scored
         return list(wilson(sum(record.passed for record in scored), len(scored))) if scored else None
@@ -65,9 +57,13 @@ def told_apart(board: list[Standing]) -> list[Standing]:
 
 
 def distinct_names(results: list[Result]) -> list[str]:
-    """For a reader: runs that share a name go by their full names."""
-    uses = Counter(each.name for each in results)
-    return [full_name(each) if uses[each.name] > 1 else each.name for each in results]
+    return shortest_names([(each.name, full_name(each)) for each in results])
+
+
+def shortest_names(names: list[tuple[str, str]]) -> list[str]:
+    """For a reader: of each name and its full name, the first, unless another shares it."""
+    uses = Counter(name for name, _ in names)
+    return [full if uses[name] > 1 else name for name, full in names]
 
 
 def full_name(result: Result) -> str:

@@ -11,6 +11,7 @@ from cachetools import TTLCache, cached
 from fastapi import APIRouter, Query, Response
 
 from bridges.errors import NotFound
+from vlnmon.analysis.notes import Notes
 from vlnmon.analysis.overlays import laid_over
 from vlnmon.api.reading import Folder, Index
 from vlnmon.api.replies import StrictJson
@@ -19,7 +20,7 @@ from vlnmon.formats.pairing import stands_alone
 from vlnmon.store import RunFolder, Trace, stored_run
 from vlnmon.views.log import entries, gaps
 from vlnmon.views.player import walk_for_player
-from vlnmon.views.totals import tiles_of
+from vlnmon.views.progress import heading_html, totals_html
 
 router = APIRouter()
 
@@ -68,7 +69,7 @@ def walk(folder: Folder, index: Index, over: Annotated[list[str], Query()] = [])
 
 @router.get("/runs/{run}/standing")
 def standing(folder: Folder) -> Response:
-    """The run's state, badges and totals."""
+    """The run's state, badges and totals, and the episode that is being played."""
     return Response(_standing(folder, _runs_stamp(folder)), media_type=StrictJson.media_type)
 
 
@@ -99,9 +100,10 @@ def _walk(folder: RunFolder, index: int, over: tuple[str, ...], as_of: str) -> s
 @cached(TTLCache(32, SHARED_SEC), condition=threading.Condition())
 def _standing(folder: RunFolder, as_of: str) -> str:
     run = stored_run(folder)
-    tiles, notes = tiles_of(run)
     by_badge = defaultdict(list)
     for index, badge in run.result.badges.items():
         by_badge[badge].append(index)
-    totals = [[label, value, notes.get(label, "")] for label, value in tiles.items()]
-    return dumps({"state": run.state, "followed": run.followed, "badges": by_badge, "totals": totals, "stamp": as_of})
+    parts = [totals_html(run)]
+    if run.followed is not None:
+        parts.append(heading_html(run, run.followed, Notes.of(folder), pinned=False))
+    return dumps({"state": run.state, "followed": run.followed, "badges": by_badge, "parts": parts, "stamp": as_of})

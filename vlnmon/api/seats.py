@@ -141,7 +141,7 @@ def _about(walk: Walk) -> Json:
 
 
 def _outcome(desk: Desk, walk: Walk) -> Json:
-    ended = {"done": walk.end_reason is not None, "called_stop": walk.end_reason == "stop"}
+    ended = {"done": walk.end_reason is not None, "called_stop": walk.called_stop}
     metrics = None if desk.blind else walk.metrics
     return {"step_count": walk.steps, **ended, "end_reason": walk.end_reason, "metrics": metrics}
 

@@ -14,7 +14,8 @@ from vlnmon.analysis.standings import standings
 from vlnmon.cli.follow import notices
 from vlnmon.export.failures import curve_text, failures_text
 from vlnmon.export.paper_table import table_text
-from vlnmon.export.scoreboard import FORMATS, board_text, comparisons_text
+from vlnmon.export.scoreboard import board_text, comparisons_text
+from vlnmon.export.table_formats import FORMATS
 from vlnmon.model import Result, format_episodes
 from vlnmon.runs.request import split_or_path
 from vlnmon.store import RunFolder

@@ -1,7 +1,6 @@
 """The commands that start and end runs."""
 
 import inspect
-import json
 import sys
 import time
 from collections.abc import Callable
@@ -16,6 +15,7 @@ from vlnmon.cli.follow import follow_in_terminal, notices
 from vlnmon.experiments.design import designed
 from vlnmon.experiments.playing import batch_of
 from vlnmon.export.table_text import to_text
+from vlnmon.formats.users_files import as_extra
 from vlnmon.harnesses.harness import EFFORTS
 from vlnmon.harnesses.table import HARNESSES
 from vlnmon.model import RunSettings
@@ -170,7 +170,7 @@ def _live(run: str | None) -> RunFolder:
     if run:
         return StoredExperiment.named(run).folder if run.startswith(PREFIX) else find_run(run)
     live = {PREFIX + name: folder_of(name) for name in experiment_names()}
-    live |= {f"{each.source}/{each.folder.name}": each.folder for each in list_all()}
+    live |= {each.folder.address: each.folder for each in list_all()}
     live = {name: folder for name, folder in live.items() if is_live(folder) and not played_by(folder)}
     if len(live) != 1:
         raise Problem(f"Say which run: {', '.join(live)}." if live else "No run is live.")
@@ -181,10 +181,7 @@ def _key_value(text: str) -> tuple[str, Any]:
     key, equals, value = text.partition("=")
     if not equals:
         raise Problem(f"--extra takes KEY=VALUE, not {text!r}.")
-    try:
-        return key, json.loads(value)
-    except ValueError:
-        return key, value
+    return key, as_extra(value)
 
 
 COMMANDS = (run, experiment, resume, drain, stop)

@@ -6,10 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from bridges.errors import Conflict, Problem
-from bridges.worlds.demo import DEMO100
-from bridges.worlds.table import HABITAT
 from vlnmon.analysis.standings import full_name
-from vlnmon.export.bundle_files import files_of, home_of, participant_of, study_in
+from vlnmon.export.bundle_files import altered_files, files_of, home_of, participant_of, study_in
 from vlnmon.export.bundle_pages import pages_of
 from vlnmon.export.redaction import Redaction
 from vlnmon.formats.bundle import CONTENTS, OUTPUTS, Contents, write_contents
@@ -17,13 +15,13 @@ from vlnmon.harnesses.table import HARNESSES
 from vlnmon.model import Played, Result
 from vlnmon.store import RunFolder, is_live
 from vlnmon.store.layout import source_in
+from vlnmon.views.captions import in_real_scenes
 
 MATTERPORT = "Matterport3D's terms of use cover frames of its scenes. Share them only as those terms allow."
 
 
 def has_licensed_frames(results: list[Result]) -> bool:
-    origins = (result.origin for result in results if result.origin.by_a_harness)
-    return any(each.world == HABITAT.name and each.split_hash != DEMO100.hash for each in origins)
+    return any(result.origin.by_a_harness and in_real_scenes(result.origin) for result in results)
 
 
 def write_bundle(results: list[Result], target: Path, anonymous: bool = False, frames: bool = True) -> list[str]:
@@ -56,7 +54,7 @@ def write_bundle(results: list[Result], target: Path, anonymous: bool = False, f
             add(f"{OUTPUTS}/{redaction.path(path)}", content)
         for name, page in pages_of(results, names, redaction, frames):
             add(name, page.encode(errors="replace"))
-    return sorted(redaction.altered)
+    return altered_files(results, redaction)
 
 
 def _titles_in(played: list[Played]) -> Iterator[str]:

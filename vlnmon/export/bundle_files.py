@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from bridges.errors import Problem
+from bridges.tools.frames import LATEST
 from vlnmon.export.redaction import Redaction
 from vlnmon.formats import dumps, loads
 from vlnmon.formats.summaries import first_attempts_summary
@@ -34,7 +35,7 @@ def participant_of(played: Played) -> str | None:
 
 
 def study_in(result: Result) -> Study | None:
-    return next((study for study in studies() if result.name == f"study/{study.name}"), None)
+    return next((study for study in studies() if result.name == study.full_name), None)
 
 
 def files_of(results: list[Result], redaction: Redaction, frames: bool) -> Iterator[File]:
@@ -55,6 +56,19 @@ def files_of(results: list[Result], redaction: Redaction, frames: bool) -> Itera
         yield from ((_below(path), _redacted(path, redaction)) for path in _records_of(name) if path.exists())
 
 
+def altered_files(results: list[Result], redaction: Redaction) -> list[str]:
+    """The lab's own that do not go as they are."""
+    runs = {RunFolder(each.folder) for result in results for each in result.played}
+    return sorted(
+        {
+            str(Path(*path.relative_to(run.labs_files).parts[1:]))
+            for run in runs
+            for path in portable_files(run)
+            if path.is_relative_to(run.labs_files) and _redacted(path, redaction) != path.read_bytes()
+        }
+    )
+
+
 def _records_of(name: str) -> list[Path]:
     if name.startswith(PREFIX):
         return [record_path(folder_of(name)), folder_of(name).progress]
@@ -71,12 +85,10 @@ def _copies(folder: RunFolder, home: Path, redaction: Redaction, frames: bool) -
         within = path.relative_to(folder.path)
         is_labs = path.is_relative_to(folder.labs_files)
         if not is_labs and path.suffix.lower() in IMAGE_SUFFIXES:
-            if frames and path.name != "latest.png":
+            if frames and path.name != LATEST:
                 yield home / within, path
         elif is_labs or not (redaction.anonymous and folder.raw.name in within.parts):
             content = _redacted(path, redaction)
-            if is_labs and content != path.read_bytes():
-                redaction.altered.add(str(Path(*within.parts[2:])))
             if content or not path.stat().st_size:
                 yield home / "/".join(map(redaction.text, within.parts)), content
 

@@ -61,7 +61,7 @@ def _episode_row(played: Played, notes: Notes) -> Json:
         "body": None if origin.kind == "predictions" else origin.body.mark,
         "answered_by": record.agent.model,
         "turns": record.agent.turns,
-        "input_tokens": tokens and tokens.input + tokens.cached_input + tokens.cache_write,
+        "input_tokens": tokens and tokens.all_input,
         "cached_input_tokens": tokens and tokens.cached_input,
         "output_tokens": tokens and tokens.output,
         "collisions": sum(pose.collided for pose in poses) if poses else None,

@@ -3,7 +3,7 @@
 from vlnmon.analysis.budgets import IS_A_BOUND, success_within
 from vlnmon.analysis.failures import Group, failures, unsolved
 from vlnmon.analysis.standings import distinct_names
-from vlnmon.export.scoreboard import FOR_READERS, for_programs, for_readers
+from vlnmon.export.table_formats import FOR_READERS, for_programs, for_readers
 from vlnmon.formats import Json
 from vlnmon.model import Result
 from vlnmon.views.failures import by_source, failure_cells, failure_notes, hard_lines

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from bridges.errors import Problem
 from vlnmon.analysis.cells import Cells, Row, setting_of
-from vlnmon.export.scoreboard import for_programs
+from vlnmon.export.table_formats import for_programs
 from vlnmon.export.table_text import as_latex, as_markdown, to_text
 from vlnmon.formats import Json
 from vlnmon.model import Result

@@ -19,7 +19,7 @@ _KEY = re.compile(_START + r"(sk-[\w-]{16,}|AIza[\w-]{30,}|(hf|ghp|gho|github_pa
 _LINK = re.compile(r"([?&]token=|Bearer )[\w.~+/=-]{16,}")
 _HOST = re.compile(r"(?<=://)[^\s/\"'\\<>]+[^\s\"'\\<>]*")
 _PATH = re.compile(r"(?<![\w.:/~)\]<-])(~|\.\.)?(/[\w.@+-]+){2,}/?|(?<![\w.])[A-Z]:(\\[\w.@+ -]+)+")
-_EMAIL = re.compile(r"[\w.+-]+@[\w-]+(\.[\w-]+)*\.[a-z]{2,}\b")
+_EMAIL = re.compile(r"[\w.+-]+@[\w-]+(\.[\w-]+)*\.[A-Za-z]{2,}\b")
 _SOMEONE = "someone"
 _SHORTEST_NAME = 2
 _STRUCTURE = frozenset({"kind", "harness", "condition", "ending", "state", "world", "split", "style"})
@@ -36,8 +36,6 @@ class Redaction:
         self._secrets = known_secrets()
         self._people = {name: f"person{number}" for number, name in enumerate(sorted(set(participants)), 1)}
         self._numbers: dict[str, int] = {}
-        self.altered: set[str] = set()
-        """The lab's files that do not go as they are."""
         own = set(filter(_can_be_found, _own_names()))
         part = re.compile(rf"(?<![^\W_])({_any_of(own)})(?![^\W_])")
         self._titles = {title: part.sub(_SOMEONE, title) for title in titles if anonymous and part.search(title)}
@@ -70,17 +68,19 @@ class Redaction:
         return f"<{kind}{self._numbers.setdefault(found[0], len(self._numbers) + 1)}>"
 
     def value(self, value: Any) -> Any:
-        """Any JSON value. Of its keys, only those that are files can tell."""
+        """Any JSON value."""
         if isinstance(value, dict):
-            return {
-                self.text(key) if "/" in key or "." in key else key: self._titles.get(each, each)
-                if _is_structure(key, each)
-                else self.value(each)
-                for key, each in value.items()
-            }
+            return {self._key(key): self._member(key, each) for key, each in value.items()}
         if isinstance(value, list | tuple):
             return list(map(self.value, value))
         return self.text(value) if isinstance(value, str) else value
+
+    def _key(self, key: str) -> str:
+        """Only one that is a file can tell."""
+        return self.text(key) if "/" in key or "." in key else key
+
+    def _member(self, key: str, value: Any) -> Any:
+        return self._titles.get(value, value) if _is_structure(key, value) else self.value(value)
 
 
 def _any_of(names: Iterable[str]) -> str:

@@ -8,6 +8,7 @@ import imageio_ffmpeg
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from bridges.errors import Problem
+from bridges.tools.frames import step_of
 from vlnmon.export.map_drawing import floor_picture, with_marker
 from vlnmon.export.pdf import FONTS
 from vlnmon.model import Played, Result, plain
@@ -16,7 +17,7 @@ from vlnmon.store import Trace
 from vlnmon.views.captions import caveats
 from vlnmon.views.floor_map import WalkMap
 from vlnmon.views.map_paths import SIZE
-from vlnmon.views.player import frames_seen, step_of
+from vlnmon.views.player import frames_seen
 
 FRAMES_PER_SEC = 2
 LINE_PX = 22

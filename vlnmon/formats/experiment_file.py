@@ -12,9 +12,10 @@ from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
 from bridges.errors import Problem
 from bridges.splits import SUFFIXES
-from vlnmon.formats.json_files import loads, read_json, write_json
+from vlnmon.formats.json_files import read_json, write_json
 from vlnmon.formats.loose import FORMAT, Json, require_known_format
 from vlnmon.formats.secrets import without_passwords
+from vlnmon.formats.users_files import as_extra
 from vlnmon.formats.yaml_files import Place, Quoted, YamlFile
 from vlnmon.model import RunSettings, plain
 from vlnmon.model.experiment import Experiment
@@ -105,15 +106,13 @@ class ExperimentFile:
 
 
 def _typed(value: Any) -> Any:
-    """A harness's own settings have no fields to say what they are, so they are read as `--extra` reads them."""
     if isinstance(value, dict):
         return {key: _typed(each) for key, each in value.items()}
     if isinstance(value, list):
         return list(map(_typed, value))
-    try:
-        return value if value is None else str(value) if isinstance(value, Quoted) else loads(value)
-    except (ValueError, TypeError):
-        return value
+    if isinstance(value, Quoted):
+        return str(value)
+    return as_extra(value) if isinstance(value, str) else value
 
 
 def _as_label(value: Any) -> str:

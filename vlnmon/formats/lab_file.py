@@ -13,13 +13,13 @@ from vlnmon.formats import mip
 from vlnmon.formats.json_files import Stamp, stamp
 from vlnmon.formats.yaml_files import YamlFile
 from vlnmon.harnesses.table import HARNESSES
-from vlnmon.model import Price
+from vlnmon.model import Price, names
 from vlnmon.model.method import OwnCondition, OwnHarness
 from vlnmon.model.origin import IMPORTED
 from vlnmon.model.own_body import OwnBody
 
 FILE = Path("vlnmon.yaml")
-_OTHER_RESULTS = ("human", "study", "experiment", "reported", IMPORTED, *mip.FOLDERS)
+_OTHER_RESULTS = (*names.TAKEN, IMPORTED, *mip.FOLDERS)
 """A harness's name begins the full names of its runs, as these do those of other results."""
 Entry = TypeVar("Entry")
 

@@ -1,14 +1,12 @@
 """Pair each reply with its call and its frames, which AgentCanvas's logs leave unsaid."""
 
-import re
 from collections import defaultdict
 
 from bridges.tools import IMAGE_MARKER
+from bridges.tools.frames import CAPTURE_AND_STEP
 from bridges.worlds.body import R2R
 from vlnmon.formats.json_files import loads
 from vlnmon.formats.loose import Json
-
-_CAPTURE = re.compile(r"obs_(\d+)_step(\d+)")
 
 
 def stands_alone(event: Json) -> bool:
@@ -69,7 +67,7 @@ class _CaptureCounter:
         self._captures = self._steps = 0
         self._files: dict[int, dict[int, list[str]]] = defaultdict(lambda: defaultdict(list))
         for name in names:
-            if match := _CAPTURE.match(name):
+            if match := CAPTURE_AND_STEP.match(name):
                 self._files[int(match[1])][int(match[2])].append(name)
 
     def take(self, call: Json, result: Json) -> list[str]:

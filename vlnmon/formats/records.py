@@ -139,6 +139,12 @@ def tokens_of(record: Record) -> Tokens | None:
     return Tokens(given - within, within + beside, written, output)
 
 
+def write_usage(tokens: Tokens) -> dict[str, int]:
+    """For a harness with no terms of its own, as `tokens_of` reads it."""
+    cached = {"cached_input_tokens": tokens.cached_input} if tokens.cached_input else {}
+    return {"input_tokens": tokens.all_input, "output_tokens": tokens.output, **cached}
+
+
 def read_discarded(stored: Json) -> Discarded:
     index = typed(stored.get("index"), int)
     attempt = typed(stored.get("attempt"), int)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from bridges.errors import Problem
+from vlnmon.formats.json_files import loads
 
 _ID_HEADING = re.compile(r"(episode[ _]?)?ids?|episodes?", re.IGNORECASE)
 _TEXT_HEADING = re.compile(r"(instructions?[ _]?)?text|instructions?", re.IGNORECASE)
@@ -116,3 +117,11 @@ def _csv_pairs(rows: list[list[str]], path: Path) -> list[tuple[Any, Any]]:
         raise Problem(f"{path} has several columns. Give the one with the texts the heading instruction.")
     words = 1 - ids if words is None else words
     return [(row[ids], row[words] if any(row[words : words + 1]) else None) for row in rows[1:] if row[ids:]]
+
+
+def as_extra(typed: str) -> object:
+    """A harness's own settings have no fields to say what they are, so one is JSON where it can be, and else text."""
+    try:
+        return loads(typed)
+    except ValueError:
+        return typed

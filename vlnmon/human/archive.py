@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 
 from bridges.errors import Problem
-from vlnmon.human.logbook import CLEARED, Logbook, home
+from vlnmon.human.logbook import Logbook, archive_name, home
 from vlnmon.model import METRIC_LABELS, Totals
 from vlnmon.store import inside
 from vlnmon.store.layout import ARCHIVE
@@ -14,7 +14,7 @@ SCORECARD = "RESULTS.md"
 
 
 def keep_copy(logbook: Logbook) -> Path:
-    target = _new_place(logbook, "")
+    target = _new_place(logbook, cleared=False)
     shutil.copytree(logbook.folder.path, target, symlinks=True)
     (target / SCORECARD).write_text(_scorecard(logbook), encoding="utf-8")
     return target
@@ -29,15 +29,15 @@ def clear(logbook: Logbook) -> Path | None:
         shutil.rmtree(folder)
         return twin
     scorecard = _scorecard(logbook)
-    target = folder.rename(_new_place(logbook, CLEARED))
+    target = folder.rename(_new_place(logbook, cleared=True))
     (target / SCORECARD).write_text(scorecard, encoding="utf-8")
     return target
 
 
-def _new_place(logbook: Logbook, label: str) -> Path:
+def _new_place(logbook: Logbook, cleared: bool) -> Path:
     folder = inside(home(logbook.participant) / ARCHIVE)
     folder.mkdir(parents=True, exist_ok=True)
-    while (path := folder / f"{logbook.split}{label}_{time.strftime('%Y%m%d-%H%M%S')}").exists():
+    while (path := folder / archive_name(logbook.split, cleared)).exists():
         time.sleep(0.1)
     return path
 

@@ -31,7 +31,7 @@ def of_participants(study: Study) -> dict[str, list[Played]]:
 def of_study(study: Study) -> Result:
     played = sorted((each for own in of_participants(study).values() for each in own), key=_index_and_time)
     origin = played[0].origin if played else people_on(study.split, "study")
-    return Result(f"study/{study.name}", origin, played)
+    return Result(study.full_name, origin, played)
 
 
 def people_on(

@@ -3,6 +3,7 @@
 import contextlib
 import math
 import re
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from bridges.worlds.body import Body, yaw
 from vlnmon.formats import closing_record, read_events
 from vlnmon.formats.summaries import NO_SUMMARY, Summary, write_kept_record, write_persons_summary
 from vlnmon.installed import available_splits
-from vlnmon.model import Hashes, Record
+from vlnmon.model import Hashes, Record, names
 from vlnmon.model.events import Closing, Event, Move, Opening, Seating
 from vlnmon.settings import settings
 from vlnmon.store import RunFolder, check_name, inside, logged_indices
@@ -23,14 +24,18 @@ from vlnmon.store.trace import heading_before
 
 RESERVED = (ARCHIVE, PARTICIPANTS, STUDIES)
 AGENTCANVAS_SPLIT_SIZE = 100
-CLEARED = "_cleared"
-_ARCHIVE_NAME = re.compile(rf"(?P<split>.+?)(?:{CLEARED})?_(?P<time>[0-9]{{8}}-.*)")
+_CLEARED = "_cleared"
+_ARCHIVE_NAME = re.compile(rf"(?P<split>.+?)(?:{_CLEARED})?_(?P<time>[0-9]{{8}}-.*)")
 
 
 def home(participant: str | None = None) -> Path:
     """A seat's folder. Each has the same layout."""
     human = settings().outputs / HUMAN
     return inside(human if participant is None else human / PARTICIPANTS / check_name(participant, "participant"))
+
+
+def archive_name(split: str, cleared: bool) -> str:
+    return f"{split}{_CLEARED if cleared else ''}_{time.strftime('%Y%m%d-%H%M%S')}"
 
 
 def has_moved(events: list[Event]) -> bool:
@@ -54,7 +59,7 @@ class Logbook:
 
     @property
     def name(self) -> str:
-        return "/".join(filter(None, ("human", self.participant, self.split)))
+        return "/".join(filter(None, (names.PERSON, self.participant, self.split)))
 
     @property
     def folder(self) -> RunFolder:
@@ -120,7 +125,7 @@ class Logbook:
 
     def copies(self) -> list[Path]:
         """Of a completed split, oldest first."""
-        return [path for path in self.archives() if not path.name.startswith(self.split + CLEARED)]
+        return [path for path in self.archives() if not path.name.startswith(self.split + _CLEARED)]
 
     def unfinished(self) -> list[int]:
         """The episodes that were begun and left."""

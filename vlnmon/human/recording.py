@@ -46,6 +46,10 @@ class Walk:
         return self.pose.step
 
     @property
+    def called_stop(self) -> bool:
+        return self.end_reason == END_REASONS[STOP_CALLED]
+
+    @property
     def moment(self) -> str:
         """Names the frame that the person should be looking at."""
         return f"{self.id}.{self.steps}"
@@ -95,7 +99,7 @@ class RecordedWalk(Walk):
         if not self._opening:
             self._begin()
         super().act(action)
-        self._write(Move(self.pose, out_of_steps=self.end_reason == "budget"))
+        self._write(Move(self.pose, out_of_steps=self.end_reason == END_REASONS[OUT_OF_STEPS]))
 
     def finish(self) -> None:
         assert self._opening
@@ -106,7 +110,7 @@ class RecordedWalk(Walk):
             metrics,
             ending=self.end_reason or ABANDONED,
             steps=self.steps,
-            called_stop=self.end_reason == "stop",
+            called_stop=self.called_stop,
             seconds=round(time.monotonic() - self._began, 1),
             attempt=self._opening.attempt,
             flags=self._placement.flags,

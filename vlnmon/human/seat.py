@@ -12,11 +12,11 @@ from bridges.host.client import HostLost
 from bridges.host.process import HostProcess
 from bridges.splits import Split
 from bridges.worlds.body import ACTION_WORDS, R2R, STOP, Body
+from vlnmon.hosts import env_host
 from vlnmon.human import archive
 from vlnmon.human.logbook import Logbook, home
 from vlnmon.human.recording import RecordedWalk, Walk
-from vlnmon.installed import env_host
-from vlnmon.model.run_settings import check_limit
+from vlnmon.model.run_settings import RunSettings, check_limit
 from vlnmon.runs.checks import require_ready
 from vlnmon.store.liveness import lock_file
 
@@ -141,11 +141,13 @@ class Seat:
                 walk = self._place(index, resolution)
             return walk
 
-    def take_over(self, index: int, resolution: int, step_budget: int, actions: list[int]) -> Walk:
+    def take_over(self, index: int, terms: RunSettings, actions: list[int]) -> Walk:
         with self._in_use():
             assert self._host
-            self.walk = Walk(self._host.client, index, self.body, resolution, actions, step_budget)
-            return self.walk
+            walk = Walk(self._host.client, index, self.body, terms.rgb_resolution, actions, terms.step_budget)
+            walk.episode = terms.worded(walk.episode)
+            self.walk = walk
+            return walk
 
     def step(self, action: int, seen: str | None = None) -> Walk:
         with self._in_use():
@@ -187,7 +189,7 @@ class Seat:
         require_ready(self.split, [index])
         self.archived_to = self.walk = None
         self.walk = RecordedWalk(self._host.client, index, self.body, resolution, self.split, self.logbook)
-        if self.walk.end_reason == "stop":  # cut off between STOP and its score
+        if self.walk.called_stop:  # cut off between STOP and its score
             self._finish(self.walk)
         return self.walk
 

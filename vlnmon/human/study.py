@@ -18,6 +18,7 @@ from vlnmon.formats.loose import require_known_format
 from vlnmon.human.logbook import Logbook, home
 from vlnmon.installed import find_split
 from vlnmon.lab.parts import body_for
+from vlnmon.model.names import STUDY
 from vlnmon.runs.checks import require_ready
 from vlnmon.store import check_name, inside
 from vlnmon.store.layout import STUDIES
@@ -35,6 +36,10 @@ class Study(BaseModel):
     seed: int
     created_at: float
     assigned: dict[str, list[int]]
+
+    @property
+    def full_name(self) -> str:
+        return f"{STUDY}/{self.name}"
 
     def left(self, participant: str) -> list[int]:
         done = Logbook(self.split, participant).tested()

@@ -36,14 +36,13 @@ def _members(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
 
 
 def _unpack(archive: zipfile.ZipFile, path: Path, name: str | None) -> None:
-    members = _members(archive)
-    wholes = {_whole_of(member, path)[0] for member in members}
+    members = {member: _whole_of(member, path) for member in _members(archive)}
+    wholes = {whole for whole, _ in members.values()}
     if name and (len({each.name for each in wholes}) > 1 or not all(RunFolder(each).source for each in wholes)):
         raise Problem("--name is for a bundle of one run. To keep this one apart, set VLNMON_OUTPUTS.")
     with staged() as stage:
         require_room(path, [member.file_size for member in members])
-        for member in members:
-            whole, within = _whole_of(member, path)
+        for member, (whole, within) in members.items():
             made = stage.place(whole.with_name(name) if name else whole).joinpath(*within)
             made.parent.mkdir(parents=True, exist_ok=True)
             with archive.open(member) as source, made.open("xb") as file:  # a link's target becomes a plain file's text

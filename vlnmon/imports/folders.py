@@ -32,7 +32,7 @@ def import_folders(path: Path, name: str | None) -> Imported:
                 (made := copy.path / file.relative_to(run.path)).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(file, made)
             copy.import_mark.touch()
-            names.append(f"{RunFolder(target).source}/{target.name}")
+            names.append(RunFolder(target).address)
     return Imported(names, [])
 
 

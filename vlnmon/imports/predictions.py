@@ -14,8 +14,9 @@ from vlnmon.formats import append_line, write_event
 from vlnmon.formats.manifest import write_imports_manifest
 from vlnmon.formats.predictions import Point, read_predictions
 from vlnmon.formats.summaries import write_imports_summary
+from vlnmon.hosts import UNSEEN_FRAMES, env_host
 from vlnmon.imports.staging import Imported, staged
-from vlnmon.installed import UNSEEN_FRAMES, env_host, find_split
+from vlnmon.installed import find_split
 from vlnmon.model import Ending, Metrics, Origin, Record, RunSettings, format_episodes
 from vlnmon.model.events import Closing, Notice, Opening
 from vlnmon.model.origin import IMPORTED

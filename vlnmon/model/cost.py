@@ -18,6 +18,10 @@ class Tokens:
     cache_write: int = 0
     output: int = 0
 
+    @property
+    def all_input(self) -> int:
+        return self.input + self.cached_input + self.cache_write
+
     def __add__(self, other: "Tokens") -> "Tokens":
         return Tokens(*map(sum, zip(astuple(self), astuple(other), strict=True)))
 

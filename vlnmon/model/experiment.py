@@ -2,7 +2,9 @@
 
 from pydantic import BaseModel, PositiveInt
 
-PREFIX = "experiment/"
+from vlnmon.model import names
+
+PREFIX = f"{names.EXPERIMENT}/"
 
 
 class Cell(BaseModel, frozen=True):

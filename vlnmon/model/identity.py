@@ -32,7 +32,8 @@ class Identity:
     def key(self) -> str:
         """Equal for repeats."""
         hashes = {name: value for name, value in self.hashes.items() if name != GEOMETRY}  # older runs lack it
-        return json.dumps([self.terms, hashes], sort_keys=True, default=str)
+        text = json.dumps([self.world, self.terms, hashes], sort_keys=True, default=str)
+        return repr(json.loads(text, parse_int=float))  # 0 and 0.0 are one setting
 
     def differences(self, other: "Identity") -> dict[str, list[object]]:
         """In the terms that both have."""
@@ -46,7 +47,8 @@ class Identity:
     def changes(self, later: "Identity") -> list[str]:
         """The names of all that is no longer as it was recorded."""
         rehashed = [name for name, value in self.hashes.items() if later.hashes.get(name) != value]
-        return list(dict.fromkeys([*rehashed, *self.differences(later)]))
+        moved = ["world"] if self.world != later.world else []
+        return list(dict.fromkeys([*moved, *rehashed, *self.differences(later)]))
 
     def other_ruler(self, other: "Identity", a: str, b: str) -> str | None:
         """Why the two, named `a` and `b`, were not measured alike."""

@@ -45,7 +45,7 @@ def grouped(results: list[Result]) -> list[list[Result]]:
     """Runs that have one identity, and were asked for the same episodes, together. Every other result is alone."""
     groups: dict[object, _Group] = {}
     for each in results:
-        key = (each.identity.key, each.identity.world, tuple(each.by_index))
+        key = (each.identity.key, tuple(each.by_index))
         if not each.origin.by_a_harness or each.repeats or not groups.setdefault(key, _Group()).admit(each):
             groups[each] = _Group([each])
     return [group.members for group in groups.values()]

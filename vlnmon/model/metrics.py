@@ -69,10 +69,20 @@ class Metrics(dict[str, float | None]):
         return None
 
     @property
+    def of_rxr(self) -> bool:
+        """It alone has SDTW."""
+        return "sdtw" in self
+
+    @property
     def headline(self) -> tuple[str, ...]:
-        """As a reader is shown them. RxR, which alone has SDTW, puts nDTW first."""
-        return tuple(dict.fromkeys([*_OF_RXR, *HEADLINE])) if "sdtw" in self else HEADLINE
+        """As a reader is shown them. RxR puts nDTW first."""
+        return tuple(dict.fromkeys([*_OF_RXR, *HEADLINE])) if self.of_rxr else HEADLINE
 
     @property
     def passed(self) -> bool:
         return (self.success or 0) > 0.5
+
+
+def all_of_rxr(means: Iterable[Metrics]) -> bool:
+    """Of those that have any figure."""
+    return {each.of_rxr for each in means if each} == {True}

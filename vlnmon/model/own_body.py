@@ -7,10 +7,11 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, BeforeValidator, Field, field_validator, model_validator
 
 from bridges.worlds.body import BODIES, R2R, Body
+from vlnmon.model.run_settings import MAX_PIXELS, MIN_PIXELS
 
 Metres = Annotated[float, Field(gt=0, le=3)]
 Degrees = Annotated[int, Field(ge=1, le=90)]
-Pixels = Annotated[int, Field(ge=64, le=2048)]
+Pixels = Annotated[int, Field(ge=MIN_PIXELS, le=MAX_PIXELS)]
 Depth = Annotated[float, Field(ge=0, le=100)]
 
 

@@ -74,6 +74,14 @@ class Result:
         return [each.score for each in self.played if each.score]
 
     @cached_property
+    def broken(self) -> int:
+        return sum(each.broken for each in self.played) if len(self.scored) < len(self.played) else 0
+
+    @property
+    def not_run(self) -> int:
+        return len(self.played) - len(self.scored) - self.broken
+
+    @cached_property
     def totals(self) -> Totals:
         return Totals(0, self.reported, None, None, {}) if self.reported else Totals.of(self.scored)
 

@@ -1,17 +1,20 @@
 """A run's settings, in the one shape that the page, REST, the command, the files and the Board all use."""
 
+from dataclasses import replace
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
 from bridges.errors import Problem
+from bridges.splits import Episode
 from bridges.worlds.body import RESOLUTION, STEP_BUDGET
 
 WAYPOINT = "waypoint"
 """A condition of AgentCanvas's, which is shown and never run."""
+MIN_PIXELS, MAX_PIXELS = 64, 2048
 LIMITS: dict[str, tuple[float, float]] = {
     "max_turns": (1, 10_000),
-    "rgb_resolution": (64, 2048),
+    "rgb_resolution": (MIN_PIXELS, MAX_PIXELS),
     "step_budget": (1, 10_000),
     "episode_timeout": (1, 86_400),
     "seed": (0, 2**32 - 1),
@@ -72,6 +75,10 @@ class RunSettings(BaseModel):
     @property
     def is_capped(self) -> bool:
         return bool(self.max_episode_cost or self.max_run_cost)
+
+    def worded(self, episode: Episode) -> Episode:
+        """With the instruction that this run gives for it."""
+        return replace(episode, instruction=self.instructions[episode.episode_id]) if self.instructions else episode
 
     def recorded(self, name: str) -> object:
         """None for one that a stored run does not say: a default would be made up."""

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from bridges.host.process import HostProcess
 from bridges.splits import Split
-from vlnmon.installed import env_host
+from vlnmon.hosts import env_host
 from vlnmon.runs.job import Job
 from vlnmon.store import RunFolder
 

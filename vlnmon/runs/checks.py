@@ -18,7 +18,8 @@ from bridges.worlds.table import WORLDS, World
 from vlnmon.formats import Stamp, stamp
 from vlnmon.formats.lab_file import FILE, Lab, read_lab
 from vlnmon.harnesses.harness import Harness
-from vlnmon.installed import env_host, find_split, python_of
+from vlnmon.hosts import env_host, python_of
+from vlnmon.installed import find_split
 from vlnmon.lab.parts import harnesses
 from vlnmon.lab.probe import probed
 from vlnmon.model import Method

@@ -51,6 +51,11 @@ class Job(BaseModel, frozen=True):
     """The descriptor of the lock that makes the episodes ours to play. Children inherit it."""
 
     @property
+    def has_a_total_cap(self) -> bool:
+        """Its own, or its experiment's."""
+        return bool(self.spec.max_run_cost) or self.budgeted
+
+    @property
     def harness(self) -> Harness:
         return harness_of(self.spec, self.method)
 

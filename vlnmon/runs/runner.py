@@ -12,6 +12,7 @@ from vlnmon.runs.job import new_job, resume_job
 from vlnmon.runs.plan import planned, require_playable, with_code
 from vlnmon.runs.processes import KILL_AFTER_SEC, BatchProcesses
 from vlnmon.runs.request import NAMES_ONLY, Local
+from vlnmon.runs.standard import PAGES_PREFIX
 from vlnmon.store import RunFolder
 
 
@@ -35,7 +36,7 @@ class Runner:
         outcome = self.current.outcome if self.current else None
         return outcome.message if outcome and outcome.state in ("error", "interrupted") else None
 
-    def start(self, spec: RunSettings, prefix: str = "ui", local: Local = NAMES_ONLY) -> RunFolder:
+    def start(self, spec: RunSettings, prefix: str = PAGES_PREFIX, local: Local = NAMES_ONLY) -> RunFolder:
         """Returns as soon as the run's folder exists."""
 
         def begin() -> Batch:

@@ -15,6 +15,8 @@ from vlnmon.store.layout import as_name
 
 EPISODES = "0-99"
 COUNT = 100
+PAGES_PREFIX = "ui"
+"""Of the name of a run that a page starts."""
 TIERS = ("default", "max")
 OF_THE_SERVER = {"api_base", "num_ctx"}
 """Extras that say how a model is served, and so are no override."""
@@ -50,7 +52,8 @@ def cell_name(spec: RunSettings, harness: Harness) -> str:
 def kept_protocol(result: Result) -> bool:
     """By its recorded settings. A page's run never counts, nor one that AgentCanvas called nonstandard."""
     spec = result.origin.settings
-    if result.shards or result.name.startswith(("ui_", "nonstd_")) or not _is_standard_split(str(spec.split)):
+    is_informal = result.name.startswith((f"{PAGES_PREFIX}_", "nonstd_"))
+    if result.shards or is_informal or not _is_standard_split(str(spec.split)):
         return False
     if (
         result.origin.method.is_a_command

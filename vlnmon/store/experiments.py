@@ -44,7 +44,7 @@ def experiment_of(run: RunFolder) -> str | None:
     for name in experiment_names():
         with contextlib.suppress(Problem):
             record = StoredExperiment.named(name).record
-            if f"{run.source}/{run.name}" in record.all_runs:
+            if run.address in record.all_runs:
                 return record.full_name
     return None
 

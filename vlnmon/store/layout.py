@@ -137,6 +137,10 @@ class RunFolder:
         """The one in whose folder it lies, which gives it its address. Who made it is in its own files."""
         return source_in(self.path.parent.name)
 
+    @property
+    def address(self) -> str:
+        return f"{self.source}/{self.name}"
+
     def attempt(self, index: int, attempt: int) -> "RunFolder":
         return RunFolder(inside(self.attempts / f"{index}.{attempt}", self.path))
 

@@ -4,11 +4,11 @@ from pathlib import Path
 
 from bridges.errors import Problem
 from vlnmon.formats.reported import Reported, read_kept
-from vlnmon.model import Metrics, Origin, Result, RunSettings
+from vlnmon.model import Metrics, Origin, Result, RunSettings, names
 from vlnmon.settings import settings
-from vlnmon.store.layout import REPORTED, check_name, inside, is_name
+from vlnmon.store.layout import check_name, inside, is_name
 
-PREFIX = f"{REPORTED}/"
+PREFIX = f"{names.REPORTED}/"
 
 
 def figures_path(name: str) -> Path:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from bridges.errors import NotFound, Problem
 from bridges.host.client import Placement
+from bridges.tools.frames import ANY_FRAME
 from bridges.worlds.body import R2R, Pose, facing, yaw
 from vlnmon.formats import paired, read_event, read_events, read_lines, side_files, write_json, writing_to
 from vlnmon.model import Note, Played
@@ -38,7 +39,7 @@ class Trace:
         return list(map(read_event, paired(read_lines(self.log).lines, self.frame_names())))
 
     def frame_names(self) -> list[str]:
-        files = self.folder.live(self.index).glob("obs_*")
+        files = self.folder.live(self.index).glob(ANY_FRAME)
         return sorted(path.name for path in files if path.suffix.lower() in IMAGE_SUFFIXES)
 
     def frame(self, name: str) -> Path:

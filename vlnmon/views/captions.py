@@ -6,7 +6,7 @@ from bridges.worlds.body import R2R
 from bridges.worlds.demo import DEMO100
 from bridges.worlds.table import HABITAT
 from vlnmon.formats import read_events
-from vlnmon.model import Played, Result, RunSettings, duration, format_episodes, plain, words
+from vlnmon.model import Origin, Played, Result, RunSettings, duration, format_episodes, plain, words
 from vlnmon.model.events import Notice
 from vlnmon.store import StoredRun
 
@@ -24,6 +24,11 @@ def plan(spec: RunSettings, split: str, episodes: list[int]) -> str:
     return f"Run plays {which}{protocol}: {', '.join(filter(None, terms))}."
 
 
+def in_real_scenes(origin: Origin) -> bool:
+    """habitat can also walk the demo's houses."""
+    return origin.world == HABITAT.name and origin.split_hash != DEMO100.hash
+
+
 def caveats(result: Result) -> list[str]:
     """Why these numbers are not a model's result on R2R-CE."""
     origin = result.origin
@@ -32,7 +37,7 @@ def caveats(result: Result) -> list[str]:
         "Imported paths": origin.kind == "predictions",
         "People, first attempts": origin.by_people,
         f"{plain(origin.world).capitalize()} world": origin.world not in (None, HABITAT.name),
-        "Demo houses": origin.world == HABITAT.name and origin.split_hash == DEMO100.hash,
+        "Demo houses": origin.world == HABITAT.name and not in_real_scenes(origin),
         f"Senses {' and '.join(origin.method.senses)}": origin.method.senses,
         f"Body {origin.body.name}": origin.body != R2R,
         "May have other tools": origin.method.is_a_command,

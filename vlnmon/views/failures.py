@@ -1,9 +1,9 @@
 """Failures across results, as cells of text."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 
 from vlnmon.analysis.failures import Group, Unsolved, walks
-from vlnmon.analysis.standings import full_source
+from vlnmon.analysis.standings import full_source, shortest_names
 from vlnmon.model import Played, Result, format_episodes, plain
 from vlnmon.views.captions import counted
 from vlnmon.views.tables import Cells
@@ -33,12 +33,10 @@ def _percent(share: float | None) -> str:
 
 
 def by_source(played: list[Played]) -> dict[str, list[Played]]:
-    """Runs that share a name go by their full names."""
     found = defaultdict(list)
     for each in played:
         found[each.source, full_source(each)].append(each)
-    uses = Counter(name for name, _ in found)
-    return {full if uses[name] > 1 else name: own for (name, full), own in found.items()}
+    return dict(zip(shortest_names(list(found)), found.values(), strict=True))
 
 
 def failure_notes(results: list[Result], by: str) -> list[str]:

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bridges.errors import Problem
-from vlnmon.analysis.cells import COST, Cells, Row, setting_of
+from vlnmon.analysis.cells import COST, Cells, Row, as_text, setting_of
 from vlnmon.analysis.remarks import remarks
-from vlnmon.model import plain, words
+from vlnmon.model import words
 from vlnmon.model.identity import hash_of_text
+from vlnmon.model.metrics import all_of_rxr
 
 UNFINISHED = "†"
 BROKEN = "‡"
@@ -69,8 +70,8 @@ def measures_named(cells: Cells, names: Sequence[str]) -> list[Measure]:
     known = {word.lower(): each for each in MEASURES for word in (each.name, each.heading)}
     if unknown := [name for name in names if name.lower() not in known]:
         raise Problem(f"Unknown metric {unknown[0]!r}: choose from {', '.join(each.heading for each in MEASURES)}.")
-    on_rxr = {bool(run.by_language) for row in cells.rows for run in row.runs if run.scored} == {True}
-    usual = "nDTW SDTW TL NE OSR SR SPL" if on_rxr else "TL NE OSR SR SPL nDTW"
+    means = (run.totals.exact_means for row in cells.rows for run in row.runs)
+    usual = "nDTW SDTW TL NE OSR SR SPL" if all_of_rxr(means) else "TL NE OSR SR SPL nDTW"
     return [known[name.lower()] for name in names or usual.split()]
 
 
@@ -118,7 +119,7 @@ def _shown(row: Row, names: list[str]) -> tuple[str, ...]:
 
 def _in_short(value: object) -> str:
     """Two long values stay two."""
-    text = f"{value:g}" if isinstance(value, float) else plain(value) or "–"
+    text = as_text(value)
     return text if len(text) <= _LONGEST_VALUE else f"{text[: _LONGEST_VALUE - 10]}... {hash_of_text(text)[:4]}"
 
 

@@ -1,10 +1,9 @@
 """An episode as the player takes it: all that it needs to show any step without asking again."""
 
 import contextlib
-import re
 
 from bridges.errors import Problem
-from bridges.tools import DEPTH_SUFFIX
+from bridges.tools.frames import DEPTH_SUFFIX, step_of
 from bridges.worlds.body import SUCCESS_M, Pose
 from vlnmon.analysis.moves import cut_poses, executed
 from vlnmon.formats import Json
@@ -34,10 +33,6 @@ def walk_for_player(played: Played, others: dict[str, list[Pose]] | None = None,
         "size": SIZE,
         "success_m": SUCCESS_M,
     }
-
-
-def step_of(frame: str) -> int:
-    return int(found[1]) if (found := re.search(r"_step(\d{1,9})", frame)) else 0
 
 
 def frames_seen(played: Played) -> list[str]:

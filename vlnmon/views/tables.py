@@ -6,6 +6,7 @@ from vlnmon.analysis.compare import MCNEMAR, Comparison
 from vlnmon.analysis.standings import Standing
 from vlnmon.model import Result, duration, format_episodes, plain
 from vlnmon.model.identity import WHO
+from vlnmon.model.metrics import all_of_rxr
 
 Cells = dict[str, str]
 """One row, by heading."""
@@ -30,12 +31,13 @@ def figure(value: float | list[float] | None, places: int = 3) -> str:
 def board_cells(board: list[Standing]) -> list[Cells]:
     any_repeats = any(standing.repeats for standing in board)
     rows = [_cells(each) | ({"SR over repeats": _repeats(each)} if any_repeats else {}) for each in board]
-    on_rxr = ["sdtw" in each.result.totals.exact_means for each in board if each.result.scored]
-    headings = [each for row in rows[:1] for each in row if each != "SDTW" or any(on_rxr)]
-    if on_rxr and all(on_rxr):
-        headings.sort(
-            key=lambda each: list(rows[0]).index("SR") - 0.5 if each in ("nDTW", "SDTW") else list(rows[0]).index(each)
-        )
+    means = [each.result.totals.exact_means for each in board]
+    headings = list(rows[0]) if rows else []
+    if all_of_rxr(means):
+        place = headings.index("SR")
+        headings = list(dict.fromkeys([*headings[:place], "nDTW", "SDTW", *headings[place:]]))
+    elif not any(each.of_rxr for each in means):
+        headings = [each for each in headings if each != "SDTW"]
     return [{heading: row[heading] for heading in headings} for row in rows]
 
 
@@ -47,7 +49,7 @@ def board_numbers(standing: Standing) -> dict[str, float | None]:
         **{heading: value and round(value, places) for heading, (value, places) in means.items()},
         "Cost": result.spend.usd if result.spend.any_known else None,
         "Time": standing.seconds,
-        **_counts(standing),
+        **_counts(result),
     }
 
 
@@ -59,8 +61,8 @@ def cost_caveat(result: Result) -> str:
     return ", ".join(words for words, holds in (("at least", spend.unknown), ("estimate", spend.estimated)) if holds)
 
 
-def _counts(standing: Standing) -> dict[str, int]:
-    return {"Scored": len(standing.result.scored), "Broken": standing.broken, "Not run": standing.not_run}
+def _counts(result: Result) -> dict[str, int]:
+    return {"Scored": len(result.scored), "Broken": result.broken, "Not run": result.not_run}
 
 
 def ruler(result: Result) -> str:
@@ -84,7 +86,7 @@ def _cells(standing: Standing) -> Cells:
         **figures,
         "Cost": _cost(result),
         "Time": "–" if standing.seconds is None else duration(standing.seconds),
-        **{heading: str(count) for heading, count in _counts(standing).items()},
+        **{heading: str(count) for heading, count in _counts(result).items()},
     }
 
 

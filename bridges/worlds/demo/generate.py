@@ -15,9 +15,7 @@ from bridges.worlds.body import FORWARD, R2R, SUCCESS_M
 from bridges.worlds.demo import DEMO100, PRACTICE
 from bridges.worlds.demo.house import SCENES, Door, Room, build_house
 from bridges.worlds.demo.instructions import describe
-from bridges.worlds.demo.navigation import Point, Routes, ahead, floor_of
-
-HEIGHT = 0.2  # habitat's walkable surface floats this far above the floor
+from bridges.worlds.demo.navigation import FLOOR_Y, Point, Routes, floor_of
 
 
 def write_split(split: Split, scene_ids: list[str], per_scene: int) -> None:
@@ -85,12 +83,12 @@ def _walk(point: Point, yaw: float, actions: list[int]) -> Iterator[Point]:
     for action in actions:
         yaw += R2R.turn_of(action)
         if action == FORWARD:
-            point = ahead(point, yaw)
+            point = R2R.ahead(point, yaw)
             yield point
 
 
 def _lifted(point: Point) -> list[float]:
-    return [round(point[0], 4), HEIGHT, round(point[1], 4)]
+    return [round(point[0], 4), FLOOR_Y, round(point[1], 4)]
 
 
 if __name__ == "__main__":

@@ -17,10 +17,7 @@ Point = Tuple[float, float]
 FLOORS = Path(__file__).with_name("floors.json.gz")
 """The outline of habitat's navmesh in each house, from `record_floors`."""
 FLOOR_Y = 0.2
-
-
-def ahead(point: Point, yaw: float, body: Body = R2R) -> Point:
-    return point[0] - body.forward_step * math.sin(yaw), point[1] - body.forward_step * math.cos(yaw)
+"""habitat's walkable surface floats this far above the floor."""
 
 
 def bearing(point: Point, yaw: float, target: Point) -> float:
@@ -116,10 +113,10 @@ class Routes:
             wanted = bearing(point, yaw, aim) / turn
             # Going straight on is worth a small error: it saves turning to and fro.
             options = sorted(all_round, key=lambda turns: abs(turns - wanted) - 0.5 * (turns == 0))
-            turns = next((n for n in options if self._floor.sees(point, ahead(point, yaw + n * turn, body))), 0)
+            turns = next((n for n in options if self._floor.sees(point, body.ahead(point, yaw + n * turn))), 0)
             actions += [LEFT if turns > 0 else RIGHT] * abs(turns) + [FORWARD]
             yaw += turns * turn
-            point = ahead(point, yaw, body)
+            point = body.ahead(point, yaw)
         return [*actions, STOP]
 
     def _first_hop(self, point: Point) -> tuple[int, float]:

@@ -10,7 +10,7 @@ from bridges.splits import Episode, Split
 from bridges.worlds.body import FORWARD, STOP, SUCCESS_M, Body, Pose, facing, yaw
 from bridges.worlds.demo.house import build_house
 from bridges.worlds.demo.mesh import Mesh, build_mesh
-from bridges.worlds.demo.navigation import FLOOR_Y, Routes, ahead, floor_of
+from bridges.worlds.demo.navigation import FLOOR_Y, Routes, floor_of
 from bridges.worlds.measures import Trail
 
 
@@ -46,7 +46,7 @@ class DemoSimulator:
     def step(self, action: int) -> Pose:
         collided = False
         if action == FORWARD:
-            end = self._floor.move(self._point, ahead(self._point, self._yaw, self._body), self._body.sliding)
+            end = self._floor.move(self._point, self._body.ahead(self._point, self._yaw), self._body.sliding)
             collided = math.dist(self._point, end) ** 2 + 1e-5 < self._body.forward_step**2
             self._point, self._distance = end, self._routes.distance(end)
         self._yaw += self._body.turn_of(action)

@@ -81,7 +81,7 @@ class BridgeModel(LitellmModel):
         before = meter.cost.usd or 0
         if reported := _reported_cost(response, self.config.model_name):
             meter.cost_usd = (meter.cost_usd or 0) + reported
-        meter.add_turn(Tokens(input=usage.prompt_tokens, output=usage.completion_tokens))
+        meter.add_turn(_tokens(usage))
         session.answered_by(response.model)
         session.used((meter.tokens or Tokens()) + _tokens(usage))
         session.require_cost()

@@ -5,20 +5,22 @@ import streamlit as st
 from vlnmon.analysis import lookup
 from vlnmon.analysis.compare import compare
 from vlnmon.analysis.pairing import paired_up
+from vlnmon.analysis.standings import full_source
 from vlnmon.export.scoreboard import comparison_text
 from vlnmon.formats import dumps, loads
-from vlnmon.model import Played, Result, plain
+from vlnmon.model import Result, plain
 from vlnmon.model.identity import hash_of_text
 from vlnmon.model.matching import joined
 from vlnmon.ui.board.standings import downloads
 from vlnmon.ui.shell.urls import frame_url, log_of, page_url
 from vlnmon.ui.widgets import components, text
+from vlnmon.views import markup
 from vlnmon.views.player import walk_for_player
 from vlnmon.views.tables import comparison_facts
 
 
 def draw(known: dict[str, lookup.Source]) -> None:
-    st.html(text.tag("h3", "Compare"))
+    st.html(markup.tag("h3", "Compare"))
     hint = "One result, or several shards"
     sides = [
         column.multiselect(side, known, placeholder=hint, key=side.lower(), bind="query-params")
@@ -32,14 +34,14 @@ def draw(known: dict[str, lookup.Source]) -> None:
     with left:
         passes = ("A passes", found.both, found.only_a)
         fails = ("A fails", found.only_b, found.neither)
-        st.html(text.table([("", "B passes", "B fails"), passes, fails]))
+        st.html(markup.table([("", "B passes", "B fails"), passes, fails]))
         for side, episodes in (("A", found.only_a_episodes), ("B", found.only_b_episodes)):
             links = " ".join(_links(index, a, b) for index in episodes)
-            st.html(f"<p>{text.tag('b', f'Only {side} passes:')} {links or 'none'}</p>")
+            st.html(f"<p>{markup.tag('b', f'Only {side} passes:')} {links or 'none'}</p>")
         text.notes(found.notes)
     with right:
         facts = comparison_facts(found).items()
-        st.html(text.table([fact for fact in facts if not fact[0].startswith(("Both", "Only"))]))
+        st.html(markup.table([fact for fact in facts if not fact[0].startswith(("Both", "Only"))]))
     downloads("comparison", lambda form: comparison_text(found, form))
     _side_by_side(a, b, [*found.only_a_episodes, *found.only_b_episodes])
 
@@ -63,14 +65,8 @@ def _links(index: int, a: Result, b: Result) -> str:
     """To each side's log, with the other side laid over its map."""
     sides = {"A": (a.by_index[index], b.by_index[index]), "B": (b.by_index[index], a.by_index[index])}
     links = (
-        text.link(side, page_url(**where, over=_name_of(other)))
+        markup.link(side, page_url(**where, over=full_source(other)))
         for side, (own, other) in sides.items()
         if (where := log_of(own))
     )
     return f'<span class="vm-chip">{index} {" ".join(links)}</span>'
-
-
-def _name_of(played: Played) -> str:
-    """Of its run or person, as `lookup.everything` has it."""
-    where = log_of(played)
-    return f"{where['source']}/{where['run']}" if where else played.source

@@ -10,6 +10,7 @@ from vlnmon.model import Played, Result
 from vlnmon.ui.shell.urls import log_of, page_url
 from vlnmon.ui.widgets import text
 from vlnmon.ui.widgets.figure import plot
+from vlnmon.views import markup
 from vlnmon.views.failures import by_source, failure_cells, failure_notes, hard_episodes, title
 
 MOST_RUNS = 8
@@ -19,7 +20,7 @@ MOST_CURVES = 12
 
 def draw(results: list[Result]) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.html(text.tag("h3", "Why episodes fail"), width="content")
+        st.html(markup.tag("h3", "Why episodes fail"), width="content")
         chosen = st.segmented_control(
             "By",
             GROUPINGS,
@@ -31,32 +32,32 @@ def draw(results: list[Result]) -> None:
         )
     by = chosen or "cause"
     if groups := failures(results, by):
-        head = "".join(text.tag("th", heading) for heading in [*failure_cells(groups[0], by), "Their logs"])
+        head = "".join(markup.tag("th", heading) for heading in [*failure_cells(groups[0], by), "Their logs"])
         rows = "".join(_row(group, by) for group in groups)
         st.html(f'<div class="vm-wide"><table class="vm-failures"><tr>{head}</tr>{rows}</table></div>')
     text.notes(failure_notes(results, by))
     for heading, own in hard_episodes(unsolved(results)).items():
         links = _links([each.tries[0] for each in own], 10 * MOST_LINKS)
-        st.html(f'<p class="vm-links">{text.tag("b", f"{heading}:")} {links}</p>')
+        st.html(f'<p class="vm-links">{markup.tag("b", f"{heading}:")} {links}</p>')
 
 
 def _row(group: Group, by: str) -> str:
     runs = list(by_source(group.failed).items())
-    logs = [f"<div>{text.tag('span', f'{run} ({len(own)}):', 'vm-muted')} {_links(own)}</div>" for run, own in runs]
-    more = text.tag("div", f"and {len(runs) - MOST_RUNS} more runs", "vm-muted") if runs[MOST_RUNS:] else ""
-    cells = "".join(text.tag("td", cell) for cell in failure_cells(group, by).values())
+    logs = [f"<div>{markup.tag('span', f'{run} ({len(own)}):', 'vm-muted')} {_links(own)}</div>" for run, own in runs]
+    more = markup.tag("div", f"and {len(runs) - MOST_RUNS} more runs", "vm-muted") if runs[MOST_RUNS:] else ""
+    cells = "".join(markup.tag("td", cell) for cell in failure_cells(group, by).values())
     return f'<tr>{cells}<td class="vm-links">{"".join(logs[:MOST_RUNS])}{more}</td></tr>'
 
 
 def _links(played: list[Played], most: int = MOST_LINKS) -> str:
     places = ((str(each.index), log_of(each)) for each in played[:most])
-    links = [text.link(index, page_url(**where)) if where else index for index, where in places]
+    links = [markup.link(index, page_url(**where)) if where else index for index, where in places]
     return " ".join([*links, "…"] if played[most:] else links)
 
 
 def budget_chart(results: list[Result]) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.html(text.tag("h3", "Success within a budget of"), width="content")
+        st.html(markup.tag("h3", "Success within a budget of"), width="content")
         chosen = st.segmented_control("Budget", BUDGETS, default="steps", key="budget", label_visibility="collapsed")
     budget = chosen or "steps"
     curves = {each.name: curve for each in results if (curve := success_within(each, budget))}

@@ -8,7 +8,8 @@ import streamlit as st
 
 from vlnmon.analysis import lookup
 from vlnmon.analysis.standings import Standing, told_apart
-from vlnmon.export.scoreboard import FORMAT_LABELS, FORMATS, board_text
+from vlnmon.export.scoreboard import board_text
+from vlnmon.export.table_formats import FORMAT_LABELS, FORMATS
 from vlnmon.model import Result
 from vlnmon.store import RunFolder
 from vlnmon.ui.shell import urls
@@ -16,6 +17,7 @@ from vlnmon.ui.widgets import text
 from vlnmon.ui.widgets.charts import MARKERS
 from vlnmon.ui.widgets.cost_chart import Dot, success_against_cost
 from vlnmon.ui.widgets.figure import plot
+from vlnmon.views import markup
 from vlnmon.views.tables import BOARD_METRICS, board_cells, board_numbers, cost_caveat, ruler
 
 NEWEST = 100
@@ -79,7 +81,7 @@ def cost_chart(rows: list[Standing]) -> None:
 
 def episode_grid(results: list[Result]) -> None:
     """A cell for each scored episode; a click on an agent's opens its log."""
-    st.html(text.tag("h3", "Episodes: click one to read its log"))
+    st.html(markup.tag("h3", "Episodes: click one to read its log"))
     rulers = list(dict.fromkeys(ruler(each) for each in results if each.scored))
     chosen_ruler = st.selectbox("Split", rulers, label_visibility="collapsed", width=300) if rulers[1:] else None
     shown = [each for each in results if each.scored and chosen_ruler in (None, ruler(each))][:GRID_ROWS]

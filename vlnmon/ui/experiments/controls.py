@@ -12,6 +12,7 @@ from vlnmon.runs import stopping
 from vlnmon.store.experiments import StoredExperiment
 from vlnmon.ui.shell import visitor
 from vlnmon.ui.widgets import background, text
+from vlnmon.views import markup
 from vlnmon.views.outlook import outlook_of
 
 WELCOME = """
@@ -29,7 +30,7 @@ repeats: 2</pre>
 
 
 def start_form() -> None:
-    st.html(text.tag("h3", "Start an experiment"))
+    st.html(markup.tag("h3", "Start an experiment"))
     if not (files := offered_files()):
         text.notes(["There is no YAML file in the dashboard's folder, or in experiments/ below it."])
         return
@@ -74,7 +75,7 @@ def heading(names: list[str]) -> StoredExperiment:
             label_visibility="collapsed",
             width=270,
         )
-        about = text.chip(experiment.progress.state) + text.tag("span", experiment.record.file, "vm-muted")
+        about = markup.chip(experiment.progress.state) + markup.tag("span", experiment.record.file, "vm-muted")
         st.html(f'<div class="vm-line" id="vm-experiment">{about}</div>')
         if visitor.current().controls:
             _buttons(experiment)

@@ -12,6 +12,7 @@ from vlnmon.store import stored_run
 from vlnmon.store.experiments import StoredExperiment, existing_runs
 from vlnmon.ui.shell.urls import log_of, page_url
 from vlnmon.ui.widgets import text
+from vlnmon.views import markup
 
 
 def totals(experiment: StoredExperiment) -> None:
@@ -27,7 +28,7 @@ def totals(experiment: StoredExperiment) -> None:
     if experiment.progress.live:
         tiles |= {"Time left": time_left(*map(stored_run, existing_runs(record.all_runs).values()))}
     used = _bar(experiment.spend.usd, record.budget_usd, "Spent of the budget") if record.budget_usd else ""
-    st.html(text.tiles(tiles) + used)
+    st.html(markup.tiles(tiles) + used)
 
 
 def draw(experiment: StoredExperiment) -> None:
@@ -39,9 +40,9 @@ def draw(experiment: StoredExperiment) -> None:
         column = f"{across} {cell.chosen[across]}" if across in cell.chosen else ""
         rows.setdefault(down, {})[column] = _tile(experiment, cell, result)
     columns = dict.fromkeys(column for row in rows.values() for column in row)
-    lines = ["<th></th>" + "".join(text.tag("th", column) for column in columns)]
+    lines = ["<th></th>" + "".join(markup.tag("th", column) for column in columns)]
     lines += [
-        text.tag("th", down) + "".join(f"<td>{row.get(column, '')}</td>" for column in columns)
+        markup.tag("th", down) + "".join(f"<td>{row.get(column, '')}</td>" for column in columns)
         for down, row in rows.items()
     ]
     st.html(
@@ -51,12 +52,12 @@ def draw(experiment: StoredExperiment) -> None:
 
 def _tile(experiment: StoredExperiment, cell: Cell, result: Result) -> str:
     counts = f"{len(result.scored)} of {len(result.played)}"
-    halted = text.chip("error") if any(run.state == "error" for run in result.repeats) else ""
+    halted = markup.chip("error") if any(run.state == "error" for run in result.repeats) else ""
     success = Spread.of(list(result.repeats), "success").mean
     parts = [
-        text.tag("b", "SR –" if success is None else f"SR {success:.1%}") + halted,
+        markup.tag("b", "SR –" if success is None else f"SR {success:.1%}") + halted,
         _bar(len(result.scored), len(result.played), "Scored"),
-        text.tag("small", f"{counts} · cost {result.spend}"),
+        markup.tag("small", f"{counts} · cost {result.spend}"),
     ]
     url = html.escape(page_url("experiments", experiment=experiment.record.name, cell=cell.label))
     chosen = ' aria-current="true"' if st.query_params.get("cell") == cell.label else ""
@@ -73,14 +74,14 @@ def chosen_cell(experiment: StoredExperiment) -> None:
         text.notes(["Click a cell for its runs and their logs."])
         return
     runs = "".join(map(_run, chosen[0].repeats))
-    st.html(f'<div id="vm-cell">{text.tag("h3", chosen[0].name)}{runs}</div>')
+    st.html(f'<div id="vm-cell">{markup.tag("h3", chosen[0].name)}{runs}</div>')
 
 
 def _run(run: Result) -> str:
-    parts = [text.tag("b", run.name), text.chip(run.state), *map(_episode, run.played)]
+    parts = [markup.tag("b", run.name), markup.chip(run.state), *map(_episode, run.played)]
     return f'<div class="vm-line">{"".join(parts)}</div>'
 
 
 def _episode(played: Played) -> str:
-    chip = text.chip(f"#{played.index} {played.badge}", played.badge)
+    chip = markup.chip(f"#{played.index} {played.badge}", played.badge)
     return f'<a href="{html.escape(page_url(**log_of(played) or {}))}">{chip}</a>'

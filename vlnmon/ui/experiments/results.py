@@ -6,13 +6,14 @@ import streamlit as st
 
 from vlnmon.analysis.cells import COST, Cells, Row, setting_of
 from vlnmon.export.paper_table import as_html
-from vlnmon.export.scoreboard import FORMAT_LABELS, FORMATS
+from vlnmon.export.table_formats import FORMAT_LABELS, FORMATS
 from vlnmon.model import plain
 from vlnmon.store.experiments import StoredExperiment
 from vlnmon.ui.shell import refresh, visitor
 from vlnmon.ui.shell.urls import api_path
 from vlnmon.ui.widgets import bundle, text
 from vlnmon.ui.widgets.cost_chart import Dot, success_against_cost
+from vlnmon.views import markup
 from vlnmon.views.paper_table import laid_out, measures_named
 from vlnmon.views.tables import ruler
 
@@ -24,7 +25,7 @@ def draw(experiment: StoredExperiment) -> None:
     table = laid_out(cells, measures_named(cells, []))
     with st.container(horizontal=True, vertical_alignment="center"):
         links = _downloads(experiment.record.name)
-        st.html(f'<div class="vm-line vm-downloads">{text.tag("h3", "Table")}{links}</div>', width="content")
+        st.html(f'<div class="vm-line vm-downloads">{markup.tag("h3", "Table")}{links}</div>', width="content")
         if visitor.current().controls:
             with st.popover("Bundle", key="bundle", on_change="rerun") as opened:
                 if opened.open:
@@ -39,7 +40,7 @@ def draw(experiment: StoredExperiment) -> None:
 def _downloads(name: str) -> str:
     url = f"{api_path()}/experiments/{quote(name)}/table"
     return "".join(
-        text.download(FORMAT_LABELS[form], f"{url}?format={form}", f"{name}.{suffix}")
+        markup.download(FORMAT_LABELS[form], f"{url}?format={form}", f"{name}.{suffix}")
         for form, suffix in FORMATS.items()
     )
 

@@ -7,6 +7,7 @@ import streamlit as st
 from streamlit_shortcuts import add_shortcuts, clear_shortcuts
 
 from bridges.errors import Problem
+from bridges.worlds.body import SUCCESS_M
 from bridges.worlds.table import WORLDS
 from vlnmon.human.desk import Desk
 from vlnmon.human.study import likely_meant, studies
@@ -15,6 +16,7 @@ from vlnmon.model import Totals
 from vlnmon.ui.shell import refresh, visitor
 from vlnmon.ui.widgets import background, charts, components, seat_view, text
 from vlnmon.ui.widgets.split_field import body_field, split_field
+from vlnmon.views import markup
 
 PAGE_SIZE = 100
 # streamlit-shortcuts would have a deprecation notice logged at each rerun.
@@ -49,7 +51,7 @@ def warn_of_a_slip(desk: Desk) -> None:
 
 def controls(desk: Desk) -> str | None:
     """Returns the chosen split."""
-    st.html(f'<div class="vm-brand">vlnmon{text.tag("small", desk.participant or "Walk it yourself")}</div>')
+    st.html(f'<div class="vm-brand">vlnmon{markup.tag("small", desk.participant or "Walk it yourself")}</div>')
     with st.container(key="chords"):  # in a fixed spot: its frame stops working when it is moved
         if hasattr(st.components.v1, "html"):  # streamlit-shortcuts needs it, and Streamlit means to remove it
             clear_shortcuts()
@@ -62,7 +64,7 @@ def controls(desk: Desk) -> str | None:
     with st.container(horizontal=True, gap="xsmall"):
         _button("Start Session", "start_session", bool(split) and not as_chosen, desk.go_on, split, False, body)
         _button("End Session", "end_session", state == "ready", desk.seat.end)
-    st.html(f'<div class="vm-line" id="vm-seat">{text.chip(state)}</div>')
+    st.html(f'<div class="vm-line" id="vm-seat">{markup.chip(state)}</div>')
     walk = desk.seat.walk if seated else None
     index = walk.episode.index if walk else 0
     key = f"episode:{walk.id if walk else None}"  # a new widget for each walk, so that it shows the one loaded
@@ -75,8 +77,8 @@ def controls(desk: Desk) -> str | None:
     with st.container(horizontal=True, gap="xsmall"):
         _button("Next untested", "next_untested", seated, desk.go_on, split, True)
         _button("Re-test", "retest", walk is not None and walk.metrics is not None, desk.load, index)
-    st.html(text.tag("p", seat_view.keys(desk.seat.body), "vm-muted"))
-    st.html(text.tag("p", "Alt+S starts, Alt+N loads the next untested episode, Alt+R re-tests.", "vm-muted"))
+    st.html(markup.tag("p", seat_view.keys(desk.seat.body), "vm-muted"))
+    st.html(markup.tag("p", "Alt+S starts, Alt+N loads the next untested episode, Alt+R re-tests.", "vm-muted"))
     with st.expander("More"):
         _name_field()
         if split:
@@ -125,7 +127,7 @@ def stage(desk: Desk, split: str | None) -> None:
     if not (seated and seat_view.view(desk.seat)):
         to_start = "Choose a split in the side panel, and press Start Session."
         advice = "Pick an episode in the grid." if seated else to_start
-        what = "You get the agents' episodes, actions and frames. STOP within 3 m of where the instruction ends."
+        what = f"You get the agents' episodes, actions and frames. STOP within {SUCCESS_M:g} m of the route's end."
         st.html(f'<div class="vm-welcome"><h2>Take the agent\'s seat</h2><p>{what}</p><p><b>{advice}</b></p></div>')
 
 

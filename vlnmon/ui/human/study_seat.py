@@ -6,7 +6,8 @@ from bridges.worlds.body import STEP_BUDGET, SUCCESS_M
 from bridges.worlds.demo import PRACTICE
 from vlnmon.human.desk import Desk
 from vlnmon.model import Totals
-from vlnmon.ui.widgets import background, seat_view, text
+from vlnmon.ui.widgets import background, seat_view
+from vlnmon.views import markup
 
 INSTRUCTIONS = f"""
 <div class="vm-welcome">
@@ -41,7 +42,7 @@ def draw(desk: Desk) -> None:
     st.progress(done / total, standing)
     seat_view.trouble(desk.seat)
     if walk and walk.metrics is None and seat_view.view(desk.seat):
-        st.html(text.tag("p", keys, "vm-muted"))
+        st.html(markup.tag("p", keys, "vm-muted"))
         return
     between = walk is not None and desk.seat.state[0] == "ready"
     st.html(

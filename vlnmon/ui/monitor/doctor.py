@@ -6,6 +6,7 @@ from bridges.errors import Problem
 from vlnmon.installed import find_split
 from vlnmon.runs.checks import Check, all_checks, disk_check, world_checks
 from vlnmon.ui.widgets import background, text
+from vlnmon.views import markup
 
 
 def warn_of_trouble(split: str | None) -> None:
@@ -35,5 +36,5 @@ def full_check(split: str | None, harness: str) -> bool:
         st.caption("Checking…")
         return True
     for check in asked.result():
-        st.html(f"{text.chip(check.name, check.status)}{text.tag('p', check.text, 'vm-muted')}")
+        st.html(f"{markup.chip(check.name, check.status)}{markup.tag('p', check.text, 'vm-muted')}")
     return False

@@ -13,8 +13,10 @@ from vlnmon.ui.monitor import note, player
 from vlnmon.ui.shell import visitor
 from vlnmon.ui.shell.urls import frame_url, run_api
 from vlnmon.ui.widgets import bundle, components, selection, text
-from vlnmon.views.captions import earlier_attempts, marks
+from vlnmon.views import markup
+from vlnmon.views.captions import earlier_attempts
 from vlnmon.views.floor_map import WalkMap
+from vlnmon.views.progress import heading_html
 
 
 def badges(run: StoredRun, index: int | None, notes: Notes) -> None:
@@ -36,7 +38,8 @@ def badges(run: StoredRun, index: int | None, notes: Notes) -> None:
     if run.result.badges and not shown:
         text.message("info", "", "No episode matches. Clear the filter or the search to see them all.")
     else:
-        components.grid(shown, index, on_pick=partial(selection.show, run.folder), key="episodes_grid", of_run=True)
+        pick = partial(selection.show, run.folder)
+        components.grid(shown, index, pick, key="episodes_grid", of_run=True, follows=not selection.pinned())
 
 
 def log(run: StoredRun, index: int | None, notes: Notes) -> None:
@@ -46,15 +49,11 @@ def log(run: StoredRun, index: int | None, notes: Notes) -> None:
     played = run.result.by_index[index]
     trace = Trace.of(played)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        mode = "Pinned" if selection.pinned() else "Following the active episode" if run.live else ""
-        facts = filter(None, (causes(run.result).get(index), *marks(played), notes.on(index).label))
-        chips = text.chip(played.badge) + "".join(text.chip(fact, "warning") for fact in facts)
-        title = text.tag("h3", f"Episode {index}") + chips + text.tag("span", mode, "vm-muted")
-        st.html(f'<div class="vm-line" id="vm-episode">{title}</div>')
+        st.html(heading_html(run, index, notes, selection.pinned()))
         if run.live and selection.pinned():
             st.button("Follow active", on_click=selection.show, args=(run.folder,))
         elif run.live:
-            st.button("Pin", on_click=selection.show, args=(run.folder, index))
+            st.button("Pin", on_click=selection.pin, args=(run.folder,))
         else:
             st.empty()  # the editor keeps its place, and so its draft, when the run ends
         if visitor.current().controls:
@@ -64,8 +63,8 @@ def log(run: StoredRun, index: int | None, notes: Notes) -> None:
             if opened.open:
                 links = _export_links(run, index)
                 st.html(f'<div class="vm-menu">{links or "There is nothing to export yet."}</div>')
-                bundle.offer(f"{run.folder.source}/{run.name}", [run.result])
-    with st.container():
+                bundle.offer(run.folder.address, [run.result])
+    with st.container(key="episode_notes"):
         note.show(notes, index)
         text.notes(earlier_attempts(run, index))
     components.log(
@@ -77,7 +76,10 @@ def log(run: StoredRun, index: int | None, notes: Notes) -> None:
             "live": run.live,
             # Another program's run does not say whether it is live.
             "growing": index not in run.records and (run.live or run.progress is None),
-            "shown": {"state": run.state, "index": index, "badge": played.badge, "follows": not selection.pinned()},
+            "state": run.state,
+            "index": index,
+            "badge": played.badge,
+            "follows": not selection.pinned(),
             "search": st.query_params.get("search", ""),
         }
     )
@@ -95,7 +97,7 @@ def _export_links(run: StoredRun, index: int) -> str:
     of_episode = OF_EPISODE if index in run.started else {}
     of_run = OF_RUN if run.result.summarised else {}
     return "".join(
-        text.download(label, run_api(run.folder, f"{place}export.{suffix}"))
+        markup.download(label, run_api(run.folder, f"{place}export.{suffix}"))
         for place, formats in ((f"episode/{index}/", of_episode), ("", of_run))
         for suffix, label in formats.items()
         if possible.get(suffix, True)

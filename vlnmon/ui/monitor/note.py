@@ -23,13 +23,13 @@ def show(notes: Notes, index: int) -> None:
 
 def editor(trace: Trace, note: Note) -> None:
     """Opening it pins the episode, so that a live run does not go on from under a draft."""
-    episode = f"{trace.folder.source}/{trace.folder.name}/{trace.index}"
+    episode = f"{trace.folder.address}/{trace.index}"
     label_key = f"label:{episode}"
     text_key = f"note:{episode}"
 
     def pin() -> None:
         if st.session_state["note"] and not selection.pinned():
-            selection.show(trace.folder, trace.index)
+            selection.pin(trace.folder)
 
     def save() -> None:
         label = st.session_state[label_key].strip()

@@ -8,8 +8,9 @@ from vlnmon.store import Listed, StoredRun
 from vlnmon.ui.monitor import run_actions
 from vlnmon.ui.shell import visitor
 from vlnmon.ui.widgets import background, selection, text
+from vlnmon.views import markup
 from vlnmon.views.captions import caveats, settings_of, waits
-from vlnmon.views.totals import tiles_of
+from vlnmon.views.progress import totals_html
 
 LISTED = 500
 """The newest runs. An older one opens from the Board, or by its link."""
@@ -39,8 +40,8 @@ def heading(listed: list[Listed], run: StoredRun) -> None:
 
     with st.container(horizontal=True, vertical_alignment="center"):
         st.selectbox("Run shown", folders, place, key=key, on_change=switch, label_visibility="collapsed", width=270)
-        chips = [text.chip(run.state), *(text.chip(caveat, "warning") for caveat in caveats(run.result))]
-        about = text.tag("span", " · ".join(settings_of(run.result)), "vm-muted")
+        chips = [markup.chip(run.state), *(markup.chip(caveat, "warning") for caveat in caveats(run.result))]
+        about = markup.tag("span", " · ".join(settings_of(run.result)), "vm-muted")
         st.html(f'<div class="vm-line" id="vm-run">{"".join(chips)}{about}</div>')
         if visitor.current().controls:
             run_actions.buttons(run)
@@ -56,7 +57,7 @@ def totals(run: StoredRun) -> None:
 
 
 def _means(run: StoredRun) -> None:
-    st.html(text.tiles(*tiles_of(run)))
+    st.html(totals_html(run))
     if len(run.result.by_language) > 1:
         text.notes(of_languages(run.result))
 

@@ -7,6 +7,7 @@ import streamlit as st
 
 from bridges.errors import Problem
 from vlnmon.analysis import lookup, overlays
+from vlnmon.human.logbook import Logbook
 from vlnmon.human.study import Study
 from vlnmon.model import Result
 from vlnmon.store import StoredRun
@@ -23,14 +24,14 @@ def draw(run: StoredRun, index: int) -> None:
     url = f"{run_api(run.folder, f'episode/{index}/walk')}&{urlencode({'over': others}, doseq=True)}"
     has_seat = visitor.current().controls and played.origin.by_a_harness and played.begun
     data = {
-        "shows": f"{url} {has_seat}",
         "episode": run_api(run.folder, f"episode/{index}"),
         "sides": [{"url": url, "frame": frame_url(played)}],
+        "index": index,
         "step": selection.chosen_step(),
         "follows": not selection.pinned(),
         "take_over": has_seat and page_url("takeover", source=run.folder.source, run=run.name, episode=index),
     }
-    components.player(data, "player", on_pin=partial(selection.show, run.folder, index))
+    components.player(data, "player", on_pin=partial(selection.show, run.folder))
 
 
 def lay_over(run: StoredRun, index: int) -> None:
@@ -40,7 +41,7 @@ def lay_over(run: StoredRun, index: int) -> None:
         others = st.query_params.get_all("over")[: overlays.MOST]
         known = background.latest(lookup.everything, fresh_sec=5) or {}
         names = [name for name, source in known.items() if source != run.folder and not isinstance(source, Study)]
-        names = sorted(names, key=lambda name: not name.startswith("human/"))[:OVERLAY_CHOICES]
+        names = sorted(names, key=lambda name: not isinstance(known[name], Logbook))[:OVERLAY_CHOICES]
         alike = (name for name in names if _has_walked(lookup.load(known[name]), run.result, index))
         chosen = selection.in_url(run.folder, "over", others)
         choices = dict.fromkeys([*others, *alike])

@@ -12,7 +12,7 @@ from vlnmon.ui.widgets import background, selection
 
 
 def buttons(run: StoredRun) -> None:
-    address = f"{run.folder.source}/{run.name}"  # in each key, so that a press never reaches the run shown next
+    address = run.folder.address  # in each key, so that a press never reaches the run shown next
 
     def button(label: str, work: Callable[..., object], about: str) -> None:
         background.button(label, work, run.folder, key=f"{label}:{address}", help=about)

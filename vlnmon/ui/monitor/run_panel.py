@@ -15,6 +15,7 @@ from vlnmon.runs.runner import RUNNER, Runner
 from vlnmon.store import RunFolder, read_progress
 from vlnmon.ui.monitor import doctor, run_form
 from vlnmon.ui.widgets import background, selection, text
+from vlnmon.views import markup
 from vlnmon.views.captions import plan
 from vlnmon.views.outlook import in_a_line
 
@@ -60,7 +61,7 @@ def draw() -> bool:
         if signed and not signed.ok:
             text.message("warning", "", signed.text)
         else:
-            st.html(text.tag("p", signed.text if signed else "Looking for a sign-in…", "vm-muted"))
+            st.html(markup.tag("p", signed.text if signed else "Looking for a sign-in…", "vm-muted"))
         _plan(fields)
     if press.pending:
         _start(fields, press)
@@ -112,7 +113,7 @@ def _status() -> None:
     state = runner().state
     if progress and progress.state in ("draining", "drained") and state != "stopping":
         state = progress.state  # the runner's states are REST's, which has no word for these
-    name = text.tag("span", current.batch.folder.name, "vm-muted") if current else ""
-    st.html(f'<div class="vm-line" id="vm-runner">{text.chip(state)}{name}</div>')
+    name = markup.tag("span", current.batch.folder.name, "vm-muted") if current else ""
+    st.html(f'<div class="vm-line" id="vm-runner">{markup.chip(state)}{name}</div>')
     if runner().error and progress and progress.state == "interrupted":
         text.message("error", "", str(runner().error))  # it could not be written to the run's folder

@@ -15,6 +15,7 @@ from vlnmon.sharing.links import Role, Visitor, create_links, id_of, links, revo
 from vlnmon.store import check_name
 from vlnmon.ui.shell import network
 from vlnmon.ui.widgets import background, text
+from vlnmon.views import markup
 
 ROLES: dict[Role, str] = {
     "view": "Reads every run and the Board. Changes nothing.",
@@ -30,7 +31,7 @@ _creating = threading.Lock()
 
 
 def form() -> None:
-    st.html(text.tag("h3", "Give out a link"))
+    st.html(markup.tag("h3", "Give out a link"))
     if not network.is_shared():
         text.message("warning", "Only this machine can connect", "To open it to your network: vlnmon serve --share")
     role = st.radio("Kind", ROLES, captions=list(ROLES.values()), format_func=str.capitalize)
@@ -79,7 +80,7 @@ def _in_use(tokens: dict[Visitor, str]) -> dict[Visitor, str]:
 
 
 def _about(holder: Visitor, study_of: StudyOf) -> str:
-    return text.chip(holder.role) + text.tag("b", holder.name) + _seat(holder, study_of)
+    return markup.chip(holder.role) + markup.tag("b", holder.name) + _seat(holder, study_of)
 
 
 def _seat(holder: Visitor, study_of: StudyOf) -> str:
@@ -89,16 +90,16 @@ def _seat(holder: Visitor, study_of: StudyOf) -> str:
     try:
         study = study_of(holder.name)
     except Problem as problem:
-        return text.chip("opens no seat", "fail") + text.tag("span", str(problem), "vm-muted")
+        return markup.chip("opens no seat", "fail") + markup.tag("span", str(problem), "vm-muted")
     if study:
-        return text.chip(f"study {study.name}", "ok")
+        return markup.chip(f"study {study.name}", "ok")
     advice = "It shows its scores, and counts for no study. If the id is mistyped, revoke the link."
-    return text.chip("in no study: a free seat", "warning") + text.tag("span", advice, "vm-muted")
+    return markup.chip("in no study: a free seat", "warning") + markup.tag("span", advice, "vm-muted")
 
 
 def given_out() -> None:
     """A revoked link keeps its row until the page is reloaded, or a double click would land on the next one."""
-    st.html(text.tag("h3", "Links in use"))
+    st.html(markup.tag("h3", "Links in use"))
     background.show_refusal()
     in_use = links()
     listed: dict[str, Visitor] = st.session_state.get("listed_links", {}) | in_use
@@ -113,7 +114,7 @@ def given_out() -> None:
     for link_id, holder in found[:SHOWN]:
         with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
             since = time.strftime("since %Y-%m-%d %H:%M", time.localtime(holder.created_at))
-            st.html(f'<div class="vm-line">{_about(holder, study_of)}{text.tag("span", since, "vm-muted")}</div>')
+            st.html(f'<div class="vm-line">{_about(holder, study_of)}{markup.tag("span", since, "vm-muted")}</div>')
             revoked = link_id not in in_use
             press = partial(background.press, revoke, link_id)
             label = "Revoked" if revoked else "Revoke"

@@ -15,6 +15,7 @@ from vlnmon.model import METRIC_LABELS
 from vlnmon.ui.shell.urls import full_url, page_url
 from vlnmon.ui.widgets import text
 from vlnmon.ui.widgets.split_field import body_field, split_field
+from vlnmon.views import markup
 from vlnmon.views.captions import counted
 
 WELCOME = """
@@ -77,7 +78,7 @@ def progress(study: Study) -> None:
     covered = len({index for indices in study.assigned.values() for index in indices})
     about = f"{study.split} ({study.world} world) · body {study.body.mark} · seed {study.seed}"
     about += f" · {len(study.assigned)} participants · {covered} episodes assigned"
-    st.html(text.tag("h3", "First attempts") + text.tag("p", about, "vm-muted"))
+    st.html(markup.tag("h3", "First attempts") + markup.tag("p", about, "vm-muted"))
     links = {person: full_url(page_url("human", participant=person)) for person in study.assigned}
     shown = [row | {"done": row["scored"] / row["assigned"], "seat": links.get(row["participant"])} for row in people]
     columns = {key: st.column_config.NumberColumn(label, format="%.3f") for key, label in METRIC_LABELS.items()}

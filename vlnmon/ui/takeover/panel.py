@@ -13,7 +13,8 @@ from vlnmon.model.run_settings import check_limit
 from vlnmon.store import StoredRun
 from vlnmon.ui.shell import visitor
 from vlnmon.ui.shell.urls import go_to
-from vlnmon.ui.widgets import background, seat_view, selection, text
+from vlnmon.ui.widgets import background, seat_view, selection
+from vlnmon.views import markup
 
 
 def draw(run: StoredRun, index: int) -> None:
@@ -32,9 +33,9 @@ def draw(run: StoredRun, index: int) -> None:
         seat_view.trouble(mine)
         seat_view.view(mine)
     with right:
-        st.html(text.tag("h3", f"{run.name}, episode {index}") + text.chip("Not recorded", "warning"))
+        st.html(markup.tag("h3", f"{run.name}, episode {index}") + markup.chip("Not recorded", "warning"))
         steps = len(_replayed(run, index, step))
-        st.html(text.tag("p", f"You begin where the agent stood at step {steps}. {seat_view.keys(run.origin.body)}"))
+        st.html(markup.tag("p", f"You begin where the agent stood at step {steps}. {seat_view.keys(run.origin.body)}"))
         with st.container(horizontal=True):
             background.button("Start again", _sit, name, run, index, step, key=start_key)
             st.button("Back to the log", on_click=_leave, args=[name])
@@ -69,4 +70,4 @@ def _sit(name: str, run: StoredRun, index: int, step: int | None) -> None:
     check_limit("step_budget", settings.step_budget)
     mine = SEATS.start(name, split, run.origin.body, recorded=False, first_episode=index)
     if mine.state[0] == "ready":
-        mine.take_over(index, settings.rgb_resolution, settings.step_budget, _replayed(run, index, step))
+        mine.take_over(index, settings, _replayed(run, index, step))

@@ -10,13 +10,14 @@ from vlnmon.model.progress import LIVE_STATES
 from vlnmon.ui.shell import visitor
 from vlnmon.ui.shell.urls import api_path
 from vlnmon.ui.widgets import text
+from vlnmon.views import markup
 
 
 def offer(name: str, results: list[Result]) -> None:
     """Not to a viewer, since it holds the lab's code."""
     if not visitor.current().controls:
         return
-    st.html(text.tag("b", "Bundle for a reviewer"))
+    st.html(markup.tag("b", "Bundle for a reviewer"))
     anonymous = st.checkbox("Anonymous, for a double-blind review", key="bundle_anonymous")
     frames = st.checkbox("With the frames", True, key="bundle_frames")
     if frames and has_licensed_frames(results):
@@ -25,4 +26,4 @@ def offer(name: str, results: list[Result]) -> None:
         st.caption("It can be made once the run has ended.")
         return
     query = urlencode({"result": name, "anonymous": anonymous, "frames": frames})
-    st.html(f'<div class="vm-menu">{text.download("Download paper.zip", f"{api_path()}/bundle.zip?{query}")}</div>')
+    st.html(f'<div class="vm-menu">{markup.download("Download paper.zip", f"{api_path()}/bundle.zip?{query}")}</div>')

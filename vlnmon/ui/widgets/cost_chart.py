@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import streamlit as st
 
 from vlnmon.formats import Json
-from vlnmon.ui.widgets import text
 from vlnmon.ui.widgets.figure import plot
+from vlnmon.views import markup
 
 MOST_LABELS = 16
 """Of more dots, each has its label under the pointer."""
@@ -24,7 +24,7 @@ class Dot:
 
 
 def success_against_cost(dots: list[Dot], bars_are: str, height: int = 300) -> None:
-    st.html(text.tag("h3", "Success against cost"))
+    st.html(markup.tag("h3", "Success against cost"))
     if not dots:
         st.caption("None of these has a cost that is known in full.")
         return

@@ -9,6 +9,7 @@ from vlnmon.human.seat import Seat
 from vlnmon.model import METRIC_LABELS, Metrics
 from vlnmon.ui.shell.urls import api_path
 from vlnmon.ui.widgets import background, components, text
+from vlnmon.views import markup
 from vlnmon.views.tables import figure
 
 
@@ -40,4 +41,6 @@ def view(seat: Seat) -> bool:
 
 
 def scores(title: str, values: Metrics) -> None:
-    st.html(text.tag("b", title) + text.tiles({METRIC_LABELS[name]: figure(values[name]) for name in values.headline}))
+    st.html(
+        markup.tag("b", title) + markup.tiles({METRIC_LABELS[name]: figure(values[name]) for name in values.headline})
+    )

@@ -66,6 +66,11 @@ def show(folder: RunFolder, episode: int | None = None, step: int | None = None)
     _write(**_address(folder), episode=episode, step=step)
 
 
+def pin(folder: RunFolder) -> None:
+    """The episode that is followed now: the browser may have moved on to it since the last rerun."""
+    show(folder, stored_run(folder).followed)
+
+
 def show_latest() -> None:
     _listed.cache_clear()
     _forget("source", "run", "episode", "step", *OF_ONE_RUN)
@@ -73,7 +78,7 @@ def show_latest() -> None:
 
 def in_url(folder: RunFolder, name: str, now: object) -> dict[str, Any]:
     """The arguments of a widget that belongs to this run. It starts as `now`, and writes its changes to the URL."""
-    key = f"{name}:{folder.source}/{folder.name}"
+    key = f"{name}:{folder.address}"
     st.session_state.setdefault(key, now)
     return {"key": key, "on_change": lambda: _write(**_address(folder), **{name: st.session_state[key] or None})}
 

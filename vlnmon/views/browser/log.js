@@ -7,6 +7,8 @@ const NEAR_END_PX = 24;
 // A long log shows its first screens at once, and the rest follows.
 const FIRST_LINES = 60;
 const MORE_LINES = 1500;
+// A browser skips a block that is off screen, and each thing that it may skip costs it time at every frame.
+const ENTRIES_A_BLOCK = 30;
 
 function rows(entry) {
   const pairs = entry.rows.map(([key, value]) => element("div", "", words("dt", "", key), words("dd", "", value)));
@@ -164,7 +166,12 @@ class Log {
     } else {
       body = element("div", "", element("div", "heading", ...heading), text, rows(entry));
     }
-    this.entries.append(element("article", `is-${entry.style}`, element("time", "", entry.time), body));
+    this.blockWithRoom().append(element("article", `is-${entry.style}`, element("time", "", entry.time), body));
+  }
+
+  blockWithRoom() {
+    const last = this.entries.lastChild;
+    return last?.childElementCount < ENTRIES_A_BLOCK ? last : this.entries.appendChild(element("div", "block"));
   }
 
   frame(name) {

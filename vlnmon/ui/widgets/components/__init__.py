@@ -17,12 +17,18 @@ _HERE = Path(__file__).parent
 
 @cache
 def _component(name: str) -> Callable[..., Any]:
-    js, css = (_HERE / f"{name}{suffix}" for suffix in (".js", ".css"))
-    own = js.read_text(encoding="utf-8")
+    own = _read(f"{name}.js")
     if name in ("log", "player"):
-        return st.components.v2.component(f"vlnmon_{name}", js=browser.script(name) + own, css=browser.style(name))
-    helpers = browser.script() if name == "grid" else ""
-    return st.components.v2.component(f"vlnmon_{name}", js=helpers + own, css=css.read_text(encoding="utf-8"))
+        js, css = browser.script(name) + _read("following.js") + own, browser.style(name)
+    elif name == "grid":
+        js, css = browser.script() + _read("following.js") + own, _read("grid.css")
+    else:
+        js, css = own, _read(f"{name}.css")
+    return st.components.v2.component(f"vlnmon_{name}", js=js, css=css)
+
+
+def _read(file: str) -> str:
+    return (_HERE / file).read_text(encoding="utf-8")
 
 
 def guard_presses() -> None:
@@ -32,7 +38,12 @@ def guard_presses() -> None:
 
 
 def grid(
-    badges: Mapping[int, str], selected: int | None, on_pick: Callable[[int], None], key: str, of_run: bool = False
+    badges: Mapping[int, str],
+    selected: int | None,
+    on_pick: Callable[[int], None],
+    key: str,
+    of_run: bool = False,
+    follows: bool = False,
 ) -> None:
     """A button for each episode, coloured by its badge. A run's keeps itself fresh, and takes the keys j and k."""
     by_badge = defaultdict(list)
@@ -43,7 +54,7 @@ def grid(
         if isinstance(index := st.session_state[key].get("pick"), int):
             on_pick(index)
 
-    data = {"badges": by_badge, "selected": selected, "of_run": of_run}
+    data = {"badges": by_badge, "selected": selected, "of_run": of_run, "follows": follows}
     _component("grid")(key=key, data=data, on_pick_change=picked)
 
 
@@ -52,12 +63,13 @@ def log(data: Json) -> None:
     _component("log")(key="log", data=data, on_outdated_change=lambda: None)
 
 
-def player(data: Json, key: str, on_pin: Callable[[int], None] = lambda step: None) -> None:
-    """`on_pin` is called at a reader's first move in an episode that the page only follows."""
+def player(data: Json, key: str, on_pin: Callable[[int, int], None] = lambda index, step: None) -> None:
+    """`on_pin` gets the episode and the step of a reader's first move, while the page only follows the run."""
 
     def moved() -> None:
-        if isinstance(step := st.session_state[key].get("pin"), int):
-            on_pin(step)
+        match st.session_state[key].get("pin"):
+            case [int(index), int(step)]:
+                on_pin(index, step)
 
     _component("player")(key=key, data=data, on_pin_change=moved)
 

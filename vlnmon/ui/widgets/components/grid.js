@@ -53,10 +53,11 @@ function draw(grid, data) {
 }
 
 // Of the episodes that the filter shows, as the log has heard that they stand now.
-function renewed(data, badges) {
+function renewed(data, { badges, followed }) {
   const shown = new Set(Object.values(data.badges).flat());
   const own = Object.entries(badges).map(([badge, indices]) => [badge, indices.filter((index) => shown.has(index))]);
-  return { ...data, badges: Object.fromEntries(own.filter(([, indices]) => indices.length)) };
+  const selected = data.follows ? followed : data.selected;
+  return { selected, badges: Object.fromEntries(own.filter(([, indices]) => indices.length)) };
 }
 
 // Quick presses go on from the last that was asked for, which the page may not show yet.
@@ -73,12 +74,11 @@ export default function ({ parentElement, data, setTriggerValue }) {
   grid.cells.onclick = ({ target }) => target.matches("button") && pick(Number(target.value));
   grid.end?.();
   if (!data.of_run) return;
-  const renew = ({ detail }) => draw(grid, renewed(data, detail));
+  const endStanding = onStanding(parentElement, (standing) => draw(grid, renewed(data, standing)));
   const endKeys = onKeys(({ key }) => (key === "j" || key === "k") && pick(neighbour(grid, key === "j" ? 1 : -1)));
-  window.addEventListener("vm-badges", renew);
   grid.end = () => {
     endKeys();
-    window.removeEventListener("vm-badges", renew);
+    endStanding();
   };
   return () => grid.end();
 }

@@ -22,11 +22,25 @@ function start(parent, data) {
   return player;
 }
 
-export default function ({ parentElement: parent, data, setTriggerValue }) {
-  if (!parent.player || parent.player.closed || parent.shows !== data.shows) {
+function movedTo(data, index) {
+  const sides = data.sides.map(({ url, frame }) => ({ url: ofEpisode(url, index), frame: ofEpisode(frame, index) }));
+  return { ...data, index, sides, episode: ofEpisode(data.episode, index), take_over: ofEpisode(data.take_over, index) };
+}
+
+function show(parent, data, setTriggerValue) {
+  const shows = data.shows ?? `${data.sides[0].url} ${data.take_over}`;
+  if (!parent.player || parent.player.closed || parent.shows !== shows) {
     parent.player?.close();
-    Object.assign(parent, { player: start(parent, data), shows: data.shows });
+    Object.assign(parent, { player: start(parent, data), shows });
   }
-  const player = Object.assign(parent.player, { follows: data.follows, pin: (step) => setTriggerValue("pin", step) });
-  return () => player.close();
+  Object.assign(parent.player, { follows: data.follows, pin: (step) => setTriggerValue("pin", [data.index, step]) });
+}
+
+export default function ({ parentElement: parent, data, setTriggerValue }) {
+  show(parent, data, setTriggerValue);
+  const end = onStanding(parent, ({ followed }) => parent.player.follows && show(parent, movedTo(data, followed), setTriggerValue));
+  return () => {
+    end();
+    parent.player.close();
+  };
 }

@@ -1,0 +1,18 @@
+"""The names of an episode's frames."""
+
+import re
+
+DEPTH_SUFFIX = "_depth.png"
+LATEST = "latest.png"
+"""A copy of the last frame, for a viewer that polls one file."""
+ANY_FRAME = "obs_*"
+CAPTURE_AND_STEP = re.compile(r"obs_(\d{1,9})_step(\d{1,9})")
+
+
+def frame_name(capture: int, step: int) -> str:
+    return f"obs_{capture:04d}_step{step:03d}.png"
+
+
+def step_of(frame: str) -> int:
+    found = CAPTURE_AND_STEP.match(frame)
+    return int(found[2]) if found else 0

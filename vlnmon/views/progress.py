@@ -1,0 +1,40 @@
+"""How far a run is, as HTML. The Monitor draws it at a rerun, and its log renews it in between."""
+
+from urllib.parse import quote
+
+from vlnmon.analysis.causes import causes
+from vlnmon.analysis.notes import Notes
+from vlnmon.model import METRIC_LABELS
+from vlnmon.runs.forecast import time_left
+from vlnmon.store import StoredRun
+from vlnmon.views import markup
+from vlnmon.views.captions import counted, marks
+from vlnmon.views.tables import figure
+
+
+def totals_html(run: StoredRun) -> str:
+    totals = run.result.totals
+    tiles = {"Scored episodes": f"{totals.count} of {len(run.result.played)}"}
+    tiles |= {METRIC_LABELS[name]: figure(totals.exact_means[name]) for name in totals.exact_means.headline}
+    tiles |= {"Stop rate": figure(totals.exact_stop_rate), "Cost": str(run.spend)}
+    if run.live:
+        tiles |= {"Time left": time_left(run)}
+    notes = {METRIC_LABELS[name]: f"{count} left out: no value" for name, count in totals.left_out.items()}
+    if run.discarded:
+        notes |= {"Cost": f"with {counted(len(run.discarded), 'discarded attempt')}"}
+    return _part("totals", run, markup.tiles(tiles, notes))
+
+
+def heading_html(run: StoredRun, index: int, notes: Notes, pinned: bool) -> str:
+    played = run.result.by_index[index]
+    facts = filter(None, (causes(run.result).get(index), *marks(played), notes.on(index).label))
+    chips = markup.chip(played.badge) + "".join(markup.chip(fact, "warning") for fact in facts)
+    mode = "Pinned" if pinned else "Following the active episode" if run.live else ""
+    title = markup.tag("h3", f"Episode {index}") + chips + markup.tag("span", mode, "vm-muted")
+    return _part("pinned" if pinned else "followed", run, f'<div class="vm-line" id="vm-episode">{title}</div>')
+
+
+def _part(name: str, run: StoredRun, content: str) -> str:
+    """It replaces only its namesake, since the page may have gone to another run while it was on its way."""
+    address = quote(run.folder.address, errors="replace")
+    return f'<div data-part="{name}/{address}">{content}</div>'
