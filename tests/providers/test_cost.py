@@ -27,7 +27,7 @@ def test_codex_is_priced_with_its_cached_tokens_and_the_runs_cap_holds(lab, mode
 
 
 def test_cached_tokens_are_kept_where_litellm_reports_the_cost(lab, model, outputs):
-    model.script = [Say("Look.", cached=900), step(0)]
+    model.script = [observe(cached=900), step(0)]
     lab.vlnmon(*options("mini-openai"))
     [row] = vlnmon.episodes(lab.run_path("run"))
     assert row["cached_input_tokens"] == 900 and row["cost_usd"]

@@ -32,7 +32,7 @@ def notes(result: Result) -> list[str]:
             said.append(f"{name} was recorded by another program, which kept only the last try at each episode.")
     elif retried := sum(record.attempt not in (None, 1) for record in result.scored):
         said.append(f"{name}: {retried} of its episodes were played more than once; the last attempt counts.")
-    if origin.own and result.scored and result.not_run:
+    if origin.own and 0 < len(result.scored) < len(result.played):
         said.append(f"{name} is unfinished. It plays scene by scene, so its episodes so far are no fair sample.")
     return said + [f"{name}: {remark}" for remark in remarks(result)]
 

@@ -2,6 +2,7 @@
 
 import textwrap
 import unicodedata
+from functools import lru_cache
 from pathlib import Path
 
 import imageio_ffmpeg
@@ -21,6 +22,8 @@ from vlnmon.views.player import frames_seen
 
 FRAMES_PER_SEC = 2
 LINE_PX = 22
+ENCODING = ["-vf", "fps=10", "-preset", "veryfast"]
+"""Some players show nothing below ten frames a second, so each is repeated."""
 
 
 def write_video(result: Result, played: Played, target: Path) -> None:
@@ -33,7 +36,7 @@ def write_video(result: Result, played: Played, target: Path) -> None:
     instruction = textwrap.wrap(plain(given), 125, max_lines=6)
     size = 2 * SIZE, SIZE + 16 + LINE_PX * (1 + len(instruction))
     writer = imageio_ffmpeg.write_frames(
-        str(target), size, fps=FRAMES_PER_SEC, macro_block_size=2, output_params=["-r", "10"]
+        str(target), size, fps=FRAMES_PER_SEC, macro_block_size=2, output_params=ENCODING
     )
     writer.send(None)
     steps = list(map(step_of, names))
@@ -60,6 +63,7 @@ def write_video(result: Result, played: Played, target: Path) -> None:
     writer.close()
 
 
+@lru_cache(maxsize=16)
 def _font_for(line: str) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
     scripts = {unicodedata.name(character, " ").partition(" ")[0].capitalize() for character in line}
     found = [path for script in scripts if (path := FONTS / f"NotoSans{script}-Regular.ttf").exists()]
