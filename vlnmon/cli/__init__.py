@@ -1,5 +1,6 @@
 """The `vlnmon` command. Results go to stdout and notices to stderr; a failure is one line and a non-zero exit."""
 
+import atexit
 import gc
 import sys
 from importlib.metadata import version
@@ -31,6 +32,7 @@ def _options(
 
 def main() -> None:
     gc.set_threshold(100_000)  # or a quarter of the time goes to searching many runs' records for cycles
+    atexit.register(gc.freeze)  # and as much again to the last search, on the way out
     try:
         app(prog_name="vlnmon")
     except (Problem, OSError) as problem:
