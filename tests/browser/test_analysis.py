@@ -22,7 +22,7 @@ def test_from_the_board_to_the_step_and_into_the_seat_in_three_clicks(lab, page)
 
     click_point(page, page.locator(".st-key-board_grid .trace").last.locator(".point").last)
     expect(page.locator("#vm-episode")).to_contain_text("Episode 3fail")
-    plot = page.locator(".plot")
+    expect(plot := page.locator(".plot")).to_be_visible()
     plot.click(position={"x": plot.bounding_box()["width"] * 12 / (len(run.poses(3)) - 1), "y": 9})
     expect(page).to_have_url(re.compile(r"step=1\d"))
     step = int(re.search(r"step=(\d+)", page.url)[1])

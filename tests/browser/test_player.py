@@ -131,7 +131,23 @@ def test_badges_totals_and_the_map_of_a_live_run_renew_with_no_rerun(lab, page):
     expect(page.locator("#vm-episode")).to_contain_text("Episode 0")
 
 
-@pytest.mark.parametrize("pin", ["Pin", "Note", "Play"])
+def test_a_note_is_on_the_episode_on_the_screen_though_the_run_has_gone_on(lab, page):
+    held = HeldRun(lab, page)
+    page.goto(f"{held.url}/?run=held")
+    expect_step(page, 1)
+    expect(page.get_by_text("The charts appear")).to_be_visible()
+    page.route(re.compile("/standing"), lambda route: route.abort())
+    page.locator(".st-key-refresh iframe").evaluate("timer => timer.src = 'about:blank'")
+    (lab.folder / "go0").touch()
+    until(lambda: list(lab.outputs.glob("*/held/episode_10.jsonl")))
+    page.get_by_role("button", name="Note").click()
+    expect(page.locator("#vm-episode")).to_contain_text(re.compile("Episode 0.*Pinned"))
+    page.get_by_role("textbox", name="Note", exact=True).fill("Of the first.")
+    page.get_by_role("button", name="Save note").click()
+    expect(page.get_by_text("The note on episode 0 is saved.")).to_be_visible()
+
+
+@pytest.mark.parametrize("pin", ["Pin", "Note", "Export", "Play"])
 def test_a_page_that_follows_moves_on_with_no_rerun_and_pins_what_it_shows(lab, page, pin):
     held = HeldRun(lab, page)
     folder = next(lab.outputs.glob("*/held"))

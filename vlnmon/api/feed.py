@@ -4,7 +4,6 @@ A page polls the feed alone. Its two stamps say when the walk, or the run's stan
 """
 
 import threading
-from collections import defaultdict
 from typing import Annotated
 
 from cachetools import TTLCache, cached
@@ -20,7 +19,7 @@ from vlnmon.formats.pairing import stands_alone
 from vlnmon.store import RunFolder, Trace, stored_run
 from vlnmon.views.log import entries, gaps
 from vlnmon.views.player import walk_for_player
-from vlnmon.views.progress import heading_html, totals_html
+from vlnmon.views.progress import by_badge, heading_html, totals_html
 
 router = APIRouter()
 
@@ -100,10 +99,8 @@ def _walk(folder: RunFolder, index: int, over: tuple[str, ...], as_of: str) -> s
 @cached(TTLCache(32, SHARED_SEC), condition=threading.Condition())
 def _standing(folder: RunFolder, as_of: str) -> str:
     run = stored_run(folder)
-    by_badge = defaultdict(list)
-    for index, badge in run.result.badges.items():
-        by_badge[badge].append(index)
+    badges = by_badge(run.result.badges)
     parts = [totals_html(run)]
     if run.followed is not None:
         parts.append(heading_html(run, run.followed, Notes.of(folder), pinned=False))
-    return dumps({"state": run.state, "followed": run.followed, "badges": by_badge, "parts": parts, "stamp": as_of})
+    return dumps({"state": run.state, "followed": run.followed, "badges": badges, "parts": parts, "stamp": as_of})

@@ -14,7 +14,7 @@ from vlnmon.export.web_pages import TEMPLATES, report_of
 from vlnmon.formats.bundle import OUTPUTS
 from vlnmon.model import Played, Result
 from vlnmon.store import RunFolder, Trace
-from vlnmon.views import browser
+from vlnmon.views import browser, colours
 from vlnmon.views.captions import about, caveats
 from vlnmon.views.log import entries, gaps_in
 from vlnmon.views.paper_table import PaperTable, laid_out, measures_named
@@ -35,7 +35,7 @@ def pages_of(results: list[Result], names: list[str], redaction: Redaction, fram
     listed = [(run, caveats(run)) for run in runs]
     yield "index.html", templates.get_template("index.html").render(index, table=_clean(table, redaction), runs=listed)
     yield "site/viewer.js", browser.script(*_PARTS, "episode")
-    yield "site/viewer.css", browser.style(*_PARTS, "episode")
+    yield "site/viewer.css", colours.CSS_VARIABLES + browser.style(*_PARTS, "episode")
     for number, run in enumerate(runs):
         yield f"site/{number}/index.html", templates.get_template("report.html").render(report_of(run), linked=True)
         begun = [place for place, played in enumerate(run.played) if played.begun]

@@ -14,12 +14,13 @@ from vlnmon.formats import Stamp, stamp
 from vlnmon.formats.side_files import Route, read_floor
 from vlnmon.model import Played
 from vlnmon.store import Trace
+from vlnmon.views import colours
 
 Point = tuple[float, float]
 LEVEL_M = 1.0
 """What is further above or below the marker is on another floor."""
-PATH, GOAL, COLLISION, FLOOR = "#4c68e8", "#1f9d61", "#e0524d", "#8690a3"
-OVERLAYS = ("#d98a12", "#b04fc4", "#12a5b8", "#8a6d3b", "#d9578f")
+PATH, GOAL, COLLISION, FLOOR = colours.ACCENT, colours.GREEN, colours.RED, colours.GREY
+OVERLAYS = (colours.AMBER, "#b04fc4", "#12a5b8", "#8a6d3b", "#d9578f")
 NO_MAP = "This episode has no recorded poses, so there is no map. 'vlnmon verify' replays a run and records them."
 
 

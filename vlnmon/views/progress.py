@@ -1,5 +1,7 @@
-"""How far a run is, as HTML. The Monitor draws it at a rerun, and its log renews it in between."""
+"""How far a run is. The Monitor draws it at a rerun, and its log renews it in between."""
 
+from collections import defaultdict
+from collections.abc import Mapping
 from urllib.parse import quote
 
 from vlnmon.analysis.causes import causes
@@ -10,6 +12,14 @@ from vlnmon.store import StoredRun
 from vlnmon.views import markup
 from vlnmon.views.captions import counted, marks
 from vlnmon.views.tables import figure
+
+
+def by_badge(badges: Mapping[int, str]) -> dict[str, list[int]]:
+    """As the grid of episodes takes them."""
+    indices = defaultdict(list)
+    for index, badge in badges.items():
+        indices[badge].append(index)
+    return indices
 
 
 def totals_html(run: StoredRun) -> str:

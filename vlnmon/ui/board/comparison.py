@@ -11,6 +11,7 @@ from vlnmon.formats import dumps, loads
 from vlnmon.model import Result, plain
 from vlnmon.model.identity import hash_of_text
 from vlnmon.model.matching import joined
+from vlnmon.store import RunFolder
 from vlnmon.ui.board.standings import downloads
 from vlnmon.ui.shell.urls import frame_url, log_of, page_url
 from vlnmon.ui.widgets import components, text
@@ -54,7 +55,12 @@ def _side_by_side(a: Result, b: Result, differing: list[int]) -> None:
     ours, theirs = a.by_index[index], b.by_index[index]
     text.notes([plain(a.scores[index].instruction)])
     sides = [
-        {"title": f"{side}: {own.source}", "frame": frame_url(own), "walk": walk_for_player(own, beside=other)}
+        {
+            "title": f"{side}: {own.source}",
+            "index": own.index,
+            "frame": frame_url(RunFolder(own.folder)),
+            "walk": walk_for_player(own, beside=other),
+        }
         for side, own, other in (("A", ours, theirs), ("B", theirs, ours))
     ]
     shows = dumps([ours.folder, theirs.folder, index])

@@ -11,7 +11,7 @@ from vlnmon.export.by_suffix import OF_EPISODE, OF_RUN
 from vlnmon.store import StoredRun, Trace
 from vlnmon.ui.monitor import note, player
 from vlnmon.ui.shell import visitor
-from vlnmon.ui.shell.urls import frame_url, run_api
+from vlnmon.ui.shell.urls import episode_api, frame_url, run_api
 from vlnmon.ui.widgets import bundle, components, selection, text
 from vlnmon.views import markup
 from vlnmon.views.captions import earlier_attempts
@@ -48,12 +48,12 @@ def log(run: StoredRun, index: int | None, notes: Notes) -> None:
         return
     played = run.result.by_index[index]
     trace = Trace.of(played)
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="episode_tools"):
         st.html(heading_html(run, index, notes, selection.pinned()))
         if run.live and selection.pinned():
             st.button("Follow active", on_click=selection.show, args=(run.folder,))
         elif run.live:
-            st.button("Pin", on_click=selection.pin, args=(run.folder,))
+            st.button("Pin")  # as a press on any of these tools does
         else:
             st.empty()  # the editor keeps its place, and so its draft, when the run ends
         if visitor.current().controls:
@@ -69,9 +69,9 @@ def log(run: StoredRun, index: int | None, notes: Notes) -> None:
         text.notes(earlier_attempts(run, index))
     components.log(
         {
-            "episode": run_api(run.folder, f"episode/{index}"),
-            "feed": run_api(run.folder, f"episode/{index}/feed"),
-            "frame": frame_url(played),
+            "episode": episode_api(run.folder),
+            "feed": episode_api(run.folder, "feed"),
+            "frame": frame_url(run.folder),
             "standing": run_api(run.folder, "standing"),
             "live": run.live,
             # Another program's run does not say whether it is live.
@@ -81,7 +81,8 @@ def log(run: StoredRun, index: int | None, notes: Notes) -> None:
             "badge": played.badge,
             "follows": not selection.pinned(),
             "search": st.query_params.get("search", ""),
-        }
+        },
+        on_pin=partial(selection.show, run.folder),
     )
 
 

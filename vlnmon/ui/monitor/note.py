@@ -6,7 +6,7 @@ from vlnmon.analysis.notes import LONGEST_LABEL, Notes
 from vlnmon.formats import Json
 from vlnmon.model import Note, plain
 from vlnmon.store import Trace
-from vlnmon.ui.widgets import background, selection, text
+from vlnmon.ui.widgets import background, text
 
 DRAFT: Json = {"persist_state": "session", "on_change": "ignore"}
 """It outlasts a closed editor, and leaving its field starts no rerun that could race the press of Save note."""
@@ -22,14 +22,9 @@ def show(notes: Notes, index: int) -> None:
 
 
 def editor(trace: Trace, note: Note) -> None:
-    """Opening it pins the episode, so that a live run does not go on from under a draft."""
     episode = f"{trace.folder.address}/{trace.index}"
     label_key = f"label:{episode}"
     text_key = f"note:{episode}"
-
-    def pin() -> None:
-        if st.session_state["note"] and not selection.pinned():
-            selection.pin(trace.folder)
 
     def save() -> None:
         label = st.session_state[label_key].strip()
@@ -38,7 +33,7 @@ def editor(trace: Trace, note: Note) -> None:
         if Notes.of(trace.folder).on(trace.index) == draft:
             st.toast(f"The note on episode {trace.index} is saved.")
 
-    with st.popover("Note", key="note", on_change=pin) as opened:
+    with st.popover("Note", key="note", on_change="rerun") as opened:
         if opened.open:
             st.text_input("Label", plain(note.label), max_chars=LONGEST_LABEL, key=label_key, width=320, **DRAFT)
             st.text_area("Note", plain(note.text), key=text_key, **DRAFT)

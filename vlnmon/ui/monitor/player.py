@@ -12,7 +12,7 @@ from vlnmon.human.study import Study
 from vlnmon.model import Result
 from vlnmon.store import StoredRun
 from vlnmon.ui.shell import visitor
-from vlnmon.ui.shell.urls import frame_url, page_url, run_api
+from vlnmon.ui.shell.urls import episode_api, frame_url, page_url
 from vlnmon.ui.widgets import background, components, selection
 
 OVERLAY_CHOICES = 100
@@ -21,15 +21,15 @@ OVERLAY_CHOICES = 100
 def draw(run: StoredRun, index: int) -> None:
     played = run.result.by_index[index]
     others = st.query_params.get_all("over")[: overlays.MOST]
-    url = f"{run_api(run.folder, f'episode/{index}/walk')}&{urlencode({'over': others}, doseq=True)}"
+    url = f"{episode_api(run.folder, 'walk')}&{urlencode({'over': others}, doseq=True)}"
     has_seat = visitor.current().controls and played.origin.by_a_harness and played.begun
     data = {
-        "episode": run_api(run.folder, f"episode/{index}"),
-        "sides": [{"url": url, "frame": frame_url(played)}],
+        "episode": episode_api(run.folder),
+        "sides": [{"url": url, "frame": frame_url(run.folder)}],
         "index": index,
         "step": selection.chosen_step(),
         "follows": not selection.pinned(),
-        "take_over": has_seat and page_url("takeover", source=run.folder.source, run=run.name, episode=index),
+        "take_over": has_seat and page_url("takeover", source=run.folder.source, run=run.name),
     }
     components.player(data, "player", on_pin=partial(selection.show, run.folder))
 

@@ -11,11 +11,12 @@ from vlnmon.sharing.rule import PAGES
 from vlnmon.ui.shell import visitor
 from vlnmon.ui.shell.urls import page_file
 from vlnmon.ui.widgets import components
+from vlnmon.views import colours
 
 HERE = Path(__file__).parent
 
 st.set_page_config(page_title="vlnmon", page_icon=HERE / "icon.svg", layout="wide", initial_sidebar_state=290)
-st.html(HERE / "page.css")
+st.html(f"<style>{colours.CSS_VARIABLES}{(HERE / 'page.css').read_text(encoding='utf-8')}</style>")
 visitor.watch_link()
 components.guard_presses()
 pages = [

@@ -38,11 +38,14 @@ def run_api(folder: RunFolder, below: str, router: str = "monitor") -> str:
     return f"{api_path()}/{router}/runs/{quote(folder.name)}/{below}?{urlencode({'source': folder.source})}"
 
 
-def frame_url(played: Played) -> str | None:
-    """With `{name}` in it, and `{log}`, since a retry reuses the names. A person's walk keeps no frames."""
-    folder = RunFolder(played.folder)
-    below = f"episode/{played.index}/frame/{{name}}"
-    return f"{run_api(folder, below, 'coding-agent')}&log={{log}}" if folder.source else None
+def episode_api(folder: RunFolder, below: str = "", router: str = "monitor") -> str:
+    """With `{index}` in it, since a page moves on to a live run's next episode by itself."""
+    return run_api(folder, f"episode/{{index}}/{below}", router)
+
+
+def frame_url(folder: RunFolder) -> str | None:
+    """With `{name}` in it too, and `{log}`, since a retry reuses the names. A person's walk keeps no frames."""
+    return episode_api(folder, "frame/{name}", "coding-agent") + "&log={log}" if folder.source else None
 
 
 def full_url(path: str) -> str:

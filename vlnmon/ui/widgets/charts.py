@@ -8,9 +8,10 @@ import streamlit as st
 from vlnmon.formats import Json
 from vlnmon.model import METRIC_LABELS, Record, Result
 from vlnmon.ui.widgets.figure import FixedFigure, plot
+from vlnmon.views.colours import GREEN, RED
 
 CHARTED = ("spl", "ndtw", "distance_to_goal")
-MARKERS = {"pass": {"color": "#1f9d61", "symbol": "circle"}, "fail": {"color": "#e0524d", "symbol": "x"}}
+MARKERS = {"pass": {"color": GREEN, "symbol": "circle"}, "fail": {"color": RED, "symbol": "x"}}
 Point = tuple[int, str, tuple[float | None, ...]]
 """An episode, its badge, and its charted metrics."""
 

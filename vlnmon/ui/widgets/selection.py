@@ -66,11 +66,6 @@ def show(folder: RunFolder, episode: int | None = None, step: int | None = None)
     _write(**_address(folder), episode=episode, step=step)
 
 
-def pin(folder: RunFolder) -> None:
-    """The episode that is followed now: the browser may have moved on to it since the last rerun."""
-    show(folder, stored_run(folder).followed)
-
-
 def show_latest() -> None:
     _listed.cache_clear()
     _forget("source", "run", "episode", "step", *OF_ONE_RUN)

@@ -18,7 +18,7 @@ function rows(entry) {
 class Log {
   constructor(parent, data, link) {
     link.log = this;
-    Object.assign(this, { data, link, wanted: undefined, cursor: ":0:0", identity: null, calls: new Map(), stopped: false });
+    Object.assign(this, { data, link, cursor: ":0:0", identity: null, calls: new Map(), stopped: false });
     this.instruction = element("header");
     this.entries = element("div", "entries");
     this.scroller = Object.assign(element("div", "scroller", this.entries), { tabIndex: 0, ariaLabel: "Log" });
@@ -94,7 +94,7 @@ class Log {
     if (identity !== this.identity) {
       this.instruction.replaceChildren();
       this.entries.replaceChildren();
-      this.calls.clear();
+      Object.assign(this, { calls: new Map(), marked: null, wanted: undefined, searched: "" });
     }
     Object.assign(this, { identity, cursor });
     this.entries.dataset.empty = this.data.growing ? "Waiting for the episode to start…" : "This episode has no log.";

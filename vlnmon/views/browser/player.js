@@ -97,8 +97,8 @@ class Stage {
 class Player {
   // Each of `sides` has a `frame` address, and a `walk` or the `url` of one. With no step, it stays at the end.
   constructor(parent, sides, link, step = null) {
-    link.player = this;
-    Object.assign(this, { sides, link, step, last: 0 });
+    this.join(link);
+    Object.assign(this, { sides, step, last: 0 });
     this.stages = sides.map((side) => new Stage(side, (picked) => this.pick(picked)));
     this.button = Object.assign(element("button", "play"), { textContent: "Play", onclick: () => this.play(!this.timer) });
     this.slider = Object.assign(element("input"), { type: "range", min: 0, max: 0, ariaLabel: "Step" });
@@ -114,6 +114,10 @@ class Player {
     this.endKeys = onKeys((event, target) => this.key(event, target));
     if (sides[0].url) this.renew();
     else this.take(sides.map((side) => side.walk));
+  }
+
+  join(link) {
+    this.link = Object.assign(link, { player: this });
   }
 
   close() {

@@ -1,6 +1,5 @@
 """Our components, each a `.js` file in this folder. The log and the player wrap those of `views/browser`."""
 
-from collections import defaultdict
 from collections.abc import Callable, Mapping
 from functools import cache
 from pathlib import Path
@@ -11,6 +10,7 @@ import streamlit as st
 from bridges.worlds.body import Body
 from vlnmon.formats import Json
 from vlnmon.views import browser
+from vlnmon.views.progress import by_badge
 
 _HERE = Path(__file__).parent
 
@@ -46,21 +46,26 @@ def grid(
     follows: bool = False,
 ) -> None:
     """A button for each episode, coloured by its badge. A run's keeps itself fresh, and takes the keys j and k."""
-    by_badge = defaultdict(list)
-    for index, badge in badges.items():
-        by_badge[badge].append(index)
 
     def picked() -> None:
         if isinstance(index := st.session_state[key].get("pick"), int):
             on_pick(index)
 
-    data = {"badges": by_badge, "selected": selected, "of_run": of_run, "follows": follows}
+    data = {"badges": by_badge(badges), "selected": selected, "of_run": of_run, "follows": follows}
     _component("grid")(key=key, data=data, on_pick_change=picked)
 
 
-def log(data: Json) -> None:
-    """An episode's log, which polls by itself, and reruns the page when what that shows is out of date."""
-    _component("log")(key="log", data=data, on_outdated_change=lambda: None)
+def log(data: Json, on_pin: Callable[[int], None]) -> None:
+    """An episode's log, which polls by itself, and reruns the page when what that shows is out of date.
+
+    `on_pin` gets the episode on the screen when one of its tools is pressed, while the page only follows the run.
+    """
+
+    def pressed() -> None:
+        if isinstance(index := st.session_state["log"].get("pin"), int):
+            on_pin(index)
+
+    _component("log")(key="log", data=data, on_outdated_change=lambda: None, on_pin_change=pressed)
 
 
 def player(data: Json, key: str, on_pin: Callable[[int, int], None] = lambda index, step: None) -> None:

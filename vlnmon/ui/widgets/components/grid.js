@@ -74,11 +74,11 @@ export default function ({ parentElement, data, setTriggerValue }) {
   grid.cells.onclick = ({ target }) => target.matches("button") && pick(Number(target.value));
   grid.end?.();
   if (!data.of_run) return;
-  const endStanding = onStanding(parentElement, (standing) => draw(grid, renewed(data, standing)));
+  const listening = onStanding(parentElement, (standing) => draw(grid, renewed(data, standing)));
   const endKeys = onKeys(({ key }) => (key === "j" || key === "k") && pick(neighbour(grid, key === "j" ? 1 : -1)));
   grid.end = () => {
     endKeys();
-    endStanding();
+    listening.abort();
   };
   return () => grid.end();
 }

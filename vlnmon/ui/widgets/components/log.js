@@ -1,27 +1,10 @@
-// The Monitor's log. While it polls, it also keeps the run's totals and the episode's heading fresh, with no rerun.
+// The Monitor's log, of the episode that is pinned or followed.
 
-// The HTML is the server's, in which a run's words are escaped.
-function renewPart(html) {
-  const part = Object.assign(element("template"), { innerHTML: html }).content.firstChild;
-  document.querySelector(`[data-part="${part.dataset.part}"]`)?.replaceWith(part);
-}
-
-async function renewStanding(log, stamp) {
-  if (log.standing === stamp || !log.data.live) return;
-  log.standing = stamp;
-  const reply = await fetch(log.data.standing, { cache: "no-store" }).catch(() => null);
-  const standing = reply?.ok && (await reply.json());
-  if (standing && !log.stopped) tellStanding(standing);
-  else log.standing = null;
-}
-
-function movedTo(data, index) {
-  const addresses = ["episode", "feed", "frame"].map((name) => [name, ofEpisode(data[name], index)]);
-  return index === data.index ? data : { ...data, ...Object.fromEntries(addresses), growing: true, movedOn: true };
-}
-
-function show(parent, data) {
-  document.body.classList.toggle("vm-moved-on", Boolean(data.movedOn));
+function show(parent, given, index) {
+  const addresses = ["episode", "feed", "frame"].map((name) => [name, ofEpisode(given[name], index)]);
+  const movedOn = index !== given.index;
+  const data = { ...given, ...Object.fromEntries(addresses), index, growing: given.growing || movedOn };
+  document.body.classList.toggle("vm-moved-on", movedOn);
   if (parent.log && !parent.log.stopped && parent.log.data.feed === data.feed) {
     const changed = parent.log.data.growing !== data.growing || parent.log.data.live !== data.live;
     parent.log.data = data;
@@ -36,15 +19,17 @@ function show(parent, data) {
 
 // Streamlit calls this again whenever the data changes, and calls the cleanup only when the log leaves the page.
 export default function ({ parentElement: parent, data, setTriggerValue }) {
-  show(parent, data);
-  const end = onStanding(parent, ({ state, followed, badges, parts, stamp }) => {
-    parts.forEach(renewPart);
-    if (data.follows) show(parent, movedTo(data, followed));
+  show(parent, data, data.index);
+  const listening = onStanding(parent, ({ state, followed, badges, stamp }) => {
+    if (data.follows) show(parent, data, followed);
     const pinnedHasChanged = !data.follows && !badges[data.badge]?.includes(data.index);
     if (state !== data.state || pinnedHasChanged) setTriggerValue("outdated", stamp);
   });
+  // A press on one of the episode's tools means the episode on the screen, which only the browser knows.
+  const pin = ({ target }) => target.closest(".st-key-episode_tools button") && setTriggerValue("pin", parent.log.data.index);
+  if (data.follows) window.addEventListener("click", pin, { capture: true, signal: listening.signal });
   return () => {
-    end();
+    listening.abort();
     parent.log.close();
   };
 }

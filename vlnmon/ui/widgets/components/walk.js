@@ -1,7 +1,5 @@
 // The seat: the frame, the keys and the D-pad. A press is one request, and the next is taken once its frame is up.
 
-const ACTIONS = { ArrowUp: 1, ArrowLeft: 2, ArrowRight: 3 };
-const TILTS = { w: 4, W: 4, PageUp: 4, s: 5, S: 5, PageDown: 5 };
 const FIELDS = "input, textarea, select, [contenteditable=true], [role=combobox], [role=listbox], [role=dialog]";
 const HTML = `
   <p class="instruction"></p>
@@ -14,11 +12,11 @@ const HTML = `
   </div>
   <div class="pad">
     <span class="steps"></span>
-    <button value="2" aria-label="Turn left">←</button>
-    <button value="1" aria-label="Forward">↑</button>
-    <button value="3" aria-label="Turn right">→</button>
-    <button value="4" aria-label="Look up" title="Look up (W)" class="tilt">⤒</button>
-    <button value="5" aria-label="Look down" title="Look down (S)" class="tilt">⤓</button>
+    <button value="2" data-keys="ArrowLeft" aria-label="Turn left">←</button>
+    <button value="1" data-keys="ArrowUp" aria-label="Forward">↑</button>
+    <button value="3" data-keys="ArrowRight" aria-label="Turn right">→</button>
+    <button value="4" data-keys="w W PageUp" aria-label="Look up" title="Look up (W)" class="tilt">⤒</button>
+    <button value="5" data-keys="s S PageDown" aria-label="Look down" title="Look down (S)" class="tilt">⤓</button>
     <button class="stop"></button>
   </div>
   <p class="trouble" role="alert"></p>`;
@@ -65,9 +63,14 @@ class Seat {
     this.root.focus({ preventScroll: true });
   }
 
+  actionOf(key) {
+    const buttons = [...this.root.querySelectorAll(this.data?.tilts ? "[value]" : "[value]:not(.tilt)")];
+    return Number(buttons.find((button) => button.dataset.keys.split(" ").includes(key))?.value);
+  }
+
   key(event) {
     const target = event.composedPath()[0];
-    const action = ACTIONS[event.key] ?? (this.data?.tilts && TILTS[event.key]);
+    const action = this.actionOf(event.key);
     if (event.key === "Tab") this.chosen = false;
     // Enter presses a button that was reached by keyboard, and not one that a click left with the focus.
     if (event.key === "Tab" || target === this.part(".no")) this.tabbed = true;
