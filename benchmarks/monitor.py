@@ -65,7 +65,7 @@ def idle_poll(lab: Lab, http: httpx.Client, run: str, size: int) -> Callable[[],
 
 
 def bare_page(lab: Lab, name: str, line: str) -> str:
-    """One line of a script, served with the dashboard's own configuration."""
+    """A short script, served with the dashboard's own configuration."""
     shutil.copytree(REPO / ".streamlit", lab.folder / ".streamlit", dirs_exist_ok=True)
     (script := lab.folder / f"{name}.py").write_text(f"import streamlit as st\n{line}\n")
     port = free_port()
@@ -90,6 +90,9 @@ def opening(browser: Browser, url: str, stages: list[str], cached: bool) -> list
 
 EMPTY = ["document.querySelector('[data-testid=stText]')"]
 ONE_POINT = ["document.querySelector('.point')"]
+FLOOR = """st.selectbox("Run", ["one"])
+st.components.v2.component("blank", js="export default () => { document.title = 'mounted'; }")()"""
+"""What Streamlit takes before any code of ours can run in the browser."""
 PARTS = """const part = (key) =>
       [...document.querySelectorAll(`.st-key-${key} *`)].find((e) => e.shadowRoot)?.shadowRoot;
     const [log, player, grid] = ["log", "player", "episodes_grid"].map(part);"""
@@ -111,15 +114,18 @@ def openings(lab: Lab, browser: Browser, url: str, cached: bool) -> list[bool]:
         (f"{url}/?source=claude-sdk&run=longer&episode=0", monitor_stages(4000)[:2]),
         (bare_page(lab, "empty", "st.text('empty')"), EMPTY),
         (bare_page(lab, "chart", "st.plotly_chart({'data': [{'x': [0], 'y': [0], 'mode': 'markers'}]})"), ONE_POINT),
+        (bare_page(lab, "floor", FLOOR), ["document.title === 'mounted'"]),
     )
     met = []
     rounds = [[opening(browser, *page, cached) for page in pages] for _ in range(OPENINGS)]
     for stage, what in enumerate(("The log's first screen", "The whole log")):
-        pairs = [(long[stage], empty[0]) for long, _, empty, _ in rounds]
+        pairs = [(long[stage], empty[0]) for long, _, empty, *_ in rounds]
         met.append(compare(f"{what}, badges and map, against empty", pairs, 1.8))
-        pairs = [(longer[stage], long[stage]) for long, longer, _, _ in rounds]
+        pairs = [(longer[stage], long[stage]) for long, longer, *_ in rounds]
         met.append(compare(f"{what}, 20,000 events against 2,000", pairs, 1.2))
-    pairs = [(long[2], chart[0]) for long, _, _, chart in rounds]
+    pairs = [(floor[0], empty[0]) for _, _, empty, _, floor in rounds]
+    compare("The floor: a selector and a blank component, against empty", pairs, 1.8)
+    pairs = [(long[2], chart[0]) for long, _, _, chart, _ in rounds]
     return [*met, compare("The charts too, against a chart of one point", pairs, 1.2)]
 
 
