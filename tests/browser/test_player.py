@@ -34,6 +34,7 @@ def test_everything_moves_together_with_no_trip_to_the_server(site, browser, vie
         page.goto(f"{url}/?run=short&episode=1")
         expect_step(page, len(poses) - 1)
         expect(page.locator(".log")).to_contain_text("Metrics")
+        expect(page.get_by_role("button", name="Play")).to_be_in_viewport()
         context.set_offline(True)
         marker = page.locator(".marker")
         at_end = marker.bounding_box()
@@ -78,6 +79,17 @@ def test_j_and_k_go_through_the_episodes_of_the_filter(site, page):
     page.get_by_placeholder("Search reasoning").press_sequentially("j ")
     expect(page.get_by_role("button", name="Play")).to_be_visible()
     expect(page).to_have_url(re.compile("episode=0"))
+
+
+def test_the_screen_stays_full_from_one_episode_to_the_next(site, page):
+    page.goto(f"{site[1]}/?run=short&episode=0")
+    page.get_by_role("button", name="Full screen").click()
+    page.wait_for_function("document.fullscreenElement")
+    page.keyboard.press("j")
+    expect(page.locator(".view img")).to_have_attribute("src", re.compile("episode/1/"))
+    for part in (".view", ".map", ".bar"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
+    assert page.locator(".map").bounding_box()["width"] > 500
 
 
 def test_two_results_play_side_by_side(site, page):

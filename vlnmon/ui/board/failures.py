@@ -75,4 +75,9 @@ def budget_chart(results: list[Result]) -> None:
     ]
     axes = {"xaxis": {"title": f"{budget.capitalize()} in an episode"}, "yaxis": {"title": "SR", "rangemode": "tozero"}}
     plot({"data": traces, "layout": axes | {"margin": {"l": 0, "r": 0, "t": 0, "b": 0}}}, 300, key="budget_chart")
-    text.notes([IS_A_BOUND, *([f"The first {MOST_CURVES} results are drawn."] if len(curves) > MOST_CURVES else [])])
+    notes = [IS_A_BOUND]
+    if len(curves) < len(results):
+        notes.append(f"A result has no curve unless it has a success with a record of its {budget}.")
+    if len(curves) > MOST_CURVES:
+        notes.append(f"The first {MOST_CURVES} results are drawn.")
+    text.notes(notes)

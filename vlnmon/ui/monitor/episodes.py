@@ -48,7 +48,7 @@ def log(run: StoredRun, index: int | None, notes: Notes) -> None:
         return
     played = run.result.by_index[index]
     trace = Trace.of(played)
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="episode_tools"):
+    with st.container(horizontal=True, gap="xsmall", key="episode_tools"):
         st.html(heading_html(run, index, notes, selection.pinned()))
         if run.live and selection.pinned():
             st.button("Follow active", on_click=selection.show, args=(run.folder,))

@@ -33,7 +33,7 @@ def editor(trace: Trace, note: Note) -> None:
         if Notes.of(trace.folder).on(trace.index) == draft:
             st.toast(f"The note on episode {trace.index} is saved.")
 
-    with st.popover("Note", key="note", on_change="rerun") as opened:
+    with st.popover("Note", key="note", on_change="rerun") as opened, st.container(key="note_editor"):
         if opened.open:
             st.text_input("Label", plain(note.label), max_chars=LONGEST_LABEL, key=label_key, width=320, **DRAFT)
             st.text_area("Note", plain(note.text), key=text_key, **DRAFT)

@@ -113,7 +113,7 @@ def _status() -> None:
     state = runner().state
     if progress and progress.state in ("draining", "drained") and state != "stopping":
         state = progress.state  # the runner's states are REST's, which has no word for these
-    name = markup.tag("span", current.batch.folder.name, "vm-muted") if current else ""
+    name = markup.tag("span", current.batch.folder.name if current else "Nothing was started here.", "vm-muted")
     st.html(f'<div class="vm-line" id="vm-runner">{markup.chip(state)}{name}</div>')
     if runner().error and progress and progress.state == "interrupted":
         text.message("error", "", str(runner().error))  # it could not be written to the run's folder

@@ -104,11 +104,12 @@ class Player {
     this.slider = Object.assign(element("input"), { type: "range", min: 0, max: 0, ariaLabel: "Step" });
     this.slider.oninput = () => this.pick(this.slider.valueAsNumber);
     this.count = element("output");
-    this.larger = Object.assign(element("button", "larger"), { textContent: "Larger", ariaPressed: "false" });
-    this.larger.onclick = () => (this.larger.ariaPressed = String(this.root.classList.toggle("large")));
+    // The holder outlasts this player, so the screen stays full from one episode to the next.
+    const fillScreen = () => (document.fullscreenElement ? document.exitFullscreen() : (parent.host ?? parent).requestFullscreen());
+    this.larger = Object.assign(words("button", "", "Full screen"), { onclick: fillScreen });
     const hint = words("span", "hint", "← → step, space plays");
-    const controls = element("div", "controls", this.button, this.count, hint, sides.length === 1 && this.larger);
-    this.root = element("section", "player", element("div", "stages", ...this.stages.map((stage) => stage.root)), this.slider, controls);
+    const controls = element("div", "controls", this.button, this.count, hint, this.larger);
+    this.root = element("section", "player", element("div", "stages", ...this.stages.map((stage) => stage.root)), element("div", "bar", this.slider, controls));
     this.root.hidden = true;
     parent.append(this.root);
     this.endKeys = onKeys((event, target) => this.key(event, target));
