@@ -10,7 +10,7 @@ from bridges.worlds.demo import DEMO100
 from bridges.worlds.table import DEMO, WORLDS
 from driver.queue import by_scene
 from tests.support.records import demo_episodes, write_split
-from vlnmon import installed
+from vlnmon import hosts
 from vlnmon.gpus import Gpu, chosen
 from vlnmon.installed import available_splits, default_split, find_split
 from vlnmon.settings import settings
@@ -51,9 +51,9 @@ def test_the_visible_gpus_are_those_that_cuda_would_see(setting, found):
 
 def test_the_workers_take_the_gpus_in_turn_in_this_python_if_it_has_the_world(outputs, monkeypatch):
     monkeypatch.setitem(WORLDS, "demo", replace(DEMO, uses_gpu=True, interpreter="UNSET", package="numba"))
-    monkeypatch.setattr(installed, "visible_gpus", lambda: [Gpu("3", None), Gpu("5", None)])
+    monkeypatch.setattr(hosts, "visible_gpus", lambda: [Gpu("3", None), Gpu("5", None)])
     for worker, gpu in ((1, "5"), (2, "3")):
-        with installed.env_host(DEMO100, 64, worker=worker) as host:
+        with hosts.env_host(DEMO100, 64, worker=worker) as host:
             assert psutil.Process(host.pid).environ()["CUDA_VISIBLE_DEVICES"] == gpu
 
 

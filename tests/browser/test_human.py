@@ -1,6 +1,7 @@
 """The Human and Study pages."""
 
 import csv
+import re
 
 import pytest
 from playwright.sync_api import expect
@@ -119,3 +120,14 @@ def test_a_study_from_its_set_up_to_its_csv(lab, page):
         ("p1", "stop", "0.0"),
         ("p2", "not begun", ""),
     ]
+
+
+def test_a_press_while_the_page_is_still_loading_does_not_end_its_refreshing(lab, page):
+    def click_first(route):
+        page.wait_for_timeout(2000)
+        page.mouse.click(700, 600)
+        route.continue_()
+
+    page.route(re.compile("autorefresh.*/index.html"), click_first)
+    page.goto(f"{lab.dashboard().url}/human")
+    expect(page.get_by_text("The charts appear")).to_be_visible()

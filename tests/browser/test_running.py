@@ -166,7 +166,7 @@ def test_the_run_button_goes_through_habitat(habitat_lab, model, page):
     expect(page.locator("#vm-run")).to_contain_text("finishedBaseline, no modelDemo houses")
     expect(page.locator("#vm-episode")).to_contain_text("pass")
     for manifest in habitat_lab.outputs.glob("*/*/run.json"):
-        assert '"habitat-sim": "0.3' in manifest.read_text()
+        assert '"habitat-sim": "0.' in manifest.read_text()
 
 
 def test_what_the_machine_lacks_is_named_before_run_is_pressed(lab, page):

@@ -4,20 +4,21 @@
 const TICK_WAITS_MS = 1500;
 
 // The tick's frame posts to its `parent`. No listener of ours can come before Streamlit's, so we stand in for that.
+// Every message is passed on later: a frame that is still loading says only once that it is ready.
 function holdTick(frame) {
-  frame.parent = { postMessage: (data) => (frame.heldTick = data) };
+  const held = (frame.held ??= []);
+  frame.parent = { postMessage: (data) => held.push(data) };
   clearTimeout(frame.release);
   frame.release = setTimeout(() => {
-    const data = frame.heldTick;
-    Object.assign(frame, { parent: window, heldTick: null });
-    if (data) window.dispatchEvent(new MessageEvent("message", { data, origin: location.origin, source: frame }));
+    frame.parent = window;
+    for (const data of held.splice(0)) window.dispatchEvent(new MessageEvent("message", { data, origin: location.origin, source: frame }));
   }, TICK_WAITS_MS);
 }
 
 function clicked(click) {
   if (click.detail > 1 && click.target.closest(".stButton")) return click.stopImmediatePropagation();
   const frame = document.querySelector(".st-key-refresh iframe")?.contentWindow;
-  if (frame?.document.readyState === "complete") holdTick(frame);
+  if (frame) holdTick(frame);
 }
 
 export default function ({ parentElement: parent }) {
