@@ -63,8 +63,8 @@ def altered_files(results: list[Result], redaction: Redaction) -> list[str]:
         {
             str(Path(*path.relative_to(run.labs_files).parts[1:]))
             for run in runs
-            for path in portable_files(run)
-            if path.is_relative_to(run.labs_files) and _redacted(path, redaction) != path.read_bytes()
+            for path in portable_files(run, run.labs_files)
+            if _redacted(path, redaction) != path.read_bytes()
         }
     )
 

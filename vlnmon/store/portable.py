@@ -11,14 +11,20 @@ _OF_OTHER_PROGRAMS = ("*.log", "code")
 """At the top of their runs."""
 
 
-def portable_files(folder: RunFolder) -> Iterator[Path]:
-    """No link, which could lead anywhere, and no `.env`. Other hidden files only where the lab has named them."""
+def portable_files(folder: RunFolder, part: Path | None = None) -> Iterator[Path]:
+    """No link, which could lead anywhere, and no `.env`. Other hidden files only where the lab has named them.
+
+    With `part`, only those in that folder at the run's top.
+    """
     ours = [path.name for path in folder.used_by_processes]
     for place, folders, files in os.walk(folder.path):
         here = Path(place)
         below = (".env*",) if here.is_relative_to(folder.labs_files) else (".*", *ours)
         patterns = (*below, *_OF_OTHER_PROGRAMS) if here == folder.path else below
         folders[:] = sorted(name for name in folders if not any(map(Path(name).match, patterns)))
+        if part and here == folder.path:
+            folders[:] = [name for name in folders if name == part.name]
+            continue
         for path in (here / name for name in sorted(files)):
             if not any(map(path.match, patterns)) and not path.is_symlink() and path.is_file():
                 yield path

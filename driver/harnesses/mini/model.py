@@ -81,9 +81,10 @@ class BridgeModel(LitellmModel):
         before = meter.cost.usd or 0
         if reported := _reported_cost(response, self.config.model_name):
             meter.cost_usd = (meter.cost_usd or 0) + reported
-        meter.add_turn(_tokens(usage))
+        tokens = _tokens(usage)
+        meter.add_turn(tokens)
         session.answered_by(response.model)
-        session.used((meter.tokens or Tokens()) + _tokens(usage))
+        session.used((meter.tokens or Tokens()) + tokens)
         session.require_cost()
         self._watch_ollama(usage.prompt_tokens)
         return {"cost": (meter.cost.usd or 0) - before}

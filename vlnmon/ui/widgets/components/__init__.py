@@ -1,7 +1,7 @@
 """Our components, each a `.js` file in this folder. The log and the player wrap those of `views/browser`."""
 
 from collections.abc import Callable, Mapping
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +31,11 @@ def _read(file: str) -> str:
     return (_HERE / file).read_text(encoding="utf-8")
 
 
+def _with_index(key: str, trigger: str, handle: Callable[[int], None]) -> None:
+    if isinstance(index := st.session_state[key].get(trigger), int):
+        handle(index)
+
+
 def guard_presses() -> None:
     """No press on this page is lost to the refresh tick, and a double click is one press."""
     with st.container(key="presses"):
@@ -46,13 +51,8 @@ def grid(
     follows: bool = False,
 ) -> None:
     """A button for each episode, coloured by its badge. A run's keeps itself fresh, and takes the keys j and k."""
-
-    def picked() -> None:
-        if isinstance(index := st.session_state[key].get("pick"), int):
-            on_pick(index)
-
     data = {"badges": by_badge(badges), "selected": selected, "of_run": of_run, "follows": follows}
-    _component("grid")(key=key, data=data, on_pick_change=picked)
+    _component("grid")(key=key, data=data, on_pick_change=partial(_with_index, key, "pick", on_pick))
 
 
 def log(data: Json, on_pin: Callable[[int], None]) -> None:
@@ -60,11 +60,7 @@ def log(data: Json, on_pin: Callable[[int], None]) -> None:
 
     `on_pin` gets the episode on the screen when one of its tools is pressed, while the page only follows the run.
     """
-
-    def pressed() -> None:
-        if isinstance(index := st.session_state["log"].get("pin"), int):
-            on_pin(index)
-
+    pressed = partial(_with_index, "log", "pin", on_pin)
     _component("log")(key="log", data=data, on_outdated_change=lambda: None, on_pin_change=pressed)
 
 
