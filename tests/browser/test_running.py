@@ -1,6 +1,7 @@
 """The Run panel, with the real Claude SDK and its CLI against a scripted model."""
 
 import re
+import subprocess
 import threading
 
 from playwright.sync_api import expect
@@ -151,7 +152,7 @@ def test_with_no_sign_in_bad_input_is_named_and_the_baseline_is_one_click_away(l
     expect(page.locator("dialog[open] img")).to_have_js_property("naturalWidth", 512)
 
 
-def test_the_run_button_goes_through_habitat(habitat_lab, model, page):
+def test_the_run_button_goes_through_habitat(habitat_lab, habitat_python, model, page):
     model.script = [observe(), step(2, 1), observe(), step(0), step(0)]
     page.goto(f"{habitat_lab.dashboard().url}/?split=demo_houses")
     press_run(page, "0")
@@ -165,8 +166,10 @@ def test_the_run_button_goes_through_habitat(habitat_lab, model, page):
     press_run(page, "0")
     expect(page.locator("#vm-run")).to_contain_text("finishedBaseline, no modelDemo houses")
     expect(page.locator("#vm-episode")).to_contain_text("pass")
+    asked = [habitat_python, "-c", "import habitat_sim; print(habitat_sim.__version__)"]
+    version = subprocess.check_output(asked, text=True).split()[-1]
     for manifest in habitat_lab.outputs.glob("*/*/run.json"):
-        assert '"habitat-sim": "0.' in manifest.read_text()
+        assert f'"habitat-sim": "{version}"' in manifest.read_text()
 
 
 def test_what_the_machine_lacks_is_named_before_run_is_pressed(lab, page):

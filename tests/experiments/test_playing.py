@@ -109,7 +109,8 @@ def test_a_budget_ends_a_cell_whose_agent_reports_no_cost(lab):
     write_grid(lab, {"harness": "paid", "episodes": "0-5"}, {"max_turns": [5]}, budget_usd=1)
     write(lab, paid_py="def play(episode):\n    episode.stop()")
     assert "reported no cost" in lab.vlnmon("experiment", "e.yaml").stderr
-    assert scored(lab) == 1
+    [progress] = lab.outputs.glob("*/e_*/progress.json")
+    assert scored(lab) == 1 and "reported no cost" in progress.read_text()
 
 
 def test_repeats_of_the_random_baseline_differ_also_with_its_own_seed(lab):
