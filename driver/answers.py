@@ -129,6 +129,7 @@ _BY_WORDS: list[tuple[Ending, str | None, tuple[str, ...]]] = [
             "missing data required for image input",
         ),
     ),
+    (Ending.OUTPUT_CUT, None, ("Incomplete response returned, reason: max_output_tokens",)),
     (Ending.REQUEST_REJECTED, NO_TOOLS, ("not support tools", "enable-auto-tool-choice", "requires --jinja")),
     (
         Ending.BAD_KEY,
@@ -154,6 +155,13 @@ _BY_STATUS = {
     413: Ending.CONTEXT_FULL,
     429: Ending.RATE_LIMITED,
 }
+
+
+def outage_in(has_content: bool, has_usage: bool, reason: str | None = None) -> Answer | None:
+    """In an answer that came with a 200. A gateway sends such a one when its upstream has failed."""
+    if "error" in (reason or "").lower():
+        return Answer(502, f"The provider's answer ended with the reason {reason!r}.")
+    return None if has_content or has_usage else Answer(502, "The provider's answer was empty, and had no usage.")
 
 
 def cause_of(answer: Answer) -> Cause:

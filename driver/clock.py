@@ -89,6 +89,11 @@ class Clock:
         return self._started and not self._tools_running and not self.failing
 
     @property
+    def silence(self) -> float:
+        """For how long the model's call has had no answer. A wait that the provider asked for is no part of it."""
+        return self.quiet - self._asked_wait if self._started and not self._tools_running else 0
+
+    @property
     def overdue(self) -> bool:
         """The limit has passed in a silence. A word will make that a timeout, and none an outage."""
         return self.awaits_model and self._settled + self._this_call + self.quiet > self._limit
@@ -103,6 +108,6 @@ class Clock:
         if self._failing > self._patience:
             return self._failure
         longest = self._patience if self.failing else min(self._patience, max(self._limit, LEAST_SILENCE_SEC))
-        if self._started and not self._tools_running and self.quiet - self._asked_wait > longest:
+        if self.silence > longest:
             return Cause(Ending.STREAM_CUT, f"The model gave no answer for {duration(self.quiet)}.")
         return None

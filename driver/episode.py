@@ -20,7 +20,6 @@ from vlnmon.model import Ending, Method, Metrics, Record
 from vlnmon.model.endings import CURES, OWN
 from vlnmon.model.events import Bill, Closing, Failure, Notice, Opening
 from vlnmon.model.record import AgentsPart, Fault
-from vlnmon.runs.job import Job
 from vlnmon.store.attempts import INTERRUPTED
 from vlnmon.store.trace import save_floor
 
@@ -31,16 +30,20 @@ STOPPING = threading.Event()
 """The run is ending. An episode that the env saw to its end is still scored; the others get no record."""
 
 
-def play_episode(host: HostClient, guests: Guests, job: Job, index: int, attempt: int) -> Record:
-    """Raises HostLost only if the episode could not be placed, and then has written nothing."""
+def play_episode(host: HostClient, guests: Guests, index: int, attempt: int) -> Record:
+    """Raises HostLost only if the attempt is another worker's, and then has written nothing."""
+    job = guests.job
     spec = job.spec
     folder = job.folder
     harness = job.harness
     terms = spec.rgb_resolution, spec.step_budget, job.condition.name, spec.max_turns, job.body
     own = job.method or Method()
-    placement = host.place(index, *terms, own_tools=own.tool_schemas, senses=own.senses)
+    try:
+        placement = host.place(index, *terms, own_tools=own.tool_schemas, senses=own.senses, uncapped=own.direct)
+        save_floor(folder, placement)
+    except HostLost as lost:
+        return unplayed(index, str(lost), Ending.NOT_PLACED)
     placement = replace(placement, episode=spec.worded(placement.episode))
-    save_floor(folder, placement)
     if folder.attempt(index, attempt).path.exists():
         raise HostLost("This attempt was given to another worker.")
     with (
@@ -60,7 +63,7 @@ def play_episode(host: HostClient, guests: Guests, job: Job, index: int, attempt
         recorder.answer_the_rest()
         if recorder.write_error:
             raise recorder.write_error
-        cause = _judge(cause, verdict, session, recorder)
+        cause = guests.changed_under_them() or _judge(cause, verdict, session, recorder)
         record = Record.of(
             placement.episode,
             Metrics.of(verdict.metrics if cause.ending in OWN else {}),
@@ -73,6 +76,7 @@ def play_episode(host: HostClient, guests: Guests, job: Job, index: int, attempt
             cost=session.meter.cost,
             fault=_fault(cause, session),
             agent=_agents_part(session, recorder, verdict),
+            replaces=index in job.replacing,
         )
         if record.metrics or not STOPPING.is_set():
             _close_log(recorder, cause, record)
@@ -102,15 +106,14 @@ def _supervise(adapter: Play, session: Session) -> Cause:
     return session.cause
 
 
-def unplayed(index: int, why: str) -> Record:
-    """The record of an attempt whose env host or worker was lost before it could write one."""
-    ending = Ending.ENV_LOST.value
-    return Record(index, Metrics(), ending=ending, steps=0, called_stop=False, fault=Fault(ending, why))
+def unplayed(index: int, why: str, ending: Ending = Ending.ENV_LOST) -> Record:
+    """The record of an attempt that could write none: it was not placed, or its worker was lost."""
+    return Record(index, Metrics(), ending=ending.value, steps=0, called_stop=False, fault=Fault(ending.value, why))
 
 
 def _judge(cause: Cause, verdict: Verdict, session: Session, recorder: Recorder) -> Cause:
     """An episode that the env saw to its end counts, whatever befell the harness afterwards, but for a lab's bug."""
-    if verdict.end_reason in BY_END_REASON and cause.ending is not Ending.OWN_CODE_FAILED and not session.went_blind:
+    if verdict.end_reason in BY_END_REASON and cause.ending is not Ending.OWN_CODE_FAILED and not session.void:
         return Cause(BY_END_REASON[verdict.end_reason], cause.detail)
     if cause.ending is Ending.GAVE_UP and not recorder.tool_calls:
         return Cause(Ending.NO_TOOL_CALL, cause.detail)

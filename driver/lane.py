@@ -3,11 +3,10 @@
 import time
 
 from driver.queue import EpisodeQueue
-from vlnmon.model import Origin, Progress, Record, format_episodes, words
+from vlnmon.model import Ending, Origin, Progress, Record, format_episodes, words
 from vlnmon.model.endings import FATAL
 from vlnmon.runs.job import Job
 from vlnmon.store import StoredRun, SummaryWriter
-from vlnmon.store.attempts import next_attempt, set_aside
 
 GIVEN_UP_IN_A_ROW = 3
 """When each worker has used up the attempts of so many episodes, the outage is a lasting one."""
@@ -23,6 +22,8 @@ class Lane:
         self.spent_usd = 0.0
         self._workers = workers
         self._summary = SummaryWriter(job.folder, origin)
+        self._latest: dict[int, Record] = {}
+        """Of the attempts that were played now, whether or not they count."""
         self._waiting_for: str | None = None
         self._count_the_spend()
 
@@ -32,23 +33,18 @@ class Lane:
 
     def begin_next(self) -> tuple[int, int]:
         """Set an earlier attempt aside, and return the episode and the number of the next."""
-        folder = self.job.folder
         self.playing.add(index := self.queue.pending.popleft())
-        if self._summary.records.pop(index, None):
-            self._summary.write()  # first: if we die in between, the log still has the record
-        if entry := set_aside(folder, index):
-            self._summary.discarded.append(entry)
-            self._summary.write()
-        folder.workdir(index).mkdir()  # so that this attempt is set aside even if its worker writes nothing
-        return index, next_attempt(folder, index)
+        attempt = self._summary.begin(index)
+        self.job.folder.workdir(index).mkdir()  # so that this attempt is set aside even if its worker writes nothing
+        return index, attempt
 
     def settle(self, record: Record, vram_mib: int | None) -> None:
         index = record.index
         self.playing.discard(index)
-        self._summary.records[index] = record
+        self._latest[index] = record
         peaks = (vram_mib, self._summary.vram_peak_mib)
         self._summary.vram_peak_mib = max((peak for peak in peaks if peak is not None), default=None)
-        self._summary.write()
+        self._summary.settle(record)
         print(f"{self.job.folder.name}, episode {index}: {_describe(record)}")
         self._count_the_spend()
         if self.job.has_a_total_cap and record.scored and record.cost.usd is None:
@@ -69,11 +65,13 @@ class Lane:
             return Progress(state="error", message=self.halted)
         if self.queue.pending:
             return Progress(state="drained", message=self.draining, queued=len(self.queue.pending))
-        if lost := [record for record in self._summary.records.values() if not record.scored]:
-            which = format_episodes(record.index for record in lost)
-            message = f"An outage left episode {which} unscored. The last cause: {_describe(lost[-1])}"
-            return Progress(state="error", message=message)
-        return Progress(state="finished")
+        lost = [record for record in (self._summary.records | self._latest).values() if not record.scored]
+        unplaced = [record for record in lost if record.ending == Ending.NOT_PLACED]
+        said = [
+            *_told("An outage left episode {} unscored.", [record for record in lost if record not in unplaced]),
+            *_told("Episode {} cannot be placed, and was not played.", unplaced),
+        ]
+        return Progress(state="error", message=" ".join(said)) if said else Progress(state="finished")
 
     def _under_way(self) -> Progress:
         not_before = self.queue.provider.not_before
@@ -93,6 +91,11 @@ class Lane:
             self.spent_usd = StoredRun(self.job.folder).spend.usd
         if cap and self.spent_usd >= cap:
             self.draining = f"The run's spending cap of ${cap:g} was reached."
+
+
+def _told(what: str, records: list[Record]) -> list[str]:
+    which = format_episodes(record.index for record in records)
+    return [f"{what.format(which)} The last cause: {_describe(last)}" for last in records[-1:]]
 
 
 def _describe(record: Record) -> str:

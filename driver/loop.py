@@ -1,6 +1,7 @@
 """The episode loop: hand the episodes of a batch's runs to its workers, and keep their progress true.
 
-Every run plays an episode before any plays the next, so runs that are cut short still pair.
+Every run plays an episode before any plays the next, so runs that are cut short still pair. Runs of a lab's Python
+follow one another instead: each has processes of its own, and a worker holds those of one run at a time.
 """
 
 import time
@@ -12,12 +13,13 @@ from bridges.errors import Problem
 from bridges.host.client import HostLost
 from driver.episode import STOP_GRACE_SEC, STOPPING, unplayed
 from driver.lane import Lane
-from driver.queue import EpisodeQueue, Provider, by_scene
+from driver.queue import EpisodeQueue, Provider
 from driver.vram import VramPeak
 from driver.workers import Worker
 from vlnmon.formats.manifest import read_own_origin
-from vlnmon.model import Origin, Progress, Record
+from vlnmon.model import Progress, Record
 from vlnmon.runs.batch import Batch
+from vlnmon.runs.order import in_order, places
 from vlnmon.settings import settings
 from vlnmon.store import RunFolder, write_progress
 
@@ -32,19 +34,17 @@ class Loop:
     def __init__(self, batch: Batch, workers: list[Worker]) -> None:
         self._batch = batch
         self._workers = workers
-        origins = [read_own_origin(job.folder.manifest) for job in batch.jobs]
-        self._places = _places(batch, origins)
         self._lanes = []
         providers: dict[object, Provider] = defaultdict(Provider)
-        for job, origin in zip(batch.jobs, origins, strict=True):
+        for job in batch.jobs:
             provider = providers[job.spec.harness, job.spec.model, str(job.spec.extra.get("api_base"))]
-            in_order = sorted(job.episodes, key=self._places[job.split.name].__getitem__)
-            self._lanes.append(
-                Lane(job, origin, EpisodeQueue(in_order, settings().retry_waits, provider), len(workers))
-            )
+            queue = EpisodeQueue(in_order(job.split, job.episodes), settings().retry_waits, provider)
+            self._lanes.append(Lane(job, read_own_origin(job.folder.manifest), queue, len(workers)))
         self._vram = VramPeak()
         self._pool = ThreadPoolExecutor(len(workers))
         self._playing: dict[Future[Record], tuple[Worker, Lane, int]] = {}
+        self._holding: dict[Worker, Lane] = {}
+        """The run whose Python each worker has loaded."""
         self._written: dict[RunFolder, Progress] = {}
         self._draining: str | None = None
 
@@ -92,21 +92,27 @@ class Loop:
     def _hand_out(self) -> None:
         busy = [worker for worker, *_ in self._playing.values()]
         for worker in self._workers:
-            if worker not in busy and worker.ready() and (lane := self._next_lane()):
+            if worker not in busy and worker.ready() and (lane := self._next_lane(worker)):
+                if lane.job.runs_labs_python:
+                    self._holding[worker] = lane
                 index, attempt = lane.begin_next()
                 future = self._pool.submit(worker.play, self._lanes.index(lane), index, attempt)
                 self._playing[future] = worker, lane, index
 
-    def _next_lane(self) -> Lane | None:
+    def _next_lane(self, worker: Worker) -> Lane | None:
         """The one that is furthest behind. A provider in an outage gets one worker while others have work."""
         in_use = {id(lane.queue.provider) for _, lane, _ in self._playing.values()}
 
         def place(lane: Lane) -> tuple[bool, int]:
             provider = lane.queue.provider
             is_being_tried = provider.in_outage and id(provider) in in_use
-            return is_being_tried, self._places[lane.job.split.name][lane.queue.pending[0]]
+            return is_being_tried, places(lane.job.split)[lane.queue.pending[0]]
 
-        return min((lane for lane in self._lanes if lane.wants_more and lane.queue.due), key=place, default=None)
+        waiting = [lane for lane in self._lanes if lane.wants_more]
+        of_the_lab = [lane for lane in waiting if lane.job.runs_labs_python]
+        its_turn = self._holding[worker] if self._holding.get(worker) in of_the_lab else next(iter(of_the_lab), None)
+        open_to_it = (lane for lane in waiting if lane is its_turn or not lane.job.runs_labs_python)
+        return min((lane for lane in open_to_it if lane.queue.due), key=place, default=None)
 
     def _settle(self, future: Future[Record]) -> None:
         _, lane, index = self._playing.pop(future)
@@ -151,13 +157,3 @@ class Loop:
             return Progress(state="error", message="\n".join([f"{count} of its runs failed.", *causes]), queued=queued)
         drained = next((progress.message for progress in endings.values() if progress.state == "drained"), None)
         return Progress(state="drained" if drained else "finished", message=drained, queued=queued)
-
-
-def _places(batch: Batch, origins: list[Origin]) -> dict[str, dict[int, int]]:
-    """For each split, each episode's place in the one order that all its runs keep, also after a resume."""
-    places = {}
-    for first in batch.first_on_each_split:
-        on_it = (origin for job, origin in zip(batch.jobs, origins, strict=True) if job.split == first.split)
-        indices = {index for origin in on_it for index in origin.episodes}
-        places[first.split.name] = {index: place for place, index in enumerate(by_scene(first.split, indices))}
-    return places

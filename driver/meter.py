@@ -1,22 +1,12 @@
 """What an attempt has used so far: which models, how many turns and tokens, and how much money."""
 
-import re
 from dataclasses import dataclass, field
 
 from vlnmon.formats import Json
 from vlnmon.formats.records import write_usage
-from vlnmon.harnesses.model_list import price_of
+from vlnmon.harnesses.model_list import is_an_alias, price_of
 from vlnmon.model import Cost, Price, Tokens
-
-_RELEASE = re.compile(r"(-v\d+(:\d+)?|[-@]\d{4}-?\d\d-?\d\d|-\d{3,4}|-0|:latest|\[1m\])+$")
-_ALIAS = re.compile(r"^azure/|-latest$")
-"""A name that stands for whichever model answers first."""
-_VENDOR = re.compile(r".*(/|anthropic\.)")
-
-
-def same_model(one: str, other: str) -> bool:
-    """Providers answer under the asked name, less its route and with its date."""
-    return len({_RELEASE.sub("", _VENDOR.sub("", name.lower())) for name in (one, other)}) == 1
+from vlnmon.model.model_names import same_model
 
 
 @dataclass
@@ -27,7 +17,7 @@ class Meter:
     """The lab's own."""
     asked: str | None = None
     expected: str | None = None
-    """The asked model, as the harness resolved its name."""
+    """The model that must answer: the asked one, or that which its alias has stood for."""
     model: str | None = None
     """The one that answered last."""
     other_models: list[str] = field(default_factory=list)
@@ -57,8 +47,8 @@ class Meter:
         """Whether it is another than the expected one, and new."""
         self.model = model
         if self.expected is None:
-            self.expected = model if self.asked is None or _ALIAS.search(self.asked) else self.asked
-        if same_model(self.expected, model) or model in self.other_models:
+            self.expected = model if is_an_alias(self.asked) else self.asked
+        if same_model(str(self.expected), model) or model in self.other_models:
             return False
         self.other_models.append(model)
         return True

@@ -1,16 +1,16 @@
-"""Which episode comes next, and when: the order, the retries and their waits."""
+"""Which episode comes next, and when: the retries and their waits."""
 
 import time
 from collections import Counter, deque
-from collections.abc import Iterable
 from dataclasses import dataclass
 
-from bridges.splits import Split
-from vlnmon.model import Record
+from vlnmon.model import Ending, Record
 from vlnmon.model.endings import FATAL_IF_REPEATED, OUTAGES, PROVIDER_FAULTS
 
 LOCAL_RETRY_SEC = 1
 """A dead bridge, harness or env host is replaced at once; only a provider needs time to recover."""
+PLACINGS = 3
+"""How often an episode is tried that the world cannot begin. The env host may only have died."""
 
 
 @dataclass
@@ -22,19 +22,13 @@ class Provider:
     in_outage: bool = False
 
 
-def by_scene(split: Split, indices: Iterable[int]) -> list[int]:
-    """A scene's episodes stay together, since loading one is slow."""
-    scenes = {index: split.episodes[index].scene_id for index in sorted(indices)}
-    first_use = {scene: index for index, scene in reversed(scenes.items())}
-    return sorted(scenes, key=lambda index: first_use[scenes[index]])
-
-
 class EpisodeQueue:
     def __init__(self, indices: list[int], waits: list[float], provider: Provider) -> None:
         self.pending = deque(indices)
         self.provider = provider
         self._waits = waits
         self._failures: Counter[int] = Counter()
+        self._unplaced: Counter[int] = Counter()
         self._doubted: set[int] = set()
         self.given_up = 0
         """How many episodes in a row have used up their attempts."""
@@ -47,6 +41,8 @@ class EpisodeQueue:
         """Put an episode back if it has attempts left, and its ending was an outage or may not repeat."""
         index = record.index
         ending = record.ending
+        if ending == Ending.NOT_PLACED:
+            return self._place_again(index)
         self.provider.in_outage = ending in PROVIDER_FAULTS
         in_doubt = ending in FATAL_IF_REPEATED and index not in self._doubted
         if in_doubt:
@@ -61,3 +57,9 @@ class EpisodeQueue:
         self.provider.not_before = max(self.provider.not_before, time.time() + wait, asked)
         self.pending.appendleft(index)
         return True
+
+    def _place_again(self, index: int) -> bool:
+        self._unplaced[index] += 1
+        if again := self._unplaced[index] < PLACINGS:
+            self.pending.appendleft(index)
+        return again

@@ -11,10 +11,9 @@ from dataclasses import replace
 from typing import Any, BinaryIO
 
 from bridges.host.client import HostLost, Placement, RanCall
-from bridges.tools import IMAGE_MARKER
 from bridges.tools.frames import DEPTH_SUFFIX, LATEST
 from driver.scrub import scrub
-from vlnmon.formats import append_line, dumps, write_event
+from vlnmon.formats import append_line, write_event
 from vlnmon.formats.records import write_cost
 from vlnmon.formats.side_files import write_action, write_pose, write_route
 from vlnmon.model import Cost
@@ -116,15 +115,18 @@ class Recorder(contextlib.ExitStack):
                 self.steps = pose.step
                 append_line(self._poses, {"t": self.elapsed, **write_pose(pose)})
 
+    def reply_to(self, call_id: str) -> list[str] | None:
+        """As the env gave it, for a call that has run and whose reply is not yet logged."""
+        with self._lock:
+            self.collect()
+            return self._unanswered[call_id].texts if call_id in self._unanswered else None
+
     def answer_the_rest(self) -> None:
         """A harness that is cut off may have run a call and never reported its result."""
         with self._lock:
             self.collect()
             for call in list(self._unanswered.values()):
-                texts = [IMAGE_MARKER for _ in call.frames]
-                if call.status:
-                    texts.append(dumps(call.status))
-                self.log(Reply(call.id, texts, unseen=True))
+                self.log(Reply(call.id, call.texts, unseen=True))
 
     @contextlib.contextmanager
     def _writing(self) -> Iterator[None]:

@@ -17,6 +17,7 @@ from driver.clock import Clock
 from driver.meter import Meter
 from driver.recorder import Recorder
 from vlnmon.formats import Json
+from vlnmon.harnesses.model_list import is_an_alias
 from vlnmon.model import Ending, Tokens, duration, words
 from vlnmon.model.endings import OUTAGES
 from vlnmon.model.events import Call, Event, Inputs, Notice, Ready, Reply, Speech, Thinking
@@ -52,6 +53,7 @@ class Session:
     relay: "Relay"
 
     def __init__(self, job: Job, placement: Placement, recorder: Recorder, workdir: Path) -> None:
+        self.job = job
         self.spec = spec = job.spec
         self.method = job.method
         self._capped = spec.is_capped or job.budgeted
@@ -64,7 +66,7 @@ class Session:
         self.workdir = workdir
         self.index = placement.episode.index
         self.instruction = placement.episode.instruction
-        self.briefing = briefing.render(spec, self.condition, job.body, self.instruction)
+        self.briefing = briefing.render(spec, job.method, self.condition, job.body, self.instruction)
         self.first_prompt = spec.first_prompt or briefing.FIRST_PROMPT
         self.tools = self.condition.schemas(job.body)
         self.tool_names = [tool.name for tool in self.condition.tools]
@@ -72,6 +74,7 @@ class Session:
         """The way to the tools, for the bridge and the baseline."""
         self.raw = recorder.raw
         self.dump = recorder.dump
+        self.reply_to = recorder.reply_to
         self.extras: Json = {}
         """What else the harness tells of the attempt, for its record."""
         self.retry_at: float | None = None
@@ -79,13 +82,14 @@ class Session:
         self.halt = threading.Event()
         """Once it is set, the adapter ends its harness."""
         self.cause = Cause(Ending.HARNESS_LOST)
-        self.first_frame_unanswered = self.went_blind = False
+        self.first_frame_unanswered = self.void = False
         self._recorder = recorder
         self._clock = Clock(spec.episode_timeout, settings().patience_sec)
         if job.method:  # a model may take long to load
             self._clock.start_up += spec.episode_timeout
         self._ended = threading.Lock()
-        self._saw_a_frame = self._told_of_a_wait = self._tools_closed = self._ended_within = False
+        self._told_of_a_wait = self._told_of_silence = False
+        self._saw_a_frame = self._tools_closed = self._ended_within = False
 
     @property
     def bridge(self) -> Bridge:
@@ -139,15 +143,21 @@ class Session:
         """The model is answering."""
         self._clock.heard()
         if self._told_of_a_wait:
-            self._told_of_a_wait = False
+            self._told_of_a_wait = self._told_of_silence = False
             self.log(Notice("The model answers again."))
         if cause := self._clock.run_out():
             self.end_by(cause)
 
     def answered_by(self, model: str) -> None:
+        """What another model has played is no score of this one."""
         meter = self.meter
-        if meter.note_model(model):
-            self.log(Notice(f"{model} answered in place of {meter.expected}."))
+        if meter.expected is None and is_an_alias(meter.asked):
+            meter.expected = self.job.model_so_far()
+        if not self._recorder.end_is_logged and meter.note_model(model):
+            self.end_void(Cause(Ending.OTHER_MODEL, f"{model} answered in place of {meter.expected}."))
+
+    def was_cut(self) -> None:
+        self.log(Notice("The model's answer was cut at max_tokens."))
 
     def used(self, tokens: Tokens | None) -> None:
         """All the attempt's tokens so far."""
@@ -170,11 +180,11 @@ class Session:
     def compacted(self) -> None:
         self.frames_left("the history was compacted")
         if self.first_frame_unanswered:
-            self.end_blind(Cause(Ending.CONTEXT_FULL, "The history was compacted to be rid of its first frame."))
+            self.end_void(Cause(Ending.CONTEXT_FULL, "The history was compacted to be rid of its first frame."))
 
-    def end_blind(self, cause: Cause) -> None:
-        """The harness goes on without a frame. Its walk is no score, even if it is over by the time that we hear."""
-        self.went_blind |= not self._recorder.end_is_logged
+    def end_void(self, cause: Cause) -> None:
+        """The harness goes on blind, or with another model. That is no score, even if it is over when we hear."""
+        self.void |= not self._recorder.end_is_logged
         self.end_by(cause)
 
     def failed(self, answer: Answer, wait: float | None = None) -> None:
@@ -185,7 +195,8 @@ class Session:
             self.end_by(cause)
             return
         self._clock.failed(cause, wait or 0)
-        next_try = "" if wait is None else f" It waits for {duration(wait)}."
+        self._told_of_silence = False
+        next_try = f" It waits for {duration(wait)}." if wait and wait >= 1 else ""
         self._tell_of_a_wait(f"The model call failed ({words(cause.ending)}).{next_try}", answer.text)
 
     def plan(self) -> list[int]:
@@ -200,7 +211,7 @@ class Session:
         clock = self._clock
         late_calls = self._recorder.calls_since_end
         clock.tick()
-        silent = clock.awaits_model and clock.quiet > SILENCE_TOLD_SEC
+        silent = clock.silence > SILENCE_TOLD_SEC
         if self._recorder.lost:
             self.end(Ending.ENV_LOST, self._recorder.lost)
         elif late_calls is not None and (late_calls >= CALLS_AFTER_THE_END or clock.failing or silent):
@@ -209,7 +220,8 @@ class Session:
             self.end_by(cause)
         elif clock.overdue and not self._tools_closed:
             self._close_tools()
-        elif silent and not self._told_of_a_wait:
+        elif silent and not self._told_of_silence:
+            self._told_of_silence = True
             self._tell_of_a_wait("The model is silent.")
 
     def end(self, ending: Ending, detail: str | None = None) -> None:

@@ -29,16 +29,22 @@ class LocalWorker:
     hosts: dict[str, HostClient]
     """By the name of their split."""
     jobs: list[Job]
-    guests: Guests = field(default_factory=Guests)
+    guests: dict[int, Guests] = field(default_factory=dict)
+    """By job. Only those of the last job with a lab's Python have any process."""
 
     def ready(self) -> bool:
         return True
 
     def play(self, job: int, index: int, attempt: int) -> Record:
-        return play_episode(self.hosts[self.jobs[job].split.name], self.guests, self.jobs[job], index, attempt)
+        if job not in self.guests:
+            if self.jobs[job].runs_labs_python:
+                self.dismiss()
+            self.guests[job] = Guests(self.jobs[job])
+        return play_episode(self.hosts[self.jobs[job].split.name], self.guests[job], index, attempt)
 
     def halt(self) -> None:
         STOPPING.set()
 
     def dismiss(self) -> None:
-        self.guests.dismiss()
+        while self.guests:
+            self.guests.popitem()[1].dismiss()

@@ -10,6 +10,7 @@ def play(episode: Any) -> None:
     while walked < 10 and not episode.over:
         episode.observe()  # for the log
         depth = episode.depth()
+        depth[depth == 0] = float("inf")  # a hole in the scan is no wall
         height, width = depth.shape
         ahead = depth[height // 2 :, width // 3 : 2 * width // 3].min()
         right = depth[height // 2, -1]

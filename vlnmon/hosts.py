@@ -1,6 +1,7 @@
 """Make an env host: in which interpreter, and on which GPU."""
 
 import sys
+from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -18,7 +19,7 @@ UNSEEN_FRAMES = 64
 def env_host(
     split: Split,
     resolution: int = RESOLUTION,
-    first_episode: int = 0,
+    first_episodes: Sequence[int] = (0,),
     log: Path | None = None,
     body: Body = R2R,
     worker: int = 0,
@@ -27,7 +28,7 @@ def env_host(
     world = WORLDS[split.world]
     gpus = visible_gpus() if world.uses_gpu else []
     gpu = gpus[worker % len(gpus)].name if gpus else None
-    return HostProcess(split, python_of(world), resolution, first_episode, log, body, gpu)
+    return HostProcess(split, python_of(world), resolution, first_episodes, log, body, gpu)
 
 
 def python_of(world: World) -> Path | None:

@@ -4,7 +4,7 @@ from copy import deepcopy
 from typing import cast
 
 from vlnmon.formats import Json, loose, paired, read_lines
-from vlnmon.formats.records import write_record, write_totals
+from vlnmon.formats.records import write_discarded, write_record, write_totals
 from vlnmon.formats.side_files import pose_lines, write_pose
 from vlnmon.model import Record, Result
 from vlnmon.model.metrics import mean
@@ -36,15 +36,18 @@ class Run:
         self.progress = run.progress if run else None
         self.live = run.live if run else False
         self.active = run.active if run else []
-        self.discarded = run.summary.stored_discarded if run and run.summary else []
+        self.discarded = list(map(write_discarded, run.discarded)) if run and run.summary else []
         self.manifest = run.manifest if run else None
         self.settings = loose.fields((self.manifest or {}).get("settings"))
         self.hashes = loose.fields((self.manifest or {}).get("hashes")) if run else result.origin.hashes
         self.config = deepcopy(run.summary.config) if run and run.summary else {}
-        self.summary = None
+        self.summary: Json | None = None
         if run and run.summary:
-            episodes = [self.records[index] for index in run.summary.records]
+            episodes = [self.records[index] for index in sorted({*run.summary.records, *run.retested})]
             self.summary = _with(run.summary.stored, "config", "run_stats") | {"episodes": episodes}
+            if run.retested:
+                self.summary["aggregate"] = self.aggregate
+                self.summary["run_stats"] = loose.fields(self.summary["run_stats"]) | {"discarded": self.discarded}
 
     def __repr__(self) -> str:
         return f"<Run {self.name}: {self.state}, {len(self.scored)} scored>"

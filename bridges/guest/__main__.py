@@ -15,6 +15,7 @@ from bridges import lifeline
 from bridges.guest.episode import EpisodeOver, Line
 from bridges.guest.loading import Unfit
 from bridges.guest.service import Service
+from bridges.guest.watch import Watch
 
 OURS = str(Path(__file__).parents[1])
 
@@ -35,21 +36,26 @@ def _told(error: BaseException) -> str:
     return "".join(report.format()).strip()
 
 
-def _answer(service: Service, request: str, arguments: dict[str, Any]) -> dict[str, Any]:
+def _answer(service: Service, watch: Watch | None, request: str, arguments: dict[str, Any]) -> dict[str, Any]:
     try:
         return {"done": getattr(service, request)(**arguments)}
     except EpisodeOver:
         return {"done": None}
     except BaseException as error:
         return {"failed": _told(error)}
+    finally:
+        if watch:
+            watch.look(at_once=request != "use")
 
 
 def main() -> None:
-    line = Line(Connection(lifeline.attach(lambda: os._exit(0))["socket"]))
+    orders = lifeline.attach(lambda: os._exit(0))
+    watch = Watch(orders["journal"]) if orders["journal"] else None
+    line = Line(Connection(orders["socket"]), before_asking=watch.look if watch else lambda: None)
     service = Service(line)
     _make_way_for_the_lab()
     with contextlib.suppress(EOFError):  # Python then ends as usual, and closes the lab's files
-        line.serve(partial(_answer, service))
+        line.serve(partial(_answer, service, watch))
 
 
 if __name__ == "__main__":

@@ -9,17 +9,23 @@ from multiprocessing.connection import Connection
 from typing import Any, Callable, Iterable
 
 from bridges.tools import MAX_ACTIONS
-from bridges.worlds.body import STOP
+from bridges.tools.builtin import listed_actions
+from bridges.worlds.body import STOP, Body
 
 
 class EpisodeOver(SystemExit):
     """Ends an agent that goes on after its episode. `except Exception` lets it pass, and a thread ends in silence."""
 
 
+class Refused(ValueError):
+    """A tool was called wrongly. An agent that passes on a model's calls may catch it, and tell the model."""
+
+
 class Line:
     """To the parent."""
 
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: Connection, before_asking: Callable[[], None]) -> None:
+        self._before_asking = before_asking
         self._connection = connection
         self._lock = threading.Lock()
         self.episode: Episode | None = None
@@ -43,6 +49,7 @@ class Line:
         with self._lock:
             if episode is not self.episode:
                 raise EpisodeOver
+            self._before_asking()
             self._send({"ask": request, "arguments": arguments})
             answer = self._connection.recv()
         if "ended" in answer:
@@ -70,6 +77,8 @@ def as_array(data: bytes, kind: str, shape: list[int]) -> Any:
 
 
 class Episode:
+    Refused = Refused
+
     def __init__(self, line: Line, given: dict[str, Any]) -> None:
         self._ask = partial(line.ask, self)
         self.instruction: str = given["instruction"]
@@ -82,6 +91,7 @@ class Episode:
         """The name, description and input_schema of each."""
         self.senses: list[str] = given["senses"]
         self.body: dict[str, Any] = given["body"]
+        self._body = Body.from_json(self.body)
         self.state: dict[Any, Any] = {}
         self.over = False
         line.episode = self
@@ -94,19 +104,26 @@ class Episode:
         return frames[0]
 
     def step(self, actions: Iterable[int] | int) -> dict[str, Any]:
-        """Any number of actions. Returns the step tool's last status."""
+        """Any number of actions. Returns the step tool's status after them all."""
         given = json.loads(json.dumps(actions if hasattr(actions, "tolist") else _listed(actions), default=plain_value))
         wanted = _listed(given)
         if not all(type(action) is int for action in wanted):
             raise TypeError(f"An action is a whole number, and step() was given {given!r}.")
-        for start in range(0, len(wanted) or 1, MAX_ACTIONS):
-            status: dict[str, Any] = self.call("step", actions=wanted[start : start + MAX_ACTIONS])
-            if self.over or status.keys() & {"error", "stop_withheld"}:
+        if wrong := [action for action in wanted if action not in self._body.actions]:
+            raise Refused(f"{wrong[0]} is no action. Each action must be {listed_actions(self._body)}.")
+        if STOP in wanted:
+            self._ask("lift_gate")
+        executed = 0
+        status: dict[str, Any] = {}
+        for start in range(0, len(wanted), MAX_ACTIONS):
+            status = self.call("step", actions=wanted[start : start + MAX_ACTIONS])
+            executed += status.get("executed", 0)
+            if self.over or "stop_withheld" in status:
                 break
-        return status
+        return {**status, "executed": executed, "requested": len(wanted)}
 
     def stop(self) -> dict[str, Any]:
-        """End the episode here, also where the condition holds the first STOP back."""
+        """End the episode here, also where `step` has its first STOP held back."""
         status = self.step([STOP])
         return self.step([STOP]) if status.get("stop_withheld") else status
 
@@ -141,6 +158,8 @@ class Episode:
     def _call(self, tool: str, arguments: dict[str, Any]) -> list[dict[str, Any]]:
         reply = self._ask("call", tool=tool, arguments=arguments)
         self.over = reply["over"]
+        if reply["mistake"]:
+            raise Refused(reply["mistake"])
         return list(reply["parts"])
 
 

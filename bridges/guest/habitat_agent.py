@@ -7,7 +7,8 @@ from array import array
 from enum import Enum
 from typing import Any
 
-from bridges.guest.episode import Episode, as_array
+from bridges.guest.episode import Episode, Refused, as_array
+from bridges.guest.loading import finished
 from bridges.worlds.body import ACTION_NAMES, STOP
 
 _BY_NAME = {name: action for action, full in enumerate(ACTION_NAMES) for name in (full, full.rpartition("_")[2])}
@@ -15,13 +16,14 @@ _BY_NAME = {name: action for action, full in enumerate(ACTION_NAMES) for name in
 
 def play(agent: Any, episode: Episode) -> None:
     if hasattr(agent, "reset"):
-        agent.reset()
+        finished(agent.reset())
     while not episode.over:
-        given = agent.act(_observations(episode))
+        given = finished(agent.act(_observations(episode)))
         action = _action(given)
-        status = episode.stop() if action == STOP else episode.call("step", actions=[action])
-        if "error" in status:
-            raise ValueError(f"act() returned {given!r}. {status['error']}")
+        try:
+            episode.stop() if action == STOP else episode.call("step", actions=[action])
+        except Refused as refusal:
+            raise ValueError(f"act() returned {given!r}. {refusal}") from None
 
 
 def _observations(episode: Episode) -> dict[str, Any]:

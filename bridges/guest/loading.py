@@ -11,6 +11,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+NEVER_RUNS = "{} has a yield, so calling it runs none of it. Take that out, and move with episode.step()."
+
 
 class Unfit(Exception):
     """What is named is not what it must be. The message says all, so it has no traceback."""
@@ -45,6 +47,8 @@ def _from_file(path: Path) -> ModuleType:
 
 def finished(value: Any) -> Any:
     """What a function gave that may be async."""
+    if inspect.isgenerator(value) or inspect.isasyncgen(value):
+        raise Unfit(NEVER_RUNS.format(value.__name__))
     return _loop().run_until_complete(value) if inspect.iscoroutine(value) else value
 
 

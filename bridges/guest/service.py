@@ -7,7 +7,7 @@ from typing import Any
 
 from bridges.guest import habitat_agent
 from bridges.guest.episode import Episode, Line
-from bridges.guest.loading import Unfit, finished, load, module_of
+from bridges.guest.loading import NEVER_RUNS, Unfit, finished, load, module_of
 from bridges.guest.typed_tool import TypedTool
 
 
@@ -21,6 +21,9 @@ class Service:
         found = load(target)
         if inspect.isclass(found) and not (hasattr(found, "play") or hasattr(found, "act")):
             raise Unfit(f"{target} needs a method play(self, episode), or habitat's reset() and act(observations).")
+        play = getattr(found, "play", found)
+        if inspect.isgeneratorfunction(play) or inspect.isasyncgenfunction(play):
+            raise Unfit(NEVER_RUNS.format(target))
         try:
             inspect.signature(found).bind(*([] if inspect.isclass(found) else ["episode"]))
         except TypeError as error:

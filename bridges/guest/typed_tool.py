@@ -38,7 +38,8 @@ class TypedTool:
             faults = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors())
             return {"refusal": f"Wrong arguments for {self.name}. {'; '.join(faults)}."}
         named = {field.alias: getattr(given, key) for key, field in self._arguments.model_fields.items()}
-        return {"parts": _parts(finished(self._function(episode, **named)))}
+        given_back = self._function(episode, **named)
+        return {"parts": _parts(list(given_back) if inspect.isgenerator(given_back) else finished(given_back))}
 
 
 def _model_of(function: Any, target: str) -> Any:

@@ -21,7 +21,7 @@ from bridges.tools.conditions import BARE
 from bridges.worlds.body import STEP_BUDGET
 
 ROUTES = (
-    *("place", "call", "call_within", "conclude", "depth", "pose", "collect"),
+    *("place", "call", "call_within", "conclude", "lift_gate", "depth", "pose", "collect"),
     *("act", "follow", "evaluate", "plan", "walkable"),
 )
 

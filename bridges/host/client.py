@@ -49,6 +49,8 @@ class RanCall:
     status: dict[str, Any]
     frames: dict[str, str]
     """Each PNG in base64, by its name."""
+    texts: list[str]
+    """Its reply, as a log has it."""
     over: bool
 
 
@@ -106,6 +108,9 @@ class Placement:
             self._post("conclude", name=name, arguments=arguments, call_id=call_id, parts=parts, refusal=refusal)
         )
 
+    def lift_gate(self) -> None:
+        self._post("lift_gate")
+
     def depth(self, in_metres: bool) -> tuple[bytes, list[int]]:
         depth = self._post("depth", in_metres=in_metres)
         return base64.b64decode(depth["data"]), depth["shape"]
@@ -154,9 +159,10 @@ class HostClient:
         body: Body = R2R,
         own_tools: Sequence[dict[str, Any]] = (),
         senses: Sequence[str] = (),
+        uncapped: bool = False,
     ) -> Placement:
         rules: dict[str, Any] = {"resolution": resolution, "step_budget": step_budget, "max_turns": max_turns}
-        rules.update(condition=condition, own_tools=own_tools, senses=senses)
+        rules.update(condition=condition, own_tools=own_tools, senses=senses, uncapped=uncapped)
         placed = _post(self.url, "place", {"Secret": self.secret}, index=index, body=vars(body), **rules)
         lease = Lease(self.url, placed["lease"])
         return Placement(Episode(**placed["episode"]), Pose(**placed["start"]), placed["flags"], lease, self.secret)

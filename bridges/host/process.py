@@ -11,7 +11,7 @@ import sys
 import tempfile
 import threading
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, Sequence
 
 from bridges.errors import Problem
 from bridges.host import HUNG_SEC
@@ -37,7 +37,7 @@ class HostProcess:
         split: Split,
         python: Path | None = None,
         resolution: int = RESOLUTION,
-        first_episode: int = 0,
+        first_episodes: Sequence[int] = (0,),
         log: Path | None = None,
         body: Body = R2R,
         gpu: str | None = None,
@@ -57,8 +57,8 @@ class HostProcess:
             "split": split.to_json(),
             "resolution": resolution,
             "body": vars(body),
-            "first_episode": first_episode,
         }
+        self._first_episodes = list(first_episodes)
         self._child: subprocess.Popen[bytes] | None = None
         self._lock = threading.Lock()
 
@@ -75,28 +75,43 @@ class HostProcess:
         return self._child.pid if self._child and self._child.poll() is None else None
 
     def start(self) -> None:
-        """Start the host, or start it again, and return once it has rendered a frame. A failure is final."""
+        """Start the host, or start it again, and return once it has rendered a frame. A failure is final.
+
+        The fault may be one episode's, so each of the first episodes is tried.
+        """
+        causes = []
+        for episode in list(self._first_episodes):
+            if (cause := self._start_on(episode)) is None:
+                self._first_episodes.sort(key=lambda each: each != episode)
+                return
+            causes.append(cause)
+        self.stop()
+        raise HostLost(f"The env host could not start: {causes[0]}")
+
+    def _start_on(self, episode: int) -> str | None:
+        """Returns why it could not, if so."""
         with self._lock:
             if self._log.closed:
                 raise HostLost("The env host was stopped.")
             if self.pid:
-                return
+                return None
             self._end_child()
             logged = os.fstat(self._log.fileno()).st_size
             inherited = {"stdout": subprocess.PIPE, "pass_fds": [self._socket.fileno()], "env": self._environment}
             try:
-                child = self._child = spawn(self._command, self._orders, stderr=self._log, **inherited)
+                orders = {**self._orders, "first_episode": episode}
+                child = self._child = spawn(self._command, orders, stderr=self._log, **inherited)
             except OSError as error:
-                self._close()
-                raise HostLost(f"The env host could not start: {self._command[0]}: {error.strerror}.") from error
+                return f"{self._command[0]}: {error.strerror}."
         assert child.stdout
         with child.stdout:
             answered = select.select([child.stdout], [], [], HUNG_SEC)[0]
             cause = child.stdout.read().decode(errors="replace") if answered else f"no frame in {HUNG_SEC} s"
-        if cause != "ready":
-            cause = cause or self._output_since(logged) or "it ended without a word"
-            self.stop()
-            raise HostLost(f"The env host could not start: {cause}")
+        if cause == "ready":
+            return None
+        with self._lock:
+            self._end_child()
+        return cause or self._output_since(logged) or "it ended without a word"
 
     def stop(self) -> None:
         with self._lock:

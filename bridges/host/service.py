@@ -13,7 +13,7 @@ from typing import Any, Dict, Iterable
 from bridges.errors import Conflict
 from bridges.host.walk import Walk
 from bridges.splits import Split
-from bridges.tools import Reply
+from bridges.tools import IMAGE_MARKER, Reply
 from bridges.tools.conditions import CONDITIONS
 from bridges.tools.toolbox import Toolbox
 from bridges.worlds.body import Body, Place
@@ -25,7 +25,7 @@ Json = Dict[str, Any]
 class Service:
     def __init__(self, split: Split, resolution: int, body: Json) -> None:
         self._split = split
-        self._opened_for = (resolution, Body.from_json(body))
+        self._opened_for: tuple[int, Body] | None = (resolution, Body.from_json(body))
         self._world = open_world(split, *self._opened_for)
         self.lease: str | None = None
 
@@ -39,17 +39,20 @@ class Service:
         body: Json,
         own_tools: Iterable[Json] = (),
         senses: Iterable[str] = (),
+        uncapped: bool = False,
     ) -> Json:
-        """Begin an episode, which ends every earlier lease."""
+        """Begin an episode, which ends every earlier lease. An `uncapped` agent is told of no limit on its calls."""
         self.lease = None
         robot = Body.from_json(body)
         if (resolution, robot) != self._opened_for:
             self._world.close()
-            self._opened_for = (resolution, robot)
-            self._world = open_world(self._split, *self._opened_for)
+            self._world = open_world(self._split, resolution, robot)
         episode = self._episode = self._split.episodes[index]
+        self._opened_for = None  # a world that fails here is not used again
         self._walk = Walk(self._world, robot, episode, step_budget)
-        self._tools = Toolbox(self._walk, CONDITIONS[condition].extended(own_tools, senses), max_turns)
+        self._opened_for = (resolution, robot)
+        given = CONDITIONS[condition].extended(own_tools, senses)
+        self._tools = Toolbox(self._walk, replace(given, call_budget=False) if uncapped else given, max_turns)
         self._calls: list[Json] = []
         self._poses_collected = 0
         self._poses_credited = 1
@@ -76,9 +79,13 @@ class Service:
         moved = self._walk.steps > 0 and self._walk.poses[-1].call == call_id
         return self._noted(name, arguments, call_id, self._tools.conclude(parts, refusal, moved))
 
+    def lift_gate(self) -> None:
+        """The next STOP is not held back."""
+        self._tools.lift_gate()
+
     def depth(self, in_metres: bool) -> Json:
-        """As float32, in base64. Otherwise it is 0 to 1 over the body's range."""
-        depth = self._walk.body.metres(self._world.depth()) if in_metres else self._world.depth()
+        """As float32, in base64."""
+        depth = self._walk.depth(in_metres)
         return {"data": base64.b64encode(depth.astype("float32").tobytes()).decode(), "shape": depth.shape}
 
     def pose(self) -> Json:
@@ -122,7 +129,8 @@ class Service:
         self._credit(call_id)
         frames = {part["frame"]: part["png"] for part in reply.parts if "frame" in part}
         ran = {"id": call_id, "name": name, "arguments": arguments, "status": reply.status, "frames": frames}
-        self._calls.append({**ran, "over": self._walk.over})
+        texts = [part.get("text", IMAGE_MARKER) for part in reply.parts]
+        self._calls.append({**ran, "texts": texts, "over": self._walk.over})
         return reply.parts
 
     def _credit(self, call_id: str | None) -> None:

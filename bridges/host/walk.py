@@ -79,8 +79,13 @@ class Walk:
         """The present view, in base64."""
         return base64.b64encode(encode_png(self.simulator.rgb())).decode()
 
+    def depth(self, in_metres: bool = False) -> np.ndarray:
+        """Otherwise it is 0 to 1 over the body's range. A hole is 0 in both, as a depth camera gives it."""
+        depth = self.simulator.depth()
+        return np.asarray(np.nan_to_num(self.body.metres(depth) if in_metres else depth))
+
     def depth_png(self) -> str:
-        return base64.b64encode(encode_png((self.simulator.depth() * 255).round().astype(np.uint8))).decode()
+        return base64.b64encode(encode_png((self.depth() * 255).round().astype(np.uint8))).decode()
 
     def pose_from_start(self) -> dict[str, Any]:
         """It tells nothing of where in the building the start is."""

@@ -16,7 +16,10 @@ MAX_DEPTH = 16
 @dataclass(frozen=True)
 class Reply:
     parts: list[dict[str, Any]]
-    """Each is {frame, png} or {text}. A text may be marked as `json`, and as an `aside` of ours to a lab's tool."""
+    """Each is {frame, png} or {text}.
+
+    A text may be marked as `json`, as an `aside` of ours to a lab's tool, and with the caller's `mistake`.
+    """
     status: dict[str, Any]
 
 

@@ -26,11 +26,11 @@ def step(box: Toolbox, arguments: dict[str, Any]) -> Reply:
     walk, actions = box.walk, arguments.get("actions")
     if not isinstance(actions, list) or not 1 <= len(actions) <= MAX_ACTIONS:
         raise Refused(f"actions must be a list of 1 to {MAX_ACTIONS} actions.")
-    if not all(type(action) is int and action in walk.body.actions for action in actions):
+    if not all(type(action) in (int, float) and action in walk.body.actions for action in actions):  # JSON's 1.0 is 1
         raise Refused(f"Each action must be {listed_actions(walk.body)}.")
     before = walk.steps
     held = {}
-    for action in actions:
+    for action in map(int, actions):
         if walk.over:
             break
         if action == STOP and box.holds_stop():

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import os
 import sys
@@ -21,7 +22,8 @@ CallTool = Callable[[str, Dict[str, Any], Optional[str]], List[Part]]
 async def _requests() -> AsyncIterator[str]:
     """MCP's parser would refuse some arguments, which a harness takes for an outage. The env must refuse them."""
     async for line in anyio.wrap_file(sys.stdin.buffer):
-        yield json.dumps(readable(json.loads(line)))
+        with contextlib.suppress(ValueError):  # a blank line, or any other that is no request
+            yield json.dumps(readable(json.loads(line)))
 
 
 def server_of(call: CallTool, schemas: list[dict[str, Any]]) -> Server[Any]:

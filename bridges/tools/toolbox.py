@@ -53,11 +53,14 @@ class Toolbox:
         except Refused as refusal:
             return Reply([], {"error": str(refusal)})
 
-    @staticmethod
-    def _told(reply: Reply, more: dict[str, Any], aside: bool = False) -> Reply:
+    def _told(self, reply: Reply, more: dict[str, Any], aside: bool = False) -> Reply:
         status = {**reply.status, **more}
-        spelled_out = {"text": json.dumps(status), "json": True, "aside": aside}
+        mistake = None if self.walk.over else status.get("error")
+        spelled_out = {"text": json.dumps(status), "json": True, "aside": aside, "mistake": mistake}
         return Reply([*reply.parts, spelled_out], status) if status else reply
+
+    def lift_gate(self) -> None:
+        self._stop_was_held = True
 
     def holds_stop(self) -> bool:
         if not self._condition.stop_gate or self._stop_was_held or self._max_turns - self._calls <= GATE_ABOVE_CALLS:
@@ -91,12 +94,13 @@ class Toolbox:
         }
 
     def clearance(self) -> dict[str, Any]:
-        """The 10th percentile of depth in each third of a band at body height."""
+        """The 10th percentile of depth in each third of a band at body height, less its holes. None if all hole."""
         if not self._condition.clearance:
             return {}
         depth = self.walk.simulator.depth()
         thirds = np.array_split(depth[int(len(depth) * 0.40) : int(len(depth) * 0.65)], 3, axis=1)
-        metres = (round(self.walk.body.metres(float(np.percentile(third, 10))), 1) for third in thirds)
+        seen = (third[~np.isnan(third)] for third in thirds)
+        metres = (round(self.walk.body.metres(float(np.percentile(own, 10))), 1) if own.size else None for own in seen)
         return {"clearance_m": dict(zip(("left", "center", "right"), metres))}
 
     def _budget(self) -> dict[str, Any]:

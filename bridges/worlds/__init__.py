@@ -28,7 +28,7 @@ class Simulator(Protocol):
         """The present view: height x width x 3, uint8."""
 
     def depth(self) -> np.ndarray:
-        """The present depth: height x width, 0 to 1 over the body's range, and 0 for what is nearer."""
+        """The present depth: height x width, 0 to 1 over the body's range, 0 for what is nearer, NaN at a hole."""
 
     def metrics(self) -> dict[str, float]:
         """The seven measures as they stand. nDTW is absent without ground truth."""

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import hashlib
 import math
-from dataclasses import astuple, dataclass
-from typing import Any, List, Sequence, Tuple
+from dataclasses import astuple, dataclass, replace
+from typing import Any, Iterable, List, Literal, Sequence, Tuple
 
 from bridges.table import Table
 
@@ -22,6 +22,8 @@ STEP_BUDGET = 500
 SUCCESS_M = 3.0
 Place = Tuple[List[float], float]
 """A position and a heading."""
+FloorKind = Literal["scene", "rebuilt"]
+"""The floor that comes with the scene, or one that is built for the body's size."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,6 @@ class Body:
     tilt_limit: int | None = None
     height: float = 1.5
     radius: float = 0.1
-    """These two move nothing: every body walks the scene's own navmesh, as in VLN-CE."""
     sliding: bool = True
     camera_height: float = 1.25
     hfov: int = 90
@@ -44,6 +45,8 @@ class Body:
     """Width and height, in pixels."""
     min_depth: float = 0
     max_depth: float = 10
+    floor: FloorKind | None = None
+    """None where there was no choice: for R2R-CE's size, and in format 1. It then walks the scene's."""
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> Body:
@@ -51,10 +54,33 @@ class Body:
 
     @property
     def mark(self) -> str:
-        """Its name, and unless it is the built-in one of that name, a hash of its numbers."""
-        numbers = repr([float(each) if isinstance(each, int) else each for each in astuple(self)[1:]])
-        is_built_in = BODIES.get(self.name) == self
+        """Its name, and unless it has the numbers of the built-in one of that name, a hash of them."""
+        numbers = repr([float(each) if isinstance(each, int) else each for each in astuple(self)[1:-1]])
+        is_built_in = self.name in BODIES and BODIES[self.name] == replace(self, floor=BODIES[self.name].floor)
         return self.name if is_built_in else f"{self.name} {hashlib.sha256(numbers.encode()).hexdigest()[:6]}"
+
+    @property
+    def size(self) -> tuple[float, float]:
+        return self.height, self.radius
+
+    @property
+    def floor_kind(self) -> FloorKind:
+        return self.floor or "scene"
+
+    @property
+    def usual_floor(self) -> FloorKind:
+        """The one that VLN-CE gives a body of this size."""
+        return "scene" if self.size == R2R.size else "rebuilt"
+
+    @property
+    def floor_size(self) -> tuple[float, float]:
+        """The height and the radius that its floor was made for."""
+        return self.size if self.floor == "rebuilt" else R2R.size
+
+    def as_among(self, earlier: Iterable[Body]) -> Body:
+        """Itself, unless it is among the earlier ones from before a floor could be chosen. It then keeps that floor."""
+        before = replace(self, floor=None)
+        return before if before in earlier else self
 
     @property
     def actions(self) -> range:
@@ -101,6 +127,7 @@ RXR = Body(
     frame=(640, 480),
     min_depth=0.5,
     max_depth=5,
+    floor="rebuilt",
 )
 BODIES = Table("body", R2R, R2R_TILT, RXR)
 

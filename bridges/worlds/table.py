@@ -9,7 +9,7 @@ from bridges.splits import Split
 from bridges.table import Table
 from bridges.worlds import Simulator
 from bridges.worlds.body import R2R, Body
-from bridges.worlds.demo import DEMO100, GUIDE, PRACTICE
+from bridges.worlds.demo import DEMO100, GUIDE, PRACTICE, RECORDED_SIZES
 
 
 @dataclass(frozen=True)
@@ -30,9 +30,19 @@ class World:
     dataset: str | None = None
     """The published benchmark that it runs, if any."""
     uses_gpu: bool = False
+    exact_floors: tuple[tuple[float, float], ...] | None = None
+    """The only sizes of a body for which its floor is habitat's. None for all."""
+
+    def approximates(self, body: Body) -> bool:
+        return self.exact_floors is not None and body.floor_size not in self.exact_floors
 
 
-DEMO = World("demo", "bridges.worlds.demo.simulator:DemoSimulator", splits=(DEMO100, PRACTICE, GUIDE))
+DEMO = World(
+    "demo",
+    "bridges.worlds.demo.simulator:DemoSimulator",
+    splits=(DEMO100, PRACTICE, GUIDE),
+    exact_floors=RECORDED_SIZES,
+)
 HABITAT = World(
     "habitat",
     "bridges.worlds.habitat.simulator:HabitatSimulator",

@@ -6,6 +6,7 @@ It is one function of a `Session`, and knows nothing of files, retries or scores
 import os
 from collections.abc import Callable
 from pkgutil import resolve_name
+from unittest.mock import patch
 
 from driver.scrub import guard_secrets
 from driver.session import Session
@@ -17,14 +18,11 @@ Play = Callable[[Session], None]
 
 
 def prepare(jobs: list[Job]) -> None:
-    """Once in the process that will play them. An SDK's options can add a variable, but not remove one."""
+    """Once in the process that will play them, whose environment they all share, and none may change."""
     guard_secrets_of(jobs)
     for harness in {job.spec.harness: job.harness for job in jobs}.values():
-        environment = harness.environment()
-        for name in os.environ.keys() - environment.keys():
-            del os.environ[name]
-        os.environ.update(environment)
-        adapter_of(harness)
+        with patch.dict(os.environ, harness.while_importing):
+            adapter_of(harness)
 
 
 def guard_secrets_of(jobs: list[Job]) -> None:

@@ -1,4 +1,4 @@
-"""Any program that speaks MCP. It is run once for each episode, in the lab's folder and with no shell."""
+"""Any program that speaks MCP. It is run once for each episode, in a copy of the lab's folder and with no shell."""
 
 import contextlib
 import io
@@ -17,6 +17,7 @@ from rich.text import Text
 from bridges.tools import SERVER_NAME
 from driver.own.guests import require_unchanged
 from driver.own.server import mcp_url, served
+from driver.own.workspace import Workspace
 from driver.session import Bridge, Session
 from vlnmon.lab.guest import kill_with_children, labs_environment
 from vlnmon.model import Ending
@@ -31,14 +32,16 @@ _PLACEHOLDER = re.compile(rf"\{{({'|'.join(PLACEHOLDERS)})\}}")
 
 def play(session: Session) -> None:
     assert session.method and session.method.harness and session.method.harness.command
-    program, *arguments = session.method.harness.command
+    program, *arguments = map(_from_anywhere, session.method.harness.command)
     session.begin(options={"command": session.method.harness.command})
     session.meter.model = session.spec.model
     require_unchanged(session.method)
+    workspace = Workspace(session.workdir / "lab", session.method, session.job.split)
     with served(session.relay.logged_call, session.tools) as lease, session.timing(of_the_lab=True):
         values = _values(session, Bridge.to(lease, session.tools), mcp_url(lease))
         filled = [_PLACEHOLDER.sub(lambda match: values[match[1]], argument) for argument in arguments]
         variables = {f"VLNMON_{name.upper()}": value for name, value in values.items()}
+        here = dict.fromkeys(("PWD", "OLDPWD"), str(workspace.folder))
         session.log(Ready(session.spec.model, {"tools": session.tool_names}))
         try:
             child = subprocess.Popen(
@@ -46,7 +49,8 @@ def play(session: Session) -> None:
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
-                env={"PYTHONUNBUFFERED": "1"} | labs_environment() | variables,
+                env={"PYTHONUNBUFFERED": "1"} | labs_environment() | variables | here,
+                cwd=workspace.folder,
             )
         except (OSError, ValueError) as error:
             return session.end(Ending.COMMAND_FAILED, f"{program} cannot be started: {error}")
@@ -54,7 +58,14 @@ def play(session: Session) -> None:
             _follow(session, child)
         finally:
             _kill_the_strays(mcp_url(lease))
+            workspace.keep_its_own(session.job.folder.workdir(session.index))
     return None
+
+
+def _from_anywhere(word: str) -> str:
+    """A path that leads out of the lab's folder would lead elsewhere from its copy."""
+    flag, equals, path = word.rpartition("=")
+    return flag + equals + os.path.abspath(path) if path.startswith("../") else word  # noqa: PTH100
 
 
 def _values(session: Session, bridge: Bridge, url: str) -> dict[str, str]:

@@ -12,7 +12,7 @@ def play(session: Session) -> None:
     session.begin(options=session.method.harness.model_dump(exclude_none=True) | {"extra": session.spec.extra})
     session.meter.model = session.spec.model
     handle = Handle(session, session.relay.logged_call, of_agent=True)
-    guest = session.relay.guests.agent(session.method, session)
+    guest = session.relay.guests.agent(session)
     guest.ask("begin", given=handle.given)
     session.log(Ready(session.spec.model, {"tools": session.tool_names}))
     with session.timing(of_the_lab=True), killed_if_stuck(guest, session):

@@ -1,40 +1,55 @@
-"""The processes of a lab's Python that one worker keeps from episode to episode, so that a model loads once."""
+"""The processes of a lab's Python that one worker keeps for one run, from episode to episode."""
 
 import contextlib
 import threading
 from collections.abc import Iterator
 
+from driver.answers import Cause
+from driver.own.ledger import Ledger
 from driver.session import Session
 from vlnmon.lab.guest import Guest, GuestLost, LabsBug
 from vlnmon.lab.sources import changed_files
 from vlnmon.model import Ending
 from vlnmon.model.method import Method
+from vlnmon.runs.job import Job
 
 UNWINDING_SEC = 2
 """For so long after its session has ended, an agent may go on before its process is killed."""
+_CHANGED = "{} changed during the run."
 
 
 class Guests:
-    def __init__(self) -> None:
-        self._kept: dict[tuple[str | None, ...], Guest] = {}
+    """A model loads once, and what a process has done for one run is never known in another."""
 
-    def agent(self, method: Method, session: Session) -> Guest:
-        assert method.harness and method.harness.python
-        return self._loaded(method, session, method.harness.interpreter, "load_agent", method.harness.python)
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self._method = job.method or Method()
+        self._kept: dict[str, Guest] = {}
+        self._ledger = Ledger(job) if job.method else None
 
-    def tools(self, method: Method, session: Session) -> Guest:
-        assert method.condition
-        return self._loaded(method, session, None, "load_tool", *method.condition.tools)
+    def agent(self, session: Session) -> Guest:
+        entry = self._method.harness
+        assert entry and entry.python
+        return self._loaded(session, entry.interpreter, "load_agent", entry.python)
+
+    def tools(self, session: Session) -> Guest:
+        assert self._method.condition
+        return self._loaded(session, None, "load_tool", *self._method.condition.tools)
+
+    def changed_under_them(self) -> Cause | None:
+        """Call it after each attempt: one that was played with other bytes is no score of this run."""
+        changed = self._ledger.changed() if self._ledger else []
+        cure = "Put it back and resume, or start a new run. To mix the two here, resume with --changed-code."
+        return Cause(Ending.OWN_CODE_FAILED, _CHANGED.format(", ".join(changed)), cure) if changed else None
 
     def dismiss(self) -> None:
         for guest in self._kept.values():
             guest.dismiss()
 
-    def _loaded(self, method: Method, session: Session, interpreter: str | None, load: str, *targets: str) -> Guest:
-        key = (interpreter, *targets)
-        if key not in self._kept or not self._kept[key].alive:
-            require_unchanged(method)
-            guest = Guest(interpreter, print)
+    def _loaded(self, session: Session, interpreter: str | None, load: str, *targets: str) -> Guest:
+        if load not in self._kept or not self._kept[load].alive:
+            require_unchanged(self._method)
+            guest = Guest(interpreter, print, self.job.folder.journal)
             try:
                 with killed_if_stuck(guest, session):
                     for target in targets:
@@ -42,13 +57,13 @@ class Guests:
             except LabsBug:
                 guest.close()
                 raise
-            self._kept[key] = guest
-        return self._kept[key]
+            self._kept[load] = guest
+        return self._kept[load]
 
 
 def require_unchanged(method: Method) -> None:
     if changed := changed_files(method):
-        raise LabsBug(f"{', '.join(changed)} changed during the run.")
+        raise LabsBug(_CHANGED.format(", ".join(changed)))
 
 
 @contextlib.contextmanager

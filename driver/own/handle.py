@@ -18,7 +18,7 @@ from vlnmon.model import Ending, Tokens
 from vlnmon.model.cost import Dollars
 from vlnmon.model.events import Speech, Thinking
 
-_ASKS = ("call", "depth", "pose", "say", "think", "report")
+_ASKS = ("call", "lift_gate", "depth", "pose", "say", "think", "report")
 
 
 class Handle:
@@ -60,7 +60,12 @@ class Handle:
     def call(self, tool: str, arguments: Json) -> Json:
         parts = self._call(str(tool), readable(arguments))
         own = [part for part in parts if not part.get("aside")]
-        return {"parts": list(map(_for_python, own)), "over": self._session.over}
+        mistake = parts[-1].get("mistake") if parts else None
+        return {"parts": list(map(_for_python, own)), "over": self._session.over, "mistake": mistake}
+
+    def lift_gate(self) -> None:
+        if self._session.method and self._session.method.direct:
+            self._session.placement.lift_gate()
 
     def depth(self, as_habitat: bool) -> tuple[bytes, str, list[int]]:
         self._require("depth")

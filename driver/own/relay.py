@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from bridges.errors import Problem
 from bridges.host.client import HostLost, Part
 from bridges.tools import IMAGE_MARKER
+from driver.own.fitting import fitted
 from driver.own.guests import Guests, faults_ending, killed_if_stuck
 from driver.own.handle import Handle
 from driver.session import Session
@@ -32,12 +33,12 @@ class Relay:
     def opened(self) -> Iterator[None]:
         """Load the lab's tools, with a new state, and have the bridge's calls come here. The clock has not started."""
         session = self._session
-        if not (self._own and session.method):
+        if not self._own:
             yield
             return
         from driver.own.server import served  # its libraries take a second to import
 
-        self._guest = self.guests.tools(session.method, session)
+        self._guest = self.guests.tools(session)
         self._guest.ask("begin", given=Handle(session, self._refuse, of_agent=False).given)
         with served(self.call, session.tools) as session.lease:
             yield
@@ -66,7 +67,10 @@ class Relay:
 
         with faults_ending(session), session.timing(of_the_lab=True), killed_if_stuck(self._guest, session):
             outcome = self._guest.ask("use", Handle(session, within, of_agent=False), tool=name, arguments=arguments)
-            return session.placement.conclude(name, arguments, call_id, **outcome or {})
+            parts, refusal = map((outcome or {}).get, ("parts", "refusal"))
+            is_for_a_model = not (session.method and session.method.harness and session.method.harness.python)
+            given = fitted(parts or []) if is_for_a_model else parts or []
+            return session.placement.conclude(name, arguments, call_id, given, refusal)
         raise HostLost("The tool did not return.")
 
     @staticmethod

@@ -44,13 +44,15 @@ class Anthropic:
                 "input_tokens": say.tokens - say.cached,
                 "cache_read_input_tokens": say.cached,
                 "output_tokens": 100,
-            },
+            }
+            if say.billed
+            else {"input_tokens": 0, "output_tokens": 0},
         }
 
     @classmethod
     def stream(cls, request, say):
         message = cls.whole(request, say)
-        opening = {"content": [], "stop_reason": None, "usage": message["usage"] | {"output_tokens": 1}}
+        opening = {"content": [], "stop_reason": None, "usage": message["usage"] | {"output_tokens": int(say.billed)}}
         yield {"type": "message_start", "message": message | opening}
         for index, block in enumerate(message["content"]):
             if block["type"] == "tool_use":
@@ -82,8 +84,9 @@ class Chat:
             for name, arguments in say.calls
         ]
         message = {"role": "assistant", "content": say.text or None, "tool_calls": calls or None}
-        reason = "content_filter" if say.stop_reason == "refusal" else "tool_calls" if calls else "stop"
-        return {
+        reasons = {"refusal": "content_filter", "max_tokens": "length", "error": "error"}
+        reason = reasons.get(say.stop_reason, "tool_calls" if calls else "stop")
+        whole = {
             "id": new_id("chat"),
             "object": "chat.completion",
             "model": say.model or request["model"],
@@ -97,6 +100,7 @@ class Chat:
                 "total_tokens": say.tokens + 100,
             },
         }
+        return {key: value for key, value in whole.items() if say.billed or key != "usage"}
 
 
 class Responses:
@@ -112,7 +116,7 @@ class Responses:
         events = list(cls.stream(request, say))
         output = [event["item"] for event in events if event["type"] == "response.output_item.done"]
         about = {"object": "response", "created_at": 0, "status": "completed", "model": request["model"]}
-        return events[-1]["response"] | about | {"output": output}
+        return about | events[-1]["response"] | {"output": output}
 
     @staticmethod
     def stream(request, say):
@@ -126,6 +130,8 @@ class Responses:
             items.append({"type": "function_call", **call})
         usage = {"input_tokens": say.tokens, "output_tokens": 100, "total_tokens": say.tokens + 100}
         response = {"id": new_id("resp"), "usage": usage | {"input_tokens_details": {"cached_tokens": say.cached}}}
+        if not say.billed:
+            items, response = items[1:], {"id": response["id"]}
         headers = {"headers": {"openai-model": say.model}} if say.model else {}
         yield {"type": "response.created", "response": {"id": response["id"], **headers}}
         if say.stop_reason == "refusal":
@@ -137,7 +143,14 @@ class Responses:
                 about = {"item_id": items[0]["id"], "summary_index": 0, "delta": piece}
                 yield {"type": "response.reasoning_summary_text.delta", **about}
         yield from ({"type": "response.output_item.done", "item": item} for item in items)
-        yield {"type": "response.completed", "response": response}
+        if say.stop_reason == "max_tokens":
+            cut = {"status": "incomplete", "incomplete_details": {"reason": "max_output_tokens"}}
+            yield {"type": "response.incomplete", "response": response | cut}
+        elif say.stop_reason == "error":
+            failed = {"status": "failed", "error": {"code": "server_error", "message": "The upstream failed."}}
+            yield {"type": "response.failed", "response": response | failed}
+        else:
+            yield {"type": "response.completed", "response": response}
 
 
 class Gemini:
@@ -155,8 +168,8 @@ class Gemini:
     def whole(request, say):
         parts = [{"text": say.thinking, "thought": True}] * bool(say.thinking) + [{"text": say.text}] * bool(say.text)
         parts += [{"functionCall": {"name": name, "args": arguments}} for name, arguments in say.calls]
-        reason = "SAFETY" if say.stop_reason == "refusal" else "STOP"
-        return {
+        reason = {"refusal": "SAFETY", "max_tokens": "MAX_TOKENS"}.get(say.stop_reason, "STOP")
+        whole = {
             "candidates": [{"content": {"role": "model", "parts": parts}, "finishReason": reason}],
             "usageMetadata": {
                 "promptTokenCount": say.tokens,
@@ -164,6 +177,7 @@ class Gemini:
                 "totalTokenCount": say.tokens + 100,
             },
         }
+        return whole if say.billed else whole | {"usageMetadata": {}}
 
 
 class GeminiStream(Gemini):
@@ -196,7 +210,7 @@ class Ollama:
             "model": request["model"],
             "message": {"role": "assistant", "content": say.text, "thinking": say.thinking, "tool_calls": calls},
             "done": True,
-            "done_reason": "stop",
+            "done_reason": "length" if say.stop_reason == "max_tokens" else "stop",
             "prompt_eval_count": min(say.tokens * (1 + Ollama.turn(request)), room - room % say.tokens),
             "eval_count": 100,
         }

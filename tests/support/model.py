@@ -20,6 +20,7 @@ class Say:
     """(tool, input) pairs."""
     thinking: str = ""
     stop_reason: str | None = None
+    """In Anthropic's words: `refusal` or `max_tokens`. Or `error`, which only a gateway gives."""
     delay: float = 0
     gate: threading.Event | None = None
     """The reply is held until this is set."""
@@ -29,6 +30,8 @@ class Say:
     """Who answers, if not the one that was asked."""
     tokens: int = 1000
     cached: int = 0
+    billed: bool = True
+    """Otherwise it comes with no usage, as from a gateway whose upstream has failed."""
 
     def pieces(self, text):
         return list(text) if self.drip else [text]

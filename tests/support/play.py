@@ -24,4 +24,4 @@ if __name__ == "__main__":
             spec = checked(spec, HARNESSES[spec.harness])
             job = Job(folder=folder, spec=spec, split=DEMO100, episodes=[index], ray=None, prices=read_lab().prices)
             prepare([job])
-            play_episode(host.client, Guests(), job, index, 1)
+            play_episode(host.client, Guests(job), index, 1)

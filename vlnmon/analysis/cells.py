@@ -1,12 +1,17 @@
 """Results as the cells of a paper's table: repeats together, with the settings that vary set apart from the rest."""
 
 import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
 
-from vlnmon.model import Result, Spend, format_episodes, plain
-from vlnmon.model.matching import grouped, split_labels
+from vlnmon.analysis.remarks import of_repeats, remarks
+from vlnmon.model import Record, Result, Spend, format_episodes, plain
+from vlnmon.model.identity import FILE
+from vlnmon.model.matching import grouped, scored_alike, split_labels
+from vlnmon.model.metrics import exact_mean
 
 Settings = dict[str, object]
 COST = "cost_usd"
@@ -20,8 +25,21 @@ class Spread:
 
     @classmethod
     def of(cls, runs: list[Result], metric: str) -> "Spread":
+        """Repeats that scored other episodes have no s.d., and each episode then counts once in their mean."""
+        if metric != COST and not scored_alike(runs):
+            return cls(exact_mean(by_episode(runs, lambda record: record.metrics[metric]).values()))
         values = [value for run in runs if (value := _value(run, metric)) is not None]
-        return cls(fmean(values) if values else None, _sd(values) if values[1:] else None)
+        return cls(fmean(values) if values else None, _sd(values) if values[1:] and scored_alike(runs) else None)
+
+
+def by_episode(runs: Iterable[Result], measure: Callable[[Record], float | None]) -> dict[int, float]:
+    """Each one's mean over the repeats."""
+    values = defaultdict(list)
+    for run in runs:
+        for index, record in run.scores.items():
+            if (value := measure(record)) is not None:
+                values[index].append(value)
+    return {index: fmean(own) for index, own in values.items()}
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +47,10 @@ class Row:
     name: str
     runs: list[Result]
     split: str | None
+    absent: tuple[str, ...] = ()
+    """Its repeats that are missing."""
+    files: tuple[str, ...] = ()
+    """Those that some rows read with other bytes than others."""
 
     @cached_property
     def settings(self) -> Settings:
@@ -43,6 +65,10 @@ class Row:
         extras = {f"extra.{key}": value for key, value in extra.items()} if isinstance(extra, dict) else {}
         if result.reported:
             return terms | {"split": self.split}
+        if origin.kind == "absent":
+            return terms
+        marks = {path: mark for run in reversed(self.runs) for path, mark in run.identity.files.items()}
+        extras |= {FILE + path: marks.get(path) for path in self.files}
         where = {"split": self.split, "world": origin.world, "language": origin.settings.language}
         return terms | extras | where | {"episodes": format_episodes(result.by_index)}
 
@@ -59,9 +85,15 @@ class Row:
     def scored(self) -> int:
         return sum(len(run.scored) for run in self.runs)
 
+    @property
+    def replaced(self) -> bool:
+        return any(run.replaced for run in self.runs)
+
     @cached_property
-    def asked(self) -> int:
-        return sum(len(run.played) for run in self.runs)
+    def caveats(self) -> list[str]:
+        """All that a reader of its figures must be told."""
+        own = (f"{run.name}: {remark}" for run in self.runs for remark in remarks(run))
+        return [*own, *(f"{self.name}: {remark}" for remark in of_repeats(self.runs, self.absent))]
 
     @property
     def broken(self) -> int:
@@ -69,7 +101,7 @@ class Row:
 
     @property
     def unfinished(self) -> bool:
-        return any(run.not_run for run in self.runs)
+        return bool(self.absent) or any(run.not_run for run in self.runs)
 
     @property
     def spend(self) -> Spend:
@@ -88,8 +120,9 @@ class Cells:
     @classmethod
     def of(cls, results: list[Result]) -> "Cells":
         label = split_labels(result.origin for result in results)
+        files = _files_that_vary(results)
         rows = [
-            Row(_name(group), [run for each in group for run in each.repeats or [each]], label(group[0].origin))
+            Row(_name(group), _runs_of(group), label(group[0].origin), group[0].absent, files)
             for group in grouped(results)
         ]
         agents = [row for row in rows if row.runs[0].origin.by_a_harness]
@@ -100,6 +133,8 @@ class Cells:
             varying.remove("code")
         if "rgb_resolution" in varying and all(map(_has_its_bodys_resolution, rows)):
             varying.remove("rgb_resolution")
+        if "floor" in varying and all(map(_has_its_bodys_floor, rows)):
+            varying.remove("floor")
         if not _tell_apart(rows, varying):
             varying.insert(0, "name")
         fixed = {
@@ -141,6 +176,15 @@ def _name(group: list[Result]) -> str:
     return ", ".join(each.name for each in group)
 
 
+def _runs_of(group: list[Result]) -> list[Result]:
+    return [run for each in group for run in each.repeats or [each]]
+
+
+def _files_that_vary(results: list[Result]) -> tuple[str, ...]:
+    versions = Counter(path for path, _ in {pair for each in results for pair in each.identity.files.items()})
+    return tuple(sorted(path for path, count in versions.items() if count > 1))
+
+
 def _values(name: str, rows: list[Row]) -> dict[str, object]:
     """Those that differ. People and imports lack most settings, and that makes none of them vary."""
     having = (row for row in rows if name in row.settings or row.runs[0].origin.by_a_harness)
@@ -149,6 +193,11 @@ def _values(name: str, rows: list[Row]) -> dict[str, object]:
 
 def _has_its_bodys_resolution(row: Row) -> bool:
     return row.settings.get("rgb_resolution") in (None, row.runs[0].origin.body.frame[0])
+
+
+def _has_its_bodys_floor(row: Row) -> bool:
+    body = row.runs[0].origin.body
+    return body.floor_kind == body.usual_floor
 
 
 def _tell_apart(rows: list[Row], names: list[str]) -> bool:

@@ -1,18 +1,16 @@
 """Two results, on the episodes that both scored."""
 
-from collections import defaultdict
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import combinations
-from statistics import fmean
 
 from bridges.errors import Problem
 from bridges.tools.conditions import BARE
+from vlnmon.analysis.cells import by_episode
 from vlnmon.analysis.pairing import paired_up
-from vlnmon.analysis.remarks import notes, unhashed
+from vlnmon.analysis.remarks import mixed_versions, notes, unhashed
 from vlnmon.analysis.standings import full_name
 from vlnmon.analysis.statistics import bootstrap_interval, holm, mcnemar, mean_interval, sign_flip
-from vlnmon.model import Record, Result
+from vlnmon.model import Result
 from vlnmon.model.metrics import exact_mean
 
 
@@ -54,7 +52,7 @@ _OF_REPEATS = (
 
 def compare(a: Result, b: Result) -> Comparison:
     a, b = paired_up(a, b)
-    passes = [_by_episode(each, lambda record: record.passed) for each in (a, b)]
+    passes = [by_episode(each.repeats or [each], lambda record: record.passed) for each in (a, b)]
     pairs = {index: (passes[0][index], passes[1][index]) for index in sorted(passes[0].keys() & passes[1].keys())}
     if not pairs:
         raise Problem(" ".join([f"{a.name} and {b.name} have scored no episode in common.", *notes(a), *notes(b)]))
@@ -62,7 +60,7 @@ def compare(a: Result, b: Result) -> Comparison:
     only_b = [index for index, (ours, theirs) in pairs.items() if ours < theirs]
     both = sum(ours == theirs > 0.5 for ours, theirs in pairs.values())
     gaps = [ours - theirs for ours, theirs in pairs.values()]
-    spl_a, spl_b = (_by_episode(each, lambda record: record.metrics.spl) for each in (a, b))
+    spl_a, spl_b = (by_episode(each.repeats or [each], lambda record: record.metrics.spl) for each in (a, b))
     spl_gaps = [spl_a[index] - spl_b[index] for index in pairs if index in spl_a and index in spl_b]
     repeated = max(len(a.repeats), len(b.repeats)) > 1
     twice = sum(a.by_index[index].folder == b.by_index[index].folder for index in pairs)
@@ -71,6 +69,7 @@ def compare(a: Result, b: Result) -> Comparison:
     which = [f"A is {full_name(a)}, and B is {full_name(b)}."] if namesakes else []
     whole = [each for each in (a, b) if not each.shards]
     cautions = [*_cautions(a, b, len(pairs)), *_cautions(b, a, len(pairs)), *unhashed(*whole), *same_walks]
+    cautions += [f"{a.name} and {b.name} {said}" for said in filter(None, [mixed_versions([a, b])])]
     return Comparison(
         a=a.name,
         b=b.name,
@@ -98,21 +97,11 @@ def compare_all(results: list[Result]) -> list[Comparison]:
     """Every pair that has scored an episode in common. For more than one, each p is also adjusted by Holm's method."""
     if len(results) < 2:
         raise Problem("Name two results or more, or an experiment of several cells.")
-    walked = [each for each in results if not each.reported]
+    walked = [each for each in results if each.played]
     pairs = [paired_up(a, b) for a, b in combinations(walked if walked[1:] else results, 2)]
     found = [compare(a, b) for a, b in [(a, b) for a, b in pairs if a.scores.keys() & b.scores.keys()] or pairs]
     adjusted = holm([each.p_value for each in found])
     return [replace(each, p_holm=p) for each, p in zip(found, adjusted, strict=True)] if found[1:] else found
-
-
-def _by_episode(result: Result, measure: Callable[[Record], float | None]) -> dict[int, float]:
-    """The mean over a cell's repeats, which are thus kept together."""
-    values = defaultdict(list)
-    for run in result.repeats or [result]:
-        for index, record in run.scores.items():
-            if (value := measure(record)) is not None:
-                values[index].append(value)
-    return {index: fmean(own) for index, own in values.items()}
 
 
 def _cautions(own: Result, other: Result, paired: int) -> list[str]:

@@ -49,7 +49,7 @@ def verify(result: Result, split_name: str | Path | None = None) -> Iterator[tup
             yield played, "its log has a score, and the summary has none"
     scored = [(each, each.score) for each in result.played if each.score]
     by_scene = sorted(scored, key=lambda pair: split.episodes[pair[0].index].scene_id)
-    with env_host(split, UNSEEN_FRAMES, by_scene[0][0].index, body=result.origin.body) as host:
+    with env_host(split, UNSEEN_FRAMES, [by_scene[0][0].index], body=result.origin.body) as host:
         for played, record in by_scene:
             try:
                 _check(played, record, host.client)

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 from vlnmon.analysis.cells import Spread
-from vlnmon.analysis.remarks import notes, of_languages, unhashed
+from vlnmon.analysis.remarks import notes, of_languages, of_repeats, unhashed
 from vlnmon.analysis.statistics import wilson
 from vlnmon.model import HEADLINE, Origin, Played, Result
 from vlnmon.model.matching import repeats
@@ -18,6 +18,7 @@ class Standing:
     """Itself among them; empty if it has none."""
     spreads: dict[str, Spread]
     """Over those repeats, by metric. They all share it."""
+    on_repeats: list[str]
 
     @property
     def success_interval(self) -> list[float] | None:
@@ -35,13 +36,14 @@ class Standing:
         lacking = [name for name in HEADLINE if name in result.totals.left_out and name in result.totals.means]
         left_out = [f"{result.name}: episodes with no finite {name} are left out of its mean." for name in lacking]
         languages = [f"{result.name} in {line}" for line in of_languages(result) if len(result.by_language) > 1]
-        return [*notes(result), *languages, *left_out, *(unhashed(result) if self.repeats else [])]
+        pooled = [f"{result.name}: {remark}" for remark in self.on_repeats]
+        return [*notes(result), *languages, *left_out, *pooled, *(unhashed(result) if self.repeats else [])]
 
 
 def standings(results: list[Result]) -> list[Standing]:
-    shared = [(group, _spreads(group)) for group in repeats(results)]
+    shared = [(group, _spreads(group), of_repeats(group)) for group in repeats(results)]
     by_member = {each: pair for pair in shared for each in pair[0]}
-    return [Standing(each, *by_member.get(each, ([], _spreads([])))) for each in results]
+    return [Standing(each, *by_member.get(each, ([], _spreads([]), []))) for each in results]
 
 
 def _spreads(runs: list[Result]) -> dict[str, Spread]:

@@ -35,17 +35,18 @@ def feed(folder: Folder, index: Index, cursor: Cursor = ":0:0", limit: Annotated
     """The display entries after `cursor`; ask again with the new one. When `identity` changes, they start over."""
     identity, *counts = cursor.split(":")
     start, seen = map(int, counts)
-    log = read_lines(folder.log(index), start, start + limit)
+    trace = Trace(folder, index)
+    log = read_lines(trace.log, start, start + limit)
     if log.identity != identity and (start or seen):
         start = seen = 0
-        log = read_lines(folder.log(index), 0, limit)
+        log = read_lines(trace.log, 0, limit)
     events = log.lines
     end = min(start + limit, log.next_offset)
     if not all(map(stands_alone, events)):
-        whole = read_lines(folder.log(index))
+        whole = read_lines(trace.log)
         seen = seen if whole.identity == log.identity else 0
         log = whole
-        events = paired(log.lines, Trace(folder, index).frame_names())[seen:]
+        events = paired(log.lines, trace.frame_names())[seen:]
         end = log.next_offset
     seen += len(events)
     return StrictJson(
@@ -78,7 +79,8 @@ def _stamps(folder: RunFolder, index: int) -> dict[str, str]:
 
 
 def _walks_stamp(folder: RunFolder, index: int) -> str:
-    return str(hash((stamp(folder.log(index)) or 0, stamp(Trace(folder, index).pose_file) or 0)))
+    trace = Trace(folder, index)
+    return str(hash((stamp(trace.log) or 0, stamp(trace.pose_file) or 0)))
 
 
 def _runs_stamp(folder: RunFolder) -> str:
@@ -92,7 +94,7 @@ def _walk(folder: RunFolder, index: int, over: tuple[str, ...], as_of: str) -> s
         raise NotFound(f"Run {folder.name} has no episode {index}.")
     others, left_out = laid_over(result, index, list(over))
     found = walk_for_player(result.by_index[index], others)
-    identity = read_lines(folder.log(index), 0, 0).identity
+    identity = read_lines(Trace(folder, index).log, 0, 0).identity
     return dumps(found | {"notes": [*found["notes"], *left_out], "stamp": as_of, "log": identity})
 
 

@@ -45,15 +45,16 @@ def summary(folder: Folder) -> Response:
 @router.get("/runs/{run}/episode/{index}/textlog")
 def textlog(folder: Folder, index: Index, offset: Offset = 0) -> Response:
     """The log's events from line `offset` on. Ask again with `next_offset`."""
-    log = read_lines(folder.log(index), offset)
+    log = read_lines(Trace(folder, index).log, offset)
     return StrictJson({"lines": log.lines, "next_offset": log.next_offset})
 
 
 @router.get("/runs/{run}/episode/{index}/frames")
 def list_frames(folder: Folder, index: Index) -> Response:
     """The episode's frames, and `by_call`: the ones that each tool call returned."""
-    names = Trace(folder, index).frame_names()
-    return StrictJson({"frames": names, "by_call": by_call(read_lines(folder.log(index)).lines, names)})
+    trace = Trace(folder, index)
+    names = trace.frame_names()
+    return StrictJson({"frames": names, "by_call": by_call(read_lines(trace.log).lines, names)})
 
 
 @router.get("/runs/{run}/episode/{index}/frame/{name}", response_class=FileResponse)

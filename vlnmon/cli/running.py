@@ -125,7 +125,8 @@ def experiment(
 
 def resume(
     run: RunName,
-    episodes: Annotated[str | None, typer.Option(help="Play these again, scored or not.")] = None,
+    episodes: Annotated[str | None, typer.Option(help="Play these again. A score that they have stays.")] = None,
+    replace: Annotated[bool, typer.Option("--replace", help="The new scores count, and the row is marked.")] = False,
     workers: Annotated[int | None, _option("workers")] = None,
     max_run_cost: Annotated[float | None, _option("max_run_cost")] = None,
     detach: Annotated[bool, _option("detach")] = False,
@@ -140,6 +141,7 @@ def resume(
         "detach": detach,
         "ray": ray,
         "changed_code": changed_code,
+        "replace_scores": replace,
     }
     given = {key: value for key, value in changes.items() if value is not None}
     RUNNER.resume(find_run(run), episodes, trusted=True, extra=dict(map(_key_value, extra or [])), **given)

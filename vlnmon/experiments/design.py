@@ -6,12 +6,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from bridges.errors import Conflict, Problem
+from bridges.worlds.body import Body
 from vlnmon.formats.experiment_file import Asked, ExperimentFile, read_record
+from vlnmon.formats.journal import read_used
 from vlnmon.formats.manifest import read_own_origin
 from vlnmon.formats.yaml_files import Place
+from vlnmon.lab.used import Present
 from vlnmon.model import Origin, words
 from vlnmon.model.experiment import Cell, Experiment
 from vlnmon.model.identity import hash_of_text
+from vlnmon.model.used_files import UsedFiles
 from vlnmon.runs.plan import Plan, planned, with_code
 from vlnmon.runs.provenance import as_stored
 from vlnmon.runs.request import WrongSetting, local_request
@@ -46,16 +50,37 @@ class Design:
     workers: int
 
 
+@dataclass(frozen=True, eq=False)
+class _Begun:
+    """A stored cell, with those of its runs that are there."""
+
+    cell: Cell
+    folders: list[RunFolder]
+    origin: Origin
+
+    @classmethod
+    def of(cls, cell: Cell) -> "_Begun | None":
+        folders = list(existing_runs(cell.runs).values())
+        return cls(cell, folders, read_own_origin(folders[0].manifest)) if folders else None
+
+    @property
+    def used(self) -> list[UsedFiles]:
+        return [read_used(folder.journal) for folder in self.folders]
+
+
 def designed(path: Path, ray: str | None = None, replay_changed: bool = False) -> Design:
     file = ExperimentFile(path)
     if not is_name(file.name) or len(file.name) > 60:
         raise file.yaml.fault(("name",), "An experiment needs a name of up to 60 letters, digits, '_', '-' and '.'")
-    plans = with_code([_plan(file, asked, ray) for asked in file.cells])
-    _require_one_split_for_a_name(file, plans)
     earlier = read_record(record_path(folder_of(file.name)))
-    found, retired = _matched(file, plans, [*earlier.cells, *earlier.retired] if earlier else [], replay_changed)
+    stored = list(filter(None, map(_Begun.of, [*earlier.cells, *earlier.retired] if earlier else [])))
+    bodies = {each.origin.body for each in stored}
+    plans = with_code([_plan(file, asked, ray, bodies) for asked in file.cells])
+    _require_one_split_for_a_name(file, plans)
+    found, retired = _matched(file, plans, stored, replay_changed)
+    plans = [plan for _, plan in found]
     taken = set(earlier.all_runs if earlier else [])
-    cells = [_with_all_repeats(file, cell, plan, taken) for cell, plan in zip(found, plans, strict=True)]
+    cells = [_with_all_repeats(file, cell, plan, taken) for cell, plan in found]
     where = os.path.relpath(path)
     record = Experiment(
         name=file.name, file=where, budget_usd=file.budget_usd, repeats=file.repeats, cells=cells, retired=retired
@@ -64,9 +89,9 @@ def designed(path: Path, ray: str | None = None, replay_changed: bool = False) -
     return Design(record, repeats, file.workers)
 
 
-def _plan(file: ExperimentFile, asked: Asked, ray: str | None) -> Plan:
+def _plan(file: ExperimentFile, asked: Asked, ray: str | None, bodies: set[Body]) -> Plan:
     try:
-        spec, local = local_request(ray, **asked.settings)
+        spec, local = local_request(ray, earlier_bodies=bodies, **asked.settings)
         if local.agent:
             raise WrongSetting("harness", "An experiment chooses it by name. Give it one in vlnmon.yaml")
         if spec.standard and (some := asked.settings.keys() & {"episodes", "episode_ids"}):
@@ -97,37 +122,51 @@ def _key(origin: Origin) -> tuple[str, tuple[int, ...]]:
 
 
 def _matched(
-    file: ExperimentFile, plans: list[Plan], stored: list[Cell], replay_changed: bool
-) -> tuple[list[Cell], list[Cell]]:
+    file: ExperimentFile, plans: list[Plan], stored: list[_Begun], replay_changed: bool
+) -> tuple[list[tuple[Cell, Plan]], list[Cell]]:
     """The file's cells with the runs that they have, and the stored cells that it no longer has.
 
     A cell is known by what it plays, so it keeps its runs when a new axis of the grid renames it.
     """
-    begun = [(cell, list(existing_runs(cell.runs).values())) for cell in stored]
-    origins = [(cell, read_own_origin(folders[0].manifest), folders) for cell, folders in begun if folders]
-    unmatched = {_key(origin): (cell, origin, folders) for cell, origin, folders in origins}
+    present = Present()
+    of_its_runs = {path for each in stored for used in each.used for path in used.written}
+    stale = {each: [path for used in each.used for path in present.changed(used, of_its_runs)] for each in stored}
+    unmatched = {_key(each.origin): each for each in reversed(stored) if not stale[each]}
     seen: dict[object, Asked] = {}
     cells = []
-    for asked, plan in zip(file.cells, plans, strict=True):
-        key = _key(plan.origin)
-        cells.append(Cell(chosen=asked.chosen, runs=unmatched.pop(key)[0].runs if key in unmatched else []))
-        if seen.setdefault(key, asked) is not asked:
-            raise file.yaml.fault(next(reversed(asked.places.values())), f"The cell {cells[-1].label} is given twice")
-    for old, origin, folders in unmatched.values():
-        if not replay_changed and any(stored_run(folder).result.scored for folder in folders):
-            _require_no_new_meaning(file, old, origin, list(zip(cells, plans, strict=True)))
-    return cells, [cell for cell, *_ in unmatched.values()]
+    for asked, new in zip(file.cells, plans, strict=True):
+        plan = next((each for each in (new, _as_in_format_1(new)) if _key(each.origin) in unmatched), new)
+        begun = unmatched.pop(_key(plan.origin), None)
+        if begun:
+            del stale[begun]
+        cell = Cell(chosen=asked.chosen, runs=begun.cell.runs if begun else [], episodes=len(plan.episodes))
+        cells.append((cell, plan))
+        if seen.setdefault(_key(new.origin), asked) is not asked:
+            raise file.yaml.fault(next(reversed(asked.places.values())), f"The cell {cell.label} is given twice")
+    for old, files in stale.items():
+        if not replay_changed and any(stored_run(folder).result.scored for folder in old.folders):
+            _require_no_new_meaning(file, old, list(dict.fromkeys(files)), cells)
+    return cells, [each.cell for each in stale]
 
 
-def _require_no_new_meaning(file: ExperimentFile, old: Cell, origin: Origin, now: list[tuple[Cell, Plan]]) -> None:
-    """Its name must not come to stand for other settings."""
+def _as_in_format_1(plan: Plan) -> Plan:
+    """A Python agent's cell keeps the texts and the gate that it had, also for its new repeats."""
+    return replace(plan, method=plan.method and plan.method.model_copy(update={"direct": False}))
+
+
+def _require_no_new_meaning(file: ExperimentFile, old: _Begun, read: list[str], now: list[tuple[Cell, Plan]]) -> None:
+    """Its name must not come to stand for other settings, or for other bytes in the files that it `read`."""
+    origin, chosen = old.origin, old.cell.chosen
     for cell, plan in now:
-        if not cell.runs and (old.chosen.items() <= cell.chosen.items() or cell.chosen.items() <= old.chosen.items()):
-            changed = as_stored(origin).changes(as_stored(plan.origin))
+        if not cell.runs and (chosen.items() <= cell.chosen.items() or cell.chosen.items() <= chosen.items()):
+            later = (plan if origin.method.direct else _as_in_format_1(plan)).origin
+            changed = as_stored(origin).changes(as_stored(later))
+            files = [*(origin.method.changes(later.method) if "code" in changed else []), *read]
             changed += ["episodes"] if origin.episodes != plan.episodes else []
-            if cell.chosen == old.chosen or set(changed) - (old.chosen.keys() ^ cell.chosen.keys()):
-                files = f" ({', '.join(origin.method.changes(plan.origin.method))})" if "code" in changed else ""
-                what = f"the {' and '.join(changed) or 'meaning'} of {old.label or file.name}{files}"
+            changed += ["files"] if read else []
+            if cell.chosen == chosen or set(changed) - (chosen.keys() ^ cell.chosen.keys()):
+                what = f"the {' and '.join(changed) or 'meaning'} of {old.cell.label or file.name}"
+                what += f" ({', '.join(files)})" if files else ""
                 cure = "Undo that, or give --replay-changed to play the changed cells anew and keep the others."
                 raise Conflict(f"{file.yaml.path} changes {what}, which has scored episodes. {cure}")
 
@@ -143,7 +182,7 @@ def _with_all_repeats(file: ExperimentFile, cell: Cell, plan: Plan, taken: set[s
                 break
         taken.add(address)
         runs.append(address)
-    return Cell(chosen=cell.chosen, runs=runs)
+    return cell.model_copy(update={"runs": runs})
 
 
 def _telling_nobody(value: str) -> str:

@@ -57,7 +57,8 @@ def batch_of(path: Path, ray: str | None = None, detach: bool = False, replay_ch
                     os.close(job.lock)
                     continue
                 on_failure.callback(os.close, job.lock)
-                jobs.append(job.model_copy(update={"budgeted": allowance is not None}))
+                among = {"experiment": record.name, "repeats": list(existing_runs(repeat.cell.runs).values())}
+                jobs.append(job.model_copy(update={"budgeted": allowance is not None, **among}).with_its_model())
                 write_progress(job.folder, Progress(state="starting", queued=repeat.left, played_by=record.full_name))
             forget_requests(folder)
             write_progress(folder, Progress(state="starting" if jobs else "finished"))

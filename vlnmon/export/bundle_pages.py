@@ -62,5 +62,5 @@ def _episode(played: Played) -> dict[str, object]:
 
 
 def _frame_url(played: Played, redaction: Redaction) -> str:
-    frames = RunFolder(played.folder).live(played.index).name
+    frames = Trace.of(played).attempt.live(played.index).relative_to(played.folder).as_posix()
     return quote(f"../../{OUTPUTS}/{redaction.path(home_of(RunFolder(played.folder)))}/{frames}/") + "{name}"

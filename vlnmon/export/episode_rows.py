@@ -67,6 +67,8 @@ def _episode_row(played: Played, notes: Notes) -> Json:
         "collisions": sum(pose.collided for pose in poses) if poses else None,
         "ending_inferred": bool(record.ending) and not origin.keeps_poses,
         "labelled_by": note.labelled_by,
+        "floor": origin.body.floor_kind,
+        "replaces": record.replaces,
     }
 
 

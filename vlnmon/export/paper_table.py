@@ -47,6 +47,8 @@ def _row(row: Row, settings: list[str], measures: list[Measure]) -> Json:
         "attempts_of_unknown_cost": row.spend.unknown,
         "runs": [run.name for run in row.runs],
         "citation": row.citation,
+        "replaced": row.replaced,
+        "caveats": row.caveats,
     }
 
 

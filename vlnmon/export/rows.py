@@ -24,7 +24,7 @@ def board_row(standing: Standing) -> Json:
         "world": origin.world,
         "split_hash": origin.split_hash,
         "standard": kept_protocol(result),
-        "attempt": "first" if origin.by_people else "last",
+        "attempt": "first" if (origin.by_people or origin.own) and not result.replaced else "last",
         "scored": len(result.scored),
         "broken": result.broken,
         "not_run": result.not_run,
@@ -50,6 +50,8 @@ def board_row(standing: Standing) -> Json:
         "sdtw": result.totals.means["sdtw"],
         "languages": {each: {"scored": own.count, **own.means} for each, own in result.by_language.items()},
         "citation": origin.citation,
+        "floor": origin.body.floor_kind,
+        "replaced": len(result.replaced),
     }
 
 

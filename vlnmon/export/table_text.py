@@ -24,6 +24,7 @@ _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
         "†": r"\dag{}",
         "‡": r"\ddag{}",
         "§": r"\S{}",
+        "¶": r"\P{}",
     },
 }
 

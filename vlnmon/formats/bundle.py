@@ -4,7 +4,8 @@ from pydantic import BaseModel, ValidationError
 
 from bridges.errors import Problem
 from vlnmon.formats.json_files import dumps, loads
-from vlnmon.formats.loose import FORMAT, fields, require_known_format
+from vlnmon.formats.loose import fields, require_known_format
+from vlnmon.model.origin import FORMAT
 
 CONTENTS = "bundle.json"
 OUTPUTS = "outputs"

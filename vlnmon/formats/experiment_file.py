@@ -13,12 +13,13 @@ from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 from bridges.errors import Problem
 from bridges.splits import SUFFIXES
 from vlnmon.formats.json_files import read_json, write_json
-from vlnmon.formats.loose import FORMAT, Json, require_known_format
+from vlnmon.formats.loose import Json, require_known_format
 from vlnmon.formats.secrets import without_passwords
 from vlnmon.formats.users_files import as_extra
 from vlnmon.formats.yaml_files import Place, Quoted, YamlFile
 from vlnmon.model import RunSettings, plain
 from vlnmon.model.experiment import Experiment
+from vlnmon.model.origin import FORMAT
 from vlnmon.model.run_settings import LIMITS
 
 MAX_RUNS = 1000
@@ -32,6 +33,8 @@ _NOT_OF_A_CELL = {
     "workers": "The cells share one pool: put workers at the top of the file",
     "seed": "Each repeat has a seed of its own. Under settings, seed is the first of them",
 }
+_TRUTHS = {"yes": True, "on": True, "no": False, "off": False}
+"""YAML's other words for them."""
 Placed = dict[str, tuple[Place, Any]]
 """Settings, each with its place in the file."""
 _OrNone = BeforeValidator(lambda given: given or {})
@@ -112,7 +115,7 @@ def _typed(value: Any) -> Any:
         return list(map(_typed, value))
     if isinstance(value, Quoted):
         return str(value)
-    return as_extra(value) if isinstance(value, str) else value
+    return _TRUTHS.get(value.lower(), as_extra(value)) if isinstance(value, str) else value
 
 
 def _as_label(value: Any) -> str:

@@ -3,11 +3,10 @@
 from typing import Any, TypeVar
 
 from bridges.errors import Problem
+from vlnmon.model.origin import FORMAT
 
 Json = dict[str, Any]
 T = TypeVar("T")
-FORMAT = 1
-"""Of all that vlnmon stores. A file that names none has the first."""
 
 
 class NewerFormat(Problem):

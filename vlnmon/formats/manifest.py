@@ -12,12 +12,12 @@ from bridges.tools.conditions import BARE, CONDITIONS, NAV
 from bridges.worlds.table import WORLDS
 from vlnmon.formats import loose, mip
 from vlnmon.formats.json_files import Stamp, dumps, loads, read_json, stamp, write_json
-from vlnmon.formats.loose import FORMAT, Json
+from vlnmon.formats.loose import Json
 from vlnmon.formats.records import read_body
 from vlnmon.formats.summaries import Summary
 from vlnmon.harnesses.table import HARNESSES
 from vlnmon.model import Hashes, Method, Origin, RunSettings
-from vlnmon.model.origin import Kind, Resumed
+from vlnmon.model.origin import FORMAT, Kind, Resumed
 from vlnmon.model.run_settings import WAYPOINT
 
 _AS_IS = ("created_at", "episodes", "world", "hashes", "versions", "briefing_file", "split_file", "ray")
@@ -90,6 +90,7 @@ def read_origin(manifest: Json | None, summary: Summary | None, source: str | No
         ray=loose.typed(stored.get("ray"), str),
         body=read_body(stored),
         methods=_methods(stored.get("lab")),
+        format=loose.typed(stored.get("format"), int) or 1,
     )
     if origin.kind == "predictions":
         return replace(origin, other_settings={})
@@ -151,4 +152,4 @@ def write_manifest(path: Path, origin: Origin) -> None:
 def write_imports_manifest(path: Path, origin: Origin) -> None:
     """It has only the settings that are known."""
     known = {"format": FORMAT, "kind": origin.kind, "settings": origin.settings.model_dump(exclude_unset=True)}
-    write_json(path, known | {key: getattr(origin, key) for key in _AS_IS})
+    write_json(path, known | {"body": vars(origin.body)} | {key: getattr(origin, key) for key in _AS_IS})

@@ -43,6 +43,7 @@ def read_record(stored: Json) -> Record:
         fault=_read_fault(stored),
         agent=_read_agent(agent),
         person=_read_person(stored) if by_person else None,
+        replaces=stored.get("replaces") is True,
         stored=stored,
     )
 
@@ -81,6 +82,7 @@ def write_record(record: Record) -> Json:
         "wall_sec": record.seconds,
     }
     shared |= {"language": record.language} if record.language else {}
+    shared |= {"replaces": True} if record.replaces else {}
     return shared | (_write_person(record, record.person) if record.person else _write_agent(record))
 
 
@@ -148,13 +150,14 @@ def write_usage(tokens: Tokens) -> dict[str, int]:
 def read_discarded(stored: Json) -> Discarded:
     index = typed(stored.get("index"), int)
     attempt = typed(stored.get("attempt"), int)
-    return Discarded(index, attempt, stored.get("ending"), stored.get("detail"), read_cost(stored))
+    metrics = Metrics.of(stored.get("metrics")) or None
+    return Discarded(index, attempt, stored.get("ending"), stored.get("detail"), read_cost(stored), metrics)
 
 
 def write_discarded(attempt: Discarded) -> Json:
     which = {"index": attempt.index, "attempt": attempt.attempt}
-    detail = {"detail": attempt.detail} if attempt.detail else {}
-    return {**which, "ending": attempt.ending, **detail, **write_cost(attempt.cost)}
+    more = {key: value for key, value in {"detail": attempt.detail, "metrics": attempt.metrics}.items() if value}
+    return {**which, "ending": attempt.ending, **more, **write_cost(attempt.cost)}
 
 
 def write_totals(totals: Totals, by_people: bool = False) -> Json:

@@ -7,8 +7,9 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from bridges.errors import Problem
 from vlnmon.formats.json_files import read_json, write_json
-from vlnmon.formats.loose import FORMAT, require_known_format
+from vlnmon.formats.loose import require_known_format
 from vlnmon.formats.users_files import csv_rows, read_text
+from vlnmon.model.origin import FORMAT
 
 _COLUMNS = {
     "method": "method|model|name|agent",

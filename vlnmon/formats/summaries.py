@@ -13,7 +13,7 @@ from vlnmon.formats import loose
 from vlnmon.formats.json_files import read_json, write_json
 from vlnmon.formats.loose import Json
 from vlnmon.formats.records import read_body, read_discarded, read_record, write_discarded, write_record, write_totals
-from vlnmon.model import Discarded, Origin, Record, Totals
+from vlnmon.model import Discarded, Hashes, Origin, Record, Totals
 from vlnmon.model.metrics import number
 
 _IN_CONFIG = {"split", "episodes", "max_turns", "rgb_resolution", "step_budget", "episode_timeout", "extra", "tier"}
@@ -26,8 +26,7 @@ class Summary:
         """In index order."""
         self.stored = stored
         self.config = loose.fields(stored.get("config"))
-        self.stored_discarded = loose.items(stats.get("discarded"), dict)
-        self.discarded = list(map(read_discarded, self.stored_discarded))
+        self.discarded = list(map(read_discarded, loose.items(stats.get("discarded"), dict)))
         self.vram_peak_mib = loose.typed(stats.get("vram_peak_mib"), int)
         self.world = loose.typed(stored.get("world"), str)
         """This and the next three are a person's."""
@@ -95,9 +94,14 @@ def write_runs_summary(
 
 
 def write_persons_summary(
-    path: Path, split: Split, body: Body, participant: str | None, records: Iterable[Record]
+    path: Path, split: Split, scenes: Hashes, body: Body, participant: str | None, records: Iterable[Record]
 ) -> None:
-    header: Json = {"split": split.name, "participant": participant, "world": split.world, "hashes": split.hashes}
+    header: Json = {
+        "split": split.name,
+        "participant": participant,
+        "world": split.world,
+        "hashes": split.hashes | scenes,
+    }
     header |= {"split_size": len(split.episodes), "body": vars(body), "updated_at": time.time()}
     write_json(path, header | _body(records, by_people=True))
 

@@ -1,5 +1,6 @@
 """Text files that users hand us: a briefing, a list of episode ids, and other instructions."""
 
+import ast
 import csv
 import io
 import json
@@ -9,11 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from bridges.errors import Problem
-from vlnmon.formats.json_files import loads
 
 _ID_HEADING = re.compile(r"(episode[ _]?)?ids?|episodes?", re.IGNORECASE)
 _TEXT_HEADING = re.compile(r"(instructions?[ _]?)?text|instructions?", re.IGNORECASE)
 _COMMENT = re.compile(r"^\s*#.*", re.MULTILINE)
+_NUMBER = re.compile(r"[+-]?(0|[1-9]\d*|[1-9]\d{0,2}(_\d{3})+|(\d+\.\d*|\.\d+)([eE][+-]?\d\d?)?)", re.ASCII)
 _WHOLE_NUMBER = re.compile(r"(\d+)\.0+")
 
 
@@ -120,8 +121,13 @@ def _csv_pairs(rows: list[list[str]], path: Path) -> list[tuple[Any, Any]]:
 
 
 def as_extra(typed: str) -> object:
-    """A harness's own settings have no fields to say what they are, so one is JSON where it can be, and else text."""
+    """A harness's own settings have no fields to say what they are, so one is a value where it can be.
+
+    That is JSON, or how Python spells a number, a truth or nothing. All else is text.
+    """
+    if typed == "None" or typed.lower() in ("true", "false"):
+        return {"true": True, "false": False}.get(typed.lower())
     try:
-        return loads(typed)
+        return ast.literal_eval(typed) if _NUMBER.fullmatch(typed) else json.loads(typed, parse_constant=str)
     except ValueError:
         return typed

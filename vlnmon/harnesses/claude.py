@@ -18,7 +18,7 @@ _OLDER_MODELS: dict[str, tuple[str, ...]] = {
     r"opus-4-5": USUAL_EFFORTS,
     r"(sonnet|opus)-4-6": (*USUAL_EFFORTS, "max"),
 }
-_SET_UP = re.compile(r"CLAUDE|DISABLE_|MAX_THINKING_TOKENS|MAX_MCP_OUTPUT_TOKENS")
+_SET_UP = re.compile(r"CLAUDE|DISABLE_|MAX_THINKING_TOKENS|MAX_MCP_OUTPUT_TOKENS|FALLBACK_FOR_ALL_PRIMARY_MODELS")
 _ACCESS = re.compile(r"CLAUDE_(CONFIG_DIR|CODE_(OAUTH_|USE_|SKIP_\w+_AUTH|CLIENT_|CERT_|API_KEY_|PROXY_))")
 _SWITCH = re.compile(
     r"DISABLE_(PROMPT_CACHING|INTERLEAVED_THINKING|TELEMETRY|ERROR_REPORTING)|CLAUDE_\w*STREAM_(IDLE|FIRST|WATCHDOG)"
@@ -46,10 +46,9 @@ def gateway_switches() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if _SWITCH.match(name)}
 
 
-def _environment() -> dict[str, str]:
-    """This process's, less the user's own set-up, which would override a run's effort and thinking."""
-    kept = {name: value for name, value in os.environ.items() if not _SET_UP.match(name) or _ACCESS.match(name)}
-    return kept | gateway_switches()
+def without_set_up() -> dict[str, str]:
+    """The user's own set-up would override a run's effort and thinking. The CLI takes an empty variable for unset."""
+    return {name: "" for name in os.environ if _SET_UP.match(name) and not (_ACCESS.match(name) or _SWITCH.match(name))}
 
 
 def _sign_in() -> SignIn:
@@ -60,7 +59,7 @@ def _sign_in() -> SignIn:
         return SignIn(True, f"Bills the API key in {key}{gateway}.")
     try:
         command = [_cli(), "--setting-sources=", "auth", "status"]
-        answer = subprocess.run(command, env=_environment(), capture_output=True, timeout=60).stdout
+        answer = subprocess.run(command, env=os.environ | without_set_up(), capture_output=True, timeout=60).stdout
         status = _AuthStatus.model_validate(json.loads(answer))
     except (OSError, ValueError, subprocess.TimeoutExpired) as error:
         return SignIn(False, f"Cannot ask {_cli()} who is signed in: {error}")
@@ -92,5 +91,4 @@ CLAUDE = Harness(
     efforts_of=_efforts_of,
     find_sign_in=_sign_in,
     login_command=lambda: [_cli(), "auth", "login"],
-    environment=_environment,
 )

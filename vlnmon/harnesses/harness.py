@@ -47,8 +47,8 @@ class Harness:
     reports_cost: bool = True
     find_sign_in: Callable[[], SignIn] = lambda: SignIn(True, "It needs no sign-in.")
     login_command: Callable[[], list[str]] | None = None
-    environment: Callable[[], dict[str, str]] = lambda: dict(os.environ)
-    """Of the process that plays it."""
+    while_importing: dict[str, str] = field(default_factory=dict)
+    """Variables that its libraries read as they are imported."""
     dump_suffix: str | None = None
     """Of the file of its own that is kept under `raw/`."""
 

@@ -1,12 +1,13 @@
 """mini-swe-agent: its extras, and the variables that its libraries read as they are imported."""
 
-import os
-
 from bridges.errors import Problem
 from vlnmon.harnesses import model_list
 from vlnmon.harnesses.harness import EFFORTS, Harness, SignIn
 
-_QUIET = {
+_WHILE_IMPORTING = {
+    "PYTHON_DOTENV_DISABLED": "1",  # mini and LiteLLM would each load a `.env` of their own
+    "MSWEA_GLOBAL_COST_LIMIT": "0",  # these two count the calls of all runs together
+    "MSWEA_GLOBAL_CALL_LIMIT": "0",
     "MSWEA_SILENT_STARTUP": "1",
     "LITELLM_LOCAL_MODEL_COST_MAP": "True",  # without these two, LiteLLM fetches files from GitHub
     "LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS": "True",
@@ -43,6 +44,6 @@ MINI = Harness(
     },
     check_extras=_check_extras,
     find_sign_in=lambda: SignIn(True, _BILLS),
-    environment=lambda: os.environ | _QUIET,
+    while_importing=_WHILE_IMPORTING,
     dump_suffix=".traj.json",
 )

@@ -9,6 +9,7 @@ from typing import Any
 
 from vlnmon.harnesses.harness import EFFORTS, USUAL_EFFORTS
 from vlnmon.model import Price
+from vlnmon.model.model_names import without_route
 
 LOCAL_PREFIXES = ("ollama/", "ollama_chat/", "hosted_vllm/")
 _LISTED_PRICES = {
@@ -34,6 +35,15 @@ def _listed(model: str) -> dict[str, Any] | None:
     parts = [] if model.startswith(LOCAL_PREFIXES) else model.removesuffix("[1m]").split("/")
     names = ("/".join(parts[start:]) for start in range(len(parts)))
     return next(filter(None, map(_litellm_list().get, names)), None)
+
+
+def is_an_alias(model: str | None) -> bool:
+    """It stands for whichever model answers first, as `opus`, a gateway's own name and llama.cpp's `any` do."""
+    if model is None or model.startswith("azure/") or model.endswith("-latest"):
+        return True
+    own = without_route(model)
+    is_known = own.startswith(("claude-", "gpt-", "gemini-")) or _listed(model)
+    return not (model.startswith(LOCAL_PREFIXES) or (is_known and any(map(str.isdecimal, own))))
 
 
 def price_of(model: str, own: Mapping[str, Price]) -> Price | None:

@@ -10,10 +10,11 @@ from vlnmon.human.logbook import Logbook
 from vlnmon.human.recording import Walk
 from vlnmon.human.seat import Seat
 from vlnmon.human.seats import SEATS
-from vlnmon.human.study import study_of
+from vlnmon.human.study import hashes_of, study_of
 from vlnmon.installed import default_split, find_split
 from vlnmon.lab.parts import body_for
 from vlnmon.model import Hashes
+from vlnmon.model.identity import RULER_HASHES
 
 
 class Desk:
@@ -50,8 +51,10 @@ class Desk:
                 raise Conflict(f"This seat belongs to a study on {self.study.split}.")
             hashes = self.study.hashes if name == self.study.split else {}
         found = find_split(name, hashes.get("split"))
-        if hashes and found.hashes != hashes:
-            raise Conflict(f"The split {name} has changed since the study was set up. Put it back.")
+        now = hashes_of(found) if hashes else {}
+        if changed := next((key for key, value in hashes.items() if now.get(key) != value), None):
+            what = f"split {name}" if changed in RULER_HASHES else changed
+            raise Conflict(f"The {what} has changed since the study was set up. Put it back.")
         return SEATS.start(self.participant, found, self.body_on(found, body))
 
     def body_on(self, split: Split, asked: str | None = None) -> Body:
@@ -59,8 +62,8 @@ class Desk:
         if self.study:
             return self.study.body
         with contextlib.suppress(Problem):  # the start mends or names damaged records
-            if not asked and (walked := self.logbook(split.name).body):
-                return walked
+            if walked := self.logbook(split.name).body:
+                return body_for(split, asked).as_among([walked]) if asked else walked
         seated = self.seat.split == split and self.seat.state[0] == "ready"
         return self.seat.body if seated and not asked else body_for(split, asked)
 

@@ -14,7 +14,8 @@ from vlnmon.model.origin import Kind
 def of_person(logbook: Logbook) -> Result:
     summary = logbook.last_summary
     first = logbook.first()
-    origin = people_on(logbook.split, "person", summary.world, summary.hashes, first.values(), logbook.body or R2R)
+    hashes = summary.hashes | logbook.scene_hashes
+    origin = people_on(logbook.split, "person", summary.world, hashes, first.values(), logbook.body or R2R)
     indices = sorted({*range(summary.split_size), *logbook.first_logs()})
     return Result(logbook.name, origin, _played(logbook, indices, origin, first))
 

@@ -15,6 +15,7 @@ from vlnmon.formats.summaries import NO_SUMMARY, Summary, write_kept_record, wri
 from vlnmon.installed import available_splits
 from vlnmon.model import Hashes, Record, names
 from vlnmon.model.events import Closing, Event, Move, Opening, Seating
+from vlnmon.model.identity import RULER_HASHES
 from vlnmon.settings import settings
 from vlnmon.store import RunFolder, check_name, inside, logged_indices
 from vlnmon.store.attempts import kept_attempts, next_attempt, set_aside
@@ -111,6 +112,19 @@ class Logbook:
                 return seating.body if (seating := _seating(kept, index)) else _summary(folder).body
         return None
 
+    @property
+    def scene_hashes(self) -> Hashes:
+        """Of the scenes that have been walked, as far as the logs record them."""
+        logs = (each for folder in self.history() for each in _first_logs(folder).items())
+        recorded = (seating.hashes or {} for index, kept in logs if (seating := _seating(kept, index)))
+        return {name: value for own in recorded for name, value in own.items() if name not in RULER_HASHES}
+
+    def require_scene(self, hashes: Hashes) -> None:
+        walked = self.scene_hashes if hashes else {}
+        if changed := next((name for name, value in hashes.items() if walked.get(name, value) != value), None):
+            cure = "Put it back, or walk under another participant's name."
+            raise Conflict(f"The {changed} has changed since this seat walked that scene. {cure}")
+
     def first_logs(self) -> dict[int, RunFolder]:
         """The folder that holds each episode's first attempt, wherever that has moved since."""
         candidates = [each for folder in self.history() for each in _first_logs(folder).items()]
@@ -189,7 +203,8 @@ class Logbook:
         kept = [_record(self.folder.attempt(index, attempt), index) for index, attempt in kept_attempts(self.folder)]
         records = _tested(kept) | self.latest | _tested(list(logged_records(self.folder).values()))
         if records != self.latest:
-            write_persons_summary(self.folder.summary, split, body, self.participant, records.values())
+            scenes = self.scene_hashes if split.scenes else {}
+            write_persons_summary(self.folder.summary, split, scenes, body, self.participant, records.values())
 
 
 def all_logbooks() -> list[Logbook]:
@@ -252,7 +267,12 @@ def _began(index: int, folder: RunFolder) -> float:
 def _hashes(folder: RunFolder) -> Hashes:
     """A folder has no summary until a walk is scored."""
     seatings = (_seating(kept, index) for index, kept in _first_logs(folder).items())
-    return _summary(folder).hashes or next((each.hashes for each in seatings if each and each.hashes), {})
+    recorded = _summary(folder).hashes or next((each.hashes for each in seatings if each and each.hashes), {})
+    return _of_the_split(recorded)
+
+
+def _of_the_split(hashes: Hashes) -> Hashes:
+    return {name: value for name, value in hashes.items() if name in RULER_HASHES}
 
 
 def _misfits(folder: RunFolder, split: Split) -> list[int]:
@@ -268,7 +288,7 @@ def _was_made_on(folder: RunFolder, split: Split, index: int) -> bool:
     opening = next((event for event in head if isinstance(event, Opening)), None)
     hashes = (opening.seating and opening.seating.hashes) if opening else _summary(folder).hashes
     if hashes:
-        return hashes == split.hashes
+        return _of_the_split(hashes) == split.hashes
     said = opening or _summary(folder).records.get(index)
     return said is None or _fits(said, head, split.episodes[index])
 

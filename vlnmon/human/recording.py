@@ -9,6 +9,7 @@ from bridges.errors import Conflict
 from bridges.host.client import HostClient
 from bridges.splits import Split
 from bridges.worlds.body import OUT_OF_STEPS, RESOLUTION, STEP_BUDGET, STOP_CALLED, Body
+from bridges.worlds.habitat.navmeshes import navmesh_hashes
 from vlnmon.formats import append_line, read_events, read_lines, write_event
 from vlnmon.human.logbook import Logbook
 from vlnmon.model import Metrics, Record
@@ -77,6 +78,8 @@ class RecordedWalk(Walk):
         self._split = split
         self._logbook = logbook
         self._log = logbook.folder.log(index)
+        self._scene = navmesh_hashes(split, [split.episodes[index]])
+        logbook.require_scene(self._scene)
         if read_lines(self._log, -1).unfinished:  # the disk filled up, or the machine went down, in mid-line
             with self._log.open("ab") as log:
                 log.write(b"\n")
@@ -125,7 +128,13 @@ class RecordedWalk(Walk):
         visits = self._logbook.visits(self.episode.scene_id)
         split = self._split
         seating = Seating(
-            split.name, split.hashes, self.resolution, self._placement.start, time.time(), visits, self.body
+            split.name,
+            split.hashes | self._scene,
+            self.resolution,
+            self._placement.start,
+            time.time(),
+            visits,
+            self.body,
         )
         opening = replace(Opening.of(self.episode, self._logbook.set_aside(self.episode.index)), seating=seating, t=0.0)
         self._write(opening)

@@ -91,7 +91,7 @@ class Seat:
                     self._claim = self._claim_on(self.logbook)
                     self.logbook.mend(split, body)
                     last = self.logbook.last_open()
-                self._host = env_host(split, body.frame[0], last or first_episode, body=body)
+                self._host = env_host(split, body.frame[0], [last or first_episode], body=body)
                 self._host.start()
                 self._state = "ready", None
             except Exception as error:

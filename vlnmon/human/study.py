@@ -11,13 +11,16 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from bridges.errors import Problem
+from bridges.splits import Split
 from bridges.worlds.body import R2R, Body
 from bridges.worlds.demo import PRACTICE
+from bridges.worlds.habitat.navmeshes import navmesh_hashes
 from vlnmon.formats import Json, read_json, write_json, writing_to
 from vlnmon.formats.loose import require_known_format
 from vlnmon.human.logbook import Logbook, home
 from vlnmon.installed import find_split
 from vlnmon.lab.parts import body_for
+from vlnmon.model import Hashes
 from vlnmon.model.names import STUDY
 from vlnmon.runs.checks import require_ready
 from vlnmon.store import check_name, inside
@@ -64,6 +67,10 @@ def assign(participants: list[str], each: int, count: int, seed: int) -> dict[st
     return assigned
 
 
+def hashes_of(split: Split) -> Hashes:
+    return split.hashes | navmesh_hashes(split, split.episodes)
+
+
 def study_path(name: str) -> Path:
     return inside(home() / STUDIES / f"{check_name(name, 'study')}.json")
 
@@ -90,7 +97,7 @@ def create_study(
         taken.add(participant.lower())
     require_ready(split, range(len(split.episodes)))
     assigned = assign(participants, each, len(split.episodes), seed)
-    where: Json = {"split": split.name, "world": split.world, "hashes": split.hashes}
+    where: Json = {"split": split.name, "world": split.world, "hashes": hashes_of(split)}
     study = Study(name=name, seed=seed, created_at=time.time(), assigned=assigned, body=body_for(split, body), **where)
     with writing_to(path):
         path.parent.mkdir(parents=True, exist_ok=True)

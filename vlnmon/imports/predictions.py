@@ -8,7 +8,7 @@ from pathlib import Path
 from bridges.errors import Problem
 from bridges.host.client import HostClient
 from bridges.splits import Episode, Split
-from bridges.worlds.body import R2R, RXR, Place, yaw
+from bridges.worlds.body import R2R, RXR, Body, Place, yaw
 from vlnmon.analysis.episode_facts import SAME_HEADING, SAME_PLACE_M
 from vlnmon.formats import append_line, write_event
 from vlnmon.formats.manifest import write_imports_manifest
@@ -17,6 +17,7 @@ from vlnmon.formats.summaries import write_imports_summary
 from vlnmon.hosts import UNSEEN_FRAMES, env_host
 from vlnmon.imports.staging import Imported, staged
 from vlnmon.installed import find_split
+from vlnmon.lab.parts import body_for
 from vlnmon.model import Ending, Metrics, Origin, Record, RunSettings, format_episodes
 from vlnmon.model.events import Closing, Notice, Opening
 from vlnmon.model.origin import IMPORTED
@@ -45,8 +46,8 @@ def import_predictions(path: Path, split_name: str | Path | None, name: str) -> 
         write_imports_manifest(folder.manifest, origin)
         folder.import_mark.touch()
         by_scene = sorted(episodes, key=lambda episode: episode.scene_id)
-        with env_host(split, UNSEEN_FRAMES, by_scene[0].index) as host:
-            records = [_scored(host.client, folder, each, paths[each.episode_id]) for each in by_scene]
+        with env_host(split, UNSEEN_FRAMES, [by_scene[0].index], body=origin.body) as host:
+            records = [_scored(host.client, origin.body, folder, each, paths[each.episode_id]) for each in by_scene]
         write_imports_summary(folder.summary, name, records)
     counts = {
         f"{len(paths) - len(episodes)} paths are of no episode of {split.name}, and are left out.": len(paths),
@@ -66,6 +67,7 @@ def _origin(name: str, split: Split, episodes: list[Episode], by_path: bool) -> 
         created_at=datetime.now().astimezone().isoformat(timespec="seconds"),
         versions={"vlnmon": version("vlnmon")} | world_versions(split),
         split_file=str(split.path) if by_path else None,
+        body=body_for(split, None),
     )
 
 
@@ -95,8 +97,8 @@ def _places(episode: Episode, points: list[Point]) -> list[Place]:
     return places[1:]
 
 
-def _scored(host: HostClient, folder: RunFolder, episode: Episode, points: list[Point]) -> Record:
-    placed = host.place(episode.index, UNSEEN_FRAMES)
+def _scored(host: HostClient, body: Body, folder: RunFolder, episode: Episode, points: list[Point]) -> Record:
+    placed = host.place(episode.index, UNSEEN_FRAMES, body=body)
     stops = points[-1].stop
     poses, flags = placed.follow(_places(episode, points), stops)
     verdict = placed.evaluate()

@@ -8,6 +8,7 @@ import sys
 import threading
 from collections.abc import Callable
 from multiprocessing import Pipe
+from pathlib import Path
 from typing import Any
 
 import psutil
@@ -47,7 +48,8 @@ def kill_with_children(child: subprocess.Popen[bytes]) -> None:
 class Guest:
     """It stays in its parent's process group, and so is paused and killed with it."""
 
-    def __init__(self, interpreter: str | None, printed: Callable[[str], object]) -> None:
+    def __init__(self, interpreter: str | None, printed: Callable[[str], object], journal: Path | None = None) -> None:
+        """It notes the files that it uses in the `journal`."""
         python = os.path.expanduser(interpreter or sys.executable)  # noqa: PTH111
         self._line, theirs = Pipe()
         self._last_words = ""
@@ -56,7 +58,7 @@ class Guest:
         try:
             with theirs:
                 command = [python, "-u", BOOT, "bridges.guest"]
-                orders = {"socket": theirs.fileno()}
+                orders = {"socket": theirs.fileno(), "journal": journal and str(journal)}
                 self._child = spawn(command, orders, env=environment, pass_fds=[theirs.fileno()], **options)
         except OSError as error:
             raise LabsBug(f"The interpreter {python} cannot be started: {error.strerror}.") from error

@@ -45,7 +45,8 @@ def entries_for(spec: RunSettings, agent: str | None = None) -> Method | None:
     if spec.condition not in condition_names():
         why = "needs a trained waypoint model" if spec.condition in ("wp", "hybrid") else "is unknown"
         raise Problem(f"Condition {spec.condition!r} {why}: choose from {', '.join(condition_names())}.")
-    return Method(harness=harness, condition=condition) if harness or condition else None
+    direct = bool(harness and harness.python)
+    return Method(harness=harness, condition=condition, direct=direct) if harness or condition else None
 
 
 def name_of(agent: str) -> str:

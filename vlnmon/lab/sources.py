@@ -1,14 +1,12 @@
 """The files that a method uses: those that it names, and the lab's own modules that they import."""
 
 import ast
-import hashlib
 import os
 import subprocess
 from collections.abc import Iterable, Iterator
-from functools import cache
 from pathlib import Path
 
-from vlnmon.formats import Stamp, stamp
+from vlnmon.lab.digests import digest
 from vlnmon.model.method import Method
 
 MAX_COPIED_BYTES = 5 << 20
@@ -24,11 +22,11 @@ def hashed(files: Iterable[Path]) -> dict[str, str]:
         if path not in found:
             found[path] = None
             waiting += [(module.resolve(), top) for module in _imported(path, top)]
-    return {os.path.relpath(path): _hash(path) for path in sorted(found)}
+    return {os.path.relpath(path): digest(path) for path in sorted(found)}
 
 
 def changed_files(method: Method) -> list[str]:
-    return [path for path, was in method.files.items() if not Path(path).is_file() or _hash(Path(path)) != was]
+    return [path for path, was in method.files.items() if not Path(path).is_file() or digest(Path(path)) != was]
 
 
 def keep_copy(method: Method, folder: Path) -> None:
@@ -54,17 +52,6 @@ def _git(*arguments: str) -> str:
 
 def _is_small(path: Path) -> bool:
     return path.stat().st_size <= MAX_COPIED_BYTES
-
-
-def _hash(path: Path) -> str:
-    return _hash_as_of(path.resolve(), stamp(path.resolve()))
-
-
-@cache
-def _hash_as_of(path: Path, _: Stamp | None) -> str:
-    """Weights are read once, and not before each episode."""
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _top_of(path: Path) -> Path:

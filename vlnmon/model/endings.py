@@ -1,4 +1,4 @@
-"""The ways an episode can end. Each is the agent's own, an outage, or fatal."""
+"""The ways an episode can end. Only the agent's own are scored."""
 
 from enum import StrEnum
 
@@ -18,6 +18,7 @@ class Ending(StrEnum):
     REFUSAL = "refusal"
     CONTEXT_FULL = "context_full"
     NO_TOOL_CALL = "no_tool_call"
+    OUTPUT_CUT = "output_cut"
     # Outages: retried from the start, and never counted.
     RATE_LIMITED = "rate_limited"
     OVERLOADED = "overloaded"
@@ -36,6 +37,9 @@ class Ending(StrEnum):
     REQUEST_REJECTED = "request_rejected"
     BRIDGE_BROKEN = "bridge_broken"
     COMMAND_FAILED = "command_failed"
+    OTHER_MODEL = "other_model"
+    # The world cannot begin the episode: it counts as not played, and the run goes on.
+    NOT_PLACED = "not_placed"
 
 
 PROVIDER_FAULTS = frozenset({Ending.RATE_LIMITED, Ending.OVERLOADED, Ending.STREAM_CUT})
@@ -50,10 +54,14 @@ CURES = {
     Ending.BRIDGE_BROKEN: "The tools' server cannot start. Install vlnmon and its dependencies again.",
     Ending.OWN_CODE_FAILED: "Mend it. Then start a new run, or resume this one with --changed-code.",
     Ending.COMMAND_FAILED: "Check the command in vlnmon.yaml, and that it reaches its model and the tools.",
+    Ending.OTHER_MODEL: "Give --model the name of the one that answers, or turn off your gateway's fallback.",
 }
+LONGER_ANSWERS = "With mini-swe, raise it by --extra max_tokens=N. With any harness, a lower --tier thinks less."
 FATAL = frozenset(CURES)
-FATAL_IF_REPEATED = frozenset({Ending.REQUEST_REJECTED, Ending.BRIDGE_BROKEN, Ending.COMMAND_FAILED})
-OWN = frozenset(Ending) - OUTAGES - FATAL
+FATAL_IF_REPEATED = frozenset(
+    {Ending.REQUEST_REJECTED, Ending.BRIDGE_BROKEN, Ending.COMMAND_FAILED, Ending.OTHER_MODEL}
+)
+OWN = frozenset(Ending) - OUTAGES - FATAL - {Ending.NOT_PLACED}
 
 
 def inferred_ending(record: Record, settings: RunSettings, cost_limit: float | None) -> Ending | None:

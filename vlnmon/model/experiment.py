@@ -1,5 +1,7 @@
 """An experiment as it is stored: its cells, and the runs that each of them is."""
 
+from collections.abc import Sequence
+
 from pydantic import BaseModel, PositiveInt
 
 from vlnmon.model import names
@@ -12,6 +14,8 @@ class Cell(BaseModel, frozen=True):
     """The settings that tell it from the others, as the file spells them."""
     runs: list[str]
     """`source/name` of each repeat. It keeps those of repeats that the file no longer asks for."""
+    episodes: int | None = None
+    """How many each repeat is asked for. Format 1 does not say."""
 
     @property
     def label(self) -> str:
@@ -38,3 +42,8 @@ class Experiment(BaseModel, frozen=True):
 
     def name_of(self, cell: Cell) -> str:
         return f"{self.full_name}:{cell.label}".removesuffix(":")
+
+
+def not_in_place(runs: Sequence[str]) -> str:
+    more = f" and {len(runs) - 3} more" if runs[3:] else ""
+    return f"The run{'s' if runs[1:] else ''} {', '.join(runs[:3])}{more} {'are' if runs[1:] else 'is'} missing."

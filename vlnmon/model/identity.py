@@ -3,9 +3,10 @@
 import hashlib
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from bridges.splits import own_name
+from bridges.tools.conditions import CONDITIONS
 from bridges.worlds.habitat.navmeshes import NAVMESH
 from vlnmon.model.origin import Hashes, Origin
 from vlnmon.model.run_settings import RunSettings
@@ -13,9 +14,11 @@ from vlnmon.model.text import words
 
 GEOMETRY = "geometry"
 """The hash of a split less its words. Splits that share it are one ruler."""
+FILE = "file "
+"""With its path, it names a file among the terms."""
 RULER_HASHES = ("split", "ground_truth")
 WHO = ("harness", "model", "condition")
-"""Shards must agree on these, and on their code, words and body. Where they differ in another term, a note says so."""
+"""Shards must agree on these, and on their code, files, words and body. Another difference gets a note."""
 _NO_TERMS = {"name", "episodes", "split", "language", "seed", "workers", "max_run_cost", "standard", "detach"}
 """They say which episodes are played, and how. Every other setting, a new one too, changes what a score means."""
 
@@ -27,10 +30,12 @@ class Identity:
     hashes: Hashes
     terms: dict[str, object]
     """None where it was not recorded. People and imports lack those that do not apply to them."""
+    files: dict[str, str] = field(default_factory=dict)
+    """Marks of those that a lab's code read. Which it read is no part of it: two differ only in one that both have."""
 
     @property
     def key(self) -> str:
-        """Equal for repeats."""
+        """Equal for repeats, which also have no `other_files`."""
         hashes = {name: value for name, value in self.hashes.items() if name != GEOMETRY}  # older runs lack it
         text = json.dumps([self.world, self.terms, hashes], sort_keys=True, default=str)
         return repr(json.loads(text, parse_int=float))  # 0 and 0.0 are one setting
@@ -42,7 +47,12 @@ class Identity:
             pairs["instructions"] = [
                 each.terms.get("instructions") or f"those of {each.split}" for each in (self, other)
             ]
+        pairs |= {FILE + path: [self.files[path], other.files[path]] for path in self.other_files(other)}
         return {name: pair for name, pair in pairs.items() if pair[0] != pair[1]}
+
+    def other_files(self, other: "Identity") -> list[str]:
+        """Those that both read, with other bytes."""
+        return [path for path, ours in self.files.items() if other.files.get(path, ours) != ours]
 
     def changes(self, later: "Identity") -> list[str]:
         """The names of all that is no longer as it was recorded."""
@@ -82,6 +92,12 @@ def hash_of_template(briefing: str) -> str:
     return hash_of_text(briefing.replace("{instruction}", ""))
 
 
+def holds_a_programs_stop(origin: Origin) -> bool:
+    """A Python agent's, as format 1 did under a condition with the gate."""
+    base = origin.method.condition.base if origin.method.condition else origin.settings.condition
+    return origin.method.is_gated and base in CONDITIONS and CONDITIONS[base].stop_gate
+
+
 def identity_of(origin: Origin, answered: Iterable[str] = ()) -> Identity:
     """A run that asked for its harness's default is known by the models that `answered`."""
     settings = origin.settings
@@ -96,7 +112,8 @@ def identity_of(origin: Origin, answered: Iterable[str] = ()) -> Identity:
             terms.update(briefing=hash_of_template(settings.briefing)[:12])
         if settings.instructions:
             terms.update(instructions=hash_of_text(json.dumps(settings.instructions, sort_keys=True))[:12])
+        terms.update(first_stop="held back" if holds_a_programs_stop(origin) else None)
         terms.update(senses=", ".join(origin.method.senses) or None)
     if origin.by_a_harness or origin.by_people:
-        terms.update(body=origin.body.mark)
-    return Identity(origin.world, origin.split, origin.hashes, terms | dict(origin.other_settings))
+        terms.update(body=origin.body.mark, floor=origin.body.floor_kind)
+    return Identity(origin.world, origin.split, origin.hashes, terms | dict(origin.other_settings), origin.files.marks)

@@ -1,6 +1,6 @@
 """Which results may be paired, pooled or joined."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
@@ -10,8 +10,10 @@ from bridges.errors import Problem
 from vlnmon.model.cost import Spend
 from vlnmon.model.episode_list import format_episodes
 from vlnmon.model.identity import WHO
+from vlnmon.model.model_names import same_model
 from vlnmon.model.origin import Origin
 from vlnmon.model.result import Result
+from vlnmon.model.used_files import UsedFiles
 
 
 def mismatch(a: Result, b: Result) -> str | None:
@@ -43,22 +45,38 @@ def split_labels(origins: Iterable[Origin]) -> Callable[[Origin], str | None]:
 
 def grouped(results: list[Result]) -> list[list[Result]]:
     """Runs that have one identity, and were asked for the same episodes, together. Every other result is alone."""
-    groups: dict[object, _Group] = {}
+    groups: list[_Group] = []
+    open_to: dict[object, list[_Group]] = defaultdict(list)
     for each in results:
-        key = (each.identity.key, tuple(each.by_index))
-        if not each.origin.by_a_harness or each.repeats or not groups.setdefault(key, _Group()).admit(each):
-            groups[each] = _Group([each])
-    return [group.members for group in groups.values()]
+        may_be_pooled = each.origin.by_a_harness and not each.repeats
+        alike = open_to[each.identity.key, tuple(each.by_index)] if may_be_pooled else []
+        if not any(group.admit(each) for group in alike):
+            (group := _Group()).admit(each)
+            alike.append(group)
+            groups.append(group)
+    return [group.members for group in groups]
 
 
 def repeats(results: list[Result]) -> list[list[Result]]:
     return [group for group in grouped([each for each in results if each.scored]) if len(group) > 1]
 
 
+def _of_one_model(runs: list[Result]) -> bool:
+    """An alias may stand for another model by the next run."""
+    first = [run.answered_by[0] for run in runs if run.answered_by]
+    return all(same_model(first[0], each) for each in first)
+
+
+def scored_alike(runs: Iterable[Result]) -> bool:
+    """Those that have any score have it for the same episodes."""
+    return len({frozenset(run.scores) for run in runs if run.scores}) < 2
+
+
 @dataclass
 class _Group:
     members: list[Result] = field(default_factory=list)
     folders: set[Path] = field(default_factory=set)
+    files: dict[str, str] = field(default_factory=dict)
     ids: dict[int, str | int] = field(default_factory=dict)
 
     def admit(self, run: Result) -> bool:
@@ -66,25 +84,39 @@ class _Group:
         folders = {each.played[0].folder for each in run.shards or [run] if each.played}
         same_ids = all(record.is_of(self.ids.get(index)) for index, record in run.scores.items())
         other_ruler = self.members and self.members[0].identity.other_ruler(run.identity, "", "")
-        if other_ruler or not same_ids or self.folders & folders:
+        other_files = any(self.files.get(path, mark) != mark for path, mark in run.identity.files.items())
+        if (
+            other_ruler
+            or other_files
+            or not _of_one_model([*self.members[:1], run])
+            or not same_ids
+            or self.folders & folders
+        ):
             return False
         self.members.append(run)
         self.folders |= folders
+        self.files |= run.identity.files
         self.ids |= {index: record.episode_id for index, record in run.scores.items() if record.episode_id is not None}
         return True
 
 
-def pooled(name: str, runs: list[Result]) -> Result:
+def pooled(name: str, runs: list[Result], absent: tuple[str, ...] = ()) -> Result:
     """A cell: repeats, as one result."""
     return Result(
         name=name,
-        origin=runs[0].origin,
+        origin=_with_files_of(runs[0].origin, runs),
         played=sorted((each for run in runs for each in run.played), key=attrgetter("index")),
         spend=sum((run.spend for run in runs), Spend()),
-        state=next((run.state for run in runs if run.state != "finished"), "finished"),
+        state=next((run.state for run in runs if run.state != "finished"), "incomplete" if absent else "finished"),
         damage=next((run.damage for run in runs if run.damage), None),
         repeats=tuple(runs),
+        absent=absent,
     )
+
+
+def _with_files_of(origin: Origin, parts: list[Result]) -> Origin:
+    read = {path: versions for part in reversed(parts) for path, versions in part.origin.files.read.items()}
+    return replace(origin, files=UsedFiles(read))
 
 
 def joined(shards: list[Result]) -> Result:
@@ -96,9 +128,10 @@ def joined(shards: list[Result]) -> Result:
         scored = whole.scores | shard.scores
         kept = [each for each in played if each.score or (each.index not in scored and each is furthest[each.index])]
         hashes = shard.origin.hashes | whole.origin.hashes
+        origin = replace(whole.origin, world=whole.origin.world or shard.origin.world, hashes=hashes)
         whole = Result(
             name=f"{whole.name}+{shard.name}",
-            origin=replace(whole.origin, world=whole.origin.world or shard.origin.world, hashes=hashes),
+            origin=_with_files_of(origin, [whole, shard]),
             played=sorted(kept, key=lambda each: each.index),
             spend=whole.spend + shard.spend,
             state=shard.state if whole.state == "finished" else whole.state,
@@ -114,5 +147,8 @@ def _require_shards(whole: Result, shard: Result) -> None:
     if twice := whole.scores.keys() & shard.scores.keys():
         raise Problem(f"{whole.name} and {shard.name} are no shards: both scored episodes {format_episodes(twice)}.")
     unlike = whole.identity.differences(shard.identity)
-    if whole.origin.kind != shard.origin.kind or unlike.keys() & {*WHO, "code", "instructions", "body"}:
+    is_another = unlike.keys() & {*WHO, "code", "instructions", "body", "floor", "first_stop"}
+    if whole.origin.kind != shard.origin.kind or is_another or whole.identity.other_files(shard.identity):
         raise Problem(f"{whole.name} and {shard.name} are no shards: they differ in {', '.join(unlike) or 'kind'}.")
+    if not _of_one_model([whole, shard]):
+        raise Problem(f"{whole.name} and {shard.name} are no shards: different models answered.")

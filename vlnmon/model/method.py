@@ -69,6 +69,8 @@ class Method(BaseModel, frozen=True):
     commit: str | None = None
     uncommitted: bool = False
     """One of the files is not as the commit has it."""
+    direct: bool = False
+    """A Python agent plays: its own STOP passes the gate, and it is told of no cap on turns. Not so in format 1."""
 
     @property
     def hash(self) -> str:
@@ -84,6 +86,16 @@ class Method(BaseModel, frozen=True):
     def is_a_command(self) -> bool:
         """vlnmon then cannot vouch that the agent had no other tools."""
         return bool(self.harness and self.harness.command)
+
+    @property
+    def has_python(self) -> bool:
+        """An agent or a tool."""
+        return bool((self.harness and self.harness.python) or (self.condition and self.condition.tools))
+
+    @property
+    def is_gated(self) -> bool:
+        """A Python agent whose first STOP is held back, as a model's is."""
+        return bool(self.harness and self.harness.python and not self.direct)
 
     def changes(self, later: "Method") -> list[str]:
         files = [path for path in self.files | later.files if self.files.get(path) != later.files.get(path)]

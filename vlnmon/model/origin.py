@@ -7,10 +7,14 @@ from typing import Literal
 from bridges.worlds.body import R2R, Body
 from vlnmon.model.method import Method
 from vlnmon.model.run_settings import RunSettings
+from vlnmon.model.used_files import UsedFiles
 
-Kind = Literal["agent", "baseline", "person", "study", "predictions", "reported"]
+Kind = Literal["agent", "baseline", "person", "study", "predictions", "reported", "absent"]
+"""The last is that of a cell whose runs are all missing."""
 IMPORTED = "imported"
 """The source of a result that was brought in, and has none of its own."""
+FORMAT = 2
+"""Of all that vlnmon stores. A file that names none has the first."""
 Hashes = dict[str, str | None]
 """SHA-256 of the split, its ground truth, the briefing, the tools' descriptions and a lab's own code."""
 
@@ -45,6 +49,10 @@ class Origin:
     """A result that records none had this one."""
     methods: tuple[Method, ...] = ()
     """The lab's own parts. There are several where it was resumed with changed code."""
+
+    files: UsedFiles = field(default_factory=UsedFiles)
+    format: int = FORMAT
+    """Of its files."""
 
     program: str = "AgentCanvas"
     """The one that played it, unless it is our own."""

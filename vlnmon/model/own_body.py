@@ -6,7 +6,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, BeforeValidator, Field, field_validator, model_validator
 
-from bridges.worlds.body import BODIES, R2R, Body
+from bridges.worlds.body import BODIES, R2R, Body, FloorKind
 from vlnmon.model.run_settings import MAX_PIXELS, MIN_PIXELS
 
 Metres = Annotated[float, Field(gt=0, le=3)]
@@ -43,6 +43,8 @@ class OwnBody(BaseModel, frozen=True, extra="forbid"):
     frame: Annotated[tuple[Pixels, Pixels], BeforeValidator(_width_and_height)] = R2R.frame
     min_depth: Depth = R2R.min_depth
     max_depth: Depth = R2R.max_depth
+    floor: FloorKind | None = None
+    """By default the one that VLN-CE gives a body of its size."""
 
     @field_validator("base")
     @classmethod
@@ -63,4 +65,6 @@ class OwnBody(BaseModel, frozen=True, extra="forbid"):
         return self
 
     def named(self, name: str) -> Body:
-        return replace(BODIES[self.base], name=name, **self.model_dump(exclude_unset=True, exclude={"base"}))
+        body = replace(BODIES[self.base], name=name, **self.model_dump(exclude_unset=True, exclude={"base"}))
+        floor = self.floor or body.usual_floor
+        return replace(body, floor=None if floor == body.usual_floor == "scene" else floor)

@@ -63,6 +63,8 @@ class Record:
     fault: Fault | None = None
     agent: AgentsPart = AgentsPart()
     person: PersonsPart | None = None
+    replaces: bool = False
+    """It was played to take the place of an attempt that had a score."""
     stored: object = field(default=None, compare=False, repr=False)
     """As its file had it. Writing it again then loses nothing that we do not know of."""
 
@@ -88,13 +90,15 @@ class Record:
 
 @dataclass(frozen=True)
 class Discarded:
-    """An attempt that was set aside for a later one."""
+    """An attempt that does not count, but for its cost."""
 
     index: int | None
     attempt: int | None
     ending: str | None
     detail: str | None
     cost: Cost
+    metrics: Metrics | None = None
+    """Of a re-test, or of an attempt that was replaced."""
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from typing import Literal
 
 from bridges.errors import NotFound
 from vlnmon.model.cost import Spend
+from vlnmon.model.endings import Ending
 from vlnmon.model.identity import Identity, identity_of
 from vlnmon.model.metrics import Metrics
 from vlnmon.model.origin import Origin
@@ -46,7 +47,21 @@ class Played:
     @property
     def broken(self) -> bool:
         """It was begun, and has no score."""
-        return self.badge in ("error", "not scored")
+        return self.badge in ("error", "not scored") and not self.unplaced
+
+    @property
+    def unplaced(self) -> bool:
+        """The world could not begin it, so it was not played."""
+        return self.record is not None and self.record.ending == Ending.NOT_PLACED
+
+
+@dataclass(frozen=True)
+class Retests:
+    """The episodes of a run that were begun again after they had a score."""
+
+    episodes: tuple[int, ...] = ()
+    former_totals: Totals | None = None
+    """By the last attempts, for a run that was stored while those counted."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +83,9 @@ class Result:
     """A paper's means, in place of episodes."""
     places: dict[int, int] | None = None
     """While it is paired with a result on another split: each episode's index there."""
+    retests: Retests = Retests()
+    absent: tuple[str, ...] = ()
+    """The runs of a cell that are not in their place."""
 
     @cached_property
     def scored(self) -> list[Record]:
@@ -99,7 +117,7 @@ class Result:
 
     @cached_property
     def identity(self) -> Identity:
-        return identity_of(self.origin, (record.agent.model for record in self.scored if record.agent.model))
+        return identity_of(self.origin, self.answered_by)
 
     @cached_property
     def by_index(self) -> dict[int, Played]:
@@ -118,8 +136,18 @@ class Result:
         return {index: each.badge for index, each in self.by_index.items()}
 
     @cached_property
+    def answered_by(self) -> list[str]:
+        """The models of its scored episodes, the first first."""
+        return list(dict.fromkeys(record.agent.model for record in self.scored if record.agent.model))
+
+    @cached_property
     def other_models(self) -> list[str]:
         return sorted({model for record in self.scored for model in record.agent.other_models})
+
+    @cached_property
+    def replaced(self) -> list[int]:
+        """The episodes whose first score was replaced by a later one."""
+        return [record.index for record in self.scored if record.replaces]
 
     def episode(self, index: int) -> Played:
         if index not in self.by_index or not self.by_index[index].begun:

@@ -33,6 +33,7 @@ def settings_from(name: str | Path, given: Json) -> tuple[Json, list[str]]:
         del settings["episodes"]
     if "body" in given:
         settings.pop("rgb_resolution", None)
+    settings.update(earlier_bodies=[origin.body])
     settings |= given | {"extra": settings.get("extra", {}) | given.get("extra", {})}
     if SECRET in str(settings["extra"]):
         raise Problem("A password is never stored. Give its address again, with --extra.")

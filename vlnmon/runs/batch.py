@@ -10,7 +10,10 @@ from bridges.host.process import HostProcess
 from bridges.splits import Split
 from vlnmon.hosts import env_host
 from vlnmon.runs.job import Job
+from vlnmon.runs.order import in_order, places
 from vlnmon.store import RunFolder
+
+STARTS = 4
 
 
 class Batch(BaseModel, frozen=True):
@@ -69,9 +72,17 @@ class Batch(BaseModel, frozen=True):
         """One worker's: one for each split, which serves every run on it."""
         log = self.folder.driver_log
         return [
-            env_host(job.split, job.spec.rgb_resolution, job.episodes[0], log, job.body, worker)
+            env_host(job.split, job.spec.rgb_resolution, _to_start_on(job), log, job.body, worker)
             for job in self.first_on_each_split
         ]
+
+
+def _to_start_on(job: Job) -> list[int]:
+    """The job's first episode, and in case that it cannot be placed, a few others, of other scenes where there are."""
+    episodes = job.split.episodes
+    wanted = list(dict.fromkeys([*in_order(job.split, job.episodes), *places(job.split)]))
+    first_of_each = {episodes[index].scene_id: index for index in reversed(wanted)}.values()
+    return sorted(wanted, key=lambda index: index not in first_of_each)[:STARTS]
 
 
 def make_room_for_locks(count: int) -> None:

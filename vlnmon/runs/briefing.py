@@ -7,7 +7,7 @@ from bridges.errors import Problem
 from bridges.tools.conditions import Condition
 from bridges.worlds.body import Body
 from vlnmon.formats.users_files import read_text
-from vlnmon.model import RunSettings
+from vlnmon.model import Method, RunSettings
 
 PLACEHOLDERS = ("instruction", "tools", "step_budget", "max_turns")
 MAX_CHARS = 50_000
@@ -29,7 +29,13 @@ episode without STOP fails wherever the robot is.
 - Turning on the spot is a way to look around.
 - You are on your own: nobody will answer a question. Keep using the tools until you have issued STOP.
 """
+_OF_THE_CAP = ", and at most {max_turns} replies"
 FIRST_PROMPT = "The robot is at the start of the route. Observe first, then follow it."
+
+
+def template_of(spec: RunSettings, method: Method | None) -> str:
+    uncapped = method and method.direct
+    return spec.briefing or (BUILT_IN.replace(_OF_THE_CAP, "") if uncapped else BUILT_IN)
 
 
 def check_briefing(template: str) -> None:
@@ -50,8 +56,8 @@ def read_briefing(path: Path) -> str:
     return read_text(path, "briefing")
 
 
-def render(spec: RunSettings, condition: Condition, body: Body, instruction: str) -> str:
+def render(spec: RunSettings, method: Method | None, condition: Condition, body: Body, instruction: str) -> str:
     """One pass, so that braces in an instruction stay as they are."""
     tools = "\n".join(f"- {tool.name}: {tool.describe(condition, body)}" for tool in condition.tools)
     values = dict(zip(PLACEHOLDERS, (instruction, tools, spec.step_budget, spec.max_turns), strict=True))
-    return _PLACEHOLDER.sub(lambda match: str(values[match[1]]), spec.briefing or BUILT_IN)
+    return _PLACEHOLDER.sub(lambda match: str(values[match[1]]), template_of(spec, method))

@@ -14,6 +14,7 @@ from bridges.splits import Split
 from bridges.tools.conditions import Condition
 from bridges.worlds.body import R2R, Body
 from vlnmon.formats import writing_to
+from vlnmon.formats.journal import Journal
 from vlnmon.formats.manifest import read_own_origin, write_manifest
 from vlnmon.formats.secrets import SECRET
 from vlnmon.harnesses.harness import Harness
@@ -28,7 +29,7 @@ from vlnmon.runs.request import Local
 from vlnmon.runs.stopping import forget_requests
 from vlnmon.runs.validation import checked, prices_for, require_vouched
 from vlnmon.settings import settings
-from vlnmon.store import RunFolder, StoredRun, SummaryWriter, inside, take_lock, write_progress
+from vlnmon.store import RunFolder, StoredRun, SummaryWriter, inside, stored_run, take_lock, write_progress
 from vlnmon.store.layout import free_name
 
 
@@ -47,6 +48,11 @@ class Job(BaseModel, frozen=True):
     method: Method | None = None
     budgeted: bool = False
     """It is part of an experiment that has a budget."""
+    experiment: str | None = None
+    repeats: list[RunFolder] = []
+    """The runs of its cell."""
+    replacing: list[int] = []
+    """Those of its episodes whose new score is to take the place of the one that they have."""
     lock: int = -1
     """The descriptor of the lock that makes the episodes ours to play. Children inherit it."""
 
@@ -54,6 +60,20 @@ class Job(BaseModel, frozen=True):
     def has_a_total_cap(self) -> bool:
         """Its own, or its experiment's."""
         return bool(self.spec.max_run_cost) or self.budgeted
+
+    @property
+    def runs_labs_python(self) -> bool:
+        return self.method is not None and self.method.has_python
+
+    def model_so_far(self) -> str | None:
+        """The one that has played the scored episodes of its run, or of its cell."""
+        played = (stored_run(folder).result.answered_by for folder in (self.folder, *self.repeats))
+        return next((models[0] for models in played if models), None)
+
+    def with_its_model(self) -> "Job":
+        """A harness's default can change."""
+        spec = self.spec.model_copy(update={"model": self.spec.model or self.model_so_far()})
+        return self.model_copy(update={"spec": spec})
 
     @property
     def harness(self) -> Harness:
@@ -83,6 +103,7 @@ def resume_job(
     ray: str | None = None,
     trusted: bool = False,
     changed_code: bool = False,
+    replace_scores: bool = False,
     **changes: Any,
 ) -> Job:
     """Play what is missing or unscored, or the episodes given. `changes` may say how to run, never what.
@@ -90,6 +111,8 @@ def resume_job(
     A lab's parts are taken from its file by name. Only a `trusted` caller runs an agent that the run names.
     """
     require_made_here(folder)
+    if replace_scores and episodes is None:
+        raise Problem("Say whose scores to replace, with --episodes.")
     origin = read_own_origin(folder.manifest)
     extra = origin.settings.extra | changes.pop("extra", {})
     if withheld := next((key for key, value in extra.items() if SECRET in str(value)), None):
@@ -101,15 +124,22 @@ def resume_job(
     spec = checked(spec, harness)
     require_vouched(spec, entries)
     split = split_of(origin)
-    method = entries and probed(entries, spec.harness, spec.condition)
+    method = entries and probed(entries, spec.harness, spec.condition).model_copy(
+        update={"direct": origin.method.direct}
+    )
     origin = provenance.going_on(origin, spec, split, method, changed_code)
+    changed = provenance.changed_inputs(folder, changed_code)
     ray = None if ray == "none" else ray or origin.ray
     require_installed(harness, ray)
     chosen = [] if episodes is None else parse_episodes(episodes, len(split.episodes))
     if never_asked := set(chosen) - set(origin.episodes):
         raise Problem(f"Run {folder.name} was never asked for episode {min(never_asked)}. Start another run for it.")
     plan = Plan(spec, split, origin.body, chosen, prices_for(spec, harness), method, Local(ray=ray))
-    return job_going_on(folder, origin, plan, partial(_require_resumable, folder))
+    job = job_going_on(folder, origin, plan, partial(_require_resumable, folder))
+    for path in changed:
+        Journal(folder.journal).add("accepted", path)
+    scored = StoredRun(folder).result.scores if replace_scores else {}
+    return job.model_copy(update={"replacing": [index for index in chosen if index in scored]})
 
 
 def job_going_on(
@@ -120,14 +150,12 @@ def job_going_on(
     with writing_to(folder.path), take_lock(folder) as lock:
         SummaryWriter(folder, origin).write()
         so_far = StoredRun(folder).result
-        answered = next((record.agent.model for record in so_far.scored if record.agent.model), None)
-        model = plan.spec.model or answered  # a default can change
         left = plan.episodes or [each.index for each in so_far.played if not each.score]
-        plan = replace(plan, spec=plan.spec.model_copy(update={"model": model, "name": folder.name}), episodes=left)
+        plan = replace(plan, spec=plan.spec.model_copy(update={"name": folder.name}), episodes=left)
         if left and check:
             check(plan, so_far.spend)
         origin = provenance.with_present_versions(origin, plan.split) if left else so_far.origin
-        return _begin(folder, plan, origin, lock.fileno())
+        return _begin(folder, plan, origin, lock.fileno()).with_its_model()
 
 
 def require_made_here(folder: RunFolder) -> None:

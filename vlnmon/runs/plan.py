@@ -49,13 +49,14 @@ def planned(request: RunSettings, local: Local = NAMES_ONLY, budgeted: bool = Fa
         local = replace(local, briefing_file=(file := Path(entries.condition.briefing).expanduser()))
         spec = spec.model_copy(update={"briefing": read_briefing(file)})
     spec = checked(spec, harness)
-    split = find_split(local.split_file or spec.split)
+    named = local.split_file or spec.split
+    split = standard.split_named(named) if spec.standard else find_split(named)
     if local.episode_ids:
         spec = spec.model_copy(update={"episodes": format_episodes(_indices_of(local.episode_ids, split))})
     if spec.language is not None:
         spec = spec.model_copy(update={"episodes": format_episodes(_in_language(spec, split))})
     episodes = parse_episodes(spec.episodes, len(split.episodes))
-    body = body_for(split, spec.body)
+    body = body_for(split, spec.body).as_among(local.earlier_bodies)
     width = spec.recorded("rgb_resolution") or body.frame[0]
     require_installed(harness, local.ray)
     require_effort(spec, harness)

@@ -11,13 +11,16 @@ from bridges.splits import Split
 from bridges.worlds.body import Body
 from bridges.worlds.habitat.navmeshes import navmesh_hashes
 from vlnmon.formats import dumps, loads
+from vlnmon.formats.journal import Journal
 from vlnmon.lab.parts import condition_of, harness_of
+from vlnmon.lab.used import Present
 from vlnmon.model import Hashes, Method, Origin, RunSettings, words
 from vlnmon.model.identity import GEOMETRY, Identity, hash_of_text, identity_of
 from vlnmon.model.origin import Resumed
 from vlnmon.runs import briefing
 from vlnmon.runs.checks import world_versions
 from vlnmon.runs.request import Local
+from vlnmon.store import RunFolder
 
 
 def new_origin(
@@ -43,10 +46,7 @@ def going_on(origin: Origin, spec: RunSettings, split: Split, method: Method | N
     """Episodes of one run must all have been played on the same terms. Only its code may change, if it is told so."""
     if method and method.hash != origin.method.hash:
         if not changed_code:
-            raise Conflict(
-                f"The code changed since {spec.name} began: {', '.join(origin.method.changes(method))}. That is "
-                f"another experiment: start a new run. To mix the two here: vlnmon resume {spec.name} --changed-code"
-            )
+            raise _another_experiment("The code", str(spec.name), origin.method.changes(method))
         mixed = replace(origin, methods=(*origin.methods, method))
         now = _hashes(mixed, split)
         origin = replace(mixed, hashes=origin.hashes | {name: now[name] for name in ("code", "tools")})
@@ -58,6 +58,21 @@ def going_on(origin: Origin, spec: RunSettings, split: Split, method: Method | N
             f"The {' and '.join(map(words, changed))} changed since {spec.name} began. Undo that, or start a new run."
         )
     return origin
+
+
+def changed_inputs(folder: RunFolder, changed_code: bool) -> list[str]:
+    """The files that its code read, and with which it is to go on although they changed."""
+    journal = Journal(folder.journal)
+    if (changed := Present().changed(journal.used)) and not changed_code:
+        raise _another_experiment("What its code reads", folder.name, changed)
+    return [*changed, *journal.changed] if changed_code else []
+
+
+def _another_experiment(what: str, run: str, files: list[str]) -> Conflict:
+    return Conflict(
+        f"{what} changed since {run} began: {', '.join(files)}. That is another experiment: start a new run. "
+        f"To mix the two here: vlnmon resume {run} --changed-code"
+    )
 
 
 def with_present_versions(origin: Origin, split: Split) -> Origin:
@@ -86,7 +101,7 @@ def _versions(origin: Origin, split: Split) -> dict[str, str]:
 
 def _hashes(origin: Origin, split: Split) -> Hashes:
     texts = {
-        "briefing": (origin.settings.briefing or briefing.BUILT_IN)
+        "briefing": briefing.template_of(origin.settings, origin.method)
         + (origin.settings.first_prompt or briefing.FIRST_PROMPT),
         "tools": json.dumps(condition_of(origin.settings, origin.method).schemas(origin.body)),
     }

@@ -11,6 +11,7 @@ from pydantic import ValidationError
 
 from bridges.errors import Problem
 from bridges.splits import SUFFIXES, stem_of
+from bridges.worlds.body import Body
 from vlnmon.formats.users_files import read_episode_ids, read_instructions
 from vlnmon.formats.yaml_files import cause_of
 from vlnmon.lab.guest import GUEST_MARK
@@ -28,6 +29,8 @@ class Local:
     """`file.py:name`, in place of a harness's name."""
     ray: str | None = None
     episode_ids: tuple[str, ...] = ()
+    earlier_bodies: tuple[Body, ...] = ()
+    """Those of the runs that this one goes on from."""
 
 
 NAMES_ONLY = Local()
@@ -45,7 +48,10 @@ def split_or_path(given: str | Path | None) -> str | Path | None:
 
 
 def local_request(
-    ray: str | None = None, episode_ids: str | Path | Iterable[object] | None = None, **given: Any
+    ray: str | None = None,
+    episode_ids: str | Path | Iterable[object] | None = None,
+    earlier_bodies: Iterable[Body] = (),
+    **given: Any,
 ) -> tuple[RunSettings, Local]:
     """A setting that is None is left out. `briefing` is a text or a Path, and `instructions` a dict or a path."""
     if GUEST_MARK in os.environ:
@@ -72,7 +78,9 @@ def local_request(
     if not isinstance(episodes := given.get("episodes", ""), str):
         given.update(episodes=",".join(map(str, episodes if isinstance(episodes, Iterable) else [episodes])))
     try:
-        return RunSettings.model_validate(given), Local(briefing_file, split_file, agent, ray, tuple(map(str, ids)))
+        return RunSettings.model_validate(given), Local(
+            briefing_file, split_file, agent, ray, tuple(map(str, ids)), tuple(earlier_bodies)
+        )
     except ValidationError as error:
         raise WrongSetting(str(error.errors()[0]["loc"][0]), cause_of(error)) from error
 

@@ -1,18 +1,22 @@
 """The board's frozen protocol."""
 
+from pathlib import Path
+
 from bridges.errors import Problem
-from bridges.splits import own_name
+from bridges.splits import Split, own_name
 from bridges.tools.conditions import BARE
 from bridges.worlds.body import R2R, RESOLUTION, STEP_BUDGET
 from vlnmon.formats import Json
 from vlnmon.harnesses.harness import Harness
 from vlnmon.harnesses.model_list import is_local
 from vlnmon.harnesses.table import HARNESSES
-from vlnmon.installed import STANDARD_SPLIT
-from vlnmon.model import Result, RunSettings, parse_episodes
+from vlnmon.installed import OPEN_NAVS, STANDARD_SPLIT, find_split
+from vlnmon.model import Origin, Result, RunSettings, parse_episodes
 from vlnmon.model.run_settings import WAYPOINT
 from vlnmon.store.layout import as_name
 
+SPLIT_HASH = "f4770f1baf87b936989e24c64ab10f69468676f485147ac528c7b8b9d639852f"
+"""Open-Nav's rand100, on which the published agent results were measured."""
 EPISODES = "0-99"
 COUNT = 100
 PAGES_PREFIX = "ui"
@@ -35,13 +39,24 @@ def pinned(request: RunSettings) -> RunSettings:
             raise Problem(
                 f"The standard protocol fixes {key}, so it cannot be set. Leave it out, or run it as no standard."
             )
-    if not _is_standard_split(split := request.split or STANDARD_SPLIT):
+    if own_name(split := request.split or STANDARD_SPLIT) not in (STANDARD_SPLIT, OPEN_NAVS):
         raise Problem(f"The standard protocol fixes the split at {STANDARD_SPLIT}, not {split}.")
     if request.tier not in TIERS or (request.harness in HARNESSES and not request.model):
         raise Problem(f"A standard run needs a model by name, and the tier {' or '.join(TIERS)}.")
     episodes = request.episodes if "episodes" in request.model_fields_set else EPISODES
     parse_episodes(episodes, COUNT)
     return request.model_copy(update=frozen | {"split": split, "episodes": episodes})
+
+
+def split_named(name: str | Path | None) -> Split:
+    """Two public files are called rand100, and their scores do not compare."""
+    split = find_split(name, SPLIT_HASH if name == STANDARD_SPLIT else None)
+    if split.hash != SPLIT_HASH:
+        raise Problem(
+            f"The standard protocol fixes the split at Open-Nav's {STANDARD_SPLIT}, whose hash begins "
+            f"{SPLIT_HASH[:16]}. {split.path} is another file: {str(split.hash)[:16]}."
+        )
+    return split
 
 
 def cell_name(spec: RunSettings, harness: Harness) -> str:
@@ -53,7 +68,7 @@ def kept_protocol(result: Result) -> bool:
     """By its recorded settings. A page's run never counts, nor one that AgentCanvas called nonstandard."""
     spec = result.origin.settings
     is_informal = result.name.startswith((f"{PAGES_PREFIX}_", "nonstd_"))
-    if result.shards or is_informal or not _is_standard_split(str(spec.split)):
+    if result.shards or is_informal or result.replaced or not _is_on_the_split(result.origin):
         return False
     if (
         result.origin.method.is_a_command
@@ -77,5 +92,6 @@ def _turns_allowed(spec: RunSettings) -> tuple[int, ...]:
     return (200, 100) if "api_base" in spec.extra else (200,)  # a gateway's older runs had 100
 
 
-def _is_standard_split(name: str) -> bool:
-    return own_name(name) == STANDARD_SPLIT
+def _is_on_the_split(origin: Origin) -> bool:
+    """Another program records the name alone."""
+    return origin.split_hash == SPLIT_HASH if origin.split_hash else own_name(str(origin.split)) == STANDARD_SPLIT

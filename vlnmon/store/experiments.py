@@ -7,8 +7,8 @@ from pathlib import Path
 
 from bridges.errors import NotFound, Problem
 from vlnmon.formats.experiment_file import read_record
-from vlnmon.model import Progress, Result, Spend
-from vlnmon.model.experiment import PREFIX, Cell, Experiment
+from vlnmon.model import Origin, Progress, Result, RunSettings, Spend
+from vlnmon.model.experiment import PREFIX, Cell, Experiment, not_in_place
 from vlnmon.model.matching import pooled
 from vlnmon.settings import settings
 from vlnmon.store.layout import (
@@ -23,6 +23,8 @@ from vlnmon.store.layout import (
 )
 from vlnmon.store.liveness import read_progress
 from vlnmon.store.run import stored_run
+
+_CURE = "Move that back, or go on with the experiment to play it again."
 
 
 def folder_of(name: str) -> RunFolder:
@@ -77,6 +79,9 @@ class StoredExperiment:
         progress = read_progress(folder) or Progress(state="interrupted")
         if (record := read_record(record_path(folder))) is None:
             raise NotFound(f"There is no experiment named {folder.name!r}.")
+        asked = [run for cell in record.cells for run in cell.runs[: record.repeats]]
+        if progress.state == "finished" and (absent := set(asked) - existing_runs(asked).keys()):
+            progress = Progress(state="interrupted", message=f"{not_in_place(sorted(absent))} {_CURE}")
         return cls(folder, record, progress)
 
     @cached_property
@@ -85,9 +90,22 @@ class StoredExperiment:
 
     @cached_property
     def cells(self) -> list[tuple[Cell, Result]]:
-        """Those that have a run, each as one result."""
-        own = ((cell, filter(None, map(self.runs.get, cell.runs[: self.record.repeats]))) for cell in self.record.cells)
-        return [(cell, pooled(self.record.name_of(cell), runs)) for cell, found in own if (runs := list(found))]
+        """Each as one result."""
+        return [(cell, self._result_of(cell)) for cell in self.record.cells]
+
+    def asked_of(self, cell: Cell, result: Result) -> int:
+        """The episodes of all its repeats, also of those that are not in their place."""
+        like = next((each.repeats[0] for each in (result, *(own for _, own in self.cells)) if each.repeats), result)
+        return len(result.played) + len(result.absent) * (cell.episodes or len(like.played))
+
+    def _result_of(self, cell: Cell) -> Result:
+        name = self.record.name_of(cell)
+        addresses = cell.runs[: self.record.repeats]
+        absent = tuple(address for address in addresses if address not in self.runs)
+        if runs := [self.runs[address] for address in addresses if address in self.runs]:
+            return pooled(name, runs, absent)
+        origin = Origin("absent", RunSettings(), other_settings=cell.chosen)
+        return Result(name, origin, [], state="incomplete", absent=absent)
 
     @property
     def spend(self) -> Spend:

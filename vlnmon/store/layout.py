@@ -125,6 +125,8 @@ class RunFolder:
     """Its settings came from elsewhere, so it is never played on: they could send a key anywhere."""
     raw = _Inside("raw")
     labs_files = _Inside("lab")
+    journal = _Inside("files.jsonl")
+    """Of the files that a lab's code used."""
     attempts = _Inside("attempts")
     """Holds `{index}.{attempt}/` for each attempt that was set aside, laid out like a run."""
 

@@ -11,6 +11,7 @@ from bridges.errors import Problem
 from vlnmon.formats.manifest import read_manifest
 from vlnmon.formats.summaries import read_summary
 from vlnmon.model import Totals
+from vlnmon.store.attempts import counted_records, retested
 from vlnmon.store.layout import RunFolder, inside, is_folder_name, logged_indices, root, sources
 
 
@@ -45,7 +46,10 @@ class Listed:
             summary = read_summary(self.folder.summary)
         except Problem as problem:
             return Gist(damage=str(problem))
-        return Gist(Totals.of(summary.records.values()), summary.config) if summary else Gist()
+        if summary is None:
+            return Gist()
+        again = retested(self.folder, summary.discarded) if summary.discarded else {}
+        return Gist(Totals.of((summary.records | counted_records(again)).values()), summary.config)
 
 
 Key = tuple[int, ...]

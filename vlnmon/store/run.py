@@ -7,14 +7,16 @@ from functools import cached_property, lru_cache
 
 from bridges.errors import Problem
 from vlnmon.formats import NewerFormat, closing_record, read_events, stamp
+from vlnmon.formats.journal import read_used
 from vlnmon.formats.manifest import read_manifest, read_origin
-from vlnmon.model import Cost, Discarded, Origin, Played, Record, Result, Spend, plain
+from vlnmon.model import Cost, Discarded, Origin, Played, Record, Result, Spend, Totals, plain
 from vlnmon.model.endings import inferred_ending
 from vlnmon.model.events import Inputs, Opening
 from vlnmon.model.identity import hash_of_template
 from vlnmon.model.metrics import number
 from vlnmon.model.origin import IMPORTED
-from vlnmon.store.attempts import attempts_beside, discarded_attempts, spent_on
+from vlnmon.model.result import Retests
+from vlnmon.store.attempts import Attempts, attempts_beside, counted_records, discarded_attempts, retested, spent_on
 from vlnmon.store.layout import RunFolder, logged_indices
 from vlnmon.store.liveness import is_live, read_progress
 from vlnmon.store.summary import summary_of
@@ -40,6 +42,8 @@ class StoredRun:
     def origin(self) -> Origin:
         harness = None if self.folder.source == IMPORTED else self.folder.source
         origin = replace(read_origin(self.manifest, self.summary, harness), own=self.folder.is_ours)
+        if origin.methods:
+            origin = replace(origin, files=read_used(self.folder.journal))
         if origin.own or not self.logged_briefing:
             return origin
         first_prompt = self._logged_inputs[1].fields.get("first_prompt") if self._logged_inputs else None
@@ -66,7 +70,7 @@ class StoredRun:
 
     @cached_property
     def started(self) -> list[int]:
-        return logged_indices(self.folder.path)
+        return sorted({*logged_indices(self.folder.path), *self.retested})
 
     @cached_property
     def records(self) -> dict[int, Record]:
@@ -77,9 +81,23 @@ class StoredRun:
                 if (record := closing_record(self.folder.log(index))) and not (record.fault and self.summary):
                     records[index] = record
         if self.origin.own:
-            return dict(sorted(records.items()))
+            return dict(sorted((records | counted_records(self.retested)).items()))
         earlier = Counter(attempt.index for attempt in self.discarded)
         return {index: self._filled_in(record, earlier[index]) for index, record in sorted(records.items())}
+
+    @cached_property
+    def retested(self) -> dict[int, Attempts]:
+        """Their logs tell which attempt counts, since a summary of format 1 has the last."""
+        readable = self.folder.is_ours and not isinstance(self.damage, NewerFormat)
+        return retested(self.folder, self.summary.discarded if self.summary else []) if readable else {}
+
+    @cached_property
+    def _former_totals(self) -> Totals | None:
+        """Format 1 counted the last attempt."""
+        if self.origin.format > 1 or not self.retested:
+            return None
+        last = {index: own.all[-1].record for index, own in self.retested.items()}
+        return Totals.of(filter(None, (self.records | last).values()))
 
     def _filled_in(self, record: Record, earlier_attempts: int) -> Record:
         """With what another program leaves unsaid."""
@@ -101,7 +119,13 @@ class StoredRun:
     def discarded(self) -> list[Discarded]:
         if self.origin.program == "MIP":
             return attempts_beside(self.folder)
-        return self.summary.discarded if self.summary else discarded_attempts(self.folder) if self.manifest else []
+        listed = self.summary.discarded if self.summary else discarded_attempts(self.folder) if self.manifest else []
+        again = (each for own in self.retested.values() for each in own.discarded(self.folder))
+        ended = [each for each in again if each.index not in self.active or self._is_kept(each)]
+        return [each for each in listed if each.index not in self.retested] + ended
+
+    def _is_kept(self, attempt: Discarded) -> bool:
+        return self.folder.attempt(attempt.index or 0, attempt.attempt or 0).path.exists()
 
     @property
     def live(self) -> bool:
@@ -143,12 +167,13 @@ class StoredRun:
         ]
         damage = str(self.damage) if self.damage else None
         summarised = bool(self.summary or self.records)
-        return Result(self.name, self.origin, played, self.spend, self.state, damage, summarised)
+        again = Retests(tuple(self.retested), self._former_totals)
+        return Result(self.name, self.origin, played, self.spend, self.state, damage, summarised, retests=again)
 
 
 def stored_run(folder: RunFolder) -> StoredRun:
     """The same object for all who ask until the files change, so that its sums are done once."""
-    files = (folder.path, folder.summary, folder.manifest, folder.progress)
+    files = (folder.path, folder.summary, folder.manifest, folder.progress, folder.journal)
     run = _stored(folder, is_live(folder), *map(stamp, files))
     return StoredRun(folder) if run.damage else run  # it may have been a passing fault
 

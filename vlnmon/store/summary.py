@@ -8,7 +8,7 @@ from bridges.errors import Problem
 from vlnmon.formats import NewerFormat, Stamp, closing_record, stamp
 from vlnmon.formats.summaries import NO_SUMMARY, Summary, read_summary, write_runs_summary
 from vlnmon.model import Origin, Record
-from vlnmon.store.attempts import discarded_attempts
+from vlnmon.store.attempts import Attempts, counted_records, discarded_attempts, next_attempt, retested, set_aside
 from vlnmon.store.layout import RunFolder, logged_indices
 
 
@@ -45,10 +45,36 @@ class SummaryWriter:
         self._folder = folder
         self._origin = origin
         earlier = readable_summary(folder)
-        self.records = earlier.records | logged_records(folder)
-        self.discarded = discarded_attempts(folder)
+        self._discarded = discarded_attempts(folder)
+        self.records = earlier.records | logged_records(folder) | counted_records(retested(folder, self._discarded))
         self.vram_peak_mib = earlier.vram_peak_mib
+
+    def has_a_score(self, index: int) -> bool:
+        return index in self.records and self.records[index].scored
+
+    def begin(self, index: int) -> int:
+        """Set the episode's last attempt aside, and return the number of the next."""
+        if index in self.records and not self.has_a_score(index):
+            del self.records[index]
+            self.write()  # first: if we die in between, the log still has the record
+        set_aside(self._folder, index)
+        if (number := next_attempt(self._folder, index)) > 1:
+            self._list_attempts(index)
+            self.write()
+        return number
+
+    def settle(self, record: Record) -> None:
+        if self.has_a_score(record.index):
+            self.records |= counted_records({record.index: self._list_attempts(record.index)})
+        else:
+            self.records[record.index] = record
+        self.write()
+
+    def _list_attempts(self, index: int) -> Attempts:
+        attempts = Attempts.at(self._folder, index)
+        self._discarded = [each for each in self._discarded if each.index != index] + attempts.discarded(self._folder)
+        return attempts
 
     def write(self) -> None:
         records = self.records.values()
-        write_runs_summary(self._folder.summary, self._origin, records, self.discarded, self.vram_peak_mib)
+        write_runs_summary(self._folder.summary, self._origin, records, self._discarded, self.vram_peak_mib)

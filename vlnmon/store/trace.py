@@ -5,6 +5,7 @@ import fcntl
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from bridges.errors import NotFound, Problem
@@ -14,6 +15,7 @@ from bridges.worlds.body import R2R, Pose, facing, yaw
 from vlnmon.formats import paired, read_event, read_events, read_lines, side_files, write_json, writing_to
 from vlnmon.model import Note, Played
 from vlnmon.model.events import Event, Move, Opening
+from vlnmon.store.attempts import counted_in
 from vlnmon.store.layout import RunFolder, check_name, inside
 from vlnmon.store.liveness import is_live
 
@@ -30,22 +32,32 @@ class Trace:
     def of(cls, played: Played) -> "Trace":
         return cls(RunFolder(played.folder), played.index, played.origin.by_people)
 
+    @cached_property
+    def attempt(self) -> RunFolder:
+        """The folder of the one that counts. A person's trace is given that, and another program's run has one."""
+        counted = self.folder if self.by_person else counted_in(self.folder, self.index)
+        return counted if counted != self.folder and self.folder.is_ours else self.folder
+
     @property
     def log(self) -> Path:
-        return self.folder.log(self.index)
+        return self.attempt.log(self.index)
+
+    @property
+    def _positions(self) -> RunFolder:
+        return self.folder.side if self.attempt == self.folder else self.attempt
 
     def events(self) -> list[Event]:
         """Each reply with the id of its call, and the names of its frames."""
         return list(map(read_event, paired(read_lines(self.log).lines, self.frame_names())))
 
     def frame_names(self) -> list[str]:
-        files = self.folder.live(self.index).glob(ANY_FRAME)
+        files = self.attempt.live(self.index).glob(ANY_FRAME)
         return sorted(path.name for path in files if path.suffix.lower() in IMAGE_SUFFIXES)
 
     def frame(self, name: str) -> Path:
         if not check_name(name, "frame").lower().endswith(IMAGE_SUFFIXES):
             raise Problem(f"{name!r} is not a PNG or JPEG image.")
-        path = inside(self.folder.live(self.index) / name, self.folder.path)
+        path = inside(self.attempt.live(self.index) / name, self.folder.path)
         if not path.is_file():
             raise NotFound(f"Episode {self.index} has no frame {name!r}.")
         return path
@@ -53,7 +65,7 @@ class Trace:
     @property
     def pose_file(self) -> Path:
         """A person's log has their poses."""
-        return self.log if self.by_person else self.folder.side.poses(self.index)
+        return self.log if self.by_person else self._positions.poses(self.index)
 
     def poses(self) -> list[Pose]:
         """The start and each step; empty when none were recorded."""
@@ -63,7 +75,7 @@ class Trace:
         return next((pose for pose in self.poses()[:1] if pose.rotation), None)
 
     def route(self) -> side_files.Route | None:
-        return side_files.read_route(self.folder.side.route(self.index))
+        return side_files.read_route(self._positions.route(self.index))
 
     def save_replayed(self, placement: Placement, poses: list[Pose]) -> None:
         """For a run that recorded none."""

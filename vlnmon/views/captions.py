@@ -6,7 +6,7 @@ from bridges.worlds.body import R2R
 from bridges.worlds.demo import DEMO100
 from bridges.worlds.table import HABITAT
 from vlnmon.formats import read_events
-from vlnmon.model import Origin, Played, Result, RunSettings, duration, format_episodes, plain, words
+from vlnmon.model import Discarded, Origin, Played, Result, RunSettings, duration, format_episodes, plain, words
 from vlnmon.model.events import Notice
 from vlnmon.store import StoredRun
 
@@ -40,7 +40,9 @@ def caveats(result: Result) -> list[str]:
         "Demo houses": origin.world == HABITAT.name and not in_real_scenes(origin),
         f"Senses {' and '.join(origin.method.senses)}": origin.method.senses,
         f"Body {origin.body.name}": origin.body != R2R,
+        f"Floor: {origin.body.floor_kind}": origin.body.floor_kind != origin.body.usual_floor,
         "May have other tools": origin.method.is_a_command,
+        "Scores replaced": result.replaced,
     }
     return [caveat for caveat, holds in applies.items() if holds]
 
@@ -60,6 +62,7 @@ def marks(played: Played) -> list[str]:
     said = list(map(words, record.flags or []))
     if record.attempt not in (None, 1):
         said.append(f"attempt {record.attempt}")
+    said += ["replaces a score"] if record.replaces else []
     said += [f"answered by {plain(model)}" for model in record.agent.other_models]
     return said if record.scored else [*said, "not counted"]
 
@@ -69,10 +72,16 @@ def about(result: Result, played: Played) -> list[str]:
     return [played.badge, *marks(played), *caveats(result), *settings_of(result)]
 
 
-def earlier_attempts(run: StoredRun, index: int) -> list[str]:
-    """How each of them ended."""
+def other_attempts(run: StoredRun, index: int) -> list[str]:
+    """How each of those that do not count ended."""
     own = (each for each in run.discarded if each.index == index)
-    return [f"Attempt {each.attempt}: {words(each.ending)}. {plain(each.detail)[:300]}" for each in own]
+    return [f"Attempt {each.attempt}: {words(each.ending)}. {_how_it_went(each)}" for each in own]
+
+
+def _how_it_went(attempt: Discarded) -> str:
+    if attempt.metrics:
+        return f"It {'passed' if attempt.metrics.passed else 'failed'}, and does not count."
+    return plain(attempt.detail)[:300]
 
 
 def waits(run: StoredRun) -> list[str]:

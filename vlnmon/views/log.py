@@ -142,7 +142,7 @@ def _gist(status: e.ToolStatus) -> str:
         "refused": status.refused,
         "STOP held back": status.stop_withheld,
         f"step {status.steps}": status.steps is not None,
-        f"free {' / '.join(map(plain, status.clearance))} m": status.clearance,
+        f"free {' / '.join(plain(each) or '–' for each in status.clearance)} m": status.clearance,
         f"{status.few_calls_left} calls left": status.few_calls_left is not None,
         f"over: {words(status.end_reason)}": status.over,
     }

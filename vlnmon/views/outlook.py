@@ -9,6 +9,11 @@ from vlnmon.runs.forecast import Estimate, Likeness, least_difference, like_reco
 from vlnmon.views.captions import counted
 from vlnmon.views.tables import Cells
 
+_ONE_AFTER_ANOTHER = (
+    "Runs of your own Python follow one another, first repeats first, since each has processes of its own. "
+    "If the experiment ends early, the later ones have no episode. Other runs are interleaved."
+)
+
 
 @dataclass(frozen=True)
 class Ahead:
@@ -33,10 +38,12 @@ def outlook_of(design: Design) -> tuple[list[Cells], list[str]]:
         for place, first in enumerate(design.repeats[:count])
     ]
     rows, said = outlook(ahead, design.workers)
+    of_the_lab = [each for each in design.repeats if each.left and each.plan.method and each.plan.method.has_python]
     budget = f", and a budget of {_dollars(record.budget_usd)}" if record.budget_usd else ""
     return rows, [
         f"{record.full_name} has {counted(count, 'cell')} of {counted(record.repeats, 'repeat')}{budget}.",
         *said,
+        *([_ONE_AFTER_ANOTHER] if len(of_the_lab) > 1 else []),
     ]
 
 

@@ -6,14 +6,15 @@ from dataclasses import dataclass
 
 from bridges.errors import Problem
 from vlnmon.analysis.cells import COST, Cells, Row, as_text, setting_of
-from vlnmon.analysis.remarks import remarks
 from vlnmon.model import words
-from vlnmon.model.identity import hash_of_text
+from vlnmon.model.identity import FILE, hash_of_text
+from vlnmon.model.matching import scored_alike
 from vlnmon.model.metrics import all_of_rxr
 
 UNFINISHED = "†"
 BROKEN = "‡"
 REPORTED = "§"
+REPLACED = "¶"
 _HEADINGS = {"tier": "Effort", "rgb_resolution": "Resolution"}
 _LONGEST_VALUE = 60
 
@@ -103,7 +104,9 @@ def laid_out(
 
 
 def _heading(setting: str) -> str:
-    return _HEADINGS.get(setting, words(setting).capitalize())
+    return (
+        setting.removeprefix(FILE) if setting.startswith(FILE) else _HEADINGS.get(setting, words(setting).capitalize())
+    )
 
 
 def settings_named(cells: Cells, names: Sequence[str]) -> list[str]:
@@ -124,10 +127,11 @@ def _in_short(value: object) -> str:
 
 
 def _best(rows: list[Row], measure: Measure) -> set[Row]:
-    """Among the finished rows that were measured on the same episodes, as shown. Where all are equal, none is."""
+    """Among the rows with a first score for each of the same episodes, as shown. Where all are equal, none is."""
     rivals: dict[object, dict[Row, float]] = defaultdict(dict)
     for row in rows if measure.better else []:
-        if not (row.citation or row.unfinished) and (mean := row.spread(measure.name).mean) is not None:
+        takes_part = not (row.citation or row.unfinished or row.broken or row.replaced)
+        if takes_part and (mean := row.spread(measure.name).mean) is not None:
             walked = tuple(map(row.settings.get, ("split", "world", "episodes")))
             rivals[walked][row] = measure.better * float(measure.shown(mean))
     unequal = (own for own in rivals.values() if len(set(own.values())) > 1)
@@ -139,31 +143,34 @@ def _entry(row: Row | None, measure: Measure, best: set[Row]) -> Entry:
         return Entry("")
     spread = row.spread(measure.name)
     applies = {UNFINISHED: row.unfinished, BROKEN: row.broken, REPORTED: row.citation and spread.mean is not None}
+    applies[REPLACED] = row.replaced
     marks = "".join(mark for mark, holds in applies.items() if holds)
     text = "–" if spread.mean is None else measure.shown(spread.mean)
     return Entry(text, "" if spread.sd is None else measure.shown(spread.sd), marks, row in best)
 
 
 def _notes(cells: Cells, measures: list[Measure]) -> list[str]:
-    counts = sorted({row.n for row in cells.rows if not row.citation}) or [0]
+    counts = sorted({row.n for row in cells.rows if row.n}) or [0]
     cited = dict.fromkeys(f"{row.settings['model']}, {row.citation}" for row in cells.rows if row.citation)
     repeats = f"{counts[0]} to {counts[-1]}" if counts[1:] else str(counts[0])
     in_percent = ", ".join(each.heading for each in measures if each.in_percent)
     units = {"TL": "TL in metres", "NE": "NE in metres", "Cost": "Cost in US dollars for an episode"}
     how = [f"{in_percent} in percent" if in_percent else "", *(units.get(each.heading, "") for each in measures)]
-    measured = [row for row in cells.rows if not row.citation]
+    measured = [row for row in cells.rows if row.runs[0].played]
     stated = {name: f"{_heading(name).lower()} {_in_short(value)}" for name, value in cells.fixed.items()}
     of_all = [name for name in stated if all(name in row.settings for row in measured)]
     fixed = ", ".join(stated[name] for name in of_all)
     of_some = ", ".join(said for name, said in stated.items() if name not in of_all)
     said = {
-        f"Mean ± s.d. over {repeats} repeats.": counts[-1] > 1,
+        f"Mean ± s.d. over {repeats} repeats.": any(row.n > 1 and scored_alike(row.runs) for row in cells.rows),
         f"{'; '.join(filter(None, how))}.": any(how),
         f"All rows{' but the reported ones' if cited else ''}: {fixed}.": measured and fixed,
         f"The rows that have such settings: {of_some}.": of_some,
         f"{UNFINISHED} Unfinished: over the episodes scored so far.": any(row.unfinished for row in cells.rows),
         f"{BROKEN} Has broken episodes, which are left out.": any(row.broken for row in cells.rows),
+        f"{REPLACED} Some of its first scores were replaced by later attempts.": any(
+            row.replaced for row in cells.rows
+        ),
         f"{REPORTED} As reported, and not measured here: {'; '.join(cited)}.": cited,
     }
-    of_runs = (f"{run.name}: {remark}" for row in cells.rows for run in row.runs for remark in remarks(run))
-    return [*(note for note, holds in said.items() if holds), *of_runs]
+    return [*(note for note, holds in said.items() if holds), *(caveat for row in cells.rows for caveat in row.caveats)]

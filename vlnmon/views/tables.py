@@ -1,6 +1,6 @@
 """The Board and a comparison as cells of text."""
 
-from bridges.worlds.body import R2R
+from bridges.worlds.body import R2R, Body
 from vlnmon.analysis.cells import briefing_of
 from vlnmon.analysis.compare import MCNEMAR, Comparison
 from vlnmon.analysis.standings import Standing
@@ -77,7 +77,7 @@ def _cells(standing: Standing) -> Cells:
     figures = {heading: figure(means[name], places) for heading, (name, places) in BOARD_METRICS.items()}
     return {
         "Name": result.name,
-        "Who": _who(result) + ("" if result.origin.body == R2R else f" (body {result.origin.body.mark})"),
+        "Who": _who(result) + _body(result.origin.body),
         "Effort": plain(result.identity.terms.get("tier")) or "–",
         "Briefing": briefing_of(result) or "–",
         "Split": ruler(result),
@@ -99,9 +99,15 @@ def _who(result: Result) -> str:
     asides = {
         f"senses {' and '.join(method.senses)}": method.senses,
         "may have other tools": method.is_a_command,
+        "scores replaced": result.replaced,
         f"also {', '.join(map(plain, result.other_models))}": result.other_models,
     }
     return " ".join([who, *(f"({aside})" for aside, holds in asides.items() if holds)])
+
+
+def _body(body: Body) -> str:
+    floor = "" if body.floor_kind == body.usual_floor else f", floor {body.floor_kind}"
+    return "" if body == R2R else f" (body {body.mark}{floor})"
 
 
 def _cost(result: Result) -> str:
@@ -113,7 +119,8 @@ def _cost(result: Result) -> str:
 
 def _repeats(standing: Standing) -> str:
     spread = standing.spreads["success"]
-    return f"{figure(spread.mean)} ± {figure(spread.sd)} (n={len(standing.repeats)})" if standing.repeats else "–"
+    sd = "" if spread.sd is None else f" ± {figure(spread.sd)}"
+    return f"{figure(spread.mean)}{sd} (n={len(standing.repeats)})" if standing.repeats else "–"
 
 
 def comparison_facts(found: Comparison) -> Cells:

@@ -3,10 +3,13 @@
 from pathlib import Path
 
 from bridges.splits import Split
+from bridges.worlds.body import R2R, RXR
 
 _DATA = Path(__file__).parent / "episodes"
 SCENE_FOLDER = "demo"
 """What the scene id of every demo house starts with."""
+RECORDED_SIZES = (R2R.size, RXR.size)
+"""The floors for these are habitat's own. Any other is approximate."""
 
 DEMO100 = Split("demo100", "demo", _DATA / "demo100.json.gz")
 PRACTICE = Split("practice", "demo", _DATA / "practice.json.gz")

@@ -91,10 +91,14 @@ class Room:
         return Piece("wall", [], x - fx * (half_x - WALL), z - fz * (half_z - WALL), facing), half_z if fx else half_x
 
 
-def build_house(scene_id: str) -> list[Room]:
+def known_scene(scene_id: str) -> str:
     if scene_id not in SCENES:
         raise NotFound(f"The demo world has no scene {scene_id!r}.")
-    rng = random.Random(SCENES.index(scene_id))
+    return scene_id
+
+
+def build_house(scene_id: str) -> list[Room]:
+    rng = random.Random(SCENES.index(known_scene(scene_id)))
     while True:
         rooms = _floor_plan(rng)
         if all(_furnish(room, rng) for room in rooms):

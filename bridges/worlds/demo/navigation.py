@@ -5,17 +5,22 @@ from __future__ import annotations
 import gzip
 import json
 import math
+from functools import lru_cache
 from pathlib import Path
 from typing import Iterator, Sequence, Tuple
 
 import numpy as np
 import shapely
 
+from bridges.errors import Problem
 from bridges.worlds.body import FORWARD, LEFT, R2R, RIGHT, STEP_BUDGET, STOP, Body
+from bridges.worlds.demo import RECORDED_SIZES
 
 Point = Tuple[float, float]
 FLOORS = Path(__file__).with_name("floors.json.gz")
-"""The outline of habitat's navmesh in each house, from `record_floors`."""
+"""The outline of habitat's navmesh in each house, for each of the built-in sizes, from `record_floors`."""
+SNAP_M = 2
+"""habitat takes a point that is this near to the floor for the nearest on it."""
 FLOOR_Y = 0.2
 """habitat's walkable surface floats this far above the floor."""
 
@@ -25,8 +30,20 @@ def bearing(point: Point, yaw: float, target: Point) -> float:
     return math.remainder(math.atan2(point[0] - target[0], point[1] - target[1]) - yaw, math.tau)
 
 
-def floor_of(scene_id: str) -> Floor:
-    return Floor(shapely.from_wkt(json.loads(gzip.decompress(FLOORS.read_bytes()))[scene_id]))
+def size_name(size: tuple[float, float]) -> str:
+    return "{:g} by {:g}".format(*size)
+
+
+@lru_cache(maxsize=32)
+def floor_of(scene_id: str, size: tuple[float, float] = R2R.size) -> Floor:
+    """For a size that was not recorded, the outline of R2R-CE's is moved by the difference of the radii."""
+    recorded = json.loads(gzip.decompress(FLOORS.read_bytes()))
+    if size in RECORDED_SIZES:
+        return Floor(shapely.from_wkt(recorded[size_name(size)][scene_id]))
+    usual = shapely.from_wkt(recorded[size_name(R2R.size)][scene_id])
+    if (free := usual.buffer(R2R.radius - size[1], join_style="mitre")).is_empty:
+        raise Problem(f"A body with a radius of {size[1]:g} m fits nowhere in {scene_id}.")
+    return Floor(free)
 
 
 class Floor:
@@ -54,6 +71,10 @@ class Floor:
     def nearest(self, point: Point) -> Point:
         on_floor = self._loose.covers(shapely.Point(point))
         return point if on_floor else shapely.shortest_line(self.free, shapely.Point(point)).coords[0]
+
+    def snapped(self, point: Point) -> Point:
+        nearest = self.nearest(point)
+        return nearest if math.dist(point, nearest) < SNAP_M else point
 
     def move(self, start: Point, target: Point, sliding: bool = True) -> Point:
         """As in habitat, a blocked step ends as near to its target as it can get without leaving the floor.

@@ -10,6 +10,7 @@ import gzip
 import json
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -17,9 +18,11 @@ import shapely
 
 from bridges.host.process import HostProcess
 from bridges.splits import Split
+from bridges.worlds.body import R2R
+from bridges.worlds.demo import RECORDED_SIZES
 from bridges.worlds.demo.export import write_glb
 from bridges.worlds.demo.house import SCENES
-from bridges.worlds.demo.navigation import FLOORS
+from bridges.worlds.demo.navigation import FLOORS, size_name
 
 
 def outline(triangles: list[list[list[float]]]) -> str:
@@ -29,15 +32,20 @@ def outline(triangles: list[list[list[float]]]) -> str:
     return str(max(shapely.get_parts(pieces), key=shapely.area).simplify(0.002).wkt)
 
 
-def record(habitat_python: Path, folder: Path) -> dict[str, str]:
+def record(habitat_python: Path, folder: Path) -> dict[str, dict[str, str]]:
     split, anywhere = Split("floors", "habitat", folder / "floors.json.gz", folder), [2, 0.2, 2]
     start = {"episode_id": 0, "start_position": anywhere, "start_rotation": [0, 0, 0, 1]}
     start.update(goals=[{"position": anywhere}], instruction={"instruction_text": ""})
     split.path.write_bytes(gzip.compress(json.dumps({"episodes": [{**start, "scene_id": s} for s in SCENES]}).encode()))
     for scene in SCENES:
         write_glb(scene, folder / scene)
+    floors = {}
     with HostProcess(split, habitat_python) as host:
-        return {scene: outline(host.client.place(index).walkable()) for index, scene in enumerate(SCENES)}
+        for size in RECORDED_SIZES:
+            body = replace(R2R, height=size[0], radius=size[1], floor="rebuilt")
+            surfaces = (host.client.place(index, body=body).walkable() for index in range(len(SCENES)))
+            floors[size_name(size)] = dict(zip(SCENES, map(outline, surfaces)))
+    return floors
 
 
 if __name__ == "__main__":

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
 from bridges.splits import Episode, Split
 from bridges.worlds.body import FORWARD, STOP, SUCCESS_M, Body, Pose, facing, yaw
-from bridges.worlds.demo.house import build_house
+from bridges.worlds.demo.house import build_house, known_scene
 from bridges.worlds.demo.mesh import Mesh, build_mesh
-from bridges.worlds.demo.navigation import FLOOR_Y, Routes, floor_of
+from bridges.worlds.demo.navigation import FLOOR_Y, Point, Routes, floor_of
 from bridges.worlds.measures import Trail
 
 
@@ -21,24 +22,27 @@ def outcome(stopped: bool, distance: float, start_distance: float, path_length: 
     return {"distance_to_goal": distance, "success": success, "spl": spl}
 
 
+@lru_cache(maxsize=None)
+def _mesh_of(scene_id: str) -> Mesh:
+    """A run comes back to each house, and one takes 1.5 MB."""
+    return build_mesh(build_house(scene_id))
+
+
 class DemoSimulator:
     def __init__(self, split: Split, resolution: int, body: Body) -> None:
         self._body = body
         self._resolution = resolution
-        self._scene_id: str | None = None
-        self._mesh: Mesh | None = None
         self._view: tuple[np.ndarray, np.ndarray] | None = None
 
     def reset(self, episode: Episode) -> Pose:
-        if episode.scene_id != self._scene_id:
-            self._house = build_house(episode.scene_id)
-            self._scene_id, self._floor, self._mesh = episode.scene_id, floor_of(episode.scene_id), None
+        self._scene_id = known_scene(episode.scene_id)
+        self._floor = floor_of(episode.scene_id, self._body.floor_size)
         x, self._height, z = episode.start_position
         self._point = x, z
         self._yaw = yaw(episode.start_rotation)
         self._tilt = 0
-        self._routes = Routes(self._floor, [(goal[0], goal[2]) for goal in episode.goals])
-        self._distance = self._start_distance = self._routes.distance(self._point)
+        self._routes = Routes(self._floor, [self._floor.snapped((goal[0], goal[2])) for goal in episode.goals])
+        self._distance = self._start_distance = self._routes.distance(self._on_floor)
         self._trail = Trail(episode.start_position, self._distance, episode.locations)
         self._stopped, self._view = False, None
         return self._pose()
@@ -46,7 +50,7 @@ class DemoSimulator:
     def step(self, action: int) -> Pose:
         collided = False
         if action == FORWARD:
-            end = self._floor.move(self._point, self._body.ahead(self._point, self._yaw), self._body.sliding)
+            end = self._floor.move(self._on_floor, self._body.ahead(self._point, self._yaw), self._body.sliding)
             collided = math.dist(self._point, end) ** 2 + 1e-5 < self._body.forward_step**2
             self._point, self._distance = end, self._routes.distance(end)
         self._yaw += self._body.turn_of(action)
@@ -79,13 +83,18 @@ class DemoSimulator:
         return {**own, **trail}
 
     def plan(self) -> list[int]:
-        return self._routes.actions(self._point, self._yaw, self._body)
+        return self._routes.actions(self._on_floor, self._yaw, self._body)
 
     def walkable(self) -> list[list[list[float]]]:
         return [[[x, self._height, z] for x, z in triangle] for triangle in self._floor.triangles()]
 
     def close(self) -> None:
-        self._mesh = self._view = None
+        self._view = None
+
+    @property
+    def _on_floor(self) -> Point:
+        """A wide body may start nearer to a wall than it could walk."""
+        return self._floor.snapped(self._point)
 
     def _pose(self, collided: bool = False) -> Pose:
         return Pose([self._point[0], self._height, self._point[1]], facing(self._yaw), self._distance, collided)
@@ -94,7 +103,7 @@ class DemoSimulator:
         from bridges.worlds.demo.render import render  # numba is slow to load, and scoring does not need it
 
         if self._view is None:
-            self._mesh = self._mesh or build_mesh(self._house)
+            mesh = _mesh_of(self._scene_id)
             eye = self._point[0], self._height + self._body.camera_height, self._point[1]
-            self._view = render(self._mesh, eye, self._yaw, self._resolution, self._body, math.radians(self._tilt))
+            self._view = render(mesh, eye, self._yaw, self._resolution, self._body, math.radians(self._tilt))
         return self._view

@@ -1,6 +1,7 @@
 """habitat-lab's configuration for a body and R2R-CE's measures: all that differs between its versions.
 
-The body's height and radius are left out. Given them, habitat would build a navmesh of its own.
+The body's height and radius go to `FloorSim` alone, since each version would build another navmesh from them.
+Depth comes in metres with no nearest limit, or a hole could not be told from a wall.
 """
 
 from __future__ import annotations
@@ -12,7 +13,7 @@ from typing import Any
 import habitat
 
 from bridges.worlds.body import ACTION_NAMES, RIGHT, SUCCESS_M, Body
-from bridges.worlds.habitat.registered import DefinedSPL, MoveTo, OwnFloorSim, Tilt, TrailMeasures
+from bridges.worlds.habitat.registered import DefinedSPL, FloorSim, MoveTo, Tilt, TrailMeasures
 
 
 def config_for(resolution: int, body: Body) -> Any:
@@ -34,7 +35,7 @@ def _with_yacs(resolution: int, body: Body) -> Any:
     task.SUCCESS.SUCCESS_DISTANCE = SUCCESS_M
     task.SPL.TYPE = DefinedSPL.__name__
     task.TRAIL = habitat.Config({"TYPE": TrailMeasures.__name__})
-    simulator.TYPE = OwnFloorSim.__name__
+    simulator.TYPE = FloorSim.of(body)
     simulator.FORWARD_STEP_SIZE = body.forward_step
     simulator.TURN_ANGLE = body.turn_angle
     simulator.HABITAT_SIM_V0.ALLOW_SLIDING = body.sliding
@@ -44,7 +45,8 @@ def _with_yacs(resolution: int, body: Body) -> Any:
         sensor.WIDTH, sensor.HEIGHT = body.frame_of(resolution)
         sensor.HFOV = body.hfov
         sensor.POSITION = [0.0, body.camera_height, 0.0]
-    simulator.DEPTH_SENSOR.MIN_DEPTH = float(body.min_depth)
+    simulator.DEPTH_SENSOR.NORMALIZE_DEPTH = False
+    simulator.DEPTH_SENSOR.MIN_DEPTH = 0.0
     simulator.DEPTH_SENSOR.MAX_DEPTH = float(body.max_depth)
     config.freeze()
     return config
@@ -62,7 +64,7 @@ def _with_hydra(resolution: int, body: Body) -> Any:
         task.measurements.success.success_distance = SUCCESS_M  # the file says 0.2
         task.measurements.spl.type = DefinedSPL.__name__
         task.measurements["trail"] = MeasurementConfig(type=TrailMeasures.__name__)
-        simulator.type = OwnFloorSim.__name__
+        simulator.type = FloorSim.of(body)
         simulator.forward_step_size = body.forward_step
         simulator.turn_angle = body.turn_angle
         simulator.habitat_sim_v0.allow_sliding = body.sliding
@@ -74,7 +76,8 @@ def _with_hydra(resolution: int, body: Body) -> Any:
             sensor.width, sensor.height = body.frame_of(resolution)
             sensor.hfov = body.hfov
             sensor.position = [0.0, body.camera_height, 0.0]
-        sensors.depth_sensor.min_depth = body.min_depth
+        sensors.depth_sensor.normalize_depth = False
+        sensors.depth_sensor.min_depth = 0.0
         sensors.depth_sensor.max_depth = body.max_depth
     return config
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import habitat_sim
 import magnum
@@ -14,13 +14,23 @@ from habitat.sims.habitat_simulator.habitat_simulator import HabitatSim
 from habitat.tasks.nav.nav import SPL
 
 from bridges.errors import Problem
+from bridges.worlds.body import Body
 from bridges.worlds.habitat.navmeshes import beside, loads
 from bridges.worlds.measures import Trail
 
 
-@registry.register_simulator
-class OwnFloorSim(HabitatSim):  # type: ignore[misc]
-    """Walks the scene's own navmesh. habitat would quietly replace one that is damaged, or made for another body."""
+class FloorSim(HabitatSim):  # type: ignore[misc]
+    """Walks the body's floor. Left alone, habitat quietly replaces a navmesh that is damaged, or made otherwise."""
+
+    body: Body
+    _built: ClassVar[dict[tuple[Path, tuple[float, float]], Any]] = {}
+    """By scene and size. Building one takes seconds, and a run comes back to each scene."""
+
+    @classmethod
+    def of(cls, body: Body) -> str:
+        """Registers it for this body, and returns its name."""
+        registry.register_simulator(type(cls.__name__, (cls,), {"body": body}))
+        return cls.__name__
 
     def create_sim_config(self, sensors: Any) -> Any:
         config = super().create_sim_config(sensors)
@@ -30,12 +40,20 @@ class OwnFloorSim(HabitatSim):  # type: ignore[misc]
     def _config_pathfinder(self, config: Any) -> None:
         navmesh = beside(Path(config.sim_cfg.scene_id))
         self.pathfinder = habitat_sim.nav.PathFinder()
-        if not navmesh.exists():
-            defaults = habitat_sim.NavMeshSettings()
-            defaults.set_defaults()
-            self.recompute_navmesh(self.pathfinder, defaults)
+        if self.body.floor == "rebuilt" or not navmesh.exists():
+            self.pathfinder = self._built_for(navmesh, self.body.floor_size)
         elif not loads(self.pathfinder, navmesh):
             raise Problem(f"habitat cannot read the navmesh {navmesh}.")
+
+    def _built_for(self, scene: Path, size: tuple[float, float]) -> Any:
+        """As habitat-sim 0.1.7 does for VLN-CE: with the default settings but for the size."""
+        if (scene, size) not in self._built:
+            settings = habitat_sim.NavMeshSettings()
+            settings.set_defaults()
+            settings.agent_height, settings.agent_radius = size
+            self.recompute_navmesh(self.pathfinder, settings)
+            self._built[scene, size] = self.pathfinder
+        return self._built[scene, size]
 
 
 @registry.register_task_action

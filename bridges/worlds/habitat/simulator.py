@@ -75,7 +75,9 @@ class HabitatSimulator:
         return np.asarray(self._seen["rgb"])
 
     def depth(self) -> np.ndarray:
-        return np.asarray(self._seen["depth"][..., 0])
+        metres, body = self._seen["depth"][..., 0], self._body
+        scaled = (np.maximum(metres, body.min_depth) - body.min_depth) / (body.max_depth - body.min_depth)
+        return np.where(metres > 0, scaled, np.float32("nan"))
 
     def metrics(self) -> dict[str, float]:
         measured = dict(self._env.get_metrics())

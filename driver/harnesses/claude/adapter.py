@@ -12,7 +12,7 @@ from bridges.tools import SERVER_NAME
 from driver.harnesses.claude.stream import ClaudeStream, priced_by_the_lab, tool_names
 from driver.session import Session
 from vlnmon.formats import Json
-from vlnmon.harnesses.claude import gateway_switches
+from vlnmon.harnesses.claude import gateway_switches, without_set_up
 from vlnmon.model import Ending
 from vlnmon.model.events import BridgeStatus
 
@@ -23,8 +23,19 @@ ENVIRONMENT = {
     "CLAUDE_CODE_DISABLE_CLAUDE_MDS": "1",
     "CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS": "1",
     "CLAUDE_CODE_DISABLE_REFUSAL_FALLBACK": "1",  # or another model plays on after a refusal
+    "CLAUDE_CODE_DISABLE_LEGACY_MODEL_REMAP": "1",  # or a newer model plays under an old one's name
+    "CLAUDE_CODE_DISABLE_MODEL_ACCESS_FALLBACK": "1",
+    "CLAUDE_CODE_NO_MODEL_FALLBACK": "1",
+    "CLAUDE_CODE_TOTAL_TOKENS_REMINDER": "off",  # these six add to the prompt what no log shows
+    "CLAUDE_CODE_SILENT_TURN_REMINDER": "0",
+    "CLAUDE_CODE_TOASTY_THIMBLE": "0",
+    "CLAUDE_CODE_GENTLE_PARASOL": "0",
+    "CLAUDE_CODE_DISABLE_ENVIRONMENT_INFO": "1",
+    "CLAUDE_CODE_DISABLE_CURRENT_DATE": "1",
+    "DISABLE_GROWTHBOOK": "1",  # remote flags, which could turn on more
     "DISABLE_AUTOUPDATER": "1",
     "ENABLE_TOOL_SEARCH": "false",
+    "MAX_MCP_OUTPUT_TOKENS": "1000000",  # so that ours is the only limit
     "MCP_TIMEOUT": "90000",  # the bridge can miss the default 30 s on a loaded machine
 }
 WAIT_OUT_LIMITS = {"CLAUDE_CODE_RETRY_WATCHDOG": "1", "CLAUDE_CODE_RETRY_WATCHDOG_END_AT_ADMIN_LIMIT": "1"}
@@ -62,7 +73,7 @@ def play(session: Session) -> None:
     options = sdk.ClaudeAgentOptions(
         system_prompt=session.briefing,
         mcp_servers={SERVER_NAME: {"type": "stdio", "command": session.bridge.command, "args": session.bridge.args}},
-        env=_environment() | session.bridge.env,  # the bridge inherits it; in mcp_servers it would show in `ps`
+        env=without_set_up() | _environment() | session.bridge.env,  # in mcp_servers, the last would show in `ps`
         cwd=session.workdir,
         stderr=stderr.append,
         **_options(session),

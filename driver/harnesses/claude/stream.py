@@ -9,11 +9,12 @@ from typing import Any
 import claude_agent_sdk as sdk
 
 from bridges.tools import IMAGE_MARKER, SERVER_NAME, readable
-from driver.answers import Answer, Cause, cause_of
+from driver.answers import Answer, Cause, cause_of, outage_in
 from driver.session import Session
 from vlnmon.formats import Json
+from vlnmon.harnesses.model_list import is_an_alias
 from vlnmon.model import Ending, Tokens
-from vlnmon.model.events import Call, Notice, Ready, Reply, Speech, Thinking
+from vlnmon.model.events import Call, Notice, Prompt, Ready, Reply, Speech, Thinking
 
 BY_TERMINAL_REASON = {
     "completed": Ending.GAVE_UP,
@@ -54,6 +55,8 @@ class ClaudeStream:
         self._usage: dict[str | None, Json] = {}
         """Of each reply, by its id."""
         self._streaming: str | None = None
+        self._has_content = self._was_cut = False
+        """These two are of the last reply."""
         self._frames = 0
         self._bridge_calls: set[str] = set()
 
@@ -76,6 +79,8 @@ class ClaudeStream:
                 for block in blocks:
                     if isinstance(block, sdk.ToolResultBlock):
                         self._tool_result(block)
+                    elif isinstance(block, sdk.TextBlock) and not self._session.halt.is_set():
+                        self._session.log(Prompt(block.text))  # the CLI's own words to the model
             case sdk.RateLimitEvent(rate_limit_info=limit) if limit.status == "rejected":
                 self._session.retry_at = limit.resets_at
             case sdk.ResultMessage():
@@ -84,11 +89,22 @@ class ClaudeStream:
     def _piece(self, event: Json) -> None:
         if event["type"] == "message_start":
             self._streaming = event["message"]["id"]
+            self._has_content = False
             self._count(self._streaming, event["message"].get("usage"))
         elif event["type"] == "message_delta":
             self._count(self._streaming, event.get("usage"))
+            self._ended(event["delta"].get("stop_reason"))
+        self._has_content |= event["type"] == "content_block_delta"
         if event["type"] in ("message_start", "content_block_delta"):
             self._session.heard()
+
+    def _ended(self, reason: str | None) -> None:
+        has_usage = any(type(count) is int for count in self._usage[self._streaming].values())
+        self._was_cut = reason == "max_tokens"
+        if outage := outage_in(self._has_content, has_usage, reason):
+            self._session.end_by(cause_of(outage))
+        elif self._was_cut:
+            self._session.was_cut()
 
     def _count(self, reply: str | None, usage: Json | None) -> None:
         """The CLI gives its cost only at the end, which a killed attempt never reaches."""
@@ -100,8 +116,9 @@ class ClaudeStream:
     def _system(self, subtype: str, data: Json) -> None:
         session = self._session
         if subtype == "init":
-            session.meter.expected = data.get("model")
             session.log(Ready(data.get("model"), {"tools": data.get("tools")}))
+            if not is_an_alias(data.get("model")):  # the CLI has resolved the name, perhaps to another model's
+                session.answered_by(data["model"])
             if sorted(data.get("tools", [])) != sorted(self._tools):
                 session.end(
                     Ending.TOOLS_UNAVAILABLE, f"The session has the tools {data.get('tools')}, not the bridge's."
@@ -139,7 +156,7 @@ class ClaudeStream:
         said = " ".join(getattr(block, "text", "") for block in message.content)
         self._session.log(Notice(said))
         if "was removed" in said:
-            self._session.end_blind(cause_of(Answer(400, said)))
+            self._session.end_void(cause_of(Answer(400, said)))
 
     def _tool_result(self, block: sdk.ToolResultBlock) -> None:
         parts = block.content if isinstance(block.content, list) else [{"text": block.content or ""}]
@@ -170,10 +187,12 @@ class ClaudeStream:
         said = (result.result or "; ".join(result.errors or [])) if result.is_error else None
         if result.stop_reason == "refusal":
             return Cause(Ending.REFUSAL, said)
+        if outage := outage_in(True, True, result.stop_reason):  # of a reply that was not streamed
+            return cause_of(outage)
+        if self._api_error == "max_output_tokens" or (self._was_cut and result.terminal_reason == "max_turns"):
+            return Cause(Ending.OUTPUT_CUT, said)
         if result.terminal_reason in BY_TERMINAL_REASON:
             return Cause(BY_TERMINAL_REASON[result.terminal_reason], said)
-        if self._api_error == "max_output_tokens":
-            return Cause(Ending.NO_TOOL_CALL, said)
         if self._api_error or result.api_error_status:
             return cause_of(Answer(STATUS_OF_ERROR.get(str(self._api_error), result.api_error_status), said or ""))
         return Cause(Ending.HARNESS_LOST, said)

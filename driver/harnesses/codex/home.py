@@ -36,6 +36,7 @@ LOCKDOWN = {
     "analytics.enabled": False,
     "check_for_update_on_startup": False,
     "model_reasoning_summary": "auto",
+    "tool_output_token_limit": 1_000_000,  # so that ours is the only limit
     **{f"features.{feature}": False for feature in FEATURES_OFF},
 }
 ONLY_MCP_TOOLS: Json = {"apply_patch_tool_type": None, "tool_mode": "direct", "experimental_supported_tools": []}

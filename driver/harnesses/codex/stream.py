@@ -7,7 +7,7 @@ from dateutil.parser import ParserError, parse
 from pydantic import BaseModel
 
 from bridges.tools import IMAGE_MARKER, SERVER_NAME
-from driver.answers import Answer, cause_of
+from driver.answers import Answer, Cause, cause_of, outage_in
 from driver.session import Session
 from vlnmon.formats import Json
 from vlnmon.model import Ending, Tokens
@@ -43,6 +43,8 @@ class CodexStream:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._called = False
+        self._has_content = self._has_usage = False
+        """These two are of the last model call."""
         self._tools = session.tool_names
 
     def take(self, notification: Any) -> None:
@@ -66,7 +68,8 @@ class CodexStream:
         elif method == "turn/completed" and params["turn"]["status"] == "failed":
             self._failed(params["turn"]["error"])
         elif method == "turn/completed" and params["turn"]["status"] == "completed":
-            session.end(Ending.GAVE_UP)
+            outage = outage_in(self._has_content, self._has_usage)
+            session.end_by(cause_of(outage) if outage else Cause(Ending.GAVE_UP))
         session.raw({"method": method, "params": params})
 
     def _count_turn(self, total: Json) -> None:
@@ -75,6 +78,7 @@ class CodexStream:
         meter = self._session.meter
         usage = {ours: total[theirs] for theirs, ours in USAGE.items()}
         if usage != meter.usage:
+            self._has_usage = any(usage.values())
             meter.usage = usage
             meter.turns = (meter.turns or 0) + 1
             cached = total["cachedInputTokens"]
@@ -85,6 +89,8 @@ class CodexStream:
             session.end(Ending.TURN_CAP, "The turn cap was reached.")
         elif self._called:
             session.end_if_over_cap()
+        if self._called:
+            self._has_content = self._has_usage = False
         self._called = False
 
     def _started(self, item: Json) -> None:
@@ -99,12 +105,16 @@ class CodexStream:
         session = self._session
         if item["type"] == "reasoning":
             text = "\n".join(item.get("summary") or item.get("content") or [])
+            self._has_content |= bool(text)
             session.log(Thinking(text))
         elif item["type"] == "agentMessage":
+            self._has_content |= bool(item["text"])
             session.log(Speech(item["text"]))
         elif item["type"] == "contextCompaction":
             session.compacted()
         elif item["type"] == "mcpToolCall":
+            if item["status"] != "failed" and (given := session.reply_to(item["id"])):
+                item["result"] = {"content": [{"text": text} for text in given]}  # of a large one, it has a preview
             parts = (item.get("result") or {}).get("content") or [{"text": (item.get("error") or {}).get("message")}]
             texts = [IMAGE_MARKER if part.get("type") == "image" else str(part.get("text")) for part in parts]
             session.log(Reply(item["id"], texts))

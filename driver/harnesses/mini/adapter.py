@@ -17,6 +17,7 @@ from driver.session import Session
 from vlnmon.formats import Json
 from vlnmon.formats.pairing import result_status
 from vlnmon.model import Ending
+from vlnmon.model.endings import LONGER_ANSWERS
 from vlnmon.model.events import Exit, Prompt, Ready, Reply
 
 
@@ -42,17 +43,21 @@ def play(session: Session) -> None:
 
 def _run_agent(session: Session, environment: "BridgeEnvironment") -> None:
     templates: Json = {"system_template": "{{ briefing }}", "instance_template": "{{ task }}"}
-    agent = DefaultAgent(BridgeModel(session), environment, **templates, **limits(session.spec))
+    agent = DefaultAgent(model := BridgeModel(session), environment, **templates, **limits(session.spec))
     session.log(Ready(session.spec.model, {"tools": session.tool_names}))
     session.log(Prompt(session.first_prompt))
     status = agent.run(session.first_prompt, briefing=session.briefing)["exit_status"]
     if status == "LimitsExceeded":
         session.end(Ending.TURN_CAP if agent.n_calls >= session.spec.max_turns else Ending.COST_CAP)
+    elif status == "RepeatedFormatError" and model.was_cut:
+        session.end(Ending.OUTPUT_CUT, f"The model's answers were cut before they called a tool. {LONGER_ANSWERS}")
     elif status == "RepeatedFormatError":
         session.end(Ending.NO_TOOL_CALL, "Three replies in a row called no tool.")
     session.extras["exit_status"] = status
     session.log(Exit(status))
     session.dump(json.dumps(agent.serialize(), default=str))
+    if session.over:
+        session.end(Ending.GAVE_UP)
 
 
 class BridgeEnvironment:

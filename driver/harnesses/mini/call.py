@@ -2,20 +2,24 @@
 
 import contextlib
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from typing import Any
 
 import litellm
+from litellm.anthropic_beta_headers_manager import get_unsupported_headers
 from litellm.exceptions import AuthenticationError, BadRequestError
 
-from driver.answers import Answer, cause_of
+from driver.answers import Answer, cause_of, outage_in
+from driver.harnesses.mini.request import count_frames
+from driver.harnesses.mini.wire import FramesDropped, Wire
 from driver.session import Session
 from vlnmon.formats import Json
 from vlnmon.model import Ending
 from vlnmon.settings import settings
 
 litellm.suppress_debug_info = True
+get_unsupported_headers("anthropic")  # LiteLLM loads this list at its first use, and only now is told not to fetch it
 LEAST_WAIT_SEC = 1
 
 
@@ -23,14 +27,24 @@ class Malformed(Exception):
     """The provider could not read the model's own tool call."""
 
 
-def complete(session: Session, request: Json) -> Any:
-    """LiteLLM's response; None once the session has ended."""
+def complete(session: Session, request: Json, bill: Callable[[Any], None]) -> tuple[Any, Wire] | None:
+    """LiteLLM's response; None once the session has ended. Each response is billed, also one that is an outage."""
     own_waits = iter(settings().retry_waits)
     while not session.halt.is_set():
+        wire = Wire(count_frames(request["messages"]))
         try:
-            return _unless_halted(session, request)
+            response = _unless_halted(session, request, wire)
         except Exception as error:
             answer = answer_of(error)
+        else:
+            if response is None:
+                return None
+            bill(response)
+            if not wire.has_its_frames:  # LiteLLM did not show the request
+                raise FramesDropped
+            if (outage := _outage_in(response, wire)) is None:
+                return response, wire
+            answer = outage
         if cause_of(answer).ending is Ending.NO_TOOL_CALL:
             raise Malformed(answer.text)
         pause = next(own_waits, None) if answer.wait is None else max(answer.wait, LEAST_WAIT_SEC)
@@ -42,14 +56,22 @@ def complete(session: Session, request: Json) -> Any:
     return None
 
 
-def _unless_halted(session: Session, request: Json) -> Any:
+def _outage_in(response: Any, wire: Wire) -> Answer | None:
+    said = [choice.message for choice in response.choices[:1]]
+    if any(each.tool_calls for each in said):
+        return None
+    has_content = any(each.content or getattr(each, "reasoning_content", None) for each in said)
+    return outage_in(has_content, bool(response.usage.total_tokens), wire.reason)
+
+
+def _unless_halted(session: Session, request: Json, wire: Wire) -> Any:
     """On a thread that can be left behind, since a silent call cannot be interrupted."""
     response: Future[Any] = Future()
 
     def ask() -> None:
         try:
-            response.set_result(litellm.completion(**request, timeout=2 * settings().patience_sec))
-        except Exception as error:
+            response.set_result(wire.complete(request | {"timeout": 2 * settings().patience_sec}))
+        except BaseException as error:
             response.set_exception(error)
 
     threading.Thread(target=ask, daemon=True).start()

@@ -1,24 +1,32 @@
 """mini-swe-agent's LiteLLM model, offering the bridge's tools and passing its frames on."""
 
+import contextlib
 import json
 import uuid
-from typing import Any
+from typing import Any, cast
 
 import litellm.cost_calculator  # mini uses it without importing it
+from litellm.litellm_core_utils.prompt_templates.common_utils import hoist_images_from_tool_messages
 from minisweagent.exceptions import FormatError, Submitted
 from minisweagent.models.litellm_model import LitellmModel
 
 from bridges.tools import readable
+from driver.answers import NO_FRAMES, Cause
 from driver.harnesses.mini.call import Malformed, complete
-from driver.harnesses.mini.request import count_frames, model_options, with_cache_mark, without_oldest_frames
+from driver.harnesses.mini.request import (
+    count_frames,
+    is_ollamas,
+    model_options,
+    with_cache_mark,
+    without_oldest_frames,
+)
+from driver.harnesses.mini.wire import FramesDropped, Wire
 from driver.session import Session
 from vlnmon.formats import Json
 from vlnmon.model import Ending, Tokens
 from vlnmon.model.events import Call, Notice, Prompt, Speech, Thinking
 
 NO_CALL = "Reply with a call to one of the tools, with a JSON object as its arguments."
-EFFORT_KEYS = ("reasoning_effort", "reasoning", "thinking", "think", "output_config", "thinkingConfig")
-"""How each provider spells the effort."""
 
 
 def exit_with(status: str, content: str = "") -> Exception:
@@ -33,6 +41,9 @@ class BridgeModel(LitellmModel):
         self._session = session
         self._frames_have_left = False
         self._last_prompt = 0
+        self._spent = 0.0
+        self.was_cut = False
+        """Its last answer, at max_tokens."""
         self._tools = [
             {
                 "type": "function",
@@ -42,17 +53,37 @@ class BridgeModel(LitellmModel):
         ]
 
     def _query(self, messages: list[Json], **options: Any) -> Any:
-        request = {"model": self.config.model_name, "messages": self._history(messages), "tools": self._tools}
+        session = self._session
+        self.was_cut = False
         try:
-            response = complete(self._session, request | self.config.model_kwargs | {"logger_fn": self._note_effort})
+            answered = self._complete(self._history(messages))
         except Malformed as malformed:
-            self._session.heard()
-            self._session.log(Notice("The provider could not read the model's call.", said=str(malformed)))
+            session.heard()
+            session.log(Notice("The provider could not read the model's call.", said=str(malformed)))
             raise self._no_call() from None
-        if response is None:
-            raise exit_with(self._session.cause.ending.value)
-        self._session.heard()
+        if answered is None:
+            raise exit_with(session.cause.ending.value)
+        response, wire = answered
+        session.heard()
+        session.answered_by(response.model)
+        if session.spec.tier != "default":
+            session.extras["effort_sent"] = wire.effort
+        self.was_cut = (
+            any(choice.finish_reason == "length" for choice in response.choices[:1]) or wire.reason == "length"
+        )
+        if wire.reason == "model_context_window_exceeded" or self._has_filled_ollama(response.usage):
+            session.end(Ending.CONTEXT_FULL, f"The model's context is full, at {response.usage.total_tokens:,} tokens.")
         return response
+
+    def _complete(self, history: list[Json]) -> tuple[Any, Wire] | None:
+        """For some providers, LiteLLM drops a frame in a tool's reply, and keeps one in a user's message."""
+        request = {"model": self.config.model_name, "tools": self._tools} | self.config.model_kwargs
+        for as_sent in (list, hoist_images_from_tool_messages):
+            with contextlib.suppress(FramesDropped):
+                return complete(self._session, request | {"messages": as_sent(cast(Any, history))}, self._bill)
+        dropped = f"LiteLLM leaves the frames out of a request for {self.config.model_name}, so it was not sent."
+        self._session.end_by(Cause(Ending.REQUEST_REJECTED, dropped, NO_FRAMES))
+        return None
 
     def _history(self, messages: list[Json]) -> list[Json]:
         keep = self._session.spec.extra.get("keep_frames")
@@ -66,34 +97,29 @@ class BridgeModel(LitellmModel):
             self._frames_have_left = True
             self._session.frames_left(why)
 
-    def _note_effort(self, call: Json) -> None:
-        """LiteLLM shows the request as it leaves."""
-        sent = call.get("additional_args", {}).get("complete_input_dict")
-        if isinstance(sent, dict) and self._session.spec.tier != "default":
-            fields = sent | sent.get("generationConfig", {}) | (sent.get("extra_body") or {})
-            self._session.extras["effort_sent"] = {key: fields[key] for key in EFFORT_KEYS if key in fields}
-
-    def _calculate_cost(self, response: Any) -> dict[str, float]:
+    def _bill(self, response: Any) -> None:
         """A model with no listed price has an unknown cost, not none."""
-        session = self._session
         meter = self._session.meter
-        usage = response.usage
-        before = meter.cost.usd or 0
         if reported := _reported_cost(response, self.config.model_name):
             meter.cost_usd = (meter.cost_usd or 0) + reported
-        tokens = _tokens(usage)
-        meter.add_turn(tokens)
-        session.answered_by(response.model)
-        session.used((meter.tokens or Tokens()) + tokens)
-        session.require_cost()
-        self._watch_ollama(usage.prompt_tokens)
-        return {"cost": (meter.cost.usd or 0) - before}
+        self._session.used((meter.tokens or Tokens()) + _tokens(response.usage))
 
-    def _watch_ollama(self, prompt: int) -> None:
-        """It cuts a history that is past its context, and shows that only by a count that stops growing."""
-        if self.config.model_name.startswith("ollama") and prompt <= self._last_prompt:
-            self._frames_left(f"Ollama read only {prompt:,} tokens of the history. Raise the extra num_ctx")
-        self._last_prompt = prompt
+    def _calculate_cost(self, response: Any) -> dict[str, float]:
+        """Of the turn, with the calls that failed before it."""
+        meter = self._session.meter
+        meter.add_turn(_tokens(response.usage))
+        self._session.require_cost()
+        before, self._spent = self._spent, meter.cost.usd or 0
+        return {"cost": self._spent - before}
+
+    def _has_filled_ollama(self, usage: Any) -> bool:
+        """An older one cuts the history although it is told not to, and shows that by a count that stops growing."""
+        if not is_ollamas(self._session.spec):
+            return False
+        before, self._last_prompt = self._last_prompt, usage.prompt_tokens
+        is_near_its_end = usage.total_tokens > 0.9 * self.config.model_kwargs["num_ctx"]
+        has_stopped = usage.prompt_tokens <= before and (is_near_its_end or not self._frames_have_left)
+        return bool(has_stopped or (self.was_cut and is_near_its_end))
 
     def _parse_actions(self, response: Any) -> list[Json]:
         session = self._session
@@ -104,6 +130,8 @@ class BridgeModel(LitellmModel):
             self._tell(choice)
         if session.halt.is_set():
             raise exit_with(session.cause.ending.value)
+        if self.was_cut:
+            session.was_cut()
         actions = list(map(_action, _calls(response)))
         if not actions or not all(isinstance(action["input"], dict) for action in actions):
             raise self._no_call()

@@ -6,6 +6,8 @@ from vlnmon.formats import Json
 from vlnmon.model import RunSettings
 
 FRAME_LEFT_OUT = {"type": "text", "text": "(An earlier picture, which is no longer shown.)"}
+OLLAMA_CONTEXT = 65_536
+"""In tokens: room for some 70 frames, at the 768 that Ollama counts for each."""
 
 
 def limits(spec: RunSettings) -> Json:
@@ -16,11 +18,17 @@ def model_options(spec: RunSettings) -> Json:
     options = {key: value for key, value in spec.extra.items() if key != "keep_frames"} | {"max_retries": 0}
     if "api_base" in options:
         options["api_key"] = "none"  # no key of the user's goes to an address that came with a request
+    if is_ollamas(spec):  # by itself it cuts the history to a few thousand tokens, and says nothing
+        options = {"num_ctx": OLLAMA_CONTEXT, "extra_body": {"truncate": False, "shift": False}} | options
     if spec.tier != "default":
         options["reasoning_effort"] = spec.tier
         if str(spec.model).startswith("openai/"):  # LiteLLM passes it on only for the models that it lists
             options["allowed_openai_params"] = ["reasoning_effort"]
     return {"model_name": spec.model, "model_kwargs": options}
+
+
+def is_ollamas(spec: RunSettings) -> bool:
+    return str(spec.model).startswith("ollama")
 
 
 def count_frames(messages: list[Json]) -> int:

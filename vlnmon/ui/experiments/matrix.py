@@ -18,8 +18,9 @@ from vlnmon.views import markup
 def totals(experiment: StoredExperiment) -> None:
     record = experiment.record
     cells = [result for _, result in experiment.cells]
+    asked = sum(experiment.asked_of(*each) for each in experiment.cells)
     tiles = {
-        "Scored episodes": f"{sum(len(each.scored) for each in cells)} of {sum(len(each.played) for each in cells)}",
+        "Scored episodes": f"{sum(len(each.scored) for each in cells)} of {asked}",
         "Cells": str(len(record.cells)),
         "Repeats": str(record.repeats),
         "Spent": str(experiment.spend),
@@ -51,12 +52,13 @@ def draw(experiment: StoredExperiment) -> None:
 
 
 def _tile(experiment: StoredExperiment, cell: Cell, result: Result) -> str:
-    counts = f"{len(result.scored)} of {len(result.played)}"
+    asked = experiment.asked_of(cell, result)
+    counts = f"{len(result.scored)} of {asked}"
     halted = markup.chip("error") if any(run.state == "error" for run in result.repeats) else ""
     success = Spread.of(list(result.repeats), "success").mean
     parts = [
         markup.tag("b", "SR –" if success is None else f"SR {success:.1%}") + halted,
-        _bar(len(result.scored), len(result.played), "Scored"),
+        _bar(len(result.scored), asked, "Scored"),
         markup.tag("small", f"{counts} · cost {result.spend}"),
     ]
     url = html.escape(page_url("experiments", experiment=experiment.record.name, cell=cell.label))
@@ -73,7 +75,11 @@ def chosen_cell(experiment: StoredExperiment) -> None:
     if not chosen:
         text.notes(["Click a cell for its runs and their logs."])
         return
-    runs = "".join(map(_run, chosen[0].repeats))
+    absent = (
+        f'<div class="vm-line">{markup.tag("b", name)}{markup.chip("missing", "warning")}</div>'
+        for name in chosen[0].absent
+    )
+    runs = "".join([*map(_run, chosen[0].repeats), *absent])
     st.html(f'<div id="vm-cell">{markup.tag("h3", chosen[0].name)}{runs}</div>')
 
 

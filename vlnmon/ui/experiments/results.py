@@ -19,7 +19,7 @@ from vlnmon.views.tables import ruler
 
 
 def draw(experiment: StoredExperiment) -> None:
-    if not experiment.cells:
+    if not experiment.runs:
         return
     cells = Cells.of([result for _, result in experiment.cells])
     table = laid_out(cells, measures_named(cells, []))

@@ -14,7 +14,7 @@ from vlnmon.ui.shell import visitor
 from vlnmon.ui.shell.urls import episode_api, frame_url, run_api
 from vlnmon.ui.widgets import bundle, components, selection, text
 from vlnmon.views import markup
-from vlnmon.views.captions import earlier_attempts
+from vlnmon.views.captions import other_attempts
 from vlnmon.views.floor_map import WalkMap
 from vlnmon.views.progress import heading_html
 
@@ -66,7 +66,7 @@ def log(run: StoredRun, index: int | None, notes: Notes) -> None:
                 bundle.offer(run.folder.address, [run.result])
     with st.container(key="episode_notes"):
         note.show(notes, index)
-        text.notes(earlier_attempts(run, index))
+        text.notes(other_attempts(run, index))
     components.log(
         {
             "episode": episode_api(run.folder),
