@@ -120,16 +120,19 @@ def test_a_rate_limit_and_a_stall_are_shown_while_they_last_and_the_score_is_rig
     press_run(page, "0")
     waiting = page.get_by_role("status").filter(has_text="Episode 0: no answer for")
     expect(waiting).to_contain_text("rate limited")
+    expect(waiting).to_contain_text("The model is silent.", timeout=60_000)
+    expect(waiting).not_to_contain_text("rate limited")
     expect(page.locator("#vm-episode")).to_contain_text("Episode 0passattempt 2", timeout=120_000)
     expect(page.get_by_text("Attempt 1: stream cut. The model gave no answer")).to_be_visible()
     expect(page.locator(".vm-totals")).to_contain_text("1 of 1SR1.000")
+    expect_frames(page, 1)
+    expect(page.locator("article.is-call").filter(has=page.locator(".frame"))).to_contain_text("observe")
 
     model.script = [observe(), silence]
-    lab.env["VLNMON_RETRY_WAITS"] = "[]"
+    lab.env |= {"VLNMON_RETRY_WAITS": "[]", "VLNMON_PATIENCE_SEC": "3"}
     command = lab.spawn("run", "--episodes", "0", "--name", "lost")
     until(lambda: lab.events("lost"))
     page.goto(page.url.split("?")[0] + "?run=lost")
-    expect(waiting).to_contain_text("The model is silent.", timeout=60_000)
     assert command.wait(60) == 1
     expect(page.get_by_role("alert")).to_contain_text("An outage left episode 0 unscored. The last cause: stream cut")
     expect(page.get_by_role("button", name="Resume")).to_be_visible()

@@ -1,7 +1,8 @@
 """What the first release stored opens whole, answers as it did, and resumes.
 
 `outputs.tar.gz` was written, and `answers.json.gz` recorded through `questions.py`, by 36d19b5 with a scripted model
-and scripted walks. Neither is ever made again. A later release may add to an answer, and may change nothing in it.
+and scripted walks. Neither is ever made again. A later release may add to an answer, and may change only what
+the changelog corrects.
 """
 
 import gzip
@@ -16,6 +17,7 @@ from bridges.errors import Problem
 from tests.format1.questions import answers
 from tests.support.model import step
 from tests.support.person import Person
+from tests.support.released import assert_holds, contents
 from vlnmon.sharing.links import id_of, visitor_with
 
 HERE = Path(__file__).parent
@@ -27,23 +29,6 @@ def stored(outputs):
     with tarfile.open(HERE / "outputs.tar.gz") as archive:
         archive.extractall(outputs.parent, filter="data")
     return outputs
-
-
-def assert_holds(now, then, place):
-    if isinstance(then, dict) and isinstance(now, dict):
-        for key, value in then.items():
-            assert key in now, f"{place} lacks {key}"
-            assert_holds(now[key], value, f"{place} > {key}")
-    elif isinstance(then, list) and isinstance(now, list):
-        assert len(now) == len(then), (place, now, then)
-        for number, pair in enumerate(zip(now, then, strict=True)):
-            assert_holds(*pair, f"{place} > {number}")
-    else:
-        assert now == (pytest.approx(then, rel=1e-12) if isinstance(then, float) else then), place
-
-
-def contents(folder):
-    return {path: (path.stat().st_mtime_ns, path.is_file() and path.read_bytes()) for path in folder.rglob("*")}
 
 
 def test_it_gives_the_released_answers_and_reading_changes_nothing(stored, lab, api):

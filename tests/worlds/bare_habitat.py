@@ -1,6 +1,6 @@
-"""RxR-CE's robot on habitat-sim alone, as a second opinion. It imports nothing of vlnmon or habitat-lab.
+"""RxR-CE's robot, as VLN-CE configures it, on habitat-sim alone: a second opinion, with no vlnmon or habitat-lab.
 
-It reads a JSON file of walks and prints where each went, or with `navmesh`, builds one for another radius.
+It reads a JSON file of walks and prints where each went, or with `navmesh`, builds that robot's floor.
 """
 
 import json
@@ -32,6 +32,11 @@ def simulator(scene):
         camera.parameters["hfov"] = "79"
     camera.uuid, camera.resolution, camera.position = "rgb", [48, 64], [0.0, 0.88, 0.0]
     agent = habitat_sim.AgentConfiguration()
+    agent.height, agent.radius = 0.88, 0.18
+    if hasattr(backend, "navmesh_settings"):  # 0.1.7 rebuilds the floor by itself, and a later one is told to
+        backend.navmesh_settings = habitat_sim.NavMeshSettings()
+        backend.navmesh_settings.set_defaults()
+        backend.navmesh_settings.agent_height, backend.navmesh_settings.agent_radius = agent.height, agent.radius
     agent.sensor_specifications = [camera]
     agent.action_space = {
         number: habitat_sim.ActionSpec(name, habitat_sim.ActuationSpec(amount=amount))

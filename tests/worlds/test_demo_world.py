@@ -12,10 +12,11 @@ from bridges.worlds.demo import DEMO100
 from bridges.worlds.demo.furniture import Part
 from bridges.worlds.demo.house import FACINGS, Piece, Rect, Room
 from bridges.worlds.demo.mesh import build_mesh
-from bridges.worlds.demo.navigation import Floor, Routes
+from bridges.worlds.demo.navigation import Floor, Routes, floor_of
 from bridges.worlds.demo.render import render
-from bridges.worlds.table import open_world
+from bridges.worlds.table import DEMO, open_world
 from tests.worlds.record_traces import TRACES, gaps
+from vlnmon.model.own_body import OwnBody
 
 EPISODE = DEMO100.episodes[0]
 
@@ -105,3 +106,16 @@ def test_clumsy_walks_end_where_they_did_in_habitat(body):
     found = gaps(traces, BODIES[body])
     assert sum(found["success"]) <= 5
     assert sorted(found["position"])[94] < 0.05 and sorted(found["ndtw"])[94] < 0.01
+
+
+def test_a_wider_body_keeps_further_from_the_walls_unless_it_is_given_the_scenes_floor():
+    def gap(body):
+        world = open_world(DEMO100, 64, replace(body, sliding=False))
+        world.reset(EPISODE)
+        x, _, z = [world.step(FORWARD) for _ in range(70)][-1].position
+        return floor_of(EPISODE.scene_id).free.boundary.distance(shapely.Point(x, z))
+
+    entries = [{"base": "rxr", "floor": "scene"}, {"base": "rxr"}, {"radius": 0.3}, {"hfov": 60}]
+    bodies = [OwnBody(**entry).named("own") for entry in entries]
+    assert list(map(gap, bodies)) == pytest.approx([0, 0.1, 0.2, 0], abs=0.03)
+    assert list(map(DEMO.approximates, bodies)) == [False, False, True, False]

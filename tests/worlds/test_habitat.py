@@ -6,7 +6,9 @@ import io
 import json
 import math
 import random
+import shutil
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +25,7 @@ from bridges.worlds.demo import DEMO100
 from bridges.worlds.demo.export import write_glb
 from bridges.worlds.table import open_world
 from tests.support.own import run, write
+from tests.support.person import Person
 from tests.support.records import demo_episodes, write_split
 from vlnmon.analysis.lookup import find_result
 from vlnmon.views.floor_map import WalkMap
@@ -43,6 +46,12 @@ def frame(placed):
 def golden(reference_data):
     data = reference_data / "habitat-golden"
     return Split("golden", "habitat", next(data.rglob("golden.json.gz")), data / "scene_datasets")
+
+
+@pytest.fixture
+def real_house(reference_data):
+    data = reference_data / "real-house"
+    return Split("house", "habitat", data / "datasets/r2r/house/house.json.gz", data / "scene_datasets")
 
 
 @pytest.fixture
@@ -67,8 +76,9 @@ def test_the_golden_walks_give_their_recorded_positions_and_metrics(habitat_pyth
             assert placed.evaluate().metrics == pytest.approx(trace["metrics"], abs=1e-4), trace["name"]
 
 
-def test_clumsy_walks_of_the_rxr_body_end_as_on_bare_habitat_sim(habitat_python, golden):
-    dice, checked = random.Random(0), 0
+@pytest.mark.parametrize(("split", "count"), [("golden", 20), ("real_house", 16)])
+def test_clumsy_walks_of_the_rxr_body_end_as_on_bare_habitat_sim(habitat_python, request, split, count):
+    dice, checked, golden = random.Random(0), 0, request.getfixturevalue(split)
     with HostProcess(golden, habitat_python, 64, body=RXR) as host:
         for scene in sorted({golden.scene_path(episode) for episode in golden.episodes}):
             episodes = 2 * [episode for episode in golden.episodes if golden.scene_path(episode) == scene]
@@ -86,7 +96,23 @@ def test_clumsy_walks_of_the_rxr_body_end_as_on_bare_habitat_sim(habitat_python,
                 assert [pose.collided for pose in poses] == theirs["collided"] and any(theirs["collided"])
                 assert np.abs(frame(placed) - theirs["frame"]).mean() < 0.5
                 checked += 1
-    assert checked == 20
+    assert checked == count
+
+
+def test_a_hole_is_no_wall_and_a_near_wall_is_no_hole(habitat_python, real_house):
+    def seen(body, index, actions=()):
+        placed = host.client.place(index, 64, condition="nav", max_turns=80, body=body)
+        placed.act(list(actions), frame=False)
+        clearance = json.loads(placed.lease.call("observe", {}, None)[-1]["text"])["clearance_m"]
+        return list(clearance.values()), np.frombuffer(placed.depth(in_metres=True)[0], np.float32)
+
+    tall = replace(RXR, camera_height=3)
+    with HostProcess(real_house, habitat_python, 64, body=tall) as host:
+        for index in range(8):
+            clearance, depth = seen(tall, index)
+            assert all(each is None or each > 0.5 for each in clearance) and (depth == 0).any()
+        assert seen(tall, 0, [UP] * 3)[0] == [None] * 3
+        assert 0.5 in (each for index in range(8) for each in seen(RXR, index, [FORWARD] * 80)[0])
 
 
 @pytest.mark.parametrize("body", BODIES.values(), ids=lambda body: body.name)
@@ -113,7 +139,14 @@ def test_the_scenes_own_navmesh_is_walked_recorded_and_never_replaced(habitat_la
     write_split(own_data, "flat", [episode | {"scene_id": "mine/flat.glb"}])
     navmesh = scene.with_suffix(".navmesh")
     area = bare_habitat(habitat_python, "navmesh", scene, 0.3)
-    run(habitat_lab, "baseline", "--split", "flat", "--body", "rxr")
+    write(habitat_lab, vlnmon_yaml="bodies: {shipped: {base: rxr, floor: scene}}")
+    run(habitat_lab, "baseline", "--split", "flat", "--body", "shipped")
+    run(habitat_lab, "baseline", "--split", "flat", "--body", "rxr", name="rebuilt")
+    compared = json.loads(habitat_lab.vlnmon("compare", "run", "rebuilt", "--format", "json").stdout)
+    assert compared["settings_that_differ"]["floor"] == ["scene", "rebuilt"]
+    ann = Person(habitat_lab.dashboard().http, "ann")
+    ann.post("start-server", split="flat")
+    ann.walk(0, [FORWARD])
     played = vlnmon.load_run(habitat_lab.run_path("run"))
     walked = json.loads(played.folder.floor("mine/flat.glb").read_text())["triangles"]
     assert trimesh.triangles.area(walked).sum() == pytest.approx(area, rel=0.01) and played.hashes["navmesh of flat"]
@@ -125,8 +158,24 @@ def test_the_scenes_own_navmesh_is_walked_recorded_and_never_replaced(habitat_la
     navmesh.unlink()
     assert bare_habitat(habitat_python, "navmesh", scene, 0.1) > area * 1.1
     run(habitat_lab, "baseline", "--split", "flat", "--body", "rxr", name="wider")
-    for command in (["resume", "run", "--episodes", "0"], ["verify", "run"], ["compare", "run", "wider"]):
+    for command in (
+        ["resume", "run", "--episodes", "0"],
+        ["verify", "run"],
+        ["compare", "run", "wider"],
+        ["compare", "ann", "wider"],
+    ):
         assert "navmesh of flat" in habitat_lab.vlnmon(*command, ok=False).stderr
+    assert "navmesh of flat has changed" in ann.post("episode/0/load", 409)["detail"]
+
+
+def test_the_episodes_of_a_damaged_scene_are_not_played_and_the_rest_are(habitat_lab, demo_houses, own_data):
+    shutil.copytree(demo_houses.scenes, own_data / "scene_datasets")
+    write_split(own_data, "few", episodes := demo_episodes()[:3])
+    (own_data / "scene_datasets" / episodes[0]["scene_id"]).write_bytes(b"glTF, and then garbage")
+    assert (
+        "Episode 0 cannot be placed" in run(habitat_lab, "baseline", "--split", "few", episodes="0-2", ok=False).stderr
+    )
+    assert habitat_lab.summary("run")["aggregate"]["episode_count"] == 2
 
 
 def write_two_storeys(path):

@@ -90,10 +90,10 @@ class Row:
         return any(run.replaced for run in self.runs)
 
     @cached_property
-    def caveats(self) -> list[str]:
-        """All that a reader of its figures must be told."""
-        own = (f"{run.name}: {remark}" for run in self.runs for remark in remarks(run))
-        return [*own, *(f"{self.name}: {remark}" for remark in of_repeats(self.runs, self.absent))]
+    def caveats(self) -> list[tuple[str, str]]:
+        """All that a reader of its figures must be told, each with the name of the run or the row that it is about."""
+        own = ((run.name, remark) for run in self.runs for remark in remarks(run))
+        return [*own, *((self.name, remark) for remark in of_repeats(self.runs, self.absent))]
 
     @property
     def broken(self) -> int:
@@ -127,14 +127,15 @@ class Cells:
         ]
         agents = [row for row in rows if row.runs[0].origin.by_a_harness]
         names = dict.fromkeys(name for row in (*agents, *rows) for name in row.settings)
+        if all(map(_has_its_bodys_floor, rows)):
+            names.pop("floor", None)
         values = {name: _values(name, rows) for name in names}
         varying = [name for name, own in values.items() if len(own) > 1]
-        if "code" in varying and _tell_apart(rows, [name for name in varying if name != "code"]):
-            varying.remove("code")
+        for implied in ("code", "first_stop"):
+            if implied in varying and _tell_apart(rows, [name for name in varying if name != implied]):
+                varying.remove(implied)
         if "rgb_resolution" in varying and all(map(_has_its_bodys_resolution, rows)):
             varying.remove("rgb_resolution")
-        if "floor" in varying and all(map(_has_its_bodys_floor, rows)):
-            varying.remove("floor")
         if not _tell_apart(rows, varying):
             varying.insert(0, "name")
         fixed = {

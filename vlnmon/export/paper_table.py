@@ -48,7 +48,7 @@ def _row(row: Row, settings: list[str], measures: list[Measure]) -> Json:
         "runs": [run.name for run in row.runs],
         "citation": row.citation,
         "replaced": row.replaced,
-        "caveats": row.caveats,
+        "caveats": [f"{name}: {caveat}" for name, caveat in row.caveats],
     }
 
 

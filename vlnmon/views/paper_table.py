@@ -173,4 +173,8 @@ def _notes(cells: Cells, measures: list[Measure]) -> list[str]:
         ),
         f"{REPORTED} As reported, and not measured here: {'; '.join(cited)}.": cited,
     }
-    return [*(note for note, holds in said.items() if holds), *(caveat for row in cells.rows for caveat in row.caveats)]
+    about = defaultdict(list)
+    for name, caveat in (each for row in cells.rows for each in row.caveats):
+        about[caveat].append(name)
+    caveats = (f"{', '.join(names)}: {caveat}" for caveat, names in about.items())
+    return [*(note for note, holds in said.items() if holds), *caveats]
