@@ -7,6 +7,7 @@ import shutil
 import subprocess
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
@@ -14,9 +15,11 @@ from playwright.sync_api import expect
 import vlnmon
 from bridges.errors import Problem
 from bridges.host.process import HostProcess
+from bridges.host.service import Service
 from bridges.tools.conditions import NAV
 from bridges.worlds.body import R2R, RXR
 from bridges.worlds.demo import DEMO100, GUIDE
+from bridges.worlds.demo.simulator import DemoSimulator
 from tests.support.browser import press_keys, sit_down
 from tests.support.model import observe, step
 from tests.support.own import run, write
@@ -152,3 +155,13 @@ def test_an_agent_and_a_person_play_in_hindi_and_are_compared(lab, model, page):
     lab.vlnmon("export", f"human/{GUIDE.name}", "--episode", 0, "--to", "walk.html")
     moves = re.findall(r"Step \d</b> <small>(\w+)", (lab.folder / "walk.html").read_text())
     assert moves == ["down", "up", "forward", "STOP"]
+
+
+def test_a_third_of_the_frame_that_is_all_hole_has_no_clearance(monkeypatch):
+    depth = np.full((48, 66), 0.5, np.float32)
+    depth[:, :40], depth[:, 44:] = np.nan, 0
+    monkeypatch.setattr(DemoSimulator, "depth", lambda _: depth)
+    service = Service(DEMO100, 66, vars(RXR))
+    service.place(0, 66, 500, "nav", 80, vars(RXR))
+    told = json.loads(service.call("observe", {}, None)[-1]["text"])
+    assert told["clearance_m"] == {"left": None, "center": 2.8, "right": 0.5}

@@ -217,7 +217,7 @@ def test_the_panel_says_what_it_will_play_starts_once_and_knows_a_drained_run(la
     plan = "Run plays 10 episodes of rand100 (0-9) by the standard protocol: opus, bare, up to 200 turns each."
     expect(page.get_by_text(plan)).to_be_visible()
     button(page, "Run").click()
-    expect(page.get_by_role("alert").filter(has_text="did not start")).to_contain_text("10 of 10 scenes are missing")
+    expect(page.get_by_role("alert").filter(has_text="did not start")).to_contain_text("Open-Nav's rand100")
 
 
 def test_a_renamed_run_opens_with_its_log(lab, page):

@@ -4,6 +4,7 @@ import json
 import random
 import threading
 import time
+from dataclasses import replace
 
 import pytest
 
@@ -14,9 +15,11 @@ from tests.support.model import Fail, observe, step
 from tests.support.records import record, write_run, write_split
 from vlnmon.analysis.lookup import find_result
 from vlnmon.harnesses.table import HARNESSES
+from vlnmon.installed import find_split
 from vlnmon.model.run_settings import RunSettings
 from vlnmon.runs import standard
 from vlnmon.runs.forecast import Likeness, like_records
+from vlnmon.settings import settings
 from vlnmon.store.archive import archive_run
 from vlnmon.store.layout import RunFolder
 from vlnmon.views.outlook import in_a_line
@@ -29,9 +32,9 @@ def the_run(lab, name="run"):
 
 
 def test_a_run_killed_at_random_and_resumed_equals_one_that_ran_through(lab):
-    settings = ("run", "--harness", "baseline", "--episodes", "0-23", "--workers", 2, "--rgb-resolution", 128)
-    lab.vlnmon(*settings, "--name", "whole")
-    dice, command, paid = random.Random(0), lab.spawn(*settings, "--name", "run"), {}
+    options = ("run", "--harness", "baseline", "--episodes", "0-23", "--workers", 2, "--rgb-resolution", 128)
+    lab.vlnmon(*options, "--name", "whole")
+    dice, command, paid = random.Random(0), lab.spawn(*options, "--name", "run"), {}
     for target in ("-m driver", "-m vlnmon", "-m driver"):
         until(lambda: len(the_run(lab).scored) > len(paid))  # noqa: B023
         time.sleep(dice.random() * 0.3)
@@ -103,7 +106,7 @@ def test_the_runs_cap_counts_discarded_attempts(lab, model):
 
 
 @pytest.mark.parametrize(
-    ("settings", "cause"),
+    ("asked", "cause"),
     [
         ({"harness": "codex", "model": "unlisted", "max_run_cost": 5}, "reports no cost"),
         ({"harness": "mini-swe", "model": "ollama_chat/x", "max_episode_cost": 1}, "reports no cost"),
@@ -129,8 +132,8 @@ def test_the_runs_cap_counts_discarded_attempts(lab, model):
         ],
     ],
 )
-def test_what_cannot_be_honoured_is_refused(api, outputs, settings, cause):
-    reply = api.post("/coding-agent/start", json=settings)
+def test_what_cannot_be_honoured_is_refused(api, outputs, asked, cause):
+    reply = api.post("/coding-agent/start", json=asked)
     assert (reply.status_code, cause in reply.json()["detail"], outputs.exists()) == (400, True, False)
 
 
@@ -142,15 +145,30 @@ def test_the_standard_protocol_and_its_name():
         standard.pinned(RunSettings(model="m", episodes="100"))
 
 
-def test_a_second_standard_run_gets_a_suffix(habitat_lab, demo_houses):
-    data = habitat_lab.folder / "data"
-    write_split(data, "rand100")
-    (data / "scene_datasets").symlink_to(demo_houses.scenes)
-    habitat_lab.env["VLNMON_DATA"] = str(data)
-    (habitat_lab.outputs / "baselines/std_baseline_random_bare_default").mkdir(parents=True)
-    habitat_lab.vlnmon("run", "--harness", "baseline", "--model", "random", "--standard", "--episodes", "0")
-    run = the_run(habitat_lab, "std_baseline_random_bare_default_2")
-    assert (len(run.scored), len(run.indices), standard.kept_protocol(find_result(run.folder.path))) == (1, 100, True)
+def test_the_standard_split_is_open_navs(outputs, reference_data):
+    settings().data.symlink_to(reference_data / "real-splits")
+    assert standard.split_named("rand100").path == find_split("r2r-paper.rand100").path
+    with pytest.raises(Problem, match=r"Open-Nav's rand100, whose hash begins f4770f1b.*another file: ea21e0e2"):
+        standard.split_named("r2r-rebuilt.rand100")
+
+
+def test_a_file_that_is_only_called_rand100_is_no_standard(lab):
+    write_split(lab.folder / "data", "rand100")
+    refused = lab.vlnmon("run", "--harness", "baseline", "--model", "random", "--standard", ok=False)
+    assert "is another file" in refused.stderr and not lab.outputs.exists()
+
+
+def test_a_second_standard_run_on_habitat_gets_a_suffix(outputs, habitat_python, demo_houses, monkeypatch):
+    monkeypatch.setenv("VLNMON_HABITAT_PYTHON", str(habitat_python))
+    write_split(settings().data, "rand100")
+    (settings().data / "scene_datasets").symlink_to(demo_houses.scenes)
+    monkeypatch.setattr(standard, "SPLIT_HASH", find_split("rand100").hash)
+    (outputs / "baselines/std_baseline_random_bare_default").mkdir(parents=True)
+    run = vlnmon.run(harness="baseline", model="random", standard=True, episodes="0")
+    result = find_result("std_baseline_random_bare_default_2")
+    assert (len(run.scored), len(run.indices), standard.kept_protocol(result)) == (1, 100, True)
+    replaced = [replace(each, record=each.record and replace(each.record, replaces=True)) for each in result.played]
+    assert not standard.kept_protocol(replace(result, played=replaced))
 
 
 def test_an_estimate_and_an_archive(outputs):

@@ -12,7 +12,7 @@ from vlnmon.model.episode_list import format_episodes
 from vlnmon.model.identity import WHO
 from vlnmon.model.model_names import same_model
 from vlnmon.model.origin import Origin
-from vlnmon.model.result import Result
+from vlnmon.model.result import Result, Retests
 from vlnmon.model.used_files import UsedFiles
 
 
@@ -110,6 +110,7 @@ def pooled(name: str, runs: list[Result], absent: tuple[str, ...] = ()) -> Resul
         state=next((run.state for run in runs if run.state != "finished"), "incomplete" if absent else "finished"),
         damage=next((run.damage for run in runs if run.damage), None),
         repeats=tuple(runs),
+        retests=Retests.of_parts(runs),
         absent=absent,
     )
 
@@ -138,6 +139,7 @@ def joined(shards: list[Result]) -> Result:
             damage=whole.damage or shard.damage,
             summarised=whole.summarised and shard.summarised,
             shards=(*(whole.shards or [whole]), shard),
+            retests=Retests.of_parts([whole, shard]),
         )
     return whole
 

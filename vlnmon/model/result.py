@@ -1,5 +1,6 @@
 """A run, a person, a study, joined shards, a cell of repeats and an import, as one kind of thing."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -62,6 +63,13 @@ class Retests:
     episodes: tuple[int, ...] = ()
     former_totals: Totals | None = None
     """By the last attempts, for a run that was stored while those counted."""
+    usd: float = 0
+    """What was spent after the attempts that count."""
+
+    @classmethod
+    def of_parts(cls, parts: Iterable["Result"]) -> "Retests":
+        """Each part tells of its own episodes."""
+        return cls(usd=sum(part.retests.usd for part in parts))
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,9 +113,9 @@ class Result:
 
     @property
     def cost_of_an_episode(self) -> float | None:
-        """Discarded attempts included. None unless all of it is known."""
+        """With its outages, and without its re-tests. None unless all of it is known."""
         whole = self.scored and self.spend.any_known and not self.spend.unknown
-        return self.spend.usd / len(self.scored) if whole else None
+        return (self.spend.usd - self.retests.usd) / len(self.scored) if whole else None
 
     @cached_property
     def by_language(self) -> dict[str, Totals]:

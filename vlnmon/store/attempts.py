@@ -58,6 +58,11 @@ class Attempts:
         replacing = [each for each in scored if each.score and each.score.replaces]
         return next(iter(replacing[-1:] or scored), None)
 
+    @property
+    def usd_of_retests(self) -> float:
+        later = self.all[self.all.index(self.counted) + 1 :] if self.counted else []
+        return sum(spent_on(each.folder, each.index).usd or 0 for each in later)
+
     def discarded(self, folder: RunFolder) -> list[Discarded]:
         """All but the one whose record is the episode's: the one that counts, or else the one in the run's folder."""
         stands = self.counted.folder if self.counted else folder

@@ -167,7 +167,8 @@ class StoredRun:
         ]
         damage = str(self.damage) if self.damage else None
         summarised = bool(self.summary or self.records)
-        again = Retests(tuple(self.retested), self._former_totals)
+        ended = (own for index, own in self.retested.items() if index not in self.active)
+        again = Retests(tuple(self.retested), self._former_totals, sum(own.usd_of_retests for own in ended))
         return Result(self.name, self.origin, played, self.spend, self.state, damage, summarised, retests=again)
 
 
