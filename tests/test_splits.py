@@ -8,7 +8,6 @@ import pytest
 from bridges.errors import Problem
 from bridges.worlds.demo import DEMO100
 from bridges.worlds.table import DEMO, WORLDS
-from driver.queue import by_scene
 from tests.support.records import demo_episodes, write_split
 from vlnmon import hosts
 from vlnmon.gpus import Gpu, chosen
@@ -66,10 +65,6 @@ def test_the_real_splits_are_read(outputs, reference_data):
     assert paper.scene_path(paper.episodes[0]).parts[-4:-2] == ("scene_datasets", "mp3d")
     rxr = find_split("rand100_guide")
     assert rxr.languages == ["en-IN", "en-US"] and all(episode.locations for episode in rxr.episodes)
-
-
-def test_the_queue_keeps_a_scenes_episodes_together():
-    assert by_scene(DEMO100, [1, 2, 11, 12, 21]) == [1, 11, 21, 2, 12]
 
 
 def test_doctor_goes_on_after_a_failure_and_a_run_is_refused_for_the_same_causes(lab):

@@ -37,6 +37,8 @@ def _told(error: BaseException) -> str:
 
 
 def _answer(service: Service, watch: Watch | None, request: str, arguments: dict[str, Any]) -> dict[str, Any]:
+    if watch and request == "begin":
+        watch.playing()
     try:
         return {"done": getattr(service, request)(**arguments)}
     except EpisodeOver:

@@ -7,41 +7,38 @@ import re
 import sys
 from pathlib import Path
 
-WEIGHTS = (".pt", ".pth", ".ckpt", ".safetensors", ".gguf", ".onnx", ".bin", ".h5", ".npz", ".msgpack")
-_OF_THE_SYSTEM = (
-    "/proc",
-    "/sys",
-    "/dev",
-    "/etc",
-    "/run",
-    "/usr",
-    "/lib",
-    "/lib64",
-    "/bin",
-    "/sbin",
-    "/System",
-    "/Library",
-)
+_WEIGHTS = re.compile(r"\.(pth?(\.tar)?|ckpt|safetensors|gguf|onnx|bin|h5|npz|msgpack|engine|tflite|faiss)$")
+_OF_THE_SYSTEM = ("/proc", "/sys", "/dev", "/etc", "/run", "/usr", "/lib", "/lib64", "/bin", "/System", "/Library")
 _OURS = [Path(__file__).parents[2] / package for package in ("bridges", "driver", "vlnmon")]
 _OF_TOOLS = re.compile(r"/((site|dist)-packages|__pycache__|\.git|torchinductor_[^/]*|[^/]+\.(egg|dist)-info)(/|$)")
 _LIBRARY = re.compile(r"\.(so(\.\d+)*|dylib)$")
+_WHOSE = "api|access|auth|my|openai|anthropic|claude|gemini|google|azure|aws|hf|huggingface|github|wandb|openrouter"
 _CREDENTIAL = re.compile(
-    r"\.env\b.*|.*\.(env|pem|key)|(.*[._-])?((api)?keys?|token|secrets?|credentials?|passwords?|netrc|service.account)"
-    r"([._-].*)?\.(txt|json|ya?ml|toml|ini|cfg)|(.*[._-])?((api)?keys?|token|secrets?|credentials?|netrc)",
+    rf"\.env\b.*|.*\.(env|pem|key)|(\.?((.*[._-])?({_WHOSE})[._-]?)?(keys?|token)(_\d+)?"
+    r"|(.*[._-])?(secrets?|credentials?|passwords?|netrc|service.account.*))(\.(txt|json|ya?ml|toml|ini|cfg))?",
     re.IGNORECASE,
 )
 
 
+def may_count(path: Path) -> bool:
+    """It is no credential, and no part of an installed package. That is enough for a file that a setting names."""
+    return not (_OF_TOOLS.search(str(path)) or _CREDENTIAL.fullmatch(path.name))
+
+
 def counts(path: Path, lab: Path) -> bool:
-    """Not the interpreter's, the system's or vlnmon's files, credentials, or what libraries keep in the home folder."""
-    if _OF_TOOLS.search(str(path)) or _CREDENTIAL.fullmatch(path.name):
-        return False
+    """Weights do, wherever they lie. Other files do unless they are the interpreter's, the system's or a library's."""
+    if not may_count(path) or is_weights(str(path)):
+        return may_count(path)
     installed = (Path(each) for each in (sys.prefix, sys.base_prefix, Path(os.__file__).parent, *_OF_THE_SYSTEM))
     if any(is_in(path, each) for each in (*installed, *_OURS) if not is_in(lab, each)):
         return False
     if is_kept_by_a_library(path, lab):
-        return path.suffix in WEIGHTS
+        return False
     return is_in(path, lab) or not (_LIBRARY.search(path.name) or str(path) in _named_as_credentials())
+
+
+def is_weights(name: str) -> bool:
+    return bool(_WEIGHTS.search(name))
 
 
 def is_kept_by_a_library(path: Path, lab: Path) -> bool:

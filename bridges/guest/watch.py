@@ -6,13 +6,15 @@ import contextlib
 import importlib
 import importlib.util
 import json
+import math
 import os
 import sys
 import time
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote, urlsplit
 
-from bridges.guest.files import counts, is_kept_by_a_library, name_of, version_of
+from bridges.guest.files import counts, is_kept_by_a_library, is_weights, name_of, version_of
 
 LOOK_SEC = 0.5
 _SAFETENSORS = "safetensors._safetensors_rust"
@@ -25,11 +27,16 @@ class Watch:
         self._journal = os.open(journal, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o666)
         self._lab = Path.cwd()
         self._began = time.time()
+        self._loaded = math.inf
         self._looked = 0.0
         self._counts = {os.path.realpath(journal): False}
         self._noted: set[str] = set()
         self._has_safetensors = False
         sys.addaudithook(self._heard)
+
+    def playing(self) -> None:
+        """Weights that changed before this are given ones: a trainer saved them, or they were downloaded."""
+        self._loaded = min(self._loaded, time.time())
 
     def look(self, at_once: bool = False) -> None:
         """At what is open or mapped now, where the system tells."""
@@ -56,7 +63,8 @@ class Watch:
             elif event == "os.rename":
                 self._opened(given[1], os.O_WRONLY)
             elif event == "sqlite3.connect":
-                self._opened(given[0], os.O_RDWR)
+                name = os.fsdecode(given[0])
+                self._opened(unquote(urlsplit(name).path) if name.startswith("file:") else name, os.O_RDWR)
             elif event == "import" and given[0] == _SAFETENSORS and not self._has_safetensors:
                 self._watch_safetensors()
         except (OSError, ValueError, TypeError, ImportError, AttributeError):
@@ -75,7 +83,8 @@ class Watch:
         version = version_of(path) if reads else None
         is_its_own = not is_kept_by_a_library(path, self._lab)
         if version:
-            self._note("read", path, version=version, new=is_its_own and path.stat().st_ctime > self._began)
+            since = self._loaded if is_weights(full) else self._began
+            self._note("read", path, version=version, new=is_its_own and path.stat().st_ctime > since)
         if flags & os.O_ACCMODE and is_its_own:
             self._note("may_write" if version else "wrote", path)
 

@@ -80,7 +80,7 @@ class Body:
     def as_among(self, earlier: Iterable[Body]) -> Body:
         """Itself, unless it is among the earlier ones from before a floor could be chosen. It then keeps that floor."""
         before = replace(self, floor=None)
-        return before if before in earlier else self
+        return before if self.usual_floor == "rebuilt" and before in earlier else self
 
     @property
     def actions(self) -> range:

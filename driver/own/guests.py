@@ -25,7 +25,7 @@ class Guests:
         self.job = job
         self._method = job.method or Method()
         self._kept: dict[str, Guest] = {}
-        self._ledger = Ledger(job) if job.method else None
+        self._ledger = Ledger(job) if job.method and job.notes_files else None
 
     def agent(self, session: Session) -> Guest:
         entry = self._method.harness
@@ -45,11 +45,13 @@ class Guests:
     def dismiss(self) -> None:
         for guest in self._kept.values():
             guest.dismiss()
+        if self._ledger:
+            self._ledger.close()
 
     def _loaded(self, session: Session, interpreter: str | None, load: str, *targets: str) -> Guest:
         if load not in self._kept or not self._kept[load].alive:
             require_unchanged(self._method)
-            guest = Guest(interpreter, print, self.job.folder.journal)
+            guest = Guest(interpreter, print, self.job.folder.journal if self._ledger else None)
             try:
                 with killed_if_stuck(guest, session):
                     for target in targets:

@@ -3,10 +3,11 @@
 import contextlib
 import fcntl
 import time
+import uuid
 from collections.abc import Iterator
 from pathlib import Path
 
-from bridges.guest.files import WEIGHTS, name_of, version_of
+from bridges.guest.files import is_weights, name_of, version_of
 from vlnmon.formats.journal import Journal, Reading, Version, read_used
 from vlnmon.lab.used import Present, files_at, named_by, path_of
 from vlnmon.model import Method
@@ -24,17 +25,23 @@ class Ledger:
         self._journal = Journal(job.folder.journal)
         self._told = len(self._journal.changed)
         self._began = time.time()
+        self._mark = uuid.uuid4().hex
         with self._alone():
+            self._journal.add("began", self._mark)
             for place in named_by(job.spec, self._method):
                 self._hash_named(place)
+
+    def close(self) -> None:
+        """Call it when the processes have ended, which may write as they do."""
+        with contextlib.suppress(OSError), self._alone():  # the run has told of a disk that fails
+            self._catch_up()
+            self._journal.add("ended", self._mark)
 
     def changed(self) -> list[str]:
         """The files that were read with other bytes since the last time, by any of the run's workers."""
         journal = self._journal
         with self._alone():
-            self._note_unseen_writes()
-            while journal.unhashed:
-                self._settle(journal.unhashed.popitem()[0])
+            self._catch_up()
         found = journal.changed[self._told :]
         self._told = len(journal.changed)
         return list(dict.fromkeys(found))
@@ -49,21 +56,38 @@ class Ledger:
             yield
 
     def _hash_named(self, place: Path) -> None:
-        for name, path in self._present.given_at(place).items():
-            if (version := _version(path)) not in self._journal.hashed[name]:
-                self._hash(name, version)
-        if place.is_dir():
-            self._hash(f"{name_of(place, Path.cwd())}/", (time.time_ns(),))
-
-    def _note_unseen_writes(self) -> None:
-        """Native code tells nothing. It wrote what it held for writing, and what a setting names and it never read."""
+        """What the run has not hashed yet, since another of its workers may be writing there by now."""
         journal = self._journal
-        places = named_by(self._job.spec, self._method) if self._method.has_python else []
-        named = (each for place in places for each in files_at(place).items())
-        outputs = {name: path for name, path in named if name not in journal.opened and path.suffix not in WEIGHTS}
-        for name, path in (outputs | {name: path_of(name) for name in journal.may_write}).items():
-            if name not in journal.written and path.exists() and path.stat().st_ctime > self._began:
+        versions = {name: _version(path) for name, path in self._present.given_at(place).items()}
+        versions |= {f"{name_of(place, Path.cwd())}/": (time.time_ns(),)} if place.is_dir() else {}
+        for name, version in versions.items():
+            if not journal.hashed[name] or name in journal.accepted:
+                self._hash(name, version)
+
+    def _catch_up(self) -> None:
+        """Native code and commands tell nothing, so what they may have written or read is looked at."""
+        journal = self._journal
+        for name in journal.may_write - journal.written.keys():
+            if self._is_new(path_of(name)):
                 journal.add("wrote", name)
+        for place in named_by(self._job.spec, self._method):
+            for name, path in files_at(place).items():
+                if name not in journal.opened and name not in journal.written and self._is_new(path):
+                    self._settle_named(name, path)
+        while journal.unhashed:
+            self._settle(journal.unhashed.popitem()[0])
+
+    def _is_new(self, path: Path) -> bool:
+        return path.exists() and path.stat().st_ctime > self._began
+
+    def _settle_named(self, name: str, path: Path) -> None:
+        """It changed unseen. The run wrote it, unless it is the model, weights, or what a command has a copy of."""
+        is_copied = self._method.is_a_command and path.is_relative_to(Path.cwd())
+        is_given = is_copied or is_weights(name) or path == path_of(self._job.spec.model or "")
+        if not (is_given and self._journal.hashed[name]):
+            self._journal.add("wrote", name)
+        elif _version(path) not in self._journal.hashed[name]:
+            self._hash(name, _version(path))
 
     def _settle(self, reading: Reading) -> None:
         journal, name = self._journal, reading.path
@@ -72,11 +96,11 @@ class Ledger:
             journal.add("taken", name, run=writer.address)
             with contextlib.suppress(OSError):  # it may be another user's
                 Journal(writer.journal).add("given", name, run=self._job.folder.address)
-        if name in journal.written or (name.endswith(".py") and name in self._method.files):
+        if name.endswith(".py") and name in self._method.files:
             return
-        if reading.new and not writer and not self._known(name):
+        if name not in journal.written and reading.new and not writer and not self._known(name):
             journal.add("wrote", name)
-        else:
+        if name not in journal.written or is_weights(name):
             self._hash(name, reading.version)
 
     def _hash(self, name: str, version: Version) -> None:
@@ -84,8 +108,8 @@ class Ledger:
         if (now := self._present.hash_of(name)) is None:
             return
         is_as_read = name.endswith("/") or _version(path_of(name)) == version
-        may_differ = name in journal.accepted or any(name in read_used(run.journal).written for run in self._fellows)
-        if may_differ or (is_as_read and self._known(name) <= {now}):
+        is_written = name in journal.written or any(name in read_used(run.journal).written for run in self._fellows)
+        if is_written or name in journal.accepted or (is_as_read and self._known(name) <= {now}):
             journal.add("hashed", name, version, now)
         else:
             journal.add("changed", name, version)

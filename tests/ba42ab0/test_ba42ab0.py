@@ -39,7 +39,7 @@ def test_it_gives_the_released_answers_and_reading_changes_nothing(stored, api):
     assert_holds(now, then, corrected=CORRECTED)
     for part in ("board", "compare"):
         for name, row in then[part].items():
-            notes = (note.replace("was played scene", "plays scene") for note in now[part][name]["notes"])
+            notes = now[part][name]["notes"]
             kept = [note for note in notes if OF_THE_FLOOR not in note and OF_THE_GATE not in note]
             assert kept == row["notes"] or name == "dice"
     assert OF_THE_FLOOR in now["board"]["short"]["notes"][0] and OF_THE_GATE in now["board"]["gated"]["notes"][0]
@@ -98,6 +98,16 @@ def test_its_experiment_and_a_repeat_of_its_run_keep_their_floor(stored, lab):
     assert (rows["short"]["repeats"], rows["new"]["repeats"]) == (["short", "repeat"], [])
     assert rows["short"]["path_length"] == rows["repeat"]["path_length"] != rows["new"]["path_length"]
     assert vlnmon.compare("short", "new")["settings_that_differ"] == {"floor": ["scene", "rebuilt"]}
+
+
+def test_a_new_cell_of_its_experiment_has_the_gate_of_the_others(stored, lab):
+    file = lab.folder / "grid.yaml"
+    file.write_text(file.read_text() + "cells: [{harness: gated, body: r2r, step_budget: 91}]\n")
+    lab.vlnmon("experiment", "grid.yaml")
+    assert [row["success_mean"] for row in vlnmon.table("experiment/grid") if row["harness"] == "gated"] == [0, 0, 0]
+    lab.vlnmon("run", "--from", "grid_gated_r2r_r1", "--step-budget", 92, "--name", "new")
+    rows = vlnmon.table("grid_gated_r2r_r1", "new")
+    assert [(row["first_stop"], row["success_mean"]) for row in rows] == [("held back", 0), (None, 1)]
 
 
 def test_its_people_go_on_with_the_floor_that_they_had(stored, api):

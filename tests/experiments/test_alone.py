@@ -90,6 +90,14 @@ def test_runs_of_a_labs_python_follow_one_another_each_in_a_process_of_its_own(l
     assert len({turn[0] for turn in turns}) == 4
 
 
+def test_other_runs_play_each_episode_before_any_plays_the_next(lab, outputs):
+    settings = {"harness": "baseline", "split": "demo100", "episodes": "0-2", "rgb_resolution": 64, "step_budget": 2}
+    write(lab, e_yaml=json.dumps({"settings": settings, "grid": {"model": ["random", "shortest-path"]}}))
+    lab.vlnmon("experiment", "e.yaml")
+    logs = sorted(outputs.glob("baselines/*/episode_*.jsonl"), key=lambda log: log.stat().st_mtime_ns)
+    assert [log.stem[-1] for log in logs] == list("001122")
+
+
 def test_no_harness_changes_what_its_neighbours_inherit(lab, model):
     del lab.env["ANTHROPIC_API_KEY"]
     lab.env |= {"CLAUDE_CODE_OAUTH_TOKEN": "a-subscription", "DISABLE_CACHE": "mine", "MSWEA_GLOBAL_CALL_LIMIT": "1"}

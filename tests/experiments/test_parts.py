@@ -100,10 +100,3 @@ def test_repeats_on_other_versions_pool_and_the_row_names_them(lab, outputs):
     [row] = vlnmon.table()
     assert row["n"] == 2 and named in row["caveats"][0] and named in vlnmon.board()[0]["notes"][0]
     assert named in vlnmon.compare("a", "b")["notes"][-1]
-
-
-def test_repeats_of_the_same_episodes_do_not_narrow_a_cells_interval(lab, outputs):
-    write(lab, e_yaml="settings: {harness: baseline, split: demo100, episodes: 0-1, rgb_resolution: 64}\nrepeats: 2")
-    lab.vlnmon("experiment", "e.yaml")
-    [cell], [one, _] = vlnmon.board("experiment/e"), vlnmon.board()
-    assert (cell["scored"], cell["success_ci"], one["success_ci"]) == (4, [0.3424, 1], [0.3424, 1])

@@ -63,7 +63,10 @@ def test_a_python_agent_gets_what_a_tool_gave(lab):
     agent = """
         def play(episode):
             picture, told = episode.call("glance", side="right", turns=1)
-            episode.say([picture.shape, told, "error" in episode.call("glance", side="up"), episode.call("arrive")])
+            try:
+                episode.call("glance", side="up")
+            except episode.Refused as mistake:
+                episode.say([picture.shape, told, "'left' or 'right'" in str(mistake), episode.call("arrive")])
     """
     write(lab, tools_py=TOOLS, vlnmon_yaml=LAB, agent_py=agent)
     run(lab, "agent.py:play", "--condition", "mine")

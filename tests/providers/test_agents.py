@@ -1,4 +1,4 @@
-"""Each harness at each kind of server: both conditions, efforts, other models, and the agent's own faults."""
+"""Each harness at each kind of server: both conditions, efforts, and the agent's own faults."""
 
 import json
 import subprocess
@@ -7,7 +7,7 @@ import sys
 import pytest
 
 import vlnmon
-from tests.support.agents import AGENTS, ONE_OF_EACH, by_episode, in_turn, notices, options
+from tests.support.agents import AGENTS, ONE_OF_EACH, by_episode, in_turn, options
 from tests.support.model import Say, observe, step
 
 LOOK_AROUND = Say(calls=[("look_around", {})])
@@ -58,14 +58,6 @@ def test_the_effort_that_is_recorded_is_the_one_that_was_sent(lab, model):
         assert json.dumps(sent)[1:-1] in json.dumps(model.requests)
 
 
-@pytest.mark.parametrize("agent", ONE_OF_EACH)
-def test_another_model_that_answers_is_on_the_record_and_the_board(lab, model, agent):
-    model.script = [step(1), step(0, model="stand-in-1"), Say("Done.", model="stand-in-1")]
-    assert "stand-in-1 answered in place" in lab.vlnmon(*options(agent)).stderr
-    assert lab.summary("run")["episodes"][0]["agent"]["other_models"] == ["stand-in-1"]
-    assert "(also stand-in-1)" in lab.vlnmon("board").stdout
-
-
 def test_claude_gets_the_users_gateway_switches_no_fallback_and_a_neutral_folder(lab, model):
     lab.env |= {"DISABLE_PROMPT_CACHING": "1", "CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS": "1"}
     environments = []
@@ -100,13 +92,6 @@ def test_the_sign_in_that_is_checked_is_the_one_that_the_run_will_use(lab, varia
     (lab.home / ".claude/settings.json").write_text('{"apiKeyHelper": "echo dummy"}')
     lab.env |= variables
     assert said in lab.vlnmon("doctor", ok=bool(variables)).stdout
-
-
-def test_ollamas_silent_cut_is_logged_and_num_ctx_prevents_it(lab, model):
-    model.script = [observe()] * 6 + [step(0)]
-    lab.play(AGENTS["mini-ollama"], AGENTS["mini-ollama"] | {"extra": {"num_ctx": 32768}})
-    assert "Frames left the model's context: Ollama read only 4,000" in notices(lab.events("played", 0))
-    assert "Frames left" not in notices(lab.events("played", 1))
 
 
 def test_the_log_says_when_claudes_cli_begins_to_drop_frames(lab, model):

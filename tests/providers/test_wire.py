@@ -59,7 +59,8 @@ if sys.orig_argv[2].endswith("play.py"):
 """)
     blind = []
     model.script = lambda asked: blind.append(asked.turn > asked.frames) or [observe(), step(0)][asked.turn]
-    names = ("deepseek/deepseek-chat", "sambanova/Llama-4-Maverick", "openai/responses/gpt-5.5", "groq/drops-them")
+    dropping = ("deepseek/deepseek-chat", "sambanova/Llama-4-Maverick-17B-128E-Instruct")
+    names = (*dropping, "openai/responses/gpt-5.5", "groq/drops-them")
     records = lab.play(
         *({"harness": "mini-swe", "model": name, "extra": {"api_base": f"{model.url}/v1"}} for name in names)
     )
@@ -130,6 +131,10 @@ def test_a_blank_line_does_not_end_the_bridge():
         ("claude-opus-4-8", "us.anthropic.claude-opus-4-8-v1:0", True),
         ("claude-opus-4-5", "claude-opus-5-4", False),
         ("gpt-4o", "gpt-4o-mini", False),
+        ("gpt-4o", "gpt-4o-2024-11-20", True),
+        ("gpt-4o-2024-05-13", "gpt-4o-2024-11-20", False),
+        ("hosted_vllm/navila-v1", "navila-v2", False),
+        ("hosted_vllm/ckpt-1000", "ckpt-2000", False),
     ],
 )
 def test_names_of_one_model(asked, answered, same):

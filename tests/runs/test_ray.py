@@ -102,9 +102,9 @@ def test_a_worker_that_comes_back_cannot_write_into_the_new_attempt(outputs, mon
 
     monkeypatch.setattr(Placement, "plan", given_up_on_in_mid_episode)
     with HostProcess(DEMO100, resolution=64) as host:
-        assert play_episode(host.client, Guests(), job, 0, 1).metrics.success == 1
+        assert play_episode(host.client, Guests(job), 0, 1).metrics.success == 1
         with pytest.raises(HostLost, match="given to another"):
-            play_episode(host.client, Guests(), job, 0, 1)
+            play_episode(host.client, Guests(job), 0, 1)
     assert not folder.log(0).exists() and not list(folder.live(0).iterdir())
 
 

@@ -47,7 +47,7 @@ def test_a_retest_is_kept_and_changes_no_score_unless_it_replaces_one(lab, api):
     run(lab, "dice.py:play", episodes="0-1")
     lab.env["LUCKY"] = "1"
     assert "the first scored attempt counts" in lab.vlnmon("resume", "run", "--episodes", "0").stderr
-    assert shown() == (1, 0, 1, 3) and vlnmon.table("run")[0]["cost_usd_mean"] == 1
+    assert shown() == (1, 0, 1, 3) and vlnmon.table("run", metrics=["cost"])[0]["cost_usd_mean"] == 1
     assert [(each["attempt"], each["metrics"]["success"]) for each in lab.summary("run")["run_stats"]["discarded"]] == [
         (2, 1)
     ]

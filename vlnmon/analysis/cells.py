@@ -131,7 +131,8 @@ class Cells:
             names.pop("floor", None)
         values = {name: _values(name, rows) for name in names}
         varying = [name for name, own in values.items() if len(own) > 1]
-        for implied in ("code", "first_stop"):
+        has_both_gates = {"gated", "direct"} <= {_gate_of(row) for row in rows}
+        for implied in ("code",) if has_both_gates else ("code", "first_stop"):
             if implied in varying and _tell_apart(rows, [name for name in varying if name != implied]):
                 varying.remove(implied)
         if "rgb_resolution" in varying and all(map(_has_its_bodys_resolution, rows)):
@@ -194,6 +195,11 @@ def _values(name: str, rows: list[Row]) -> dict[str, object]:
 
 def _has_its_bodys_resolution(row: Row) -> bool:
     return row.settings.get("rgb_resolution") in (None, row.runs[0].origin.body.frame[0])
+
+
+def _gate_of(row: Row) -> str | None:
+    method = row.runs[0].origin.method
+    return "gated" if method.is_gated else "direct" if method.direct else None
 
 
 def _has_its_bodys_floor(row: Row) -> bool:

@@ -77,7 +77,7 @@ def notes(result: Result) -> list[str]:
         said.append(f"{name}: {retried} of its episodes were played more than once; {which} counts.")
     if origin.own and 0 < len(result.scored) < len(result.played):
         how_far = f"It has scored {len(result.scored)} of {len(result.played)} episodes."
-        by_scene = "It was played scene by scene, so its episodes so far are no fair sample."
+        by_scene = "It plays scene by scene, so its episodes so far are no fair sample."
         said.append(f"{name} is unfinished. {how_far if origin.format > 1 else by_scene}")
     return said + [f"{name}: {remark}" for remark in remarks(result)]
 

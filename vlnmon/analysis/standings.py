@@ -2,7 +2,6 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
-from statistics import fmean
 
 from vlnmon.analysis.cells import Spread
 from vlnmon.analysis.remarks import notes, of_languages, of_repeats, unhashed
@@ -23,10 +22,8 @@ class Standing:
 
     @property
     def success_interval(self) -> list[float] | None:
-        """An episode is one trial, however many repeats have played it."""
         scored = self.result.scored
-        trials = len({record.index for record in scored}) if self.result.repeats else len(scored)
-        return list(wilson(fmean(record.passed for record in scored) * trials, trials)) if scored else None
+        return list(wilson(sum(record.passed for record in scored), len(scored))) if scored else None
 
     @property
     def seconds(self) -> float | None:

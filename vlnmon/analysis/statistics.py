@@ -8,7 +8,7 @@ DRAWS = 10_000
 _Z = NormalDist().inv_cdf((1 + LEVEL) / 2)
 
 
-def wilson(successes: float, count: int) -> tuple[float, float]:
+def wilson(successes: int, count: int) -> tuple[float, float]:
     middle = (successes + _Z**2 / 2) / (count + _Z**2)
     half = _Z * math.sqrt(successes * (count - successes) / count + _Z**2 / 4) / (count + _Z**2)
     return abs(middle - half), middle + half

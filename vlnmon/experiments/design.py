@@ -2,6 +2,7 @@
 
 import itertools
 import os
+from collections.abc import Container
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -134,14 +135,13 @@ def _matched(
     unmatched = {_key(each.origin): each for each in reversed(stored) if not stale[each]}
     seen: dict[object, Asked] = {}
     cells = []
-    for asked, new in zip(file.cells, plans, strict=True):
-        plan = next((each for each in (new, _as_in_format_1(new)) if _key(each.origin) in unmatched), new)
+    for asked, plan in zip(file.cells, _with_the_gate_of(unmatched.keys(), plans), strict=True):
         begun = unmatched.pop(_key(plan.origin), None)
         if begun:
             del stale[begun]
         cell = Cell(chosen=asked.chosen, runs=begun.cell.runs if begun else [], episodes=len(plan.episodes))
         cells.append((cell, plan))
-        if seen.setdefault(_key(new.origin), asked) is not asked:
+        if seen.setdefault(_key(plan.origin), asked) is not asked:
             raise file.yaml.fault(next(reversed(asked.places.values())), f"The cell {cell.label} is given twice")
     for old, files in stale.items():
         if not replay_changed and any(stored_run(folder).result.scored for folder in old.folders):
@@ -149,8 +149,13 @@ def _matched(
     return cells, [each.cell for each in stale]
 
 
+def _with_the_gate_of(stored: Container[object], plans: list[Plan]) -> list[Plan]:
+    """While a Python agent's cell of format 1 goes on, all have its texts and its gate, or they would not compare."""
+    earlier = [_as_in_format_1(plan) for plan in plans if plan.method and plan.method.direct]
+    return list(map(_as_in_format_1, plans)) if any(_key(plan.origin) in stored for plan in earlier) else plans
+
+
 def _as_in_format_1(plan: Plan) -> Plan:
-    """A Python agent's cell keeps the texts and the gate that it had, also for its new repeats."""
     return replace(plan, method=plan.method and plan.method.model_copy(update={"direct": False}))
 
 

@@ -18,7 +18,7 @@ _START = r"(?:\b|(?<=\\[a-z])|(?<=\\u[0-9a-f]{4}))"
 _KEY = re.compile(_START + r"(sk-[\w-]{16,}|AIza[\w-]{30,}|(hf|ghp|gho|github_pat|gsk)_\w{20,}|AKIA[A-Z0-9]{16})")
 _LINK = re.compile(r"([?&]token=|Bearer )[\w.~+/=-]{16,}")
 _HOST = re.compile(r"(?<=://)[^\s/\"'\\<>]+[^\s\"'\\<>]*")
-_PATH = re.compile(r"(?<![\w.:/~)\]<-])(~|\.\.)?(/[\w.@+-]+){2,}/?|(?<![\w.])[A-Z]:(\\[\w.@+ -]+)+")
+_PATH = re.compile(r"(?<![\w.:/~)\]<-])(~|(\.\.)?/[\w.@+-]+)(/[\w.@+-]+)+/?|(?<![\w.])[A-Z]:(\\[\w.@+ -]+)+")
 _EMAIL = re.compile(r"[\w.+-]+@[\w-]+(\.[\w-]+)*\.[A-Za-z]{2,}\b")
 _SOMEONE = "someone"
 _SHORTEST_NAME = 2
@@ -80,6 +80,8 @@ class Redaction:
         return self.text(key) if "/" in key or "." in key else key
 
     def _member(self, key: str, value: Any) -> Any:
+        if self.anonymous and key == "path" and (whole := re.fullmatch("[/~].*", str(value))):
+            return self._numbered("path", whole)
         return self._titles.get(value, value) if _is_structure(key, value) else self.value(value)
 
 

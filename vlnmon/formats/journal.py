@@ -2,11 +2,13 @@
 
 import time
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
+from bridges.guest.files import is_weights
 from vlnmon.formats import loose
 from vlnmon.formats.json_files import Stamp, append_line, stamp
 from vlnmon.formats.lines import read_lines
@@ -15,8 +17,11 @@ from vlnmon.model.metrics import number
 from vlnmon.model.used_files import UsedFiles
 
 Version = tuple[int, ...]
-Kind = Literal["wrote", "hashed", "changed", "accepted", "taken", "given"]
-"""Those that the driver adds. A lab's process writes `read`, `may_write` and `wrote`."""
+Kind = Literal["began", "ended", "wrote", "hashed", "changed", "accepted", "taken", "given"]
+"""Those that the driver adds. A lab's process writes `read`, `may_write` and `wrote`.
+
+The first two have a worker's mark in place of a path.
+"""
 
 
 @dataclass(frozen=True)
@@ -42,14 +47,28 @@ class Journal:
         """Each time that a file was found with other bytes."""
         self.accepted: set[str] = set()
         """Those with which the run was told to go on, though they changed."""
+        self._times: dict[str, dict[str, float]] = {"began": {}, "ended": {}}
         self._shared: dict[str, dict[tuple[str, str], None]] = {"taken": {}, "given": {}}
         self.catch_up()
 
     @property
     def used(self) -> UsedFiles:
         read = {path: tuple(dict.fromkeys(own.values())) for path, own in self.hashed.items() if own}
-        left = {path: versions for path, versions in read.items() if path not in self.written}
-        return UsedFiles(left, dict(self.written), tuple(self._shared["taken"]), tuple(self._shared["given"]))
+        return UsedFiles(
+            read={path: read[path] for path in self._given_to_it(read)},
+            written=dict(self.written),
+            taken=tuple(self._shared["taken"]),
+            given=tuple(self._shared["given"]),
+            own_weights={path: own[-1] for path, own in read.items() if path in self.written and is_weights(path)},
+            spans=tuple((at, self._times["ended"].get(worker)) for worker, at in self._times["began"].items()),
+        )
+
+    def _given_to_it(self, paths: Collection[str]) -> list[str]:
+        """In a named folder that it writes to, such as one for logs, only weights count, and what it has opened."""
+        folders = [path for path in paths if path.endswith("/")]
+        outputs = tuple(each for each in folders if any(path.startswith(each) for path in self.written))
+        used = (path for path in paths if not path.startswith(outputs) or path in self.opened or is_weights(path))
+        return [path for path in used if path not in self.written]
 
     def add(self, kind: Kind, path: str, version: Version = (), sha256: str = "", run: str = "") -> None:
         if (path, run) in self._shared.get(kind, ()):
@@ -73,8 +92,10 @@ class Journal:
         match kind:
             case "read":
                 self.opened.add(path)
-                if path not in self.written and version not in self.hashed[path]:
+                if (path not in self.written or is_weights(path)) and version not in self.hashed[path]:
                     self.unhashed[Reading(path, version, bool(line.get("new")))] = None
+            case "began" | "ended":
+                self._times[kind][path] = number(line.get("at")) or 0
             case "may_write":
                 self.may_write.add(path)
             case "wrote":

@@ -111,7 +111,8 @@ def _methods(stored: object) -> tuple[Method, ...]:
 
 
 def _resumed(stored: Json) -> Resumed:
-    return Resumed(str(stored.get("at")), loose.fields(stored.get("versions")))
+    code = loose.typed(stored.get("retested_with"), str)
+    return Resumed(str(stored.get("at")), loose.fields(stored.get("versions")), code)
 
 
 def _settings_in(config: Json) -> Json:

@@ -1,12 +1,13 @@
 """The files that runs have used, as they are now: which have changed, and which a run has written."""
 
 import os
+import tempfile
 from collections.abc import Container, Iterator
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
-from bridges.guest.files import counts, name_of
+from bridges.guest.files import is_weights, may_count, name_of
 from vlnmon.formats.journal import read_used
 from vlnmon.lab.digests import digest
 from vlnmon.model import Method, RunSettings
@@ -28,19 +29,18 @@ def path_of(name: str) -> Path:
 def named_by(spec: RunSettings, method: Method) -> list[Path]:
     """The files and folders that the model, an extra or an argument of the command names, but for the lab's own."""
     arguments = (method.harness and method.harness.command) or []
-    values = (each.rpartition("=")[2] for each in arguments[1:])
-    words = [*_texts([spec.model, spec.extra]), *(each for each in values if not each.startswith(("/", "~")))]
-    ours = (Path.cwd(), settings().outputs, settings().data)
+    words = _texts([spec.model, spec.extra, [each.rpartition("=")[2] for each in arguments[1:]]])
+    ours = (Path.cwd(), Path.home(), Path(tempfile.gettempdir()), settings().outputs, settings().data)
     paths = dict.fromkeys(path_of(word) for word in words if word.isprintable())
     return [path for path in paths if os.path.exists(path) and not any(each.is_relative_to(path) for each in ours)]  # noqa: PTH110
 
 
 def files_at(place: Path) -> dict[str, Path]:
     """Those that count, by name: itself, or those in a folder."""
-    below = (Path(folder, name) for folder, _, names in os.walk(place) for name in names)
+    below = (Path(folder, name) for folder, _, names in os.walk(place, followlinks=True) for name in names)
     found = list(islice(below, MAX_NAMED_FILES + 1)) or [place]
     lab = Path.cwd()
-    readable = (path for path in sorted(found) if path.is_file() and os.access(path, os.R_OK) and counts(path, lab))
+    readable = (path for path in sorted(found) if path.is_file() and os.access(path, os.R_OK) and may_count(path))
     return {name_of(path, lab): path for path in readable} if len(found) <= MAX_NAMED_FILES else {}
 
 
@@ -53,10 +53,13 @@ class Present:
         return {RunFolder(journal.parent): read_used(journal) for journal in journals}
 
     def writer_of(self, name: str, changed_at: float, but: RunFolder | None = None) -> RunFolder | None:
-        """The run that left the file as it was at that time: the last that wrote it and was then live."""
+        """The run that left the file as it was at that time: the last that wrote it and was then playing."""
         began = {run: used.written[name] for run, used in self._runs.items() if name in used.written and run != but}
-        able = (run for run in began if began[run] - _SLACK_SEC <= changed_at <= _last_live(run))
+        able = (run for run in began if began[run] - _SLACK_SEC <= changed_at and self._was_playing(run, changed_at))
         return max(able, key=began.__getitem__, default=None)
+
+    def _was_playing(self, run: RunFolder, at: float) -> bool:
+        return any(start - _SLACK_SEC <= at <= (end or _last_live(run)) for start, end in self._runs[run].spans)
 
     def given_at(self, place: Path) -> dict[str, Path]:
         """The files there that no run has written."""
@@ -69,10 +72,17 @@ class Present:
             return hash_of_text("\0".join(self.given_at(path))) if path.is_dir() else None
         return digest(path) if path.is_file() and os.access(path, os.R_OK) else None
 
-    def changed(self, used: UsedFiles, but: Container[str] = ()) -> list[str]:
-        """Those that have other bytes than the run last played with."""
-        wanted = {name: versions[-1] for name, versions in used.read.items() if name not in but}
-        return [name for name, was in wanted.items() if self.hash_of(name) not in (None, was)]
+    def changed(self, used: UsedFiles, written: Container[str]) -> list[str]:
+        """Those that have other bytes than the run last played with.
+
+        Of the files that it or its experiment has `written`, that is only weights which no run has left so.
+        """
+        last = {name: versions[-1] for name, versions in used.read.items()} | dict(used.own_weights)
+        wanted = (name for name in last if name not in written or self._is_given_weights(name))
+        return [name for name in wanted if self.hash_of(name) not in (None, last[name])]
+
+    def _is_given_weights(self, name: str) -> bool:
+        return is_weights(name) and name in self.given_at(path_of(name))
 
 
 def _last_live(run: RunFolder) -> float:

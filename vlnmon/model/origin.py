@@ -23,6 +23,8 @@ Hashes = dict[str, str | None]
 class Resumed:
     at: str
     versions: dict[str, str]
+    retested_with: str | None = None
+    """The hash of other code that played re-tests alone."""
 
 
 @dataclass(frozen=True)

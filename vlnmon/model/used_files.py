@@ -14,6 +14,10 @@ class UsedFiles:
     """Each file that it read as another run had left it, and that run."""
     given: tuple[tuple[str, str], ...] = ()
     """Each file that another run read as this one had left it, and that run."""
+    own_weights: Mapping[str, str] = field(default_factory=dict)
+    """Those that it wrote and then read, as a download is, with the SHA-256 that it last read."""
+    spans: tuple[tuple[float, float | None], ...] = ()
+    """When each of its workers began and ended. One that was killed, or still plays, has no end."""
 
     @property
     def marks(self) -> dict[str, str]:

@@ -53,6 +53,8 @@ class Job(BaseModel, frozen=True):
     """The runs of its cell."""
     replacing: list[int] = []
     """Those of its episodes whose new score is to take the place of the one that they have."""
+    notes_files: bool = True
+    """Not so for re-tests with changed files, which are not those of the run's scores."""
     lock: int = -1
     """The descriptor of the lock that makes the episodes ours to play. Children inherit it."""
 
@@ -127,7 +129,7 @@ def resume_job(
     method = entries and probed(entries, spec.harness, spec.condition).model_copy(
         update={"direct": origin.method.direct}
     )
-    origin = provenance.going_on(origin, spec, split, method, changed_code)
+    mixed = provenance.going_on(origin, spec, split, method, changed_code)
     changed = provenance.changed_inputs(folder, changed_code)
     ray = None if ray == "none" else ray or origin.ray
     require_installed(harness, ray)
@@ -135,11 +137,14 @@ def resume_job(
     if never_asked := set(chosen) - set(origin.episodes):
         raise Problem(f"Run {folder.name} was never asked for episode {min(never_asked)}. Start another run for it.")
     plan = Plan(spec, split, origin.body, chosen, prices_for(spec, harness), method, Local(ray=ray))
+    scored = sorted(StoredRun(folder).result.scores.keys() & chosen)
+    only_retests = bool(chosen) and scored == sorted(chosen) and not replace_scores
+    origin = provenance.with_a_retest(origin, method) if only_retests else mixed
     job = job_going_on(folder, origin, plan, partial(_require_resumable, folder))
-    for path in changed:
+    for path in [] if only_retests else changed:
         Journal(folder.journal).add("accepted", path)
-    scored = StoredRun(folder).result.scores if replace_scores else {}
-    return job.model_copy(update={"replacing": [index for index in chosen if index in scored]})
+    notes_files = not (only_retests and changed)
+    return job.model_copy(update={"replacing": scored if replace_scores else [], "notes_files": notes_files})
 
 
 def job_going_on(

@@ -60,10 +60,17 @@ def going_on(origin: Origin, spec: RunSettings, split: Split, method: Method | N
     return origin
 
 
+def with_a_retest(origin: Origin, method: Method | None) -> Origin:
+    """A re-test gives no score that counts, so other code in it leaves the run the experiment that it was."""
+    if method is None or method.hash == origin.method.hash:
+        return origin
+    return replace(origin, resumed_with=(*origin.resumed_with, Resumed(_now(), _last_versions(origin), method.hash)))
+
+
 def changed_inputs(folder: RunFolder, changed_code: bool) -> list[str]:
     """The files that its code read, and with which it is to go on although they changed."""
     journal = Journal(folder.journal)
-    if (changed := Present().changed(journal.used)) and not changed_code:
+    if (changed := Present().changed(journal.used, journal.written)) and not changed_code:
         raise _another_experiment("What its code reads", folder.name, changed)
     return [*changed, *journal.changed] if changed_code else []
 
@@ -77,9 +84,8 @@ def _another_experiment(what: str, run: str, files: list[str]) -> Conflict:
 
 def with_present_versions(origin: Origin, split: Split) -> Origin:
     """They are added if they are not those that the run was last played with."""
-    last = origin.resumed_with[-1].versions if origin.resumed_with else origin.versions
     now = _versions(origin, split)
-    if all(now.get(package, was) == was for package, was in last.items()):
+    if all(now.get(package, was) == was for package, was in _last_versions(origin).items()):
         return origin
     return replace(origin, resumed_with=(*origin.resumed_with, Resumed(_now(), now)))
 
@@ -88,6 +94,10 @@ def as_stored(origin: Origin) -> Identity:
     """Without a password, which is no part of an experiment."""
     spec = origin.settings.model_copy(update={"extra": loads(dumps(origin.settings.extra))})
     return identity_of(replace(origin, settings=spec, other_settings={}))
+
+
+def _last_versions(origin: Origin) -> dict[str, str]:
+    return origin.resumed_with[-1].versions if origin.resumed_with else origin.versions
 
 
 def _now() -> str:

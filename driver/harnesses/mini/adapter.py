@@ -56,7 +56,7 @@ def _run_agent(session: Session, environment: "BridgeEnvironment") -> None:
     session.extras["exit_status"] = status
     session.log(Exit(status))
     session.dump(json.dumps(agent.serialize(), default=str))
-    if session.over:
+    if session.over:  # the env's verdict then gives the ending
         session.end(Ending.GAVE_UP)
 
 

@@ -12,7 +12,7 @@ from litellm.exceptions import AuthenticationError, BadRequestError
 
 from driver.answers import Answer, cause_of, outage_in
 from driver.harnesses.mini.request import count_frames
-from driver.harnesses.mini.wire import FramesDropped, Wire
+from driver.harnesses.mini.wire import Wire
 from driver.session import Session
 from vlnmon.formats import Json
 from vlnmon.model import Ending
@@ -40,8 +40,9 @@ def complete(session: Session, request: Json, bill: Callable[[Any], None]) -> tu
             if response is None:
                 return None
             bill(response)
-            if not wire.has_its_frames:  # LiteLLM did not show the request
-                raise FramesDropped
+            if not wire.has_its_frames:
+                session.end(Ending.REQUEST_REJECTED, "LiteLLM did not show the request, so it may have had no frames.")
+                return None
             if (outage := _outage_in(response, wire)) is None:
                 return response, wire
             answer = outage

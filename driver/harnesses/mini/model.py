@@ -27,6 +27,8 @@ from vlnmon.model import Ending, Tokens
 from vlnmon.model.events import Call, Notice, Prompt, Speech, Thinking
 
 NO_CALL = "Reply with a call to one of the tools, with a JSON object as its arguments."
+LEAST_CONTEXT = 2000
+"""In tokens. A count below it may be of the uncached ones alone."""
 
 
 def exit_with(status: str, content: str = "") -> Exception:
@@ -118,7 +120,7 @@ class BridgeModel(LitellmModel):
             return False
         before, self._last_prompt = self._last_prompt, usage.prompt_tokens
         is_near_its_end = usage.total_tokens > 0.9 * self.config.model_kwargs["num_ctx"]
-        has_stopped = usage.prompt_tokens <= before and (is_near_its_end or not self._frames_have_left)
+        has_stopped = LEAST_CONTEXT < usage.prompt_tokens <= before and (is_near_its_end or not self._frames_have_left)
         return bool(has_stopped or (self.was_cut and is_near_its_end))
 
     def _parse_actions(self, response: Any) -> list[Json]:
