@@ -23,7 +23,7 @@ from vlnmon.sharing.links import id_of, visitor_with
 
 HERE = Path(__file__).parent
 RECORDED = json.loads(gzip.decompress((HERE / "answers.json.gz").read_bytes()))
-CORRECTED = re.compile(r"dice|board > .* > attempt$|> notes$").search
+CORRECTED = re.compile(r"dice|> notes$").search
 OF_THE_FLOOR, OF_THE_GATE = "walked the scene's own floor", "first STOP of its step() was held back"
 
 

@@ -7,7 +7,6 @@ the changelog corrects.
 
 import gzip
 import json
-import re
 import tarfile
 from pathlib import Path
 
@@ -37,8 +36,7 @@ def test_it_gives_the_released_answers_and_reading_changes_nothing(stored, lab, 
     now = answers(api, lambda *arguments: lab.vlnmon(*arguments).stdout)
     for columns, released in zip(now["csv_columns"], then.pop("csv_columns"), strict=True):
         assert f"{columns},".startswith(f"{released},")
-    assert_holds(now, then, corrected=re.compile(r"board > (\d+ > attempt|0 > notes > 0)$").search)
-    assert now["board"][0]["notes"][0].endswith("more than once; the first attempt with a score counts.")
+    assert_holds(now, then)
     assert visitor_with(id_of(RECORDED["token"])).name == "a reviewer"
     assert contents(stored) == before
 

@@ -73,7 +73,7 @@ def notes(result: Result) -> list[str]:
         if any(record.attempt is None for record in result.scored):
             said.append(f"{name} was recorded by another program, which kept only the last try at each episode.")
     elif retried := sum(record.attempt not in (None, 1) and not record.replaces for record in result.scored):
-        which = "the first attempt with a score" if origin.own else "the last attempt"
+        which = "the first attempt with a score" if result.retests.episodes else "the last attempt"
         said.append(f"{name}: {retried} of its episodes were played more than once; {which} counts.")
     if origin.own and 0 < len(result.scored) < len(result.played):
         how_far = f"It has scored {len(result.scored)} of {len(result.played)} episodes."

@@ -6,7 +6,7 @@ from vlnmon.analysis.cells import briefing_of
 from vlnmon.analysis.compare import Comparison
 from vlnmon.analysis.standings import Standing
 from vlnmon.formats import Json
-from vlnmon.model import HEADLINE
+from vlnmon.model import HEADLINE, Result
 from vlnmon.model.identity import WHO
 from vlnmon.model.metrics import ends_to_four_places, four_places
 from vlnmon.runs.standard import kept_protocol
@@ -24,7 +24,7 @@ def board_row(standing: Standing) -> Json:
         "world": origin.world,
         "split_hash": origin.split_hash,
         "standard": kept_protocol(result),
-        "attempt": "first" if (origin.by_people or origin.own) and not result.replaced else "last",
+        "attempt": "first" if _counts_first_attempts(result) else "last",
         "scored": len(result.scored),
         "broken": result.broken,
         "not_run": result.not_run,
@@ -64,3 +64,10 @@ def comparison_row(found: Comparison) -> Json:
     means = ("success_a", "success_b", "spl_difference", "success_difference")
     row: Json = asdict(found) | {name: four_places(getattr(found, name)) for name in means}
     return row | {name: ends_to_four_places(ends) for name, ends in row.items() if name.endswith("_ci")}
+
+
+def _counts_first_attempts(result: Result) -> bool:
+    """In a run of format 1 that has no re-test, the last attempts count, as they did."""
+    origin = result.origin
+    by_the_rule = origin.own and (origin.format > 1 or bool(result.retests.episodes))
+    return (origin.by_people or by_the_rule) and not result.replaced
