@@ -76,7 +76,7 @@ def play_episode(host: HostClient, guests: Guests, index: int, attempt: int) -> 
             cost=session.meter.cost,
             fault=_fault(cause, session),
             agent=_agents_part(session, recorder, verdict),
-            replaces=index in job.replacing,
+            replaces=job.replacing.get(index),
         )
         if record.metrics or not STOPPING.is_set():
             _close_log(recorder, cause, record)

@@ -62,6 +62,9 @@ def test_a_run_that_was_tested_again_is_read_by_its_first_scores_and_says_so(sto
     ]
     lab.vlnmon("verify", "dice", "short", "wide", "theirs", "study/pilot", "human/ann/demo100")
     assert contents(stored) == before
+    lab.env["LUCKY"] = "-"
+    assert "SR 50.0%" in lab.vlnmon("resume", "dice", "--episodes", "0").stderr
+    assert "SR 50.0%" in " ".join(vlnmon.board("dice")[0]["notes"])
 
 
 def test_its_runs_resume_with_the_texts_and_the_gate_that_they_had(stored, lab, model):

@@ -41,9 +41,13 @@ class Standing:
 
 
 def standings(results: list[Result]) -> list[Standing]:
-    shared = [(group, _spreads(group), of_repeats(group)) for group in repeats(results)]
+    shared = [(group, _spreads(group), of_repeats(group) + _replaced(group)) for group in repeats(results)]
     by_member = {each: pair for pair in shared for each in pair[0]}
     return [Standing(each, *by_member.get(each, ([], _spreads([]), []))) for each in results]
+
+
+def _replaced(runs: list[Result]) -> list[str]:
+    return [f"The mean of its repeats has the replaced scores of {run.name}." for run in runs if run.replaced]
 
 
 def _spreads(runs: list[Result]) -> dict[str, Spread]:

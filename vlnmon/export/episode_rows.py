@@ -68,7 +68,7 @@ def _episode_row(played: Played, notes: Notes) -> Json:
         "ending_inferred": bool(record.ending) and not origin.keeps_poses,
         "labelled_by": note.labelled_by,
         "floor": origin.body.floor_kind,
-        "replaces": record.replaces,
+        "replaces": bool(record.replaces),
     }
 
 

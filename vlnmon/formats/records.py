@@ -43,7 +43,7 @@ def read_record(stored: Json) -> Record:
         fault=_read_fault(stored),
         agent=_read_agent(agent),
         person=_read_person(stored) if by_person else None,
-        replaces=stored.get("replaces") is True,
+        replaces=typed(stored.get("replaces"), bool),
         stored=stored,
     )
 
@@ -82,7 +82,7 @@ def write_record(record: Record) -> Json:
         "wall_sec": record.seconds,
     }
     shared |= {"language": record.language} if record.language else {}
-    shared |= {"replaces": True} if record.replaces else {}
+    shared |= {} if record.replaces is None else {"replaces": record.replaces}
     return shared | (_write_person(record, record.person) if record.person else _write_agent(record))
 
 

@@ -63,8 +63,8 @@ class Record:
     fault: Fault | None = None
     agent: AgentsPart = AgentsPart()
     person: PersonsPart | None = None
-    replaces: bool = False
-    """It was played to take the place of an attempt that had a score."""
+    replaces: bool | None = None
+    """Of an attempt that follows a score: whether it takes that one's place. Format 1 does not say."""
     stored: object = field(default=None, compare=False, repr=False)
     """As its file had it. Writing it again then loses nothing that we do not know of."""
 

@@ -51,8 +51,8 @@ class Job(BaseModel, frozen=True):
     experiment: str | None = None
     repeats: list[RunFolder] = []
     """The runs of its cell."""
-    replacing: list[int] = []
-    """Those of its episodes whose new score is to take the place of the one that they have."""
+    replacing: dict[int, bool] = {}
+    """For each of its episodes that has a score: whether the new one is to take its place."""
     notes_files: bool = True
     """Not so for re-tests with changed files, which are not those of the run's scores."""
     lock: int = -1
@@ -144,7 +144,7 @@ def resume_job(
     for path in [] if only_retests else changed:
         Journal(folder.journal).add("accepted", path)
     notes_files = not (only_retests and changed)
-    return job.model_copy(update={"replacing": scored if replace_scores else [], "notes_files": notes_files})
+    return job.model_copy(update={"replacing": dict.fromkeys(scored, replace_scores), "notes_files": notes_files})
 
 
 def job_going_on(

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 
 from vlnmon.formats import closing_record, mip, read_events
@@ -57,6 +58,11 @@ class Attempts:
         scored = [each for each in self.all if each.score]
         replacing = [each for each in scored if each.score and each.score.replaces]
         return next(iter(replacing[-1:] or scored), None)
+
+    @property
+    def last_of_format_1(self) -> Record | None:
+        earlier = takewhile(lambda record: not record or record.replaces is None, (each.record for each in self.all))
+        return [None, *earlier][-1]
 
     @property
     def usd_of_retests(self) -> float:

@@ -96,7 +96,7 @@ class StoredRun:
         """Format 1 counted the last attempt."""
         if self.origin.format > 1 or not self.retested:
             return None
-        last = {index: own.all[-1].record for index, own in self.retested.items()}
+        last = {index: own.last_of_format_1 for index, own in self.retested.items()}
         return Totals.of(filter(None, (self.records | last).values()))
 
     def _filled_in(self, record: Record, earlier_attempts: int) -> Record:

@@ -74,5 +74,5 @@ def _trouble(run: StoredRun) -> None:
         text.message("info", "", cause)
     for wait in waits(run):
         text.message("warning", "", wait)
-    for remark in remarks(run.result):
-        text.message("info", "", remark)
+    if said := remarks(run.result):
+        text.message("info", "", " ".join(said))
