@@ -58,7 +58,7 @@ def test_a_run_on_a_split_by_path_resumes_and_verifies_on_habitat(habitat_lab, d
     path = shutil.copy(demo_houses.path, habitat_lab.folder / "picks.json.gz")
     habitat_lab.vlnmon("run", "--harness", "baseline", "--split", path, "--episodes", "0", "--name", "run")
     habitat_lab.vlnmon("resume", "run", "--episodes", "0")
-    assert habitat_lab.summary("run")["episodes"][0]["attempt"] == 2
+    assert habitat_lab.summary("run")["run_stats"]["discarded"][0]["metrics"]["success"] == 1
     assert "all 1 scored" in habitat_lab.vlnmon("verify", "run").stdout
 
 

@@ -52,7 +52,7 @@ def test_stray_files_among_the_attempts_are_passed_over(lab, run):
     for name in ("0.1.zip", "0.", ".DS_Store"):
         (run.folder.attempts / name).touch()
     lab.vlnmon("resume", "run", "--episodes", "0")
-    assert lab.summary("run")["episodes"][0]["attempt"] == 2
+    assert lab.events("run")[0]["attempt"] == 2
 
 
 def test_a_note_leaves_a_run_in_its_place(run, outputs):

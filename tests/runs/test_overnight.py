@@ -51,7 +51,7 @@ def test_a_run_killed_at_random_and_resumed_equals_one_that_ran_through(lab):
     assert 0 < len(paid) < 24 and all(run.folder.log(index).read_bytes() == log for index, log in paid.items())
     assert run.discarded and "scored already" in lab.vlnmon("resume", "run").stderr
     lab.vlnmon("resume", "run", "--episodes", "5")
-    assert the_run(lab).records[5]["attempt"] == run.records[5]["attempt"] + 1
+    assert the_run(lab).records[5] == run.records[5] and len(the_run(lab).discarded) == len(run.discarded) + 1
 
 
 def test_a_key_that_dies_halts_the_run_and_resume_refuses_a_changed_briefing(lab, model):
