@@ -155,13 +155,16 @@ _BY_STATUS = {
     413: Ending.CONTEXT_FULL,
     429: Ending.RATE_LIMITED,
 }
+REFUSALS = ("content_filter", "refusal")
+"""The reasons with which a refused answer ends."""
 
 
 def outage_in(has_content: bool, has_usage: bool, reason: str | None = None) -> Answer | None:
     """In an answer that came with a 200. A gateway sends such a one when its upstream has failed."""
     if "error" in (reason or "").lower():
         return Answer(502, f"The provider's answer ended with the reason {reason!r}.")
-    return None if has_content or has_usage else Answer(502, "The provider's answer was empty, and had no usage.")
+    is_an_answer = has_content or has_usage or reason in REFUSALS
+    return None if is_an_answer else Answer(502, "The provider's answer was empty, and had no usage.")
 
 
 def cause_of(answer: Answer) -> Cause:

@@ -84,10 +84,11 @@ class Ledger:
         """It changed unseen. The run wrote it, unless it is the model, weights, or what a command has a copy of."""
         is_copied = self._method.is_a_command and path.is_relative_to(Path.cwd())
         is_given = is_copied or is_weights(name) or path == path_of(self._job.spec.model or "")
-        if not (is_given and self._journal.hashed[name]):
+        if is_given and (hashed := self._journal.hashed[name]):
+            if _version(path) not in hashed:
+                self._hash(name, _version(path))
+        elif not is_copied:
             self._journal.add("wrote", name)
-        elif _version(path) not in self._journal.hashed[name]:
-            self._hash(name, _version(path))
 
     def _settle(self, reading: Reading) -> None:
         journal, name = self._journal, reading.path

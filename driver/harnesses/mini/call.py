@@ -10,7 +10,7 @@ import litellm
 from litellm.anthropic_beta_headers_manager import get_unsupported_headers
 from litellm.exceptions import AuthenticationError, BadRequestError
 
-from driver.answers import Answer, cause_of, outage_in
+from driver.answers import REFUSALS, Answer, cause_of, outage_in
 from driver.harnesses.mini.request import count_frames
 from driver.harnesses.mini.wire import Wire
 from driver.session import Session
@@ -62,7 +62,9 @@ def _outage_in(response: Any, wire: Wire) -> Answer | None:
     if any(each.tool_calls for each in said):
         return None
     has_content = any(each.content or getattr(each, "reasoning_content", None) for each in said)
-    return outage_in(has_content, bool(response.usage.total_tokens), wire.reason)
+    has_usage = bool(response.usage.prompt_tokens or response.usage.total_tokens)
+    refusal = next((choice.finish_reason for choice in response.choices[:1] if choice.finish_reason in REFUSALS), None)
+    return outage_in(has_content, has_usage, refusal or wire.reason)
 
 
 def _unless_halted(session: Session, request: Json, wire: Wire) -> Any:

@@ -11,7 +11,7 @@ from minisweagent.exceptions import FormatError, Submitted
 from minisweagent.models.litellm_model import LitellmModel
 
 from bridges.tools import readable
-from driver.answers import NO_FRAMES, Cause
+from driver.answers import NO_FRAMES, REFUSALS, Cause
 from driver.harnesses.mini.call import Malformed, complete
 from driver.harnesses.mini.request import (
     count_frames,
@@ -150,7 +150,7 @@ class BridgeModel(LitellmModel):
             message.content = text
             self._session.log(Speech(text))
         refused = (message.provider_specific_fields or {}).get("refusal")
-        if refused or choice.finish_reason in ("content_filter", "refusal"):
+        if refused or choice.finish_reason in REFUSALS:
             self._session.end(Ending.REFUSAL, "The model refused.")
 
     def _no_call(self) -> Exception:
