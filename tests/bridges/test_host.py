@@ -37,7 +37,7 @@ def test_bare_tools_give_a_picture_and_counts_and_nothing_else(host):
     assert "over" in status(placed, "step", actions=[1])["error"]
 
 
-@pytest.mark.parametrize("actions", [[], [1] * 51, [1, 4], [True], "1", None, [1.0]])
+@pytest.mark.parametrize("actions", [[], [1] * 51, [1, 4], [True], "1", None, [1.5]])
 def test_a_wrong_list_moves_nothing(host, actions):
     placed = host.client.place(0)
     assert "error" in status(placed, "step", actions=actions)

@@ -117,5 +117,5 @@ def test_a_wider_body_keeps_further_from_the_walls_unless_it_is_given_the_scenes
 
     entries = [{"base": "rxr", "floor": "scene"}, {"base": "rxr"}, {"radius": 0.3}, {"hfov": 60}]
     bodies = [OwnBody(**entry).named("own") for entry in entries]
-    assert list(map(gap, bodies)) == pytest.approx([0, 0.1, 0.2, 0], abs=0.03)
+    assert list(map(gap, bodies)) == pytest.approx([0, 0.1, 0.2, 0], abs=0.05)  # habitat builds on cells of 5 cm
     assert list(map(DEMO.approximates, bodies)) == [False, False, True, False]
