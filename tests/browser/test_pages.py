@@ -211,11 +211,11 @@ def test_the_panel_says_what_it_will_play_starts_once_and_knows_a_drained_run(la
     until(lambda: dashboard.state() == "stopped")
 
     page.goto(f"{dashboard.url}/?split=rand100")
+    expect(page.get_by_text("Run plays 10 episodes of rand100")).to_be_visible()
     page.get_by_role("textbox", name="Model").fill("opus")
     page.get_by_text("More", exact=True).click()
     page.get_by_text("Standard protocol", exact=True).click()
-    plan = "Run plays 10 episodes of rand100 (0-9) by the standard protocol: opus, bare, up to 200 turns each."
-    expect(page.get_by_text(plan)).to_be_visible()
+    expect(page.get_by_text("Run plays 10 episodes")).to_have_count(0)
     button(page, "Run").click()
     expect(page.get_by_role("alert").filter(has_text="did not start")).to_contain_text("Open-Nav's rand100")
 
