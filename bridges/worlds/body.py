@@ -73,6 +73,10 @@ class Body:
         return "scene" if self.size == R2R.size else "rebuilt"
 
     @property
+    def has_usual_floor(self) -> bool:
+        return self.floor_kind == self.usual_floor
+
+    @property
     def floor_size(self) -> tuple[float, float]:
         """The height and the radius that its floor was made for."""
         return self.size if self.floor == "rebuilt" else R2R.size

@@ -68,7 +68,7 @@ class Relay:
         with faults_ending(session), session.timing(of_the_lab=True), killed_if_stuck(self._guest, session):
             outcome = self._guest.ask("use", Handle(session, within, of_agent=False), tool=name, arguments=arguments)
             parts, refusal = map((outcome or {}).get, ("parts", "refusal"))
-            is_for_a_model = not (session.method and session.method.harness and session.method.harness.python)
+            is_for_a_model = not (session.method and session.method.is_a_python_agent)
             given = fitted(parts or []) if is_for_a_model else parts or []
             return session.placement.conclude(name, arguments, call_id, given, refusal)
         raise HostLost("The tool did not return.")

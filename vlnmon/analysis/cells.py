@@ -1,7 +1,7 @@
 """Results as the cells of a paper's table: repeats together, with the settings that vary set apart from the rest."""
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,7 +10,7 @@ from statistics import fmean
 from vlnmon.analysis.remarks import of_repeats, remarks
 from vlnmon.model import Record, Result, Spend, format_episodes, plain
 from vlnmon.model.identity import FILE
-from vlnmon.model.matching import grouped, scored_alike, split_labels
+from vlnmon.model.matching import files_that_vary, grouped, scored_alike, split_labels
 from vlnmon.model.metrics import exact_mean
 
 Settings = dict[str, object]
@@ -26,10 +26,11 @@ class Spread:
     @classmethod
     def of(cls, runs: list[Result], metric: str) -> "Spread":
         """Repeats that scored other episodes have no s.d., and each episode then counts once in their mean."""
-        if metric != COST and not scored_alike(runs):
+        alike = scored_alike(runs)
+        if metric != COST and not alike:
             return cls(exact_mean(by_episode(runs, lambda record: record.metrics[metric]).values()))
         values = [value for run in runs if (value := _value(run, metric)) is not None]
-        return cls(fmean(values) if values else None, _sd(values) if values[1:] and scored_alike(runs) else None)
+        return cls(fmean(values) if values else None, _sd(values) if values[1:] and alike else None)
 
 
 def by_episode(runs: Iterable[Result], measure: Callable[[Record], float | None]) -> dict[int, float]:
@@ -120,14 +121,14 @@ class Cells:
     @classmethod
     def of(cls, results: list[Result]) -> "Cells":
         label = split_labels(result.origin for result in results)
-        files = _files_that_vary(results)
+        files = tuple(sorted(files_that_vary(results)))
         rows = [
             Row(_name(group), _runs_of(group), label(group[0].origin), group[0].absent, files)
             for group in grouped(results)
         ]
         agents = [row for row in rows if row.runs[0].origin.by_a_harness]
         names = dict.fromkeys(name for row in (*agents, *rows) for name in row.settings)
-        if all(map(_has_its_bodys_floor, rows)):
+        if all(row.runs[0].origin.body.has_usual_floor for row in rows):
             names.pop("floor", None)
         values = {name: _values(name, rows) for name in names}
         varying = [name for name, own in values.items() if len(own) > 1]
@@ -182,11 +183,6 @@ def _runs_of(group: list[Result]) -> list[Result]:
     return [run for each in group for run in each.repeats or [each]]
 
 
-def _files_that_vary(results: list[Result]) -> tuple[str, ...]:
-    versions = Counter(path for path, _ in {pair for each in results for pair in each.identity.files.items()})
-    return tuple(sorted(path for path, count in versions.items() if count > 1))
-
-
 def _values(name: str, rows: list[Row]) -> dict[str, object]:
     """Those that differ. People and imports lack most settings, and that makes none of them vary."""
     having = (row for row in rows if name in row.settings or row.runs[0].origin.by_a_harness)
@@ -200,11 +196,6 @@ def _has_its_bodys_resolution(row: Row) -> bool:
 def _gate_of(row: Row) -> str | None:
     method = row.runs[0].origin.method
     return "gated" if method.is_gated else "direct" if method.direct else None
-
-
-def _has_its_bodys_floor(row: Row) -> bool:
-    body = row.runs[0].origin.body
-    return body.floor_kind == body.usual_floor
 
 
 def _tell_apart(rows: list[Row], names: list[str]) -> bool:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import combinations
 from textwrap import shorten
 
 from bridges.worlds.table import WORLDS
@@ -10,7 +9,7 @@ from vlnmon.model import METRIC_LABELS, Ending, Metrics, Origin, Result, format_
 from vlnmon.model.endings import LONGER_ANSWERS
 from vlnmon.model.experiment import not_in_place
 from vlnmon.model.identity import holds_a_programs_stop
-from vlnmon.model.matching import scored_alike
+from vlnmon.model.matching import files_that_vary, scored_alike
 from vlnmon.model.model_names import same_model
 
 
@@ -30,7 +29,7 @@ def remarks(result: Result) -> list[str]:
 
 def of_repeats(runs: Sequence[Result], absent: Sequence[str] = ()) -> list[str]:
     """On runs that are pooled."""
-    files = dict.fromkeys(path for a, b in combinations(runs, 2) for path in a.identity.other_files(b.identity))
+    files = files_that_vary(runs)
     applies = {
         not_in_place(absent): absent,
         f"Its repeats {(versions := mixed_versions(runs))}": versions,
@@ -137,7 +136,7 @@ def _unplaced(result: Result) -> str | None:
 
 def _of_the_floor(origin: Origin) -> str | None:
     body = origin.body
-    if body.floor_kind != body.usual_floor:
+    if not body.has_usual_floor:
         floors = {"scene": "the scene's own floor", "rebuilt": "a floor that is rebuilt for its size"}
         return f"Its body walked {floors[body.floor_kind]}, where VLN-CE gives it {floors[body.usual_floor]}."
     if origin.world in WORLDS and WORLDS[str(origin.world)].approximates(body):

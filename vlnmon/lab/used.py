@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Container, Iterator
+from collections.abc import Container
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -12,6 +12,7 @@ from vlnmon.formats.journal import read_used
 from vlnmon.lab.digests import digest
 from vlnmon.model import Method, RunSettings
 from vlnmon.model.identity import hash_of_text
+from vlnmon.model.text import texts_in
 from vlnmon.model.used_files import UsedFiles
 from vlnmon.settings import settings
 from vlnmon.store import RunFolder
@@ -29,9 +30,9 @@ def path_of(name: str) -> Path:
 def named_by(spec: RunSettings, method: Method) -> list[Path]:
     """The files and folders that the model, an extra or an argument of the command names, but for the lab's own."""
     arguments = (method.harness and method.harness.command) or []
-    words = _texts([spec.model, spec.extra, [each.rpartition("=")[2] for each in arguments[1:]]])
+    words = texts_in([spec.model, spec.extra, [each.rpartition("=")[2] for each in arguments[1:]]])
     ours = (Path.cwd(), Path.home(), Path(tempfile.gettempdir()), settings().outputs, settings().data)
-    paths = dict.fromkeys(path_of(word) for word in words if word.isprintable())
+    paths = dict.fromkeys(path_of(word) for word in words if word and word.isprintable())
     return [path for path in paths if os.path.exists(path) and not any(each.is_relative_to(path) for each in ours)]  # noqa: PTH110
 
 
@@ -87,11 +88,3 @@ class Present:
 
 def _last_live(run: RunFolder) -> float:
     return run.lock.stat().st_mtime + RENEW_SEC + _SLACK_SEC if run.lock.exists() else 0
-
-
-def _texts(value: object) -> Iterator[str]:
-    if isinstance(value, dict | list):
-        for each in value.values() if isinstance(value, dict) else value:
-            yield from _texts(each)
-    elif isinstance(value, str) and value:
-        yield value

@@ -72,6 +72,14 @@ def scored_alike(runs: Iterable[Result]) -> bool:
     return len({frozenset(run.scores) for run in runs if run.scores}) < 2
 
 
+def files_that_vary(results: Iterable[Result]) -> list[str]:
+    """Those that some of them read with other bytes than others."""
+    marks = defaultdict(set)
+    for path, mark in (pair for each in results for pair in each.identity.files.items()):
+        marks[path].add(mark)
+    return [path for path, own in marks.items() if len(own) > 1]
+
+
 @dataclass
 class _Group:
     members: list[Result] = field(default_factory=list)

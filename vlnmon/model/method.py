@@ -88,14 +88,18 @@ class Method(BaseModel, frozen=True):
         return bool(self.harness and self.harness.command)
 
     @property
+    def is_a_python_agent(self) -> bool:
+        return bool(self.harness and self.harness.python)
+
+    @property
     def has_python(self) -> bool:
         """An agent or a tool."""
-        return bool((self.harness and self.harness.python) or (self.condition and self.condition.tools))
+        return self.is_a_python_agent or bool(self.condition and self.condition.tools)
 
     @property
     def is_gated(self) -> bool:
         """A Python agent whose first STOP is held back, as a model's is."""
-        return bool(self.harness and self.harness.python and not self.direct)
+        return self.is_a_python_agent and not self.direct
 
     def changes(self, later: "Method") -> list[str]:
         files = [path for path in self.files | later.files if self.files.get(path) != later.files.get(path)]

@@ -1,6 +1,7 @@
 """Values as words."""
 
 import json
+from collections.abc import Iterator
 from typing import Any
 
 
@@ -24,3 +25,12 @@ def duration(seconds: float | None) -> str:
         return f"{seconds:.0f} s"
     minutes = round(seconds / 60)
     return f"{minutes} min" if minutes < 90 else f"{minutes / 60:.1f} h"
+
+
+def texts_in(value: object) -> Iterator[str]:
+    """Those of a JSON value, however deep, but for its keys."""
+    if isinstance(value, dict | list | tuple):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from texts_in(each)
+    elif isinstance(value, str):
+        yield value

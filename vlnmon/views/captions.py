@@ -40,7 +40,7 @@ def caveats(result: Result) -> list[str]:
         "Demo houses": origin.world == HABITAT.name and not in_real_scenes(origin),
         f"Senses {' and '.join(origin.method.senses)}": origin.method.senses,
         f"Body {origin.body.name}": origin.body != R2R,
-        f"Floor: {origin.body.floor_kind}": origin.body.floor_kind != origin.body.usual_floor,
+        f"Floor: {origin.body.floor_kind}": not origin.body.has_usual_floor,
         "May have other tools": origin.method.is_a_command,
         "Scores replaced": result.replaced,
     }

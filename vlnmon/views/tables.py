@@ -106,7 +106,7 @@ def _who(result: Result) -> str:
 
 
 def _body(body: Body) -> str:
-    floor = "" if body.floor_kind == body.usual_floor else f", floor {body.floor_kind}"
+    floor = "" if body.has_usual_floor else f", floor {body.floor_kind}"
     return "" if body == R2R else f" (body {body.mark}{floor})"
 
 

@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import Iterator
 from contextvars import ContextVar
 from typing import Any
 
@@ -10,6 +9,7 @@ import litellm
 from litellm.integrations.custom_logger import CustomLogger
 
 from vlnmon.formats import Json
+from vlnmon.model.text import texts_in
 
 EFFORT_KEYS = ("reasoning_effort", "reasoning", "thinking", "think", "output_config", "thinkingConfig")
 """How each provider spells the effort."""
@@ -44,7 +44,7 @@ class Wire:
         if isinstance(sent, dict):
             fields = sent | sent.get("generationConfig", {}) | (sent.get("extra_body") or {})
             self.effort = {key: fields[key] for key in EFFORT_KEYS if key in fields}
-            self.has_its_frames = sum(text.startswith(_PICTURE) for text in _texts(sent)) >= self._frames
+            self.has_its_frames = sum(text.startswith(_PICTURE) for text in texts_in(sent)) >= self._frames
             if not self.has_its_frames:
                 raise FramesDropped
 
@@ -61,11 +61,3 @@ class _Listener(CustomLogger):
 
 _PRESENT = ContextVar[Wire]("wire")
 litellm.input_callback.append(_Listener())
-
-
-def _texts(value: Any) -> Iterator[str]:
-    if isinstance(value, dict | list | tuple):
-        for each in value.values() if isinstance(value, dict) else value:
-            yield from _texts(each)
-    elif isinstance(value, str):
-        yield value
