@@ -14,8 +14,8 @@ from benchmarks.costs import clean_seconds
 from benchmarks.report import compare
 from tests.support.lab import REPO, Lab
 from tests.support.own import SMALL, write
-from vlnmon.analysis.lookup import find_all
-from vlnmon.export.paper_table import table_text
+from vlnmon.results.lookup import find_all
+from vlnmon.results.paper.table import table_text
 from vlnmon.settings import settings
 
 ROUNDS = 7

@@ -22,11 +22,11 @@ from benchmarks.costs import clean_seconds, cost, growth
 from benchmarks.report import compare, report
 from tests.support.lab import REPO, Lab
 from tests.support.own import SMALL, write
-from vlnmon.analysis.lookup import find_all, find_result
-from vlnmon.analysis.standings import standings
-from vlnmon.export.bundle import write_bundle
-from vlnmon.export.by_suffix import export
 from vlnmon.human.study import create_study
+from vlnmon.results.board.standings import standings
+from vlnmon.results.bundle.archive import write_bundle
+from vlnmon.results.exports import export
+from vlnmon.results.lookup import find_all, find_result
 from vlnmon.settings import settings
 
 ROUNDS = int(os.environ.get("ROUNDS", 5))

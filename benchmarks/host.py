@@ -8,7 +8,7 @@ import time
 
 from benchmarks.report import compare
 from bridges.host.process import HostProcess
-from bridges.worlds.table import HABITAT
+from bridges.worlds.registry import HABITAT
 from tests.support.lab import REPO
 from vlnmon.installed import find_split
 from vlnmon.settings import interpreter
@@ -17,7 +17,7 @@ IN_PROCESS = """
 import json, sys, time
 from bridges.host.walk import encode_png
 from bridges.splits import Split
-from bridges.worlds.table import open_world
+from bridges.worlds.registry import open_world
 split = Split.from_json(json.loads(sys.argv[1]))
 world = open_world(split, 512)
 world.reset(split.episodes[0])

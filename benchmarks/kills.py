@@ -14,10 +14,10 @@ from typing import Any
 import httpx
 import psutil
 
-import vlnmon
 from tests.support.lab import Lab, until
 from tests.support.model import ScriptedModel, observe, step
 from tests.support.person import Person
+from tests.support.runs import Stored
 
 TARGETS = {
     "dashboard": "streamlit",
@@ -46,7 +46,7 @@ class Ordeal:
         return Person(self.dashboard.http)
 
     def keep_playing(self) -> None:
-        now = {(name, r["index"]): r for name in self.runs for r in vlnmon.load_run(self.lab.run_path(name)).scored}
+        now = {(name, r["index"]): r for name in self.runs for r in Stored(self.lab.run_path(name)).scored}
         assert all(now.get(key) == record for key, record in self.scored.items()), "a scored episode was lost"
         assert all(record["metrics"]["steps_taken"] == 3 for record in now.values()), "a broken episode was scored"
         self.scored = now

@@ -9,7 +9,7 @@ from pathlib import Path
 from benchmarks.report import compare, report
 from bridges.host.walk import encode_png
 from bridges.worlds.demo import DEMO100
-from bridges.worlds.table import open_world
+from bridges.worlds.registry import open_world
 from tests.support.lab import Lab, until
 from tests.support.own import write
 

@@ -5,31 +5,32 @@ PDEATHSIG would not do: it fires when the spawning thread ends, misses grandchil
 
 from __future__ import annotations
 
-import json
 import os
 import subprocess
 import sys
 import threading
 from typing import Any, Callable
 
+from bridges.wire import packed, unpacked
 
-def spawn(command: list[str], orders: dict[str, Any], **options: Any) -> subprocess.Popen[bytes]:
+
+def spawn(command: list[str], orders: list[Any], **options: Any) -> subprocess.Popen[bytes]:
     """Start a child, by default in a group of its own. Its orders go down the pipe, where no `ps` shows a secret."""
     options.setdefault("start_new_session", True)
     child = subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0, **options)
     assert child.stdin
     try:
-        child.stdin.write(json.dumps(orders).encode() + b"\n")
+        child.stdin.write(packed(orders) + b"\n")
     except BrokenPipeError:
         child.wait()  # it died at once; the caller finds that out as it would a later death
     return child
 
 
-def attach(on_parent_death: Callable[[], object]) -> dict[str, Any]:
+def attach(on_parent_death: Callable[[], object]) -> list[Any]:
     """In the child: return the orders, and call back from another thread when the parent is gone."""
     pipe = os.fdopen(os.dup(sys.stdin.fileno()), "rb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), sys.stdin.fileno())
-    orders: dict[str, Any] = json.loads(pipe.readline())
+    orders: list[Any] = unpacked(pipe.readline())
 
     def watch() -> None:
         pipe.read()

@@ -1,4 +1,4 @@
-"""Read a split: R2R-CE's or RxR-CE's episode file and the ground truth beside it."""
+"""Read a split: its file of episodes, which says which task it is of, and the ground truth beside it."""
 
 from __future__ import annotations
 
@@ -8,31 +8,23 @@ import io
 import json
 import math
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
+from bridges.episodes import Episode
 from bridges.errors import Problem
+from bridges.tasks import task_of
+from bridges.tasks.task import Task
 
+SPLIT = "split"
+"""The name of the hash of a split's own file."""
 SCENES_FOLDER = "scene_datasets"
 SUFFIXES = (".json.gz", ".json")
 MAX_BYTES = 1_500_000_000
 """Of one file, unzipped."""
-
-
-@dataclass(frozen=True)
-class Episode:
-    index: int  # position in the file
-    episode_id: str
-    scene_id: str  # the scene's path below the scenes folder
-    instruction: str
-    start_position: list[float]
-    start_rotation: list[float]  # x, y, z, w
-    goals: list[list[float]]
-    reference_path: list[list[float]]
-    locations: list[list[float]] | None  # the ground-truth walk that nDTW is measured against
-    language: str | None = None  # RxR-CE's episodes have one, such as hi-IN
 
 
 @dataclass(frozen=True)
@@ -62,29 +54,42 @@ class Split:
         assert self.scenes
         return self.scenes / episode.scene_id.split(f"data/{SCENES_FOLDER}/")[-1]
 
-    @cached_property
+    @property
+    def task(self) -> Task:
+        return self._content[0]
+
+    @property
     def episodes(self) -> list[Episode]:
-        content = _read(self.path)
+        return self._content[1]
+
+    @cached_property
+    def _content(self) -> tuple[Task, list[Episode]]:
+        task = task_of(data := _unzip(self.path))
+        content = _parsed(data, self.path)
         listed = content.get("episodes") if isinstance(content, dict) else None
-        if not listed or not isinstance(listed, list):
-            raise Problem(f"{self.path} has no list of episodes, so it is no split of R2R-CE.")
-        truth = _read(self.truth_path) if self.truth_path.exists() else {}
+        if not (listed and isinstance(listed, list) and task.read):
+            raise Problem(f"{self.path} has no list of episodes, so it is no split of {task.title}.")
+        truth = _parsed(_unzip(self.truth_path), self.truth_path) if self.truth_path.exists() else {}
         if not isinstance(truth, dict):
-            raise Problem(f"{self.truth_path} is not in R2R-CE's format: it has no walks by episode id.")
+            raise Problem(f"{self.truth_path} is not in {task.title}'s format: it has no walks by episode id.")
         borrowed = stem_of(self.truth_path) != f"{stem_of(self.path)}_gt"
         episodes = []
         for index, raw in enumerate(listed):
             try:
-                episodes.append(_episode(index, raw, truth, borrowed))
+                episode = task.read(index, raw, truth)
             except (KeyError, TypeError, AttributeError, ValueError) as error:
                 cause = f"it has no {error}" if isinstance(error, KeyError) else error
-                raise Problem(f"Episode {index} of {self.path} is not in R2R-CE's format: {cause}.") from error
-        return episodes
+                raise Problem(f"Episode {index} of {self.path} is not in {task.title}'s format: {cause}.") from error
+            is_anothers = (
+                borrowed and episode.locations and math.dist(episode.locations[0], episode.start_position) > 0.5
+            )
+            episodes.append(replace(episode, locations=None) if is_anothers else episode)
+        return task, episodes
 
     @cached_property
     def hashes(self) -> dict[str, str | None]:
         """SHA-256 of the unzipped files, so that zipping them again changes nothing."""
-        files = {"split": self.path, "ground_truth": self.truth_path}
+        files = {SPLIT: self.path, "ground_truth": self.truth_path}
         return {key: hashlib.sha256(_unzip(p)).hexdigest() if p.exists() else None for key, p in files.items()}
 
     @cached_property
@@ -95,22 +100,13 @@ class Split:
     @cached_property
     def geometry(self) -> str:
         """SHA-256 of all that a score depends on, which leaves the instructions out."""
-        walks = [
-            (
-                each.episode_id,
-                Path(each.scene_id).name,
-                each.start_position,
-                each.start_rotation,
-                each.goals,
-                each.locations,
-            )
-            for each in self.episodes
-        ]
+        scored_by = attrgetter("start_position", "start_rotation", "goals", "locations")
+        walks = [(each.episode_id, Path(each.scene_id).name, *scored_by(each)) for each in self.episodes]
         return hashlib.sha256(json.dumps(walks).encode()).hexdigest()
 
     @property
     def hash(self) -> str | None:
-        return self.hashes["split"]
+        return self.hashes[SPLIT]
 
 
 def own_name(name: str) -> str:
@@ -122,14 +118,19 @@ def stem_of(path: Path) -> str:
     return next((path.name[: -len(suffix)] for suffix in SUFFIXES if path.name.endswith(suffix)), path.name)
 
 
-def is_of_another_task(path: Path) -> bool:
-    """ObjectNav's and PointNav's lie in folders of the same names, and have no instructions. Only its start is read."""
+def head_of(path: Path) -> bytes:
+    """The start of its file. Empty if that cannot be read: whoever uses it is told what is wrong."""
     try:
         with _open(path) as file:
-            start = file.read(1 << 16)
+            return file.read(1 << 16)
     except (OSError, EOFError, zlib.error):
-        return False  # whoever uses it is told what is wrong
-    return b'"instruction' not in start and (b'"episodes"' in start or b'"object_category"' in start)
+        return b""
+
+
+def is_of_no_task(head: bytes) -> bool:
+    """ObjectNav's and PointNav's files lie in folders of the same names, and have no instructions."""
+    has_episodes = b'"episodes"' in head or b'"object_category"' in head
+    return has_episodes and b'"instruction' not in head and not task_of(head).mark
 
 
 def _open(path: Path) -> io.BufferedIOBase:
@@ -148,43 +149,8 @@ def _unzip(path: Path) -> bytes:
         raise Problem(f"Cannot read {path}: {error}") from error
 
 
-def _read(path: Path) -> Any:
+def _parsed(data: bytes, path: Path) -> Any:
     try:
-        return json.loads(_unzip(path))
+        return json.loads(data)
     except (ValueError, RecursionError) as error:
         raise Problem(f"{path} is not JSON: {error}") from error
-
-
-def _episode(index: int, raw: dict[str, Any], truth: dict[str, Any], borrowed: bool) -> Episode:
-    given = raw["episode_id"]
-    episode_id = str(int(given) if isinstance(given, float) and given.is_integer() else given)
-    start = _numbers(raw["start_position"], 3, "start_position")
-    if not raw.get("goals"):
-        raise ValueError("it has no goals, as in a test split, so it cannot be scored")
-    locations = [_numbers(point, 3, "ground truth") for point in truth.get(episode_id, {}).get("locations") or []]
-    of_another_episode = borrowed and locations and math.dist(locations[0], start) > 0.5
-    return Episode(
-        index=index,
-        episode_id=episode_id,
-        scene_id=_text(raw["scene_id"], "scene_id"),
-        instruction=_text(raw["instruction"]["instruction_text"], "instruction_text"),
-        start_position=start,
-        start_rotation=_numbers(raw["start_rotation"], 4, "start_rotation"),
-        goals=[_numbers(goal["position"], 3, "goal") for goal in raw["goals"]],
-        reference_path=[_numbers(point, 3, "reference_path") for point in raw.get("reference_path") or []],
-        locations=None if of_another_episode else locations or None,
-        language=_text(raw["instruction"].get("language") or "", "language") or None,
-    )
-
-
-def _text(value: Any, what: str) -> str:
-    if not isinstance(value, str):
-        raise ValueError(f"its {what} is {json.dumps(value)[:60]}, and not text")
-    return value
-
-
-def _numbers(value: Any, count: int, what: str) -> list[float]:
-    fits = isinstance(value, list) and len(value) == count
-    if not (fits and all(type(each) in (int, float) and math.isfinite(each) for each in value)):
-        raise ValueError(f"its {what} has {json.dumps(value)[:60]}, and not {count} numbers")
-    return list(value)

@@ -57,7 +57,7 @@ def main() -> None:
     orders = lifeline.attach(lambda: os._exit(1))
     _watchdog = lifeline.take_group_along()
     try:
-        drive(**orders)
+        drive(*orders)
     except OSError:
         with contextlib.suppress(OSError):
             traceback.print_exc()

@@ -6,7 +6,8 @@ import traceback
 from dataclasses import replace
 from pathlib import Path
 
-from bridges.host.client import HostClient, HostLost, Verdict
+from bridges.host import Verdict
+from bridges.host.client import HostClient, HostLost
 from bridges.worlds.body import OUT_OF_STEPS, STOP_CALLED
 from driver.answers import NO_ROOM, Cause
 from driver.harnesses import Play, adapter_of
@@ -16,7 +17,7 @@ from driver.recorder import Recorder
 from driver.scrub import scrub
 from driver.session import Session
 from vlnmon.formats.records import read_record, write_record
-from vlnmon.model import Ending, Method, Metrics, Record
+from vlnmon.model import Ending, Metrics, Record
 from vlnmon.model.endings import CURES, OWN
 from vlnmon.model.events import Bill, Closing, Failure, Notice, Opening
 from vlnmon.model.record import AgentsPart, Fault
@@ -36,10 +37,8 @@ def play_episode(host: HostClient, guests: Guests, index: int, attempt: int) -> 
     spec = job.spec
     folder = job.folder
     harness = job.harness
-    terms = spec.rgb_resolution, spec.step_budget, job.condition.name, spec.max_turns, job.body
-    own = job.method or Method()
     try:
-        placement = host.place(index, *terms, own_tools=own.tool_schemas, senses=own.senses, uncapped=own.direct)
+        placement = host.place(index, job.terms)
         save_floor(folder, placement)
     except HostLost as lost:
         return unplayed(index, str(lost), Ending.NOT_PLACED)
@@ -50,8 +49,7 @@ def play_episode(host: HostClient, guests: Guests, index: int, attempt: int) -> 
         Recorder(folder, placement, harness.dump_suffix) as recorder,
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as workdir,  # a harness tells the model its path
     ):
-        session = Session(job, placement, recorder, Path(workdir))
-        session.relay = Relay(session, guests)
+        session = Session(guests, placement, recorder, Path(workdir))
         recorder.log(Opening.of(placement.episode, attempt))
         try:
             recorder.collect()
@@ -90,20 +88,20 @@ def _supervise(adapter: Play, session: Session) -> Cause:
 
     def play() -> None:
         try:
-            with faults_ending(session), session.relay.opened():
+            with faults_ending(session.halt), Relay(session).opened():
                 adapter(session)
         except Exception as error:
             print(scrub(traceback.format_exc()))
-            session.end(Ending.HARNESS_LOST, f"{type(error).__name__}: {error}")
-        session.end(Ending.HARNESS_LOST, "The harness ended without a result.")
+            session.halt.end(Ending.HARNESS_LOST, f"{type(error).__name__}: {error}")
+        session.halt.end(Ending.HARNESS_LOST, "The harness ended without a result.")
 
     (thread := threading.Thread(target=play, daemon=True)).start()
     while not session.halt.wait(0.1):
         if STOPPING.is_set():
-            session.end(Ending.HARNESS_LOST, "The run was stopped.")
-        session.watch()
+            session.halt.end(Ending.HARNESS_LOST, "The run was stopped.")
+        session.watchdog.watch()
     thread.join(STOP_GRACE_SEC if STOPPING.is_set() else HALT_GRACE_SEC)
-    return session.cause
+    return session.halt.cause
 
 
 def unplayed(index: int, why: str, ending: Ending = Ending.ENV_LOST) -> Record:
@@ -113,7 +111,7 @@ def unplayed(index: int, why: str, ending: Ending = Ending.ENV_LOST) -> Record:
 
 def _judge(cause: Cause, verdict: Verdict, session: Session, recorder: Recorder) -> Cause:
     """An episode that the env saw to its end counts, whatever befell the harness afterwards, but for a lab's bug."""
-    if verdict.end_reason in BY_END_REASON and cause.ending is not Ending.OWN_CODE_FAILED and not session.void:
+    if verdict.end_reason in BY_END_REASON and cause.ending is not Ending.OWN_CODE_FAILED and not session.halt.void:
         return Cause(BY_END_REASON[verdict.end_reason], cause.detail)
     if cause.ending is Ending.GAVE_UP and not recorder.tool_calls:
         return Cause(Ending.NO_TOOL_CALL, cause.detail)
@@ -126,7 +124,7 @@ def _judge(cause: Cause, verdict: Verdict, session: Session, recorder: Recorder)
 def _fault(cause: Cause, session: Session) -> Fault | None:
     if cause.ending in OWN:
         return None
-    retry_at = session.retry_at if cause.ending is Ending.RATE_LIMITED else None
+    retry_at = session.halt.retry_at if cause.ending is Ending.RATE_LIMITED else None
     return Fault(cause.ending.value, cause.detail, cause.cure or CURES.get(cause.ending), retry_at)
 
 

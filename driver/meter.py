@@ -1,20 +1,25 @@
-"""What an attempt has used so far: which models, how many turns and tokens, and how much money."""
+"""What an attempt has used so far: models, turns, tokens and money. It ends the attempt at a cap."""
 
 from dataclasses import dataclass, field
 
+from driver.answers import Cause
+from driver.halt import Halt
+from driver.recorder import Recorder
 from vlnmon.formats import Json
 from vlnmon.formats.records import write_usage
 from vlnmon.harnesses.model_list import is_an_alias, price_of
-from vlnmon.model import Cost, Price, Tokens
+from vlnmon.model import Cost, Ending, Price, Tokens
 from vlnmon.model.model_names import same_model
+from vlnmon.runs.job import Job
 
 
 @dataclass
 class Meter:
     """Kept up to date, so that a harness that hangs or is killed loses no cost."""
 
-    prices: dict[str, Price]
-    """The lab's own."""
+    job: Job
+    recorder: Recorder
+    halt: Halt
     asked: str | None = None
     expected: str | None = None
     """The model that must answer: the asked one, or that which its alias has stood for."""
@@ -43,19 +48,35 @@ class Meter:
         so_far = self.usage or {}
         self.usage = so_far | {key: so_far.get(key, 0) + count for key, count in write_usage(tokens).items()}
 
-    def note_model(self, model: str) -> bool:
-        """Whether it is another than the expected one, and new."""
+    def answered_by(self, model: str) -> None:
+        """What another model has played is no score of this one."""
+        if self.recorder.end_is_logged:
+            return
         self.model = model
         if self.expected is None:
-            self.expected = model if is_an_alias(self.asked) else self.asked
-        if same_model(str(self.expected), model) or model in self.other_models:
-            return False
-        self.other_models.append(model)
-        return True
+            self.expected = (self.job.model_so_far() or model) if is_an_alias(self.asked) else self.asked
+        if not (same_model(str(self.expected), model) or model in self.other_models):
+            self.other_models.append(model)
+            self.halt.end_void(Cause(Ending.OTHER_MODEL, f"{model} answered in place of {self.expected}."))
+
+    def used(self, tokens: Tokens | None) -> None:
+        """All the attempt's tokens so far."""
+        self.tokens = tokens
+        self.recorder.bill(self.cost)
+
+    def require_cost(self) -> None:
+        """For a harness whose cost is known after each call, if it ever is."""
+        if self.cost.usd is None and (self.job.spec.is_capped or self.job.budgeted):
+            self.halt.end(Ending.NO_PRICE, f"{self.asked} has no known price, so no spending cap can hold.")
+
+    def end_if_over_cap(self) -> None:
+        """For a harness that does not know what its calls cost."""
+        if (cap := self.job.spec.max_episode_cost) and (self.cost.usd or 0) >= cap:
+            self.halt.end(Ending.COST_CAP, "The episode's spending cap was reached.")
 
     @property
     def price(self) -> Price | None:
-        found = (price_of(name, self.prices) for name in (self.asked, self.expected, self.model) if name)
+        found = (price_of(name, self.job.prices) for name in (self.asked, self.expected, self.model) if name)
         return next(filter(None, found), None)
 
     @property

@@ -10,7 +10,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, BinaryIO
 
-from bridges.host.client import HostLost, Placement, RanCall
+from bridges.host import RanCall
+from bridges.host.client import HostLost, Placement
 from bridges.tools.frames import DEPTH_SUFFIX, LATEST
 from driver.scrub import scrub
 from vlnmon.formats import append_line, write_event
@@ -72,9 +73,9 @@ class Recorder(contextlib.ExitStack):
             if isinstance(event, Reply):
                 self.collect()
                 call = self._unanswered.pop(event.call, None)
-                event = replace(event, frames=list(call.frames) if call else [])
+                event = replace(event, frames=[part.frame for part in call.output.parts if part.frame] if call else [])
                 self.frames += len(event.frames)
-                self.end_is_logged |= bool(call and call.over)
+                self.end_is_logged |= bool(call and call.output.over)
             append_line(self._log, scrub(write_event(replace(event, t=self.elapsed))))
 
     def raw(self, message: Any) -> None:
@@ -104,12 +105,13 @@ class Recorder(contextlib.ExitStack):
             for call in calls:
                 if self.calls_since_end is not None:
                     self.calls_since_end += 1
-                elif call.over:
+                elif call.output.over:
                     self.calls_since_end = 0
-                self.tool_calls[call.name] += 1
-                for name, png in call.frames.items():
-                    self._save(name, base64.b64decode(png))
-                self._unanswered[call.id] = call
+                self.tool_calls[call.call.name] += 1
+                for part in call.output.parts:
+                    if part.frame and part.png:
+                        self._save(part.frame, base64.b64decode(part.png))
+                self._unanswered[call.call.id] = call
                 append_line(self._actions, {"t": self.elapsed, **write_action(call)})
             for pose in poses:
                 self.steps = pose.step
@@ -119,14 +121,14 @@ class Recorder(contextlib.ExitStack):
         """As the env gave it, for a call that has run and whose reply is not yet logged."""
         with self._lock:
             self.collect()
-            return self._unanswered[call_id].texts if call_id in self._unanswered else None
+            return self._unanswered[call_id].output.texts if call_id in self._unanswered else None
 
     def answer_the_rest(self) -> None:
         """A harness that is cut off may have run a call and never reported its result."""
         with self._lock:
             self.collect()
             for call in list(self._unanswered.values()):
-                self.log(Reply(call.id, call.texts, unseen=True))
+                self.log(Reply(call.call.id, call.output.texts, unseen=True))
 
     @contextlib.contextmanager
     def _writing(self) -> Iterator[None]:

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from vlnmon.analysis import lookup
-from vlnmon.analysis.standings import standings, told_apart
+from vlnmon.results import lookup
+from vlnmon.results.board.standings import standings, told_apart
 from vlnmon.ui.board import comparison, failures
 from vlnmon.ui.board import standings as ui
 from vlnmon.ui.widgets import text

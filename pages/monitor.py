@@ -5,12 +5,12 @@ from functools import partial
 import streamlit as st
 
 from bridges.errors import Problem
-from vlnmon.analysis.notes import Notes
+from vlnmon.results.episodes.notes import Notes
 from vlnmon.store import StoredRun
 from vlnmon.ui.monitor import episodes, overview, player, run_panel
 from vlnmon.ui.shell import refresh, visitor
 from vlnmon.ui.widgets import selection, text
-from vlnmon.ui.widgets.charts import metric_charts, points_of_result
+from vlnmon.ui.widgets.charts import metric_charts
 
 busy = False
 if visitor.current().controls:
@@ -37,7 +37,7 @@ try:
                 if index is not None:
                     player.draw(run, index)
             if refresh.painted():
-                metric_charts(points_of_result(run.result), index, partial(selection.show, run.folder))
+                metric_charts(run.origin.task, run.result.scored, index, partial(selection.show, run.folder))
 except Problem as problem:
     text.message("error", "This cannot be shown", str(problem))
     st.button("Show the latest run", on_click=selection.show_latest)

@@ -16,6 +16,19 @@ HABITAT_PYTHON = os.environ.get("VLNMON_HABITAT_PYTHON")
 """Read at the start, since `outputs` unsets it."""
 
 
+_SLOW_FIXTURES = {"lab", "api", "browser", "host", "world", "reference_data", "habitat_python", "demo_houses"}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A test is quick unless it uses another process, a world or real data, or says that it is slow."""
+    for item in items:
+        is_slow = item.get_closest_marker("slow") or _SLOW_FIXTURES & {*item.fixturenames}
+        item.add_marker("slow" if is_slow else "quick")
+        if "habitat_python" in item.fixturenames or "habitat" in item.name:
+            item.add_marker("habitat")
+
+
 @pytest.fixture
 def lab(tmp_path):
     with Lab(tmp_path) as lab:

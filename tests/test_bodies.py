@@ -15,8 +15,11 @@ from playwright.sync_api import expect
 import vlnmon
 from bridges.errors import Problem
 from bridges.host.process import HostProcess
-from bridges.host.service import Service
-from bridges.tools.conditions import NAV
+from bridges.host.service import HostService
+from bridges.tasks.r2r_ce import R2R_CE
+from bridges.tools import ToolCall
+from bridges.tools.builtin import schemas
+from bridges.tools.conditions import NAV, Terms
 from bridges.worlds.body import R2R, RXR
 from bridges.worlds.demo import DEMO100, GUIDE
 from bridges.worlds.demo.simulator import DemoSimulator
@@ -24,9 +27,10 @@ from tests.support.browser import press_keys, sit_down
 from tests.support.model import observe, step
 from tests.support.own import run, write
 from tests.support.person import Person
-from vlnmon.formats.lab_file import read_lab
+from tests.support.runs import Stored
 from vlnmon.human.study import create_study
 from vlnmon.model import RunSettings
+from vlnmon.parts.lab_file import read_lab
 from vlnmon.runs.plan import planned
 
 
@@ -41,7 +45,7 @@ def test_a_labs_body_is_recorded_in_full_and_is_another_experiment(lab, outputs)
     (lab.folder / "vlnmon.yaml").unlink()
     lab.vlnmon("resume", "low", "--episodes", "0")
     lab.vlnmon("verify", "low")
-    assert vlnmon.load_run("low").manifest["body"]["camera_height"] == 0.6
+    assert Stored("low").manifest["body"]["camera_height"] == 0.6
     assert Image.open(lab.run_path("low") / "live_0/latest.png").size == (64, 32)
     assert "turns 30 degrees left" in lab.events("low")[1]["system_prompt"]
 
@@ -69,13 +73,13 @@ def test_a_body_that_makes_no_sense_is_refused_by_key(outputs, tmp_path, entry, 
 def test_the_tools_say_what_the_body_does(turn):
     body = replace(RXR, turn_angle=turn)
     with HostProcess(DEMO100, resolution=64, body=body) as host:
-        placed = host.client.place(0, 64, condition="nav", max_turns=80, body=body)
-        *views, status = (part["text"] for part in placed.lease.call("look_around", {}, None) if "text" in part)
+        placed = host.client.place(0, Terms(64, condition=NAV, max_turns=80, body=body))
+        *views, status = (part.text for part in placed.lease.call(ToolCall("look_around")).for_a_model if not part.png)
         level = placed.act([]).png
         assert placed.act([4]).png != level == placed.act([5]).png
-        refusal = host.client.place(0, 64, body=R2R).lease.call("step", {"actions": [4]}, None)
-    told = NAV.schemas(body)[2]["description"]
-    assert f"Uses {json.loads(status)['steps_taken_total']} steps" in told and "0, 1, 2 or 3" in refusal[0]["text"]
+        refusal = host.client.place(0, Terms(64, body=R2R)).lease.call(ToolCall("step", {"actions": [4]}, None))
+    told = schemas(Terms(body=body, condition=NAV), R2R_CE)[2].description
+    assert f"Uses {json.loads(status)['steps_taken_total']} steps" in told and "0, 1, 2 or 3" in refusal.texts[0]
     assert all(view.partition(":")[0] in told for view in views)
     assert json.loads(status)["heading_restored"] == ("facing as before" in told) == (turn == 30)
     assert all(
@@ -161,7 +165,7 @@ def test_a_third_of_the_frame_that_is_all_hole_has_no_clearance(monkeypatch):
     depth = np.full((48, 66), 0.5, np.float32)
     depth[:, :40], depth[:, 44:] = np.nan, 0
     monkeypatch.setattr(DemoSimulator, "depth", lambda _: depth)
-    service = Service(DEMO100, 66, vars(RXR))
-    service.place(0, 66, 500, "nav", 80, vars(RXR))
-    told = json.loads(service.call("observe", {}, None)[-1]["text"])
+    service = HostService(DEMO100)
+    service.place(0, Terms(66, 500, RXR, NAV, 80))
+    told = service.call(ToolCall("observe")).status
     assert told["clearance_m"] == {"left": None, "center": 2.8, "right": 0.5}

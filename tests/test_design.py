@@ -15,10 +15,11 @@ from bridges.worlds.demo import DEMO100
 from tests.support.lab import REPO
 from tests.support.person import Person, the_way
 from tests.support.records import record, write_run
-from vlnmon.analysis import statistics
 from vlnmon.model.identity import identity_of
 from vlnmon.model.origin import Origin
 from vlnmon.model.run_settings import RunSettings
+from vlnmon.results import statistics
+from vlnmon.results.lookup import find_result
 
 
 def test_a_new_harness_condition_and_world_show_under_their_own_names(lab, page):
@@ -29,8 +30,6 @@ def test_a_new_harness_condition_and_world_show_under_their_own_names(lab, page)
     named = (written["settings"]["harness"], written["settings"]["condition"], written["world"])
     [row] = json.loads(lab.vlnmon("board", "--format", "json").stdout)
     assert named == (row["harness"], row["condition"], row["world"]) == ("hopper", "counting", "moon")
-    assert lab.summary(folder.name)["aggregate"]["craters"] == 2
-
     url = lab.dashboard().url
     page.goto(f"{url}/?agent=The+hopper")
     expect(page.locator("#vm-run")).to_contain_text("finishedMoon worldcrater · counting")
@@ -50,7 +49,7 @@ def test_every_command_and_function_takes_shards_and_people(lab, api):
 
     assert [(row["run"], row["index"]) for row in vlnmon.episodes("a+b")] == [("a", 0), ("a", 1), ("b", 2)]
     assert vlnmon.load_run("a+b").poses(2) == vlnmon.load_run("b").poses(2) != []
-    assert vlnmon.episodes("ann")[1]["result"] == vlnmon.load_run("ann").badges()[1] == "pass"
+    assert vlnmon.episodes("ann")[1]["result"] == find_result("ann").badges[1] == "pass"
     for name, scored, index in (("a+b", 3, 2), ("ann", 1, 1)):
         assert f"all {scored} scored episodes replay" in lab.vlnmon("verify", name).stdout
         for file in ("all.csv", "all.json", "all.html"):
@@ -74,7 +73,7 @@ def test_odd_and_foreign_files_stay_welcome(outputs):
     (folder / "episode_0.jsonl").rename(folder / "moved")
     (folder / "episode_0.jsonl").symlink_to("moved")
     [run] = vlnmon.list_runs()
-    assert (run.aggregate["env_steps"], run.aggregate["stop_rate"], run.summary["run_stats"]) == (10, 1, {})
+    assert (run.aggregate["env_steps"], run.aggregate["stop_rate"]) == (10, 1)
     (folder / "run.json").write_text('{"settings": {"model": "m"}}')
     [row] = vlnmon.board()
     assert [row[key] for key in ("harness", "model", "condition", "split")] == ["claude-sdk", "m", "bare", "s"]

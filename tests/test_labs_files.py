@@ -14,6 +14,7 @@ from bridges import splits
 from bridges.errors import Problem
 from bridges.worlds.demo import DEMO100
 from tests.support.records import demo_episodes, meta, record, write_run, write_split
+from tests.support.runs import Stored
 from vlnmon.installed import available_splits, find_split
 from vlnmon.model.episode_list import parse_episodes
 from vlnmon.model.progress import Progress
@@ -97,7 +98,7 @@ def test_an_episode_list_as_people_paste_it(text):
 @pytest.mark.parametrize("name", ["first copy", "实验1", "a+b (2)"])
 def test_a_renamed_run_stays_on_the_board(outputs, api, name):
     write_run(outputs, name, [record(0)])
-    assert [row["name"] for row in vlnmon.board()] == [vlnmon.load_run(name).name] == [name]
+    assert [row["name"] for row in vlnmon.board()] == [Stored(name).name] == [name]
     assert api.get(f"/coding-agent/runs/{name}/summary").json()["aggregate"]["success"] == 1
     assert api.get(f"/monitor/runs/{name}/export.csv").is_success
 
@@ -130,11 +131,11 @@ def test_a_run_that_another_host_renews_is_live_whatever_the_locks_say(outputs):
     folder = RunFolder(write_run(outputs, "run", [record(0)]))
     liveness.write_progress(folder, Progress(state="running"))
     folder.lock.write_text("node7 4242")
-    assert vlnmon.load_run("run").live and not liveness.renew_lock(folder)
+    assert Stored("run").live and not liveness.renew_lock(folder)
     with pytest.raises(Problem, match="live on node7"):
         liveness.take_lock(folder)
     os.utime(folder.lock, (1, 1))
-    assert vlnmon.load_run("run").state == "interrupted"
+    assert Stored("run").state == "interrupted"
     with liveness.take_lock(folder):
         assert liveness.local_holder(folder) == os.getpid()
 

@@ -5,8 +5,8 @@ from pypdf import PdfReader
 
 from bridges.errors import NotFound
 from tests.support.records import ODD_EVENTS, OLD_OBSERVE, meta, save_frame, say, write_run
-from vlnmon.analysis.lookup import find_result
-from vlnmon.export.by_suffix import export
+from vlnmon.results.exports import export
+from vlnmon.results.lookup import find_result
 
 
 def read(folder):

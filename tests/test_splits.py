@@ -7,7 +7,7 @@ import pytest
 
 from bridges.errors import Problem
 from bridges.worlds.demo import DEMO100
-from bridges.worlds.table import DEMO, WORLDS
+from bridges.worlds.registry import DEMO, WORLDS
 from tests.support.records import demo_episodes, write_split
 from vlnmon import hosts
 from vlnmon.gpus import Gpu, chosen

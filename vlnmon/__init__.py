@@ -1,4 +1,4 @@
-"""Run agents and people through R2R-CE episodes. These names play runs and read results, in a script or a notebook.
+"""Run agents and people through navigation episodes. These names play runs and read results, in a script or a notebook.
 
 A result is a run (its name, `source/name` or path), `human/[PARTICIPANT/]SPLIT`, `study/NAME`, or a cell such as
 `experiment/NAME:model=M`. `A+B` joins shards. Where several may be named, `experiment/NAME` is all its cells.
@@ -16,7 +16,16 @@ from typing import Any
 from bridges.errors import Problem
 from vlnmon.formats import Json
 from vlnmon.library import Run
-from vlnmon.store import RunFolder, list_all
+from vlnmon.results.board.standings import standings
+from vlnmon.results.board.table import board_row
+from vlnmon.results.compare import comparison
+from vlnmon.results.compare.table import comparison_row
+from vlnmon.results.episodes.notes import save_label
+from vlnmon.results.episodes.rows import call_rows, episode_rows, step_rows
+from vlnmon.results.failures.table import failure_rows
+from vlnmon.results.lookup import find_all, find_result, find_sources, named_or_all
+from vlnmon.results.paper.table import table_rows
+from vlnmon.store import RunFolder, list_all, stored_run
 
 __all__ = ["Problem", "Run", "run", "experiment", "import_results", "label", "list_runs", "load_run"]
 __all__ += ["board", "table", "compare", "failures", "episodes", "calls", "steps"]
@@ -35,7 +44,7 @@ def run(*, from_run: str | Path | None = None, **settings: Any) -> Run:
     with closing(Runner()) as runner:
         folder = runner.start(spec, "py", local)
         follow(runner)
-    return Run(folder)
+    return load_run(folder.path)
 
 
 def experiment(path: str | Path, *, ray: str | None = None, replay_changed: bool = False) -> list[Json]:
@@ -58,78 +67,59 @@ def table(
     columns: str | Sequence[str] | None = None,
 ) -> list[Json]:
     """A row for each cell: the settings that vary, `n`, and `success_mean`, `success_sd` and so on."""
-    from vlnmon.analysis.lookup import find_all
-    from vlnmon.export.paper_table import table_rows
 
     return table_rows(find_all(names), metrics, rows, columns)
 
 
 def load_run(run: str | Path) -> Run:
-    from vlnmon.analysis.lookup import find_result, find_sources
 
     first, *rest = find_sources(run)
-    return Run(first if isinstance(first, RunFolder) and not rest else find_result(run))
+    return Run(find_result(run), first.path if isinstance(first, RunFolder) and not rest else None)
 
 
 def list_runs() -> list[Run]:
     """Every run under `outputs/`, newest first."""
-    return [Run(listed.folder) for listed in list_all()]
+    return [Run(stored_run(listed.folder).result, listed.folder.path) for listed in list_all()]
 
 
 def board(*names: str | Path, standard: bool = False) -> list[Json]:
     """A row for each result that is named; by default for all. `pandas.DataFrame` takes the list."""
-    from vlnmon.analysis.lookup import named_or_all
-    from vlnmon.analysis.standings import standings
-    from vlnmon.export.rows import board_row
 
     return list(map(board_row, standings(named_or_all(names, standard))))
 
 
-def compare(a: str | Path, b: str | Path) -> Json:
-    """Two results, on the episodes that both scored."""
-    from vlnmon.analysis.compare import compare as paired
-    from vlnmon.analysis.lookup import find_result
-    from vlnmon.export.rows import comparison_row
+def compare(a: str | Path, b: str | Path, metric: str | None = None) -> Json:
+    """Two results, on the episodes that both scored. It tests the measure that is named, by default success."""
 
-    return comparison_row(paired(find_result(a), find_result(b)))
+    return comparison_row(comparison.compare(find_result(a), find_result(b), metric))
 
 
 def failures(*names: str | Path, by: str = "cause") -> list[Json]:
     """A row for each cause, ending, scene, or length of the route or the instruction, with its share of the spend."""
-    from vlnmon.analysis.lookup import find_all
-    from vlnmon.export.failures import failure_rows
 
     return failure_rows(find_all(names), by)
 
 
 def episodes(run: str | Path | None = None, *more: str | Path) -> list[Json]:
     """A row for each episode of these results, by default of all: its settings, metrics, cost and cause of failure."""
-    from vlnmon.analysis.lookup import find_all
-    from vlnmon.export.episode_rows import episode_rows
 
     return [row for result in find_all([] if run is None else [run, *more]) for row in episode_rows(result)]
 
 
 def calls(*names: str | Path) -> list[Json]:
     """A row for each tool call. It joins `episodes` on `source`, `run` and `index`."""
-    from vlnmon.analysis.lookup import find_all
-    from vlnmon.export.episode_rows import call_rows
 
     return [row for result in find_all(names) for row in call_rows(result)]
 
 
 def steps(*names: str | Path) -> list[Json]:
     """A row for each step. It joins `calls` on `source`, `run`, `index` and `call`."""
-    from vlnmon.analysis.lookup import find_all
-    from vlnmon.export.episode_rows import step_rows
 
     return [row for result in find_all(names) for row in step_rows(result)]
 
 
 def label(run: str | Path, index: int, label: str, by: str | None = None) -> None:
     """Label an episode, and keep its note. `by` says who or what judged it; by default it names this script."""
-    from vlnmon.analysis.lookup import find_result
-    from vlnmon.analysis.notes import save_label
 
     save_label(find_result(run), index, label, by or f"script {Path(sys.argv[0]).name}".strip())
 

@@ -17,11 +17,15 @@ def load_if_shadowed() -> None:
     found = getattr(theirs, "__spec__", None) if theirs else importlib.util.find_spec("bridges")
     if found and found.origin and Path(found.origin).resolve() == OURS.resolve():
         return
+    ours = {module.name for module in pkgutil.iter_modules([str(OURS.parent)])}
+    folders = found.submodule_search_locations if found else None
+    if clash := sorted(ours & {module.name for module in pkgutil.iter_modules(folders or [])}):
+        raise ImportError(f"Your package bridges and vlnmon's both have a module {clash[0]}: rename your package.")
     spec = importlib.util.spec_from_file_location("bridges", OURS)
     assert spec
     sys.modules["bridges"] = importlib.util.module_from_spec(spec)
-    for module in pkgutil.iter_modules([str(OURS.parent)]):
-        importlib.import_module(f"bridges.{module.name}")
+    for name in sorted(ours):
+        importlib.import_module(f"bridges.{name}")
     del sys.modules["bridges"]
     if theirs:
         sys.modules["bridges"] = theirs

@@ -8,7 +8,7 @@ from pathlib import Path
 from bridges.host.process import HostProcess
 from bridges.splits import Split
 from bridges.worlds.body import R2R, RESOLUTION, Body
-from bridges.worlds.table import WORLDS, World
+from bridges.worlds.registry import WORLDS, World
 from vlnmon.gpus import visible_gpus
 from vlnmon.settings import interpreter
 

@@ -1,4 +1,4 @@
-"""The splits that can be run here: those that come with a world, and those under VLNMON_DATA, which run on habitat."""
+"""The splits that can be run here: those that come with a world, and those under VLNMON_DATA."""
 
 import os
 import re
@@ -10,10 +10,10 @@ from functools import lru_cache
 from pathlib import Path
 
 from bridges.errors import Problem
-from bridges.splits import SCENES_FOLDER, SUFFIXES, Split, is_of_another_task, own_name, stem_of
+from bridges.splits import SCENES_FOLDER, SUFFIXES, Split, head_of, is_of_no_task, own_name, stem_of
 from bridges.worlds.demo import DEMO100
-from bridges.worlds.table import HABITAT, WORLDS
-from vlnmon.formats import Stamp, stamp
+from bridges.worlds.registry import HABITAT, WORLDS, world_of
+from vlnmon.formats import Stamp, by_file, stamp
 from vlnmon.model import Origin
 from vlnmon.settings import settings
 from vlnmon.store import check_name
@@ -35,7 +35,7 @@ def available_splits() -> dict[str, Split]:
     data = settings().data
     by_name = defaultdict(list)
     for path in _files_like_splits():
-        if not _of_another_task(path, stamp(path)):
+        if not is_of_no_task(_head(path.resolve())):
             by_name[stem_of(path)].append(path)
     if STANDARD_SPLIT not in by_name and OPEN_NAVS in by_name:
         by_name[STANDARD_SPLIT] = by_name[OPEN_NAVS]
@@ -55,7 +55,9 @@ def default_split() -> str:
 def split_of(origin: Origin) -> Split:
     """The one that a result was played on, or one that may be it."""
     file = Path(origin.split_file or "")
-    return find_split(file if file.is_file() else origin.split, origin.split_hash)
+    split = find_split(file if file.is_file() else origin.split, origin.split_hash)
+    was_on_habitat = split.scenes is None and origin.world == HABITAT.name and split not in shipped_splits().values()
+    return replace(split, world=HABITAT.name, scenes=settings().data / SCENES_FOLDER) if was_on_habitat else split
 
 
 def splits_like(origin: Origin) -> list[Split]:
@@ -84,7 +86,7 @@ def find_split(name: str | Path | None, recorded_hash: str | None = None) -> Spl
     splits = available_splits()
     if recorded_hash and (name not in splits or splits[name].hash != recorded_hash):
         alike = (split for split in splits.values() if own_name(split.name) == own_name(name))
-        if same := next((s for s in alike if s.world == HABITAT.name and s.hash == recorded_hash), None):
+        if same := next((s for s in alike if s not in shipped_splits().values() and s.hash == recorded_hash), None):
             return replace(same, name=name) if name not in shipped_splits() else splits[name]
     if name in splits:
         return splits[name]
@@ -134,9 +136,7 @@ def _is_split(folder: Path, name: str, files: list[str]) -> bool:
     return is_episodes and placed and is_name(stem)
 
 
-@lru_cache(maxsize=1024)
-def _of_another_task(path: Path, _: Stamp | None) -> bool:
-    return is_of_another_task(path)
+_head = by_file(256)(head_of)
 
 
 def _as_word(text: str) -> str:
@@ -161,4 +161,6 @@ def _split(name: str, path: Path, data: Path, *_: Stamp | None) -> Split:
     """One object for each version of the files, so that they are read once."""
     within = path.is_relative_to(data)
     above = [folder / SCENES_FOLDER for folder in path.parents if folder.is_relative_to(data) or not within]
-    return Split(name, HABITAT.name, path, next(filter(Path.is_dir, above), data / SCENES_FOLDER))
+    scenes = next(filter(Path.is_dir, above), data / SCENES_FOLDER)
+    world = world_of(_head(path.resolve()), scenes)
+    return Split(name, world.name, path, None if world.scene_folder else scenes)

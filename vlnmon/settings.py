@@ -10,6 +10,7 @@ from pydantic import AfterValidator, NonNegativeFloat, PositiveFloat, PositiveIn
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from bridges.errors import Problem
+from vlnmon.model.text import first_fault
 
 
 def _full(path: Path) -> Path:
@@ -49,8 +50,8 @@ def settings() -> Settings:
     try:
         return Settings()
     except ValidationError as error:
-        first = error.errors()[0]
-        raise Problem(f"VLNMON_{str(first['loc'][0]).upper()}: {first['msg']}.") from error
+        where, what = first_fault(error)
+        raise Problem(f"VLNMON_{where.partition(' > ')[0].upper()}: {what}.") from error
     except ValueError as error:
         raise Problem(f"A VLNMON_ setting is malformed: {error}.") from error
 

@@ -14,16 +14,17 @@ from typing import Any
 from bridges import lifeline
 from bridges.guest.episode import EpisodeOver, Line
 from bridges.guest.loading import Unfit
-from bridges.guest.service import Service
+from bridges.guest.service import GuestService
 from bridges.guest.watch import Watch
 
 OURS = str(Path(__file__).parents[1])
 
 
 def _make_way_for_the_lab() -> None:
-    """Its modules are found as if it had started Python in its own folder, a `bridges.py` of its own too."""
+    """Its modules are found as if it had started Python in its own folder, a `bridges` of its own too."""
     sys.path[:] = [str(Path.cwd()), *(entry for entry in sys.path if Path(entry).resolve() != Path(OURS).resolve())]
-    del sys.modules["bridges"]
+    for name in [name for name in sys.modules if name.partition(".")[0] == "bridges"]:
+        del sys.modules[name]
     del sys.argv[1:]
 
 
@@ -36,25 +37,25 @@ def _told(error: BaseException) -> str:
     return "".join(report.format()).strip()
 
 
-def _answer(service: Service, watch: Watch | None, request: str, arguments: dict[str, Any]) -> dict[str, Any]:
+def _answer(service: GuestService, watch: Watch | None, request: str, arguments: list[Any]) -> tuple[str, object]:
     if watch and request == "begin":
         watch.playing()
     try:
-        return {"done": getattr(service, request)(**arguments)}
+        return "done", getattr(service, request)(*arguments)
     except EpisodeOver:
-        return {"done": None}
+        return "done", None
     except BaseException as error:
-        return {"failed": _told(error)}
+        return "failed", _told(error)
     finally:
         if watch:
             watch.look(at_once=request != "use")
 
 
 def main() -> None:
-    orders = lifeline.attach(lambda: os._exit(0))
-    watch = Watch(orders["journal"]) if orders["journal"] else None
-    line = Line(Connection(orders["socket"]), before_asking=watch.look if watch else lambda: None)
-    service = Service(line)
+    socket, journal = lifeline.attach(lambda: os._exit(0))
+    watch = Watch(journal) if journal else None
+    line = Line(Connection(socket), before_asking=watch.look if watch else lambda: None)
+    service = GuestService(line)
     _make_way_for_the_lab()
     with contextlib.suppress(EOFError):  # Python then ends as usual, and closes the lab's files
         line.serve(partial(_answer, service, watch))

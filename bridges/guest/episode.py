@@ -2,23 +2,54 @@
 
 from __future__ import annotations
 
+import io
 import json
 import threading
+from dataclasses import dataclass
 from functools import partial
 from multiprocessing.connection import Connection
 from typing import Any, Callable, Iterable
 
-from bridges.tools import MAX_ACTIONS
-from bridges.tools.builtin import listed_actions
-from bridges.worlds.body import STOP, Body
+from bridges.actions import STOP, Action, listed
+from bridges.tools import MAX_ACTIONS, Output, Refused, ToolCall, ToolSchema
+from bridges.wire import FromParent, Sendable, packed, plain_value
+from bridges.worlds.body import Body
 
 
 class EpisodeOver(SystemExit):
     """Ends an agent that goes on after its episode. `except Exception` lets it pass, and a thread ends in silence."""
 
 
-class Refused(ValueError):
-    """A tool was called wrongly. An agent that passes on a model's calls may catch it, and tell the model."""
+@dataclass(frozen=True)
+class Given(Sendable):
+    """What the lab's code is told as an episode begins."""
+
+    instruction: str
+    briefing: str
+    model: str | None
+    extra: dict[str, Any]
+    seed: int
+    max_turns: int
+    tools: list[ToolSchema]
+    senses: list[str]
+    body: Body
+    actions: dict[int, Action]
+
+
+@dataclass(frozen=True)
+class Pixels(Sendable):
+    data: bytes
+    kind: str
+    shape: list[int]
+
+    def as_array(self) -> Any:
+        """NumPy's, or in a Python without it a memoryview."""
+        view = memoryview(bytearray(self.data)).cast(self.kind, self.shape)  # type: ignore[call-overload]
+        try:
+            import numpy
+        except ImportError:
+            return view
+        return numpy.asarray(view)
 
 
 class Line:
@@ -28,80 +59,58 @@ class Line:
         self._before_asking = before_asking
         self._connection = connection
         self._lock = threading.Lock()
-        self.episode: Episode | None = None
+        self.episode: EpisodeHandle | None = None
         """The one that may ask. A thread may outlive its own."""
 
-    def serve(self, answer: Callable[[str, dict[str, Any]], dict[str, Any]]) -> None:
+    def serve(self, answer: Callable[[str, list[Any]], object]) -> None:
         """Between two requests, the line is held, so that nothing is asked."""
-        request = self._connection.recv()
+        request = self._receive()
         while True:
             reply = answer(*request)
             with self._lock:
-                self._send(reply)
-                request = self._connection.recv()
+                self._connection.send_bytes(packed(reply))
+                request = self._receive()
                 if request[0] == "begin":
                     self.episode = None
 
-    def _send(self, message: dict[str, Any]) -> None:
-        self._connection.send_bytes(json.dumps(message, default=plain_value).encode())
-
-    def ask(self, episode: Episode, request: str, **arguments: Any) -> Any:
+    def ask(self, episode: EpisodeHandle, request: str, *arguments: object) -> Any:
         with self._lock:
             if episode is not self.episode:
                 raise EpisodeOver
             self._before_asking()
-            self._send({"ask": request, "arguments": arguments})
-            answer = self._connection.recv()
-        if "ended" in answer:
+            self._connection.send_bytes(packed([request, arguments]))
+            kind, value = self._receive()
+        if kind == "ended":
             raise EpisodeOver
-        if "refused" in answer:
-            raise ValueError(answer["refused"])
-        return answer["value"]
+        if kind == "refused":
+            raise ValueError(value)
+        return value
+
+    def _receive(self) -> Any:
+        return FromParent(io.BytesIO(self._connection.recv_bytes())).load()
 
 
-def plain_value(value: Any) -> Any:
-    """An array or a tensor, or one of their numbers, as JSON takes it."""
-    if not hasattr(value, "tolist"):
-        raise TypeError(f"A {type(value).__name__} cannot be written as JSON.")
-    return value.tolist()
-
-
-def as_array(data: bytes, kind: str, shape: list[int]) -> Any:
-    """NumPy's, or in a Python without it a memoryview."""
-    view = memoryview(bytearray(data)).cast(kind, shape)  # type: ignore[call-overload]
-    try:
-        import numpy
-    except ImportError:
-        return view
-    return numpy.asarray(view)
-
-
-class Episode:
+class EpisodeHandle:
     Refused = Refused
 
-    def __init__(self, line: Line, given: dict[str, Any]) -> None:
+    def __init__(self, line: Line, given: Given) -> None:
         self._ask = partial(line.ask, self)
-        self.instruction: str = given["instruction"]
-        self.briefing: str = given["briefing"]
-        self.model: str | None = given["model"]
-        self.extra: dict[str, Any] = given["extra"]
-        self.seed: int = given["seed"]
-        self.max_turns: int = given["max_turns"]
-        self.tools: list[dict[str, Any]] = given["tools"]
-        """The name, description and input_schema of each."""
-        self.senses: list[str] = given["senses"]
-        self.body: dict[str, Any] = given["body"]
-        self._body = Body.from_json(self.body)
+        self._actions = given.actions
+        self.instruction, self.briefing = given.instruction, given.briefing
+        self.model, self.extra, self.seed, self.max_turns = given.model, given.extra, given.seed, given.max_turns
+        self.tools = list(map(vars, given.tools))
+        self.senses = given.senses
+        self.body = dict(vars(given.body))
         self.state: dict[Any, Any] = {}
         self.over = False
         line.episode = self
 
     def observe(self) -> Any:
         """The camera's frame: height x width x 3, uint8."""
-        frames = [as_array(*part["pixels"]) for part in self._call("observe", {}) if "pixels" in part]
-        if not frames:
+        output, values = self._call(ToolCall("observe"))
+        if output.refusal:
             raise EpisodeOver
-        return frames[0]
+        return values[0]
 
     def step(self, actions: Iterable[int] | int) -> dict[str, Any]:
         """Any number of actions. Returns the step tool's status after them all."""
@@ -109,58 +118,54 @@ class Episode:
         wanted = _listed(given)
         if not all(type(action) is int for action in wanted):
             raise TypeError(f"An action is a whole number, and step() was given {given!r}.")
-        if wrong := [action for action in wanted if action not in self._body.actions]:
-            raise Refused(f"{wrong[0]} is no action. Each action must be {listed_actions(self._body)}.")
-        if STOP in wanted:
+        if wrong := [action for action in wanted if action not in self._actions]:
+            raise Refused(f"{wrong[0]} is no action. Each action must be {listed(self._actions)}.")
+        if any(self._actions[action].ends for action in wanted):
             self._ask("lift_gate")
-        executed = 0
-        status: dict[str, Any] = {}
+        executed, self._last = 0, Output()
         for start in range(0, len(wanted), MAX_ACTIONS):
-            status = self.call("step", actions=wanted[start : start + MAX_ACTIONS])
-            executed += status.get("executed", 0)
-            if self.over or "stop_withheld" in status:
+            self._last, _ = self._call(ToolCall("step", {"actions": wanted[start : start + MAX_ACTIONS]}))
+            executed += self._last.executed
+            if self.over or self._last.held:
                 break
-        return {**status, "executed": executed, "requested": len(wanted)}
+        return {**self._last.status, "executed": executed, "requested": len(wanted)}
 
     def stop(self) -> dict[str, Any]:
         """End the episode here, also where `step` has its first STOP held back."""
         status = self.step([STOP])
-        return self.step([STOP]) if status.get("stop_withheld") else status
+        return self.step([STOP]) if self._last.held else status
 
     def call(self, tool: str, /, **arguments: Any) -> Any:
         """What the tool gave: a text, a JSON value or a picture, or a list of them if it gave several."""
-        values = [
-            as_array(*part["pixels"]) if "pixels" in part else part["value"] for part in self._call(tool, arguments)
-        ]
+        output, values = self._call(ToolCall(tool, arguments))
+        values += [output.status] if output.status and (output.refusal or not output.of_the_lab) else []
         return values[0] if len(values) == 1 else values
 
     def depth(self) -> Any:
         """In metres: height x width, float32."""
-        return as_array(*self._ask("depth", as_habitat=False))
+        return self._ask("depth", False).as_array()
 
     def pose(self) -> dict[str, Any]:
         """`position`: the metres ahead of, left of and above the start. `heading`: the degrees turned left."""
-        return dict(self._ask("pose"))
+        return dict(zip(("position", "heading"), self._ask("pose")))
 
     def say(self, text: object) -> None:
-        self._ask("say", text=str(text))
+        self._ask("say", str(text))
 
     def think(self, text: object) -> None:
-        self._ask("think", text=str(text))
+        self._ask("think", str(text))
 
     def report(self, cost_usd: float | None = None, input_tokens: int = 0, output_tokens: int = 0) -> None:
         """Add one model call to the bill."""
-        self._ask("report", cost_usd=cost_usd, input_tokens=input_tokens, output_tokens=output_tokens)
+        self._ask("report", cost_usd, input_tokens, output_tokens)
 
-    def _habitats_depth(self) -> Any:
-        return as_array(*self._ask("depth", as_habitat=True))
-
-    def _call(self, tool: str, arguments: dict[str, Any]) -> list[dict[str, Any]]:
-        reply = self._ask("call", tool=tool, arguments=arguments)
-        self.over = reply["over"]
-        if reply["mistake"]:
-            raise Refused(reply["mistake"])
-        return list(reply["parts"])
+    def _call(self, call: ToolCall) -> tuple[Output, list[Any]]:
+        """The output comes with its parts as values."""
+        output, values = self._ask("call", call)
+        self.over = output.over
+        if output.refusal and not output.over:
+            raise Refused(output.refusal)
+        return output, [each.as_array() if isinstance(each, Pixels) else each for each in values]
 
 
 def _listed(actions: Any) -> list[Any]:

@@ -7,43 +7,43 @@ from array import array
 from enum import Enum
 from typing import Any
 
-from bridges.guest.episode import Episode, Refused, as_array
+from bridges.actions import STOP
+from bridges.guest.episode import EpisodeHandle, Pixels
 from bridges.guest.loading import finished
-from bridges.worlds.body import ACTION_NAMES, STOP
-
-_BY_NAME = {name: action for action, full in enumerate(ACTION_NAMES) for name in (full, full.rpartition("_")[2])}
+from bridges.tools import Refused
 
 
-def play(agent: Any, episode: Episode) -> None:
+def play(agent: Any, episode: EpisodeHandle) -> None:
     if hasattr(agent, "reset"):
         finished(agent.reset())
+    actions = episode._actions.values()
+    by_name = {name: each.number for each in actions for name in (each.name, each.name.rpartition("_")[2])}
     while not episode.over:
         given = finished(agent.act(_observations(episode)))
-        action = _action(given)
+        action = _action(given, by_name)
         try:
             episode.stop() if action == STOP else episode.call("step", actions=[action])
         except Refused as refusal:
             raise ValueError(f"act() returned {given!r}. {refusal}") from None
 
 
-def _observations(episode: Episode) -> dict[str, Any]:
+def _observations(episode: EpisodeHandle) -> object:
     seen = {"rgb": episode.observe(), "instruction": {"text": episode.instruction}}
     if "depth" in episode.senses:
-        seen["depth"] = episode._habitats_depth()
+        seen["depth"] = episode._ask("depth", True).as_array()
     if "pose" in episode.senses:
-        pose = episode.pose()
-        ahead, left, _ = pose["position"]
-        seen["gps"] = as_array(array("f", [ahead, -left]).tobytes(), "f", [2])
-        seen["compass"] = as_array(array("f", [math.radians(pose["heading"])]).tobytes(), "f", [1])
+        (ahead, left, _), heading = episode._ask("pose")
+        seen["gps"] = Pixels(array("f", [ahead, -left]).tobytes(), "f", [2]).as_array()
+        seen["compass"] = Pixels(array("f", [math.radians(heading)]).tobytes(), "f", [1]).as_array()
     return seen
 
 
-def _action(given: Any) -> Any:
+def _action(given: Any, by_name: dict[str, int]) -> Any:
     """The step tool refuses what is still no action after this."""
     if isinstance(given, dict) and "action" in given:
-        return _action(given["action"])
+        return _action(given["action"], by_name)
     if isinstance(given, Enum):
-        return _action(given.value)
+        return _action(given.value, by_name)
     if isinstance(given, str):
-        return _BY_NAME.get(given.upper(), given)
+        return by_name.get(given.upper(), given)
     return given.item() if hasattr(given, "item") else given

@@ -6,12 +6,14 @@ import inspect
 from typing import Any
 
 from bridges.guest import habitat_agent
-from bridges.guest.episode import Episode, Line
+from bridges.guest.episode import EpisodeHandle, Given, Line
 from bridges.guest.loading import NEVER_RUNS, Unfit, finished, load, module_of
 from bridges.guest.typed_tool import TypedTool
+from bridges.tasks.task import Walk
+from bridges.tools import Output, ToolCall, ToolSchema
 
 
-class Service:
+class GuestService:
     def __init__(self, line: Line) -> None:
         self._line = line
         self._tools: dict[str, TypedTool] = {}
@@ -35,13 +37,14 @@ class Service:
         found = load(target)
         self._agent: Any = found() if inspect.isclass(found) else found
 
-    def load_tool(self, target: str) -> dict[str, Any]:
+    def load_tool(self, target: str) -> tuple[ToolSchema, str | None]:
+        """Also returns the file that it is in."""
         tool = TypedTool(target)
         self._tools[tool.name] = tool
-        return {"schema": tool.schema, "file": getattr(module_of(target), "__file__", None)}
+        return tool.schema, getattr(module_of(target), "__file__", None)
 
-    def begin(self, given: dict[str, Any]) -> None:
-        self._episode = Episode(self._line, given)
+    def begin(self, given: Given) -> None:
+        self._episode = EpisodeHandle(self._line, given)
 
     def play(self) -> None:
         if hasattr(self._agent, "act") and not hasattr(self._agent, "play"):
@@ -50,5 +53,11 @@ class Service:
             play: Any = getattr(self._agent, "play", self._agent)
             finished(play(self._episode))
 
-    def use(self, tool: str, arguments: dict[str, Any]) -> dict[str, Any]:
-        return self._tools[tool].run(self._episode, arguments)
+    def use(self, call: ToolCall) -> Output:
+        return self._tools[call.name].run(self._episode, call)
+
+    def check_measure(self, target: str) -> None:
+        load(target)
+
+    def measure(self, target: str, walk: Walk) -> object:
+        return finished(load(target)(walk))

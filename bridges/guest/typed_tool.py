@@ -9,8 +9,10 @@ import json
 import re
 from typing import Any
 
-from bridges.guest.episode import Episode, plain_value
+from bridges.guest.episode import EpisodeHandle
 from bridges.guest.loading import Unfit, finished, load
+from bridges.tools import Output, Part, ToolCall, ToolSchema
+from bridges.wire import plain_value
 
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,47}")
 """As every provider takes it, with a harness's prefix before it."""
@@ -27,19 +29,19 @@ class TypedTool:
             raise Unfit(f"{target} needs a docstring: it is the description that the model gets.")
         self._arguments = _model_of(self._function, target)
         takes = {key: value for key, value in self._arguments.model_json_schema().items() if key != "title"}
-        self.schema = {"name": self.name, "description": description, "input_schema": takes}
+        self.schema = ToolSchema(self.name, description, takes)
 
-    def run(self, episode: Episode, arguments: dict[str, Any]) -> dict[str, Any]:
+    def run(self, episode: EpisodeHandle, call: ToolCall) -> Output:
         from pydantic import ValidationError
 
         try:
-            given = self._arguments.model_validate(arguments)
+            given = self._arguments.model_validate(call.arguments)
         except ValidationError as error:
             faults = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors())
-            return {"refusal": f"Wrong arguments for {self.name}. {'; '.join(faults)}."}
+            return Output(refusal=f"Wrong arguments for {self.name}. {'; '.join(faults)}.")
         named = {field.alias: getattr(given, key) for key, field in self._arguments.model_fields.items()}
         given_back = self._function(episode, **named)
-        return {"parts": _parts(list(given_back) if inspect.isgenerator(given_back) else finished(given_back))}
+        return Output(_parts(list(given_back) if inspect.isgenerator(given_back) else finished(given_back)))
 
 
 def _model_of(function: Any, target: str) -> Any:
@@ -65,17 +67,17 @@ def _model_of(function: Any, target: str) -> Any:
         raise Unfit(f"{target} has a parameter of a type that JSON cannot hold.") from error
 
 
-def _parts(value: Any) -> list[dict[str, Any]]:
+def _parts(value: Any) -> list[Part]:
     from pydantic_core import to_jsonable_python
 
     if _is_picture(value):
-        return [{"png": _png(value)}]
+        return [Part(png=_png(value))]
     if isinstance(value, (list, tuple)) and any(map(_is_picture, value)):
         return [part for each in value for part in _parts(each)]
     if isinstance(value, str):
-        return [{"text": value}]
+        return [Part(value)]
     plain = to_jsonable_python(value, fallback=plain_value, inf_nan_mode="null")
-    return [{"text": json.dumps(plain, ensure_ascii=False), "json": True}]
+    return [Part(json.dumps(plain, ensure_ascii=False), is_json=True)]
 
 
 def _is_picture(value: Any) -> bool:

@@ -1,9 +1,8 @@
-"""The env host's process: `Service` over HTTP, on a loopback socket that the parent made."""
+"""The env host's process: `HostService` over HTTP, on a loopback socket that the parent made."""
 
 from __future__ import annotations
 
 import faulthandler
-import json
 import os
 import secrets
 import socket
@@ -16,40 +15,27 @@ from typing import Any
 from bridges import lifeline
 from bridges.errors import Conflict, Problem
 from bridges.host import HUNG_SEC
+from bridges.host.service import HostService
 from bridges.splits import Split
-from bridges.tools.conditions import BARE
-from bridges.worlds.body import STEP_BUDGET
-
-ROUTES = (
-    *("place", "call", "call_within", "conclude", "lift_gate", "depth", "pose", "collect"),
-    *("act", "follow", "evaluate", "plan", "walkable"),
-)
+from bridges.tools.conditions import Terms
+from bridges.wire import packed, unpacked
 
 
 class Host(ThreadingHTTPServer):
-    def __init__(self, orders: dict[str, Any]) -> None:
+    def __init__(self, listening: int, secret: str, split: list[Any], terms: Terms, first_episode: int) -> None:
         super().__init__(("127.0.0.1", 0), Handler, bind_and_activate=False)
         self.socket.close()
-        self.socket = socket.socket(fileno=orders["socket"])
-        self._secret = orders["secret"]
+        self.socket = socket.socket(fileno=listening)
+        self._secret = secret
+        self._service = HostService(Split.from_json(split))
         # One thread does all the world's work: that orders the calls, and a GL context belongs to its thread.
         self._world_thread = ThreadPoolExecutor(1)
-        self._service = self._world_thread.submit(self._open, orders).result()
-
-    @staticmethod
-    def _open(orders: dict[str, Any]) -> Any:
-        """Ready means that a frame was rendered."""
-        from bridges.host.service import Service
-
-        service = Service(Split.from_json(orders["split"]), orders["resolution"], orders["body"])
-        service.place(orders["first_episode"], orders["resolution"], STEP_BUDGET, BARE.name, 1, orders["body"])
-        service.act([], frame=True)
-        return service
+        self._world_thread.submit(self._service.place, first_episode, terms).result()
+        self._world_thread.submit(self._service.act, [], True).result()  # ready means that a frame was rendered
 
     def answer(self, route: str, secret: str, lease: str, body: bytes) -> tuple[int, Any]:
-        if route not in ROUTES or not (
-            route == "call" or secrets.compare_digest(secret.encode(), self._secret.encode())
-        ):
+        is_a_route = not route.startswith("_") and route in vars(HostService)
+        if not is_a_route or not (route == "call" or secrets.compare_digest(secret.encode(), self._secret.encode())):
             return 403, "Not allowed."
         try:
             return 200, self._world_thread.submit(self._serve, route, lease, body).result()
@@ -64,7 +50,7 @@ class Host(ThreadingHTTPServer):
             raise Conflict("The lease is not that of the present episode.")
         faulthandler.dump_traceback_later(HUNG_SEC, exit=True)  # needs no GIL, which a hung simulator may hold
         try:
-            return getattr(self._service, route)(**json.loads(body))
+            return getattr(self._service, route)(*unpacked(body))
         finally:
             faulthandler.cancel_dump_traceback_later()
 
@@ -78,7 +64,7 @@ class Handler(BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         secret, lease = (self.headers.get(name, "") for name in ("Secret", "Lease"))
         status, value = self.server.answer(self.path[1:], secret, lease, body)
-        reply = json.dumps(value).encode()
+        reply = packed(value)
         self.send_response(status)
         self.send_header("Content-Length", str(len(reply)))
         self.end_headers()
@@ -98,7 +84,7 @@ def main() -> None:
     with os.fdopen(os.dup(1), "w") as parent:
         os.dup2(2, 1)
         try:
-            host = Host(orders)
+            host = Host(*orders)
         except Exception as error:
             traceback.print_exc()
             parent.write(_cause(error))

@@ -18,8 +18,9 @@ from bridges.host import HUNG_SEC
 from bridges.host.client import HostClient, HostLost
 from bridges.lifeline import spawn
 from bridges.splits import Split
+from bridges.tools.conditions import Terms
 from bridges.worlds.body import R2R, RESOLUTION, Body
-from bridges.worlds.table import WORLDS
+from bridges.worlds.registry import WORLDS
 
 BOOT = str(Path(__file__).parents[1] / "boot.py")
 
@@ -51,13 +52,7 @@ class HostProcess:
         self._log: BinaryIO = log.open("a+b") if log else tempfile.TemporaryFile("a+b")  # noqa: SIM115
         self._socket = socket.create_server(("127.0.0.1", 0))
         self.client = HostClient(f"http://127.0.0.1:{self._socket.getsockname()[1]}", secrets.token_urlsafe(24))
-        self._orders = {
-            "socket": self._socket.fileno(),
-            "secret": self.client.secret,
-            "split": split.to_json(),
-            "resolution": resolution,
-            "body": vars(body),
-        }
+        self._orders = [self._socket.fileno(), self.client.secret, split.to_json(), Terms(resolution, body=body)]
         self._first_episodes = list(first_episodes)
         self._child: subprocess.Popen[bytes] | None = None
         self._lock = threading.Lock()
@@ -99,8 +94,7 @@ class HostProcess:
             logged = os.fstat(self._log.fileno()).st_size
             inherited = {"stdout": subprocess.PIPE, "pass_fds": [self._socket.fileno()], "env": self._environment}
             try:
-                orders = {**self._orders, "first_episode": episode}
-                child = self._child = spawn(self._command, orders, stderr=self._log, **inherited)
+                child = self._child = spawn(self._command, [*self._orders, episode], stderr=self._log, **inherited)
             except OSError as error:
                 return f"{self._command[0]}: {error.strerror}."
         assert child.stdout
@@ -115,12 +109,9 @@ class HostProcess:
 
     def stop(self) -> None:
         with self._lock:
-            self._close()
-
-    def _close(self) -> None:
-        self._end_child()
-        self._socket.close()
-        self._log.close()
+            self._end_child()
+            self._socket.close()
+            self._log.close()
 
     def _end_child(self) -> None:
         if self._child and self._child.stdin:

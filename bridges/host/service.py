@@ -8,135 +8,114 @@ from __future__ import annotations
 import base64
 import secrets
 from dataclasses import replace
-from typing import Any, Dict, Iterable
 
+from bridges.episodes import Episode
 from bridges.errors import Conflict
-from bridges.host.walk import Walk
+from bridges.host import Moved, RanCall, Verdict
+from bridges.host.walk import LiveWalk
 from bridges.splits import Split
-from bridges.tools import IMAGE_MARKER, Reply
-from bridges.tools.conditions import CONDITIONS
+from bridges.tools import Output, ToolCall
+from bridges.tools.aids import StopGate
+from bridges.tools.builtin import TOOLS
+from bridges.tools.conditions import Terms
 from bridges.tools.toolbox import Toolbox
-from bridges.worlds.body import Body, Place
-from bridges.worlds.table import open_world
+from bridges.worlds import Simulator
+from bridges.worlds.body import Body, Place, Pose
+from bridges.worlds.registry import open_world
 
-Json = Dict[str, Any]
 
-
-class Service:
-    def __init__(self, split: Split, resolution: int, body: Json) -> None:
+class HostService:
+    def __init__(self, split: Split) -> None:
         self._split = split
-        self._opened_for: tuple[int, Body] | None = (resolution, Body.from_json(body))
-        self._world = open_world(split, *self._opened_for)
+        self._world: Simulator | None = None
+        self._opened_for: tuple[int, Body] | None = None
         self.lease: str | None = None
 
-    def place(
-        self,
-        index: int,
-        resolution: int,
-        step_budget: int,
-        condition: str,
-        max_turns: int,
-        body: Json,
-        own_tools: Iterable[Json] = (),
-        senses: Iterable[str] = (),
-        uncapped: bool = False,
-    ) -> Json:
-        """Begin an episode, which ends every earlier lease. An `uncapped` agent is told of no limit on its calls."""
+    def place(self, index: int, terms: Terms) -> tuple[Episode, Pose, list[str], str]:
+        """Begin an episode, which ends every earlier lease. Returns it, its start, its flags and its lease."""
         self.lease = None
-        robot = Body.from_json(body)
-        if (resolution, robot) != self._opened_for:
-            self._world.close()
-            self._world = open_world(self._split, resolution, robot)
-        episode = self._episode = self._split.episodes[index]
+        wanted = terms.resolution, terms.body
+        if self._world is None or wanted != self._opened_for:
+            if self._world:
+                self._world.close()
+            self._world = open_world(self._split, *wanted)
+        episode = self._split.episodes[index]
         self._opened_for = None  # a world that fails here is not used again
-        self._walk = Walk(self._world, robot, episode, step_budget)
-        self._opened_for = (resolution, robot)
-        given = CONDITIONS[condition].extended(own_tools, senses)
-        self._tools = Toolbox(self._walk, replace(given, call_budget=False) if uncapped else given, max_turns)
-        self._calls: list[Json] = []
+        self._walk = LiveWalk(self._world, self._split.task, episode, terms)
+        self._opened_for = wanted
+        self._tools = Toolbox(self._walk, TOOLS)
+        self._calls: list[RanCall] = []
         self._poses_collected = 0
         self._poses_credited = 1
         self._evaluated = False
         self.lease = secrets.token_urlsafe(16)
-        start = vars(self._walk.poses[0])
-        return {"lease": self.lease, "episode": vars(episode), "start": start, "flags": self._walk.flags}
+        return episode, self._walk.poses[0], self._walk.flags, self.lease
 
-    def call(self, name: str, arguments: Json, call_id: str | None) -> list[Json]:
+    def call(self, call: ToolCall) -> Output:
         """Run one of the agent's tools."""
         self._check_open()
-        return self._noted(name, arguments, call_id, self._tools.call(name, arguments))
+        return self._noted(call, self._tools.call(call))
 
-    def call_within(self, name: str, arguments: Json, call_id: str | None) -> Json:
+    def call_within(self, call: ToolCall) -> Output:
         """Run one for a lab's tool, whose call `conclude` then notes."""
         self._check_open()
-        parts = self._tools.call_within(name, arguments).parts
-        self._credit(call_id)
-        return {"parts": parts, "over": self._walk.over}
+        output = self._tools.call_within(call)
+        self._credit(call)
+        return output
 
-    def conclude(
-        self, name: str, arguments: Json, call_id: str | None, parts: list[Json], refusal: str | None
-    ) -> list[Json]:
-        moved = self._walk.steps > 0 and self._walk.poses[-1].call == call_id
-        return self._noted(name, arguments, call_id, self._tools.conclude(parts, refusal, moved))
+    def conclude(self, call: ToolCall, output: Output) -> Output:
+        moved = self._walk.steps > 0 and self._walk.poses[-1].call == call.id
+        return self._noted(call, self._tools.conclude(output, moved))
 
     def lift_gate(self) -> None:
         """The next STOP is not held back."""
-        self._tools.lift_gate()
+        self._tools.aids = [aid for aid in self._tools.aids if not isinstance(aid, StopGate)]
 
-    def depth(self, in_metres: bool) -> Json:
-        """As float32, in base64."""
+    def depth(self, in_metres: bool) -> tuple[str, tuple[int, ...]]:
+        """As float32 in base64, and its shape."""
         depth = self._walk.depth(in_metres)
-        return {"data": base64.b64encode(depth.astype("float32").tobytes()).decode(), "shape": depth.shape}
+        return base64.b64encode(depth.astype("float32").tobytes()).decode(), depth.shape
 
-    def pose(self) -> Json:
-        return self._walk.pose_from_start()
+    def from_start(self) -> Place:
+        return self._walk.from_start()
 
-    def collect(self) -> Json:
+    def collect(self) -> tuple[list[RanCall], list[Pose]]:
         """The tool calls and poses since the last time, for the driver to write down."""
-        calls = self._calls
-        self._calls = []
-        poses = self._walk.poses[self._poses_collected :]
-        self._poses_collected = len(self._walk.poses)
-        return {"calls": calls, "poses": list(map(vars, poses))}
+        news = self._calls, self._walk.poses[self._poses_collected :]
+        self._calls, self._poses_collected = [], len(self._walk.poses)
+        return news
 
-    def act(self, actions: list[int], frame: bool) -> Json:
+    def act(self, actions: list[int], frame: bool) -> Moved:
         """Move without the tools: a person's key, or a replay."""
         if actions:
             self._check_open()
-        poses = [vars(self._walk.act(action)) for action in actions]
-        return {"poses": poses, "end_reason": self._walk.end_reason, "png": self._walk.png() if frame else None}
+        return Moved(list(map(self._walk.act, actions)), self._walk.end_reason, self._walk.png() if frame else None)
 
-    def follow(self, path: list[Place], stops: bool) -> Json:
+    def follow(self, path: list[Place], stops: bool) -> tuple[list[Pose], list[str]]:
+        """Returns all the walk's poses, and its flags."""
         self._check_open()
-        flags = self._walk.follow(path, stops)
-        return {"poses": list(map(vars, self._walk.poses)), "flags": flags}
+        return self._walk.poses, self._walk.follow(path, stops)
 
-    def evaluate(self) -> Json:
+    def evaluate(self) -> Verdict:
         """Score the walk where it stands. Nothing moves after this."""
         self._evaluated = True
-        metrics = self._world.metrics()
-        if self._episode.language and "ndtw" in metrics:  # RxR's
-            metrics["sdtw"] = metrics["success"] * metrics["ndtw"]
-        return {"metrics": metrics, "steps": self._walk.steps, "end_reason": self._walk.end_reason}
+        return Verdict(self._walk.score(), self._walk.steps, self._walk.end_reason)
 
     def plan(self) -> list[int]:
-        return self._world.plan()
+        return self._walk.simulator.plan()
 
     def walkable(self) -> list[list[list[float]]]:
-        return self._world.walkable()
+        return self._walk.simulator.walkable()
 
-    def _noted(self, name: str, arguments: Json, call_id: str | None, reply: Reply) -> list[Json]:
-        self._credit(call_id)
-        frames = {part["frame"]: part["png"] for part in reply.parts if "frame" in part}
-        ran = {"id": call_id, "name": name, "arguments": arguments, "status": reply.status, "frames": frames}
-        texts = [part.get("text", IMAGE_MARKER) for part in reply.parts]
-        self._calls.append({**ran, "texts": texts, "over": self._walk.over})
-        return reply.parts
+    def _noted(self, call: ToolCall, output: Output) -> Output:
+        self._credit(call)
+        self._calls.append(RanCall(call, output))
+        return output
 
-    def _credit(self, call_id: str | None) -> None:
+    def _credit(self, call: ToolCall) -> None:
         """The poses since the last call are this one's."""
         poses = self._walk.poses
-        poses[self._poses_credited :] = [replace(pose, call=call_id) for pose in poses[self._poses_credited :]]
+        poses[self._poses_credited :] = [replace(pose, call=call.id) for pose in poses[self._poses_credited :]]
         self._poses_credited = len(poses)
 
     def _check_open(self) -> None:

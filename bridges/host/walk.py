@@ -6,15 +6,17 @@ import base64
 import io
 import math
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from PIL import Image
 
+from bridges.actions import STOP
+from bridges.episodes import Episode
 from bridges.errors import Conflict
-from bridges.splits import Episode
+from bridges.tasks.task import Task, Walk
+from bridges.tools.conditions import Terms
 from bridges.worlds import Simulator
-from bridges.worlds.body import OUT_OF_STEPS, STOP, STOP_CALLED, SUCCESS_M, Body, Place, Pose, yaw
+from bridges.worlds.body import OUT_OF_STEPS, STOP_CALLED, Place, Pose, yaw
 
 _LEEWAY_M = 0.05
 
@@ -25,15 +27,17 @@ def encode_png(rgb: np.ndarray) -> bytes:
     return buffer.getvalue()
 
 
-class Walk:
-    def __init__(self, simulator: Simulator, body: Body, episode: Episode, step_budget: int) -> None:
+class LiveWalk:
+    def __init__(self, simulator: Simulator, task: Task, episode: Episode, terms: Terms) -> None:
         self.simulator = simulator
-        self.body = body
-        self.step_budget = step_budget
+        self.task = task
+        self.episode = episode
+        self.terms = terms
+        self.body = terms.body
+        self.actions = task.actions_of(terms.body)
         self.end_reason: str | None = None
-        self.poses: list[Pose] = []
+        self.poses = [simulator.reset(episode)]
         """The start, then one for each action."""
-        self._record(None, simulator.reset(episode))
 
     @property
     def steps(self) -> int:
@@ -49,17 +53,23 @@ class Walk:
         distance = self.poses[0].distance_to_goal
         if distance is None or not math.isfinite(distance):
             return ["unreachable_goal"]
-        return ["starts_at_goal"] if distance < SUCCESS_M else []
+        return ["starts_at_goal"] if distance < self.task.goal_radius else []
 
-    def act(self, action: int) -> Pose:
-        if self.over or action not in self.body.actions:
-            raise Conflict("The episode is over." if self.over else f"Unknown action {action!r}.")
-        self._record(action, self.simulator.step(action))
-        if action == STOP:
+    def act(self, number: int) -> Pose:
+        if self.over or number not in self.actions:
+            raise Conflict("The episode is over." if self.over else f"Unknown action {number!r}.")
+        moved = list(map(self.simulator.step, self.actions[number].moves))
+        self._record(
+            number, replace((moved or self.poses)[-1], collided=any(pose.collided for pose in moved), call=None)
+        )
+        if self.actions[number].ends:
             self.end_reason = STOP_CALLED
-        elif self.steps >= self.step_budget:
+        elif self.steps >= self.terms.step_budget:
             self.end_reason = OUT_OF_STEPS
         return self.poses[-1]
+
+    def score(self) -> dict[str, float]:
+        return self.task.score(Walk(self.episode, self.poses, self.end_reason == STOP_CALLED))
 
     def follow(self, path: list[Place], stops: bool) -> list[str]:
         """Take another program's path from the start on. Returns what no body of ours could have done in it."""
@@ -71,7 +81,7 @@ class Walk:
         faults = {
             "jumps": any(math.dist(*pair) > self.body.forward_step + _LEEWAY_M for pair in zip(points, points[1:])),
             "leaves_the_floor": not all(self.simulator.is_on_floor(position) for position, _ in path),
-            "over_the_step_budget": self.steps > self.step_budget,
+            "over_the_step_budget": self.steps > self.terms.step_budget,
         }
         return [fault for fault, holds in faults.items() if holds]
 
@@ -87,15 +97,22 @@ class Walk:
     def depth_png(self) -> str:
         return base64.b64encode(encode_png((self.depth() * 255).round().astype(np.uint8))).decode()
 
-    def pose_from_start(self) -> dict[str, Any]:
-        """It tells nothing of where in the building the start is."""
+    def clearance(self) -> list[float | None]:
+        """The 10th percentile of depth in each third of a band at body height, less its holes. None if all hole."""
+        depth = self.simulator.depth()
+        thirds = np.array_split(depth[int(len(depth) * 0.40) : int(len(depth) * 0.65)], 3, axis=1)
+        seen = (third[~np.isnan(third)] for third in thirds)
+        return [round(self.body.metres(float(np.percentile(own, 10))), 1) if own.size else None for own in seen]
+
+    def from_start(self) -> Place:
+        """The metres ahead, left and up, and the degrees turned. It does not tell where the start is."""
         start, now = self.poses[0], self.poses[-1]
         east, up, south = np.subtract(now.position, start.position).tolist()
         first = yaw(start.rotation)
         ahead = -east * math.sin(first) - south * math.cos(first)
         left = -east * math.cos(first) + south * math.sin(first)
         heading = math.degrees(math.remainder(yaw(now.rotation) - first, math.tau))
-        return {"position": [round(each, 3) + 0 for each in (ahead, left, up)], "heading": round(heading, 2) + 0}
+        return [round(each, 3) + 0 for each in (ahead, left, up)], round(heading, 2) + 0
 
     def _record(self, action: int | None, pose: Pose) -> None:
         self.poses.append(replace(pose, step=len(self.poses), action=action))

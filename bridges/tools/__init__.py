@@ -1,9 +1,12 @@
-"""The agent's tools. `conditions` lists them, `toolbox` carries them out, and `mcp_server` offers them to a harness."""
+"""The agent's tools: `builtin` has them, `aids` adds to their replies, and `mcp_server` offers them to a harness."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import json
+from dataclasses import dataclass, field
 from typing import Any
+
+from bridges.wire import Sendable
 
 SERVER_NAME = "env"
 MAX_ACTIONS = 50
@@ -14,17 +17,61 @@ MAX_DEPTH = 16
 
 
 @dataclass(frozen=True)
-class Reply:
-    parts: list[dict[str, Any]]
-    """Each is {frame, png} or {text}.
+class ToolSchema(Sendable):
+    """A tool as a model is told of it."""
 
-    A text may be marked as `json`, as an `aside` of ours to a lab's tool, and with the caller's `mistake`.
-    """
-    status: dict[str, Any]
+    name: str
+    description: str
+    input_schema: dict[str, Any]
 
 
-class Refused(Exception):
-    """A call that the agent got wrong. It is told why, and the episode goes on."""
+@dataclass(frozen=True)
+class ToolCall(Sendable):
+    name: str
+    arguments: dict[str, Any] = field(default_factory=dict)
+    id: str | None = None
+
+
+@dataclass(frozen=True)
+class Part(Sendable):
+    """A text or a picture in a tool's output."""
+
+    text: str = IMAGE_MARKER
+    is_json: bool = False
+    png: str | None = None
+    """In base64."""
+    frame: str | None = None
+    """The name under which the picture is kept."""
+
+
+@dataclass
+class Output(Sendable):
+    """What a tool call gave."""
+
+    parts: list[Part] = field(default_factory=list)
+    status: dict[str, Any] = field(default_factory=dict)
+    """What the env tells of the walk. It becomes text only on its way to a model."""
+    refusal: str | None = None
+    """Why the call was not carried out."""
+    held: bool = False
+    """The STOP gate held its STOP back."""
+    executed: int = 0
+    over: bool = False
+    of_the_lab: bool = False
+    """The parts are from a lab's tool, so a Python caller gets them without the status."""
+
+    @property
+    def for_a_model(self) -> list[Part]:
+        return [*self.parts, Part(json.dumps(self.status))] if self.status else self.parts
+
+    @property
+    def texts(self) -> list[str]:
+        """As a log has them."""
+        return [part.text for part in self.for_a_model]
+
+
+class Refused(ValueError):
+    """A tool was called wrongly. The caller is told why, and the episode goes on."""
 
 
 def readable(value: Any, depth: int = MAX_DEPTH) -> Any:

@@ -1,64 +1,102 @@
-"""What the built-in tools do."""
+"""The built-in tools: what each does, and what a model is told of it."""
 
 from __future__ import annotations
 
 import json
-from typing import TYPE_CHECKING, Any
 
-from bridges.tools import MAX_ACTIONS, Refused, Reply
-from bridges.worlds.body import RIGHT, STOP, Body
-
-if TYPE_CHECKING:
-    from bridges.tools.toolbox import Toolbox
+from bridges.actions import RIGHT, listed
+from bridges.registry import Registry
+from bridges.tasks.task import Task
+from bridges.tools import MAX_ACTIONS, Output, Part, Refused, ToolCall, ToolSchema
+from bridges.tools.aids import Clearance, aids_of
+from bridges.tools.conditions import Terms
+from bridges.tools.toolbox import Tool, Toolbox
+from bridges.worlds.body import Body
 
 _VIEWS = {0: "ahead", 90: "right", 180: "behind", 270: "left"}
-_HELD = {
-    "stop_withheld": True,
-    "message": "STOP was held back, this once. Check that you are where the instruction ends, then STOP.",
-}
+_HELD = "STOP was held back, this once. Check that you are where the instruction ends, then STOP."
 
 
-def observe(box: Toolbox, arguments: dict[str, Any]) -> Reply:
-    return Reply(box.pictures(), {**box.clearance(), **box.pose()})
+def schemas(terms: Terms, task: Task) -> list[ToolSchema]:
+    """Of all the tools that an agent gets on these terms."""
+    tools = (TOOLS[name] for name in terms.condition.tools)
+    built_in = [ToolSchema(tool.name, tool.describe(terms, task), tool.takes(terms, task)) for tool in tools]
+    return [*built_in, *terms.condition.labs_tools]
 
 
-def step(box: Toolbox, arguments: dict[str, Any]) -> Reply:
-    walk, actions = box.walk, arguments.get("actions")
-    if not isinstance(actions, list) or not 1 <= len(actions) <= MAX_ACTIONS:
+def _of_aids(tool: str, terms: Terms) -> str:
+    return "".join(aid.told(tool, terms.body) for aid in aids_of(terms.condition))
+
+
+def _observe(box: Toolbox, call: ToolCall) -> Output:
+    seen = box.capture()
+    return box.sensed(Output([seen, *(twin for aid in box.aids for twin in aid.twins(box.walk, seen))]))
+
+
+def _of_observe(terms: Terms, task: Task) -> str:
+    return f"Return the picture from the robot's front camera. Uses no steps.{_of_aids('observe', terms)}"
+
+
+def _step(box: Toolbox, call: ToolCall) -> Output:
+    walk, asked = box.walk, call.arguments.get("actions")
+    if not isinstance(asked, list) or not 1 <= len(asked) <= MAX_ACTIONS:
         raise Refused(f"actions must be a list of 1 to {MAX_ACTIONS} actions.")
-    if not all(type(action) in (int, float) and action in walk.body.actions for action in actions):  # JSON's 1.0 is 1
-        raise Refused(f"Each action must be {listed_actions(walk.body)}.")
-    before = walk.steps
-    held = {}
-    for action in map(int, actions):
-        if walk.over:
+    if not all(type(number) in (int, float) and number in walk.actions for number in asked):  # JSON's 1.0 is 1
+        raise Refused(f"Each action must be {listed(walk.actions)}.")
+    output = Output()
+    for action in (walk.actions[number] for number in asked if not walk.over):
+        output.held = action.ends and any(aid.holds_the_end(box.calls_left) for aid in box.aids)
+        if output.held:
             break
-        if action == STOP and box.holds_stop():
-            held = _HELD
-            break
-        walk.act(action)
-    if held and walk.steps == before:
-        return Reply([], held)
-    executed = {"executed": walk.steps - before, "requested": len(actions)}
-    ahead = {} if walk.over else {**box.clearance(), **box.pose()}
-    return Reply([], {**executed, **box.counters(), **held, **ahead})
+        walk.act(action.number)
+        output.executed += 1
+    if output.executed:
+        output.status.update(executed=output.executed, requested=len(asked))
+        box.add_counters(output)
+    if output.held:
+        output.status.update(stop_withheld=True, message=_HELD)
+    return box.sensed(output) if output.executed and not walk.over else output
 
 
-def look_around(box: Toolbox, arguments: dict[str, Any]) -> Reply:
+def _of_step(terms: Terms, task: Task) -> str:
+    """The actions up to the one that ends the episode share a sentence."""
+    actions = [each for each in task.actions_of(terms.body).values() if each.told]
+    told = [f"{each.number} {each.told.format(body=terms.body)}" for each in actions]
+    end = [each.ends for each in actions].index(True)
+    first = f"Carry out 1 to {MAX_ACTIONS} actions in order, one step each: {', '.join(told[:end])}, and {told[end]}"
+    return ". ".join([first, *told[end + 1 :], f"Returns step counts, and no picture.{_of_aids('step', terms)}"])
+
+
+def _step_takes(terms: Terms, task: Task) -> object:
+    each = f"Each {listed(task.actions_of(terms.body))}."
+    actions = {"type": "array", "items": {"type": "integer"}, "description": each}
+    return {"type": "object", "properties": {"actions": actions}, "required": ["actions"]}
+
+
+def _look_around(box: Toolbox, call: ToolCall) -> Output:
     walk, before = box.walk, box.walk.steps
-    parts = []
-    for view, turns in views(walk.body):
-        if walk.over:
-            break
-        parts += [{"text": f"{view}: {json.dumps(box.clearance())}"}, box.capture()]
+    output = Output()
+    for view, turns in _views(walk.body):
+        if not walk.over:
+            output.parts += [Part(f"{view}: {json.dumps(box.sensed(Output(), Clearance).status)}"), box.capture()]
         for _ in range(turns):
             if not walk.over:
                 walk.act(RIGHT)
-    full_circle = (walk.steps - before) * walk.body.turn_angle == 360
-    return Reply(parts, {**box.counters(), "heading_restored": full_circle})
+    box.add_counters(output)
+    output.status.update(heading_restored=(walk.steps - before) * walk.body.turn_angle == 360)
+    return output
 
 
-def views(body: Body) -> list[tuple[str, int]]:
+def _of_look_around(terms: Terms, task: Task) -> str:
+    *names, last = (name for name, _ in _views(terms.body))
+    turns = terms.body.turns_for(360)
+    past = turns * terms.body.turn_angle - 360
+    facing = f"{abs(past)} degrees {'right' if past > 0 else 'left'} of where you faced" if past else "facing as before"
+    pictures = f"{', '.join(names)} and {last}"
+    return f"Turn a full circle and return four pictures: {pictures}. You end up {facing}. Uses {turns} steps."
+
+
+def _views(body: Body) -> list[tuple[str, int]]:
     """What `look_around` calls each picture, and the turns after it. Not every body can turn a right angle."""
     turned = [body.turns_for(90 * quarter) for quarter in range(5)]
     angles = (turns * body.turn_angle for turns in turned)
@@ -66,6 +104,6 @@ def views(body: Body) -> list[tuple[str, int]]:
     return [(name, after - before) for name, before, after in zip(names, turned, turned[1:])]
 
 
-def listed_actions(body: Body) -> str:
-    *others, last = map(str, body.actions)
-    return f"{', '.join(others)} or {last}"
+STEP = Tool("step", _of_step, _step, _step_takes)
+LOOK_AROUND = Tool("look_around", _of_look_around, _look_around)
+TOOLS = Registry("tool", Tool("observe", _of_observe, _observe), STEP, LOOK_AROUND)

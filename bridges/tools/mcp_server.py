@@ -6,17 +6,18 @@ import contextlib
 import json
 import os
 import sys
-from typing import Any, AsyncIterator, Callable, Dict, List, Optional
+from typing import Any, AsyncIterator, Callable
 
 import anyio
 import mcp.types as types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
-from bridges.host.client import HostLost, Lease, Part
-from bridges.tools import SERVER_NAME, readable
+from bridges.host.client import ORDERS, HostLost
+from bridges.tools import SERVER_NAME, Output, ToolCall, ToolSchema, readable
+from bridges.wire import unpacked
 
-CallTool = Callable[[str, Dict[str, Any], Optional[str]], List[Part]]
+CallTool = Callable[[ToolCall], Output]
 
 
 async def _requests() -> AsyncIterator[str]:
@@ -26,31 +27,32 @@ async def _requests() -> AsyncIterator[str]:
             yield json.dumps(readable(json.loads(line)))
 
 
-def server_of(call: CallTool, schemas: list[dict[str, Any]]) -> Server[Any]:
+def server_of(call: CallTool, schemas: list[ToolSchema]) -> Server[Any]:
     async def list_tools(context: Any, params: Any) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[types.Tool(**tool) for tool in schemas])
+        return types.ListToolsResult(tools=[types.Tool(**vars(tool)) for tool in schemas])
 
     async def call_tool(context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
         """Blocks on purpose, so that calls run in the order they came. Only an outage is an MCP error."""
         meta = context.meta or {}
         try:
             call_id = meta.get("claudecode/toolUseId") or meta.get("callId")
-            parts = call(params.name, readable(params.arguments or {}), call_id)
+            output = call(ToolCall(params.name, readable(params.arguments or {}), call_id))
         except HostLost:
             return types.CallToolResult(content=[types.TextContent(text="The robot is offline.")], is_error=True)
         return types.CallToolResult(
             content=[
-                types.ImageContent(data=part["png"], mime_type="image/png")
-                if "png" in part
-                else types.TextContent(text=part["text"])
-                for part in parts
+                types.ImageContent(data=part.png, mime_type="image/png")
+                if part.png
+                else types.TextContent(text=part.text)
+                for part in output.for_a_model
             ]
         )
 
     return Server(SERVER_NAME, on_list_tools=list_tools, on_call_tool=call_tool)
 
 
-async def serve(lease: Lease, schemas: list[dict[str, Any]]) -> None:
+async def serve(orders: str) -> None:
+    lease, schemas = unpacked(orders.encode())
     server = server_of(lease.call, schemas)
     requests: Any = _requests()
     async with stdio_server(requests) as (reader, writer):
@@ -58,6 +60,4 @@ async def serve(lease: Lease, schemas: list[dict[str, Any]]) -> None:
 
 
 if __name__ == "__main__":
-    anyio.run(
-        serve, Lease(os.environ["BRIDGE_URL"], os.environ["BRIDGE_LEASE"]), json.loads(os.environ["BRIDGE_TOOLS"])
-    )
+    anyio.run(serve, os.environ[ORDERS])

@@ -2,113 +2,89 @@
 
 from __future__ import annotations
 
-import json
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, Callable
 
-import numpy as np
+from bridges.registry import Registry
+from bridges.tasks.task import Task
+from bridges.tools import Output, Part, Refused, ToolCall
+from bridges.tools.aids import Aid, aids_of
+from bridges.tools.conditions import Terms
+from bridges.tools.frames import frame_name
 
-from bridges.host.walk import Walk
-from bridges.tools import Refused, Reply
-from bridges.tools.conditions import Condition
-from bridges.tools.frames import DEPTH_SUFFIX, frame_name
+if TYPE_CHECKING:
+    from bridges.host.walk import LiveWalk
 
-GATE_ABOVE_CALLS = 15
-WARN_AT_CALLS = 20
-URGE_AT_CALLS = 10
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    describe: Callable[[Terms, Task], str]
+    """The text that the model gets. A run's hash covers it."""
+    run: Callable[[Toolbox, ToolCall], Output]
+    takes: Callable[[Terms, Task], Any] = lambda terms, task: {"type": "object", "properties": {}}
+    """The JSON schema of its arguments."""
 
 
 class Toolbox:
-    def __init__(self, walk: Walk, condition: Condition, max_turns: int) -> None:
+    def __init__(self, walk: LiveWalk, tools: Registry[Tool]) -> None:
         self.walk = walk
-        self._condition = condition
-        self._tools = {tool.name: tool for tool in condition.tools}
-        self._max_turns = max_turns
+        self.aids = aids_of(walk.terms.condition)
+        self._tools = {name: tools[name] for name in walk.terms.condition.tools}
         self._calls = self._captures = 0
-        self._stop_was_held = False
 
-    def call(self, name: str, arguments: dict[str, Any]) -> Reply:
-        """The reply's last part spells out its status."""
+    @property
+    def calls_left(self) -> int:
+        return max(0, self.walk.terms.max_turns - self._calls)
+
+    def call(self, call: ToolCall) -> Output:
         self._calls += 1
-        return self._told(self._run(name, arguments), self._budget())
+        return self._counted(self.call_within(call))
 
-    def call_within(self, name: str, arguments: dict[str, Any]) -> Reply:
+    def call_within(self, call: ToolCall) -> Output:
         """From a lab's tool, whose own call is the one that counts."""
-        return self._told(self._run(name, arguments), {})
-
-    def conclude(self, parts: list[dict[str, Any]], refusal: str | None, moved: bool) -> Reply:
-        """Count the call of a lab's tool, which gave these parts."""
-        self._calls += 1
-        if refusal:
-            return self._told(Reply([], {"error": refusal}), self._budget())
-        named = [{"frame": self._next_frame(), **part} if "png" in part else part for part in parts]
-        return self._told(Reply(named, self.counters() if moved else {}), self._budget(), aside=True)
-
-    def _run(self, name: str, arguments: dict[str, Any]) -> Reply:
+        names = self.walk.terms.condition.tool_names
         try:
-            if self.walk.over and name in self._tools:
+            if self.walk.over and call.name in names:
                 raise Refused("The episode is over. Nothing more can be done in it.")
-            if name not in self._tools or (run := self._tools[name].run) is None:
-                raise Refused(f"There is no tool {name!r}. The tools are {', '.join(self._tools)}.")
-            return run(self, arguments)
+            if call.name not in self._tools:
+                raise Refused(f"There is no tool {call.name!r}. The tools are {', '.join(names)}.")
+            return self._settled(self._tools[call.name].run(self, call))
         except Refused as refusal:
-            return Reply([], {"error": str(refusal)})
+            return self._settled(Output(refusal=str(refusal)))
 
-    def _told(self, reply: Reply, more: dict[str, Any], aside: bool = False) -> Reply:
-        status = {**reply.status, **more}
-        mistake = None if self.walk.over else status.get("error")
-        spelled_out = {"text": json.dumps(status), "json": True, "aside": aside, "mistake": mistake}
-        return Reply([*reply.parts, spelled_out], status) if status else reply
+    def conclude(self, output: Output, moved: bool) -> Output:
+        """Count the call of a lab's tool, which gave this."""
+        self._calls += 1
+        output.parts = [replace(part, frame=self._next_frame()) if part.png else part for part in output.parts]
+        if moved and not output.refusal:
+            self.add_counters(output)
+        return self._counted(self._settled(output))
 
-    def lift_gate(self) -> None:
-        self._stop_was_held = True
+    def capture(self) -> Part:
+        return Part(png=self.walk.png(), frame=self._next_frame())
 
-    def holds_stop(self) -> bool:
-        if not self._condition.stop_gate or self._stop_was_held or self._max_turns - self._calls <= GATE_ABOVE_CALLS:
-            return False
-        self._stop_was_held = True
-        return True
+    def add_counters(self, output: Output) -> None:
+        walk = self.walk
+        output.status.update(steps_taken_total=walk.steps, steps_remaining_approx=walk.terms.step_budget - walk.steps)
+        output.status.update(episode_over=walk.over, end_reason=walk.end_reason)
 
-    def capture(self) -> dict[str, str]:
-        return {"frame": self._next_frame(), "png": self.walk.png()}
+    def sensed(self, output: Output, by: type[Aid] = Aid) -> Output:
+        for aid in self.aids:
+            if isinstance(aid, by):
+                aid.sense(self.walk, output)
+        return output
 
-    def pictures(self) -> list[dict[str, str]]:
-        """The camera's, and its depth twin where the condition has that sense."""
-        seen = self.capture()
-        if "depth" not in self._condition.senses:
-            return [seen]
-        return [seen, {"frame": seen["frame"].replace(".png", DEPTH_SUFFIX), "png": self.walk.depth_png()}]
+    def _settled(self, output: Output) -> Output:
+        return replace(
+            output, over=self.walk.over, status={"error": output.refusal} if output.refusal else output.status
+        )
 
-    def pose(self) -> dict[str, Any]:
-        return {"pose": self.walk.pose_from_start()} if "pose" in self._condition.senses else {}
+    def _counted(self, output: Output) -> Output:
+        for aid in self.aids:
+            aid.count(self._calls, self.calls_left, output)
+        return output
 
     def _next_frame(self) -> str:
         self._captures += 1
         return frame_name(self._captures, self.walk.steps)
-
-    def counters(self) -> dict[str, Any]:
-        return {
-            "steps_taken_total": self.walk.steps,
-            "steps_remaining_approx": self.walk.step_budget - self.walk.steps,
-            "episode_over": self.walk.over,
-            "end_reason": self.walk.end_reason,
-        }
-
-    def clearance(self) -> dict[str, Any]:
-        """The 10th percentile of depth in each third of a band at body height, less its holes. None if all hole."""
-        if not self._condition.clearance:
-            return {}
-        depth = self.walk.simulator.depth()
-        thirds = np.array_split(depth[int(len(depth) * 0.40) : int(len(depth) * 0.65)], 3, axis=1)
-        seen = (third[~np.isnan(third)] for third in thirds)
-        metres = (round(self.walk.body.metres(float(np.percentile(own, 10))), 1) if own.size else None for own in seen)
-        return {"clearance_m": dict(zip(("left", "center", "right"), metres))}
-
-    def _budget(self) -> dict[str, Any]:
-        if not self._condition.call_budget:
-            return {}
-        left = max(0, self._max_turns - self._calls)
-        budget: dict[str, Any] = {"tool_calls_used": self._calls, "tool_calls_remaining": left}
-        if left <= WARN_AT_CALLS and not self.walk.over:
-            advice = "Go to your best guess and STOP now." if left <= URGE_AT_CALLS else "Start heading for the end."
-            budget["BUDGET_WARNING"] = f"{left} tool calls are left, and without STOP the episode fails. {advice}"
-        return budget

@@ -1,10 +1,10 @@
-"""The seam to a world: what the env host needs from a simulator."""
+"""Where the body is. A world knows no task: it moves, renders, and tells the distance to an episode's goals."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING, Protocol
 
-from bridges.splits import Episode
+from bridges.episodes import Episode
 from bridges.worlds.body import Pose
 
 if TYPE_CHECKING:
@@ -16,11 +16,11 @@ class Simulator(Protocol):
 
     def reset(self, episode: Episode) -> Pose: ...
 
-    def step(self, action: int) -> Pose:
-        """Take one of the body's actions, STOP included. Renders nothing."""
+    def step(self, move: int) -> Pose:
+        """Make one of the body's moves. It renders nothing."""
 
     def move_to(self, position: list[float], heading: float) -> Pose:
-        """Put the body there, whatever is in the way. The measures count it as one step."""
+        """Put the body there, whatever is in the way."""
 
     def is_on_floor(self, position: list[float]) -> bool: ...
 
@@ -29,9 +29,6 @@ class Simulator(Protocol):
 
     def depth(self) -> np.ndarray:
         """The present depth: height x width, 0 to 1 over the body's range, 0 for what is nearer, NaN at a hole."""
-
-    def metrics(self) -> dict[str, float]:
-        """The seven measures as they stand. nDTW is absent without ground truth."""
 
     def plan(self) -> list[int]:
         """Actions from here to the goal along the shortest path, ending in STOP. Moves nothing."""

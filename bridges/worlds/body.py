@@ -1,4 +1,4 @@
-"""A robot's body, actions and pose. Metres, +Y up; the identity faces -Z and left is +yaw."""
+"""A robot's body and its pose. Lengths are in metres, +Y is up, the identity faces -Z, and left is +yaw."""
 
 from __future__ import annotations
 
@@ -7,19 +7,15 @@ import math
 from dataclasses import astuple, dataclass, replace
 from typing import Any, Iterable, List, Literal, Sequence, Tuple
 
-from bridges.table import Table
+from bridges.actions import DOWN, LEFT, RIGHT, UP
+from bridges.registry import Registry
+from bridges.wire import Sendable
 
-STOP, FORWARD, LEFT, RIGHT, UP, DOWN = range(6)
-
-ACTION_NAMES = ("STOP", "MOVE_FORWARD", "TURN_LEFT", "TURN_RIGHT", "LOOK_UP", "LOOK_DOWN")
-"""habitat's."""
-ACTION_WORDS = ("STOP", "forward", "left", "right", "up", "down")
 RESOLUTION = 512
 STOP_CALLED = "stop_called"
 OUT_OF_STEPS = "step_budget_exhausted"
 """These two are the reasons for which the env ends an episode."""
 STEP_BUDGET = 500
-SUCCESS_M = 3.0
 Place = Tuple[List[float], float]
 """A position and a heading."""
 FloorKind = Literal["scene", "rebuilt"]
@@ -27,7 +23,7 @@ FloorKind = Literal["scene", "rebuilt"]
 
 
 @dataclass(frozen=True)
-class Body:
+class Body(Sendable):
     """Lengths are in metres, and angles in degrees. The defaults are R2R-CE's."""
 
     name: str
@@ -48,9 +44,13 @@ class Body:
     floor: FloorKind | None = None
     """None where there was no choice: for R2R-CE's size, and in format 1. It then walks the scene's."""
 
-    @classmethod
-    def from_json(cls, fields: dict[str, Any]) -> Body:
-        return cls(**{**fields, "frame": tuple(fields["frame"])})
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "frame", tuple(self.frame))  # JSON gives a list
+
+    @property
+    def tilt_reach(self) -> str:
+        """The end of a sentence on how far it tilts."""
+        return "" if self.tilt_limit is None else f", to {self.tilt_limit} at most"
 
     @property
     def mark(self) -> str:
@@ -85,10 +85,6 @@ class Body:
         """Itself, unless it is among the earlier ones from before a floor could be chosen. It then keeps that floor."""
         before = replace(self, floor=None)
         return before if self.usual_floor == "rebuilt" and before in earlier else self
-
-    @property
-    def actions(self) -> range:
-        return range(DOWN + 1 if self.tilt_angle else RIGHT + 1)
 
     def frame_of(self, width: int) -> tuple[int, int]:
         """In its own proportions."""
@@ -133,15 +129,15 @@ RXR = Body(
     max_depth=5,
     floor="rebuilt",
 )
-BODIES = Table("body", R2R, R2R_TILT, RXR)
+BODIES = Registry("body", R2R, R2R_TILT, RXR)
 
 
 @dataclass(frozen=True)
-class Pose:
+class Pose(Sendable):
     position: list[float]
     rotation: list[float]  # x, y, z, w
     distance_to_goal: float | None  # geodesic; infinite when there is no path, and None when it was not kept
-    collided: bool = False
+    collided: bool | None = False  # None where the walk's record does not say
     step: int = 0
     action: int | None = None  # the one that led here
     call: str | None = None  # the id of the tool call that asked for it
@@ -155,3 +151,12 @@ def yaw(rotation: Sequence[float]) -> float:
 def facing(heading: float) -> list[float]:
     """The level rotation of a heading."""
     return [0.0, math.sin(heading / 2), 0.0, math.cos(heading / 2)]
+
+
+SAME_PLACE_M = 0.05
+SAME_HEADING = math.radians(1)
+
+
+def is_same_start(a: Pose, b: Pose) -> bool:
+    turn = math.remainder(yaw(a.rotation) - yaw(b.rotation), math.tau)
+    return math.dist(a.position, b.position) < SAME_PLACE_M and abs(turn) < SAME_HEADING

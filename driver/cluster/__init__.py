@@ -13,12 +13,13 @@ from pathlib import Path
 from typing import Any
 
 import ray
+from pydantic import BaseModel
 from ray.exceptions import RayError, RayTaskError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from bridges.errors import Problem
 from bridges.host.client import HostLost
-from bridges.worlds.table import WORLDS
+from bridges.worlds.registry import WORLDS
 from driver.cluster.node import NodeWorker, Orders, check_node
 from driver.workers import Worker
 from vlnmon.formats import Json
@@ -73,14 +74,27 @@ def _connected(address: str, folder: Path) -> Iterator[None]:
             ray.shutdown()
 
 
+class _Node(BaseModel):
+    """As Ray tells of one."""
+
+    NodeID: str
+    NodeName: str
+    NodeManagerHostname: str
+    Resources: dict[str, float]
+
+
+def _live_nodes() -> list[_Node]:
+    return [_Node.model_validate(node) for node in ray.nodes() if node["Alive"]]
+
+
 def _check_nodes(orders: Orders, folder: Path, resource: str) -> None:
-    nodes = [node for node in ray.nodes() if node["Alive"] and node["Resources"].get(resource)]
+    nodes = [node for node in _live_nodes() if node.Resources.get(resource)]
     if not nodes:
         raise Problem(f"No node of the Ray cluster has a {resource}.")
     (token := folder / f".shared.{secrets.token_hex(8)}").touch()
     task = ray.remote(num_cpus=0, max_calls=1, max_retries=0)(check_node)
     asked = [
-        task.options(scheduling_strategy=NodeAffinitySchedulingStrategy(node["NodeID"], soft=False)).remote(
+        task.options(scheduling_strategy=NodeAffinitySchedulingStrategy(node.NodeID, soft=False)).remote(
             orders, token, version("vlnmon")
         )
         for node in nodes
@@ -91,8 +105,8 @@ def _check_nodes(orders: Orders, folder: Path, resource: str) -> None:
             fault = ray.get(answer, timeout=CHECK_SEC)
         except (RayError, TimeoutError) as error:
             fault = f"it cannot run vlnmon: {str(error).strip().splitlines()[-1]}"
-        if fault and any(each["Alive"] and each["NodeID"] == node["NodeID"] for each in ray.nodes()):  # not just lost
-            faults.append(f"Node {node['NodeManagerHostname']} ({node['NodeName']}, {node['NodeID'][:8]}): {fault}")
+        if fault and node.NodeID in (each.NodeID for each in _live_nodes()):  # not just lost
+            faults.append(f"Node {node.NodeManagerHostname} ({node.NodeName}, {node.NodeID[:8]}): {fault}")
     token.unlink()
     if faults:
         raise Problem(" ".join(faults))

@@ -42,7 +42,8 @@ class Orders:
         settings()
         batch = Batch.from_json(self.batch_json)
         own = shipped_splits()  # a world's own splits are in each install
-        return batch.with_splits({job.split: own.get(job.split.name, job.split) for job in batch.jobs})
+        splits = (job.split for job in batch.jobs)
+        return batch.with_splits({each: each if each.path.exists() else own.get(each.name, each) for each in splits})
 
 
 def check_node(orders: Orders, token: Path, wanted_version: str) -> str | None:

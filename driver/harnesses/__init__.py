@@ -14,7 +14,7 @@ from vlnmon.harnesses.harness import Harness
 from vlnmon.runs.job import Job
 
 Play = Callable[[Session], None]
-"""Runs one fresh session, and says through `session.end` how it ended. Anything else is a lost harness."""
+"""Runs one fresh session, and says through `session.halt.end` how it ended. Anything else is a lost harness."""
 
 
 def prepare(jobs: list[Job]) -> None:

@@ -1,15 +1,13 @@
 """Two agents with no model, which use the same tools: an upper and a lower bound."""
 
-import json
 import random
 from collections.abc import Callable
 
-from bridges.tools import IMAGE_MARKER
-from bridges.worlds.body import FORWARD, LEFT, RIGHT, STOP
+from bridges.actions import FORWARD, LEFT, RIGHT, STOP
+from bridges.tools import Output, ToolCall
 from driver.session import Session
-from vlnmon.formats import Json
 from vlnmon.model import Ending
-from vlnmon.model.events import Call, Ready, Reply
+from vlnmon.model.events import Ready
 
 ACTIONS_PER_MOVE = 8
 RANDOM_WEIGHTS = {STOP: 2, FORWARD: 68, LEFT: 15, RIGHT: 15}
@@ -22,32 +20,31 @@ def play(session: Session) -> None:
     meter.cost_usd = 0.0
     next_move = _policy(session)
     session.log(Ready(meter.model, {"tools": session.tool_names}))
-    status: Json = {}
+    last = Output(executed=1)
     for turn in range(1, session.spec.max_turns + 1):
-        if session.halt.is_set() or status.get("episode_over"):
+        if session.halt.is_set() or last.over:
             break
         meter.turns = turn
-        if status.get("stop_withheld"):
-            status = _call(session, turn, "step", {"actions": [STOP]})
-        elif not status or "executed" in status:
-            status = _call(session, turn, "observe", {}) | {"observed": True}
+        if last.executed and not last.held:
+            call = ToolCall("observe")
         else:
-            status = _call(session, turn, "step", {"actions": next_move()})
-    session.end(Ending.TURN_CAP)
+            call = ToolCall("step", {"actions": [STOP] if last.held else next_move()})
+        last = session.call(call)
+        session.recorder.raw({"name": call.name, "input": call.arguments, "reply": last.texts})
+    session.halt.end(Ending.TURN_CAP)
 
 
 def _policy(session: Session) -> Callable[[], list[int]]:
     if session.spec.model == "shortest-path":
-        return lambda: session.plan()[:ACTIONS_PER_MOVE]
+        return lambda: _way(session)[:ACTIONS_PER_MOVE]
     seed = session.spec.extra.get("seed", 0) + (session.spec.seed or 0)
     dice = random.Random(f"{seed}/{session.index}")
     return lambda: dice.choices(list(RANDOM_WEIGHTS), list(RANDOM_WEIGHTS.values()), k=ACTIONS_PER_MOVE)
 
 
-def _call(session: Session, turn: int, name: str, arguments: Json) -> Json:
-    call_id = f"call_{turn}"
-    session.log(Call(call_id, name, arguments))
-    parts = session.lease.call(name, arguments, call_id)
-    session.raw({"id": call_id, "name": name, "input": arguments, "reply": parts})
-    session.log(Reply(call_id, [part.get("text", IMAGE_MARKER) for part in parts]))
-    return dict(json.loads(parts[-1].get("text", "{}")))
+def _way(session: Session) -> list[int]:
+    """Planning it is the env's time, as a tool's is."""
+    session.watchdog.clock.tool_began()
+    actions = session.placement.plan()
+    session.watchdog.clock.tool_ended()
+    return actions

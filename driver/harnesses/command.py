@@ -37,7 +37,7 @@ def play(session: Session) -> None:
     session.meter.model = session.spec.model
     require_unchanged(session.method)
     workspace = Workspace(session.workdir / "lab", session.method, session.job.split)
-    with served(session.relay.logged_call, session.tools) as lease, session.timing(of_the_lab=True):
+    with served(session.call, session.tools) as lease, session.watchdog.timing(of_the_lab=True):
         values = _values(session, Bridge.to(lease, session.tools), mcp_url(lease))
         filled = [_PLACEHOLDER.sub(lambda match: values[match[1]], argument) for argument in arguments]
         variables = {f"VLNMON_{name.upper()}": value for name, value in values.items()}
@@ -53,7 +53,7 @@ def play(session: Session) -> None:
                 cwd=workspace.folder,
             )
         except (OSError, ValueError) as error:
-            return session.end(Ending.COMMAND_FAILED, f"{program} cannot be started: {error}")
+            return session.halt.end(Ending.COMMAND_FAILED, f"{program} cannot be started: {error}")
         try:
             _follow(session, child)
         finally:
@@ -85,14 +85,14 @@ def _follow(session: Session, child: subprocess.Popen[bytes]) -> None:
         output.flush()
         over_since = over_since or (time.monotonic() if session.over else None)
         if over_since and time.monotonic() - over_since > LAST_WORDS_SEC:
-            session.end(Ending.GAVE_UP, "The command was ended, since the episode was over.")
+            session.halt.end(Ending.GAVE_UP, "The command was ended, since the episode was over.")
     kill_with_children(child)
     output.finish()
     if child.returncode:
-        session.end(Ending.COMMAND_FAILED, f"The command exited with status {child.returncode}.\n{output.tail}")
-    elif not session.called_a_tool:  # it may never have reached them, which is no walk
-        session.end(Ending.COMMAND_FAILED, f"The command ended without calling a tool.\n{output.tail}")
-    session.end(Ending.GAVE_UP)
+        session.halt.end(Ending.COMMAND_FAILED, f"The command exited with status {child.returncode}.\n{output.tail}")
+    elif not session.recorder.tool_calls:  # it may never have reached them, which is no walk
+        session.halt.end(Ending.COMMAND_FAILED, f"The command ended without calling a tool.\n{output.tail}")
+    session.halt.end(Ending.GAVE_UP)
 
 
 def _kill_the_strays(url: str) -> None:

@@ -6,7 +6,7 @@ import math
 
 from PIL import Image
 
-from bridges.host.client import Part
+from bridges.tools import Part
 
 MAX_TEXT_BYTES = 40_000
 MAX_PICTURE_BYTES = 3_000_000
@@ -16,19 +16,19 @@ MAX_SIDE = 1920
 
 def fitted(parts: list[Part]) -> list[Part]:
     """Its text is cut, and the model is told so. Its pictures are scaled down."""
-    pictures = sum("png" in part for part in parts)
+    pictures = sum(bool(part.png) for part in parts)
     room = MAX_TEXT_BYTES
     kept: list[Part] = []
     for part in parts:
-        if "png" in part:
-            kept.append({"png": _scaled(part["png"], MAX_PICTURE_BYTES // pictures)})
+        if part.png:
+            kept.append(Part(png=_scaled(part.png, MAX_PICTURE_BYTES // pictures)))
             continue
-        text = part["text"].encode(errors="replace")
+        text = part.text.encode(errors="replace")
         if room > 0:
-            kept.append(part if len(text) <= room else {"text": text[:room].decode(errors="ignore")})
+            kept.append(part if len(text) <= room else Part(text[:room].decode(errors="ignore")))
         room -= len(text)
     told = f"(The reply was cut: it may have {MAX_TEXT_BYTES:,} bytes of text, and {-room:,} more were left out.)"
-    return [*kept, {"text": told}] if room < 0 else kept
+    return [*kept, Part(told)] if room < 0 else kept
 
 
 def _scaled(png: str, most_bytes: int) -> str:

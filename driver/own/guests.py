@@ -5,8 +5,8 @@ import threading
 from collections.abc import Iterator
 
 from driver.answers import Cause
+from driver.halt import Halt
 from driver.own.ledger import Ledger
-from driver.session import Session
 from vlnmon.lab.guest import Guest, GuestLost, LabsBug
 from vlnmon.lab.sources import changed_files
 from vlnmon.model import Ending
@@ -27,14 +27,14 @@ class Guests:
         self._kept: dict[str, Guest] = {}
         self._ledger = Ledger(job) if job.method and job.notes_files else None
 
-    def agent(self, session: Session) -> Guest:
+    def agent(self, halt: Halt) -> Guest:
         entry = self._method.harness
         assert entry and entry.python
-        return self._loaded(session, entry.interpreter, "load_agent", entry.python)
+        return self._loaded(halt, entry.interpreter, "load_agent", entry.python)
 
-    def tools(self, session: Session) -> Guest:
+    def tools(self, halt: Halt) -> Guest:
         assert self._method.condition
-        return self._loaded(session, None, "load_tool", *self._method.condition.tools)
+        return self._loaded(halt, None, "load_tool", *self._method.condition.tools)
 
     def changed_under_them(self) -> Cause | None:
         """Call it after each attempt: one that was played with other bytes is no score of this run."""
@@ -48,14 +48,14 @@ class Guests:
         if self._ledger:
             self._ledger.close()
 
-    def _loaded(self, session: Session, interpreter: str | None, load: str, *targets: str) -> Guest:
+    def _loaded(self, halt: Halt, interpreter: str | None, load: str, *targets: str) -> Guest:
         if load not in self._kept or not self._kept[load].alive:
             require_unchanged(self._method)
             guest = Guest(interpreter, print, self.job.folder.journal if self._ledger else None)
             try:
-                with killed_if_stuck(guest, session):
+                with killed_if_stuck(guest, halt):
                     for target in targets:
-                        guest.ask(load, target=target)
+                        guest.ask(load, target)
             except LabsBug:
                 guest.close()
                 raise
@@ -69,12 +69,12 @@ def require_unchanged(method: Method) -> None:
 
 
 @contextlib.contextmanager
-def killed_if_stuck(guest: Guest, session: Session) -> Iterator[None]:
+def killed_if_stuck(guest: Guest, halt: Halt) -> Iterator[None]:
     done = threading.Event()
 
     def watch() -> None:
         while not done.wait(0.1):
-            if session.halt.is_set() and not done.wait(UNWINDING_SEC):
+            if halt.is_set() and not done.wait(UNWINDING_SEC):
                 return guest.close()
         return None
 
@@ -86,10 +86,10 @@ def killed_if_stuck(guest: Guest, session: Session) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def faults_ending(session: Session) -> Iterator[None]:
+def faults_ending(halt: Halt) -> Iterator[None]:
     try:
         yield
     except LabsBug as bug:
-        session.end(Ending.OWN_CODE_FAILED, str(bug))
+        halt.end(Ending.OWN_CODE_FAILED, str(bug))
     except GuestLost as lost:
-        session.end(Ending.HARNESS_LOST, str(lost))
+        halt.end(Ending.HARNESS_LOST, str(lost))

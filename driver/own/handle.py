@@ -4,77 +4,70 @@ import base64
 import io
 import json
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from PIL import Image
 from pydantic import NonNegativeInt, ValidationError, validate_call
 
 from bridges.errors import Problem
-from bridges.host.client import HostLost, Part
-from bridges.tools import readable
+from bridges.guest.episode import Given, Pixels
+from bridges.host.client import HostLost
+from bridges.tools import Output, Part, ToolCall, readable
+from bridges.tools.aids import SENSES
+from bridges.worlds.body import Place
 from driver.session import Session
-from vlnmon.formats import Json
 from vlnmon.model import Ending, Tokens
 from vlnmon.model.cost import Dollars
 from vlnmon.model.events import Speech, Thinking
+from vlnmon.model.text import first_fault
 
 _ASKS = ("call", "lift_gate", "depth", "pose", "say", "think", "report")
 
 
+def given_in(session: Session) -> Given:
+    spec, job = session.spec, session.job
+    senses = [name for name in SENSES if name in job.terms.condition.aids]
+    told = session.placement.episode.instruction, session.briefing, spec.model, spec.extra, spec.seed or 0
+    return Given(*told, spec.max_turns, session.tools, senses, job.body, job.split.task.actions_of(job.body))
+
+
 class Handle:
-    def __init__(self, session: Session, call: Callable[[str, Json], list[Part]], of_agent: bool) -> None:
+    def __init__(self, session: Session, call: Callable[[ToolCall], Output], of_agent: bool) -> None:
         self._session = session
         self._call = call
         self._of_agent = of_agent
 
-    @property
-    def given(self) -> Json:
-        session = self._session
-        spec = session.spec
-        return {
-            "instruction": session.instruction,
-            "briefing": session.briefing,
-            "model": spec.model,
-            "extra": spec.extra,
-            "seed": spec.seed or 0,
-            "max_turns": spec.max_turns,
-            "tools": session.tools,
-            "body": vars(session.body),
-            "senses": list(session.condition.senses),
-        }
-
-    def __call__(self, request: str, arguments: Json) -> Json:
+    def __call__(self, request: str, arguments: list[Any]) -> tuple[str, object]:
         """A bill is taken after the end too: the call was paid for."""
         try:
             if request in _ASKS and (request == "report" or not self._session.halt.is_set()):
-                with self._session.timing(of_the_lab=False):
-                    return {"value": getattr(self, request)(**arguments)}
+                with self._session.watchdog.timing(of_the_lab=False):
+                    return "value", getattr(self, request)(*arguments)
         except HostLost as lost:
-            self._session.end(Ending.ENV_LOST, str(lost))
+            self._session.halt.end(Ending.ENV_LOST, str(lost))
         except Problem as problem:
-            return {"refused": str(problem)}
+            return "refused", str(problem)
         except ValidationError as error:
-            return {"refused": f"{error.errors()[0]['loc'][0]}: {error.errors()[0]['msg']}."}
-        return {"ended": True}
+            return "refused", ": ".join(first_fault(error)) + "."
+        return "ended", None
 
-    def call(self, tool: str, arguments: Json) -> Json:
-        parts = self._call(str(tool), readable(arguments))
-        own = [part for part in parts if not part.get("aside")]
-        mistake = parts[-1].get("mistake") if parts else None
-        return {"parts": list(map(_for_python, own)), "over": self._session.over, "mistake": mistake}
+    def call(self, call: ToolCall) -> tuple[Output, list[object]]:
+        output = self._call(ToolCall(str(call.name), readable(call.arguments)))
+        return replace(output, parts=[]), list(map(_for_python, output.parts))
 
     def lift_gate(self) -> None:
         if self._session.method and self._session.method.direct:
             self._session.placement.lift_gate()
 
-    def depth(self, as_habitat: bool) -> tuple[bytes, str, list[int]]:
+    def depth(self, as_habitat: bool) -> Pixels:
         self._require("depth")
         data, shape = self._session.placement.depth(in_metres=not as_habitat)
-        return data, "f", [*shape, 1] if as_habitat else shape
+        return Pixels(data, "f", [*shape, 1] if as_habitat else shape)
 
-    def pose(self) -> Json:
+    def pose(self) -> Place:
         self._require("pose")
-        return self._session.placement.pose()
+        return self._session.placement.from_start()
 
     def say(self, text: str) -> None:
         self._session.log(Speech(text))
@@ -82,8 +75,11 @@ class Handle:
     def think(self, text: str) -> None:
         self._session.log(Thinking(text))
 
+    def report(self, *given: Any) -> None:
+        self._bill(**dict(zip(("cost_usd", "input_tokens", "output_tokens"), given, strict=True)))
+
     @validate_call
-    def report(self, cost_usd: Dollars | None, input_tokens: NonNegativeInt, output_tokens: NonNegativeInt) -> None:
+    def _bill(self, cost_usd: Dollars | None, input_tokens: NonNegativeInt, output_tokens: NonNegativeInt) -> None:
         session = self._session
         meter = session.meter
         tokens = Tokens(input=input_tokens, output=output_tokens)
@@ -92,20 +88,20 @@ class Handle:
         elif cost_usd is None:
             raise Problem("A tool must report its cost_usd: its tokens are not those of the run's model.")
         meter.add_report(cost_usd, tokens)
-        session.used(meter.tokens)
+        session.meter.used(meter.tokens)
         if self._of_agent:
-            session.require_cost()
-        session.end_if_over_cap()
+            session.meter.require_cost()
+        session.meter.end_if_over_cap()
 
     def _require(self, sense: str) -> None:
-        if sense not in self._session.condition.senses:
+        if sense not in self._session.job.terms.condition.aids:
             condition = self._session.spec.condition
             raise Problem(f"The condition {condition} has no {sense}. Give one `senses: [{sense}]` in vlnmon.yaml.")
 
 
-def _for_python(part: Part) -> dict[str, Any]:
-    if "png" in part:
-        picture = Image.open(io.BytesIO(base64.b64decode(part["png"])))
-        pixels = (picture if picture.mode == "RGB" else picture.convert("RGB")).tobytes()
-        return {"pixels": (pixels, "B", [picture.height, picture.width, 3])}
-    return {"value": json.loads(part["text"]) if part.get("json") else part["text"]}
+def _for_python(part: Part) -> object:
+    if not part.png:
+        return json.loads(part.text) if part.is_json else part.text
+    picture = Image.open(io.BytesIO(base64.b64decode(part.png)))
+    pixels = (picture if picture.mode == "RGB" else picture.convert("RGB")).tobytes()
+    return Pixels(pixels, "B", [picture.height, picture.width, 3])

@@ -12,12 +12,13 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from bridges.host.client import HostLost, Lease
+from bridges.tools import ToolSchema
 from bridges.tools.mcp_server import CallTool, server_of
-from vlnmon.formats import Json
+from bridges.wire import packed, unpacked
 
 
 @contextlib.contextmanager
-def served(call: CallTool, schemas: list[Json]) -> Iterator[Lease]:
+def served(call: CallTool, schemas: list[ToolSchema]) -> Iterator[Lease]:
     """`mcp_url` gives the other address. Calls block the server on purpose, so that they run in the order they came."""
     listening = socket.create_server(("127.0.0.1", 0))
     listening.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -27,8 +28,7 @@ def served(call: CallTool, schemas: list[Json]) -> Iterator[Lease]:
         if not secrets.compare_digest(request.headers.get("Lease", "").encode(), lease.token.encode()):
             return JSONResponse("Not allowed.", 403)
         try:
-            asked = await request.json()
-            return JSONResponse(call(asked["name"], asked["arguments"], asked["call_id"]))
+            return Response(packed(call(*unpacked(await request.body()))))
         except HostLost as lost:
             return JSONResponse(str(lost), 409)
 

@@ -7,16 +7,21 @@ import pytest
 from pypdf import PdfReader
 
 import vlnmon
+from bridges.actions import FORWARD
 from bridges.errors import Problem
+from bridges.tasks.r2r_ce import R2R_CE
+from bridges.tasks.task import Walk
+from bridges.worlds.body import Pose
 from bridges.worlds.demo import DEMO100
 from tests.support.person import Person, the_way
 from tests.support.records import demo_episodes, record, write_run, write_split
-from vlnmon.analysis.causes import cause
-from vlnmon.analysis.compare import compare
-from vlnmon.analysis.lookup import find_result
-from vlnmon.analysis.standings import standings
-from vlnmon.export.scoreboard import board_text, comparison_text
 from vlnmon.formats.records import read_record
+from vlnmon.results.board.standings import standings
+from vlnmon.results.board.table import board_text
+from vlnmon.results.compare.comparison import compare
+from vlnmon.results.compare.table import comparisons_text
+from vlnmon.results.failures.causes import cause
+from vlnmon.results.lookup import find_result
 
 HOSTILE = r"=HYPERLINK(1) \input{x} 100% a_b & $c #1 ~^ | <b> *x*"
 
@@ -119,7 +124,9 @@ def test_text_stays_text_in_each_format(outputs, tmp_path):
     assert HOSTILE in board_text(rows, "table") and r"\| \<b\> \*x\*" in board_text(rows, "markdown")
     if not shutil.which("pdflatex"):
         pytest.skip("NOT COMPILED: there is no pdflatex")
-    tables = board_text(rows, "latex") + "\n" + comparison_text(compare(find_result("-a_1"), find_result("b")), "latex")
+    tables = (
+        board_text(rows, "latex") + "\n" + comparisons_text([compare(find_result("-a_1"), find_result("b"))], "latex")
+    )
     (tmp_path / "t.tex").write_text(rf"\documentclass{{article}}\begin{{document}}\tiny{tables}\end{{document}}")
     subprocess.run(["pdflatex", "-halt-on-error", "t.tex"], check=True, stdin=subprocess.DEVNULL, capture_output=True)
     assert "input{x} 100%" in PdfReader(tmp_path / "t.pdf").pages[0].extract_text()
@@ -138,4 +145,5 @@ def test_text_stays_text_in_each_format(outputs, tmp_path):
 )
 def test_a_failures_cause(distance, oracle, stopped, stuck, expected):
     failed = {"metrics": {"distance_to_goal": distance, "oracle_success": oracle}, "agent": {"called_stop": stopped}}
-    assert cause(read_record({"index": 0} | failed), stuck) == expected
+    record, bumps = read_record({"index": 0} | failed), [Pose([0, 0, 0], [], None, stuck, action=FORWARD)] * 12
+    assert cause(R2R_CE, Walk(DEMO100.episodes[0], bumps, record.called_stop, record.metrics)) == expected

@@ -14,11 +14,11 @@ from tests.support.model import observe, step
 from tests.support.own import run
 from tests.support.person import Person, the_way
 from tests.support.records import record, write_run
-from vlnmon.analysis.lookup import find_all, find_result
-from vlnmon.export.failures import curve_text, failures_text
-from vlnmon.export.paper_table import table_text
+from vlnmon.results.failures.table import curve_text, failures_text
+from vlnmon.results.lookup import find_all, find_result
+from vlnmon.results.paper.table import table_text
+from vlnmon.results.player.floor_map import WalkMap
 from vlnmon.settings import settings
-from vlnmon.views.floor_map import WalkMap
 
 PUBLISHED = ("opus50_bare", "fable50_bare")
 

@@ -12,11 +12,12 @@ import shapely
 import vlnmon
 from tests.support.lab import Lab
 from tests.support.model import Say, ScriptedModel, observe, step
-from vlnmon.analysis.lookup import find_result
-from vlnmon.analysis.search import search
+from tests.support.runs import Stored
 from vlnmon.model.record import Note
+from vlnmon.results.episodes.search import search
+from vlnmon.results.lookup import find_result
+from vlnmon.results.player.floor_map import WalkMap
 from vlnmon.store.trace import Trace
-from vlnmon.views.floor_map import WalkMap
 
 
 @pytest.fixture(scope="module")
@@ -31,7 +32,7 @@ def played(tmp_path_factory):
 
 @pytest.fixture
 def run(played, outputs):
-    return vlnmon.load_run(shutil.copytree(played, outputs / "beta-coding-agent/run"))
+    return Stored(shutil.copytree(played, outputs / "beta-coding-agent/run"))
 
 
 def test_verify_passes_an_honest_run_and_names_an_edited_score(lab, run):
@@ -55,7 +56,7 @@ def test_another_programs_run_gets_its_map_from_verify_and_is_not_written_into(l
     assert WalkMap.of(find_result("run").by_index[0]).cautions[0].startswith("Approximate")
     assert "no poses" in lab.vlnmon("export", "run", "--to", "p.json", ok=False).stderr
     lab.vlnmon("verify", "run")
-    foreign = vlnmon.load_run("run")
+    foreign = Stored("run")
     Trace(foreign.folder, 0).save_note(Note("mine", "A note."))
     assert (
         foreign.poses(0) == poses
@@ -81,7 +82,7 @@ def test_the_map_lines_up_with_the_walls(run):
 def test_the_map_lines_up_on_habitat_too(habitat_lab, model):
     model.script = [step(*[1] * 50), step(2, 2, 2, 2, 2, *[1] * 30, 0)]
     habitat_lab.vlnmon("run", "--split", "demo_houses", "--episodes", "0", "--condition", "bare", "--name", "run")
-    assert_the_walk_is_on_the_floor_and_bumps_its_edge(vlnmon.load_run(habitat_lab.run_path("run")))
+    assert_the_walk_is_on_the_floor_and_bumps_its_edge(Stored(habitat_lab.run_path("run")))
     habitat_lab.vlnmon("verify", "run")
 
 

@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-import vlnmon
+from tests.support.runs import Stored
 
 PUBLISHED_SR = {
     "fable50_bare": 0.64,
@@ -62,7 +62,7 @@ def test_frames_are_paired_with_the_calls_that_returned_them(contract, api):
 
 @pytest.mark.parametrize(("name", "success"), PUBLISHED_SR.items())
 def test_real_runs_open_whole_with_their_published_success_rate(reference_data, name, success):
-    run = vlnmon.load_run(next((reference_data / "real-runs").glob(f"*/{name}")))
+    run = Stored(next((reference_data / "real-runs").glob(f"*/{name}")))
     assert (run.aggregate["success"], run.state) == (success, "finished")
     assert run.spend.known == len(run.records)
     for index in run.started:

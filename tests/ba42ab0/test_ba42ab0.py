@@ -18,6 +18,7 @@ from tests.ba42ab0.questions import answers
 from tests.support.model import step
 from tests.support.person import Person
 from tests.support.released import assert_holds, contents
+from tests.support.runs import Stored
 from vlnmon.human.study import study_of
 from vlnmon.sharing.links import id_of, visitor_with
 
@@ -48,10 +49,10 @@ def test_it_gives_the_released_answers_and_reading_changes_nothing(stored, api):
 
 
 def test_a_run_that_was_tested_again_is_read_by_its_first_scores_and_says_so(stored, lab, api):
-    before, run, [row] = contents(stored), vlnmon.load_run("dice"), vlnmon.board("dice")
+    before, run, [row] = contents(stored), Stored("dice"), vlnmon.board("dice")
     listed = api.get("/coding-agent/runs?source=dice").json()["runs"][0]
     summary = api.get("/coding-agent/runs/dice/summary?source=dice").json()
-    for totals in (row, run.aggregate, run.summary["aggregate"], listed, summary["aggregate"]):
+    for totals in (row, run.aggregate, listed, summary["aggregate"]):
         assert totals["success"] == 0.1667
     assert RECORDED["answers"]["board"]["dice"]["success"] == 0.5 and "SR 50.0%" in " ".join(row["notes"])
     assert "SR 50.0%" in " ".join(vlnmon.table("dice")[0]["caveats"])

@@ -7,11 +7,11 @@ import pytest
 
 import vlnmon
 from bridges.errors import Problem
+from bridges.tasks.r2r_ce import R2R_CE
 from bridges.worlds.body import yaw
 from bridges.worlds.demo import DEMO100
 from tests.support.own import run, write
 from tests.support.records import demo_episodes
-from vlnmon.model.metrics import SEVEN
 
 CLUMSY = """
     import random
@@ -24,7 +24,7 @@ CLUMSY = """
 
 
 def measures(name):
-    return [[row[each] for each in SEVEN] for row in vlnmon.episodes(name)]
+    return [[row[each.name] for each in R2R_CE.measures] for row in vlnmon.episodes(name)]
 
 
 def start_of(episode, **changes):
@@ -93,7 +93,7 @@ def test_a_full_file_pairs_by_id_with_a_run_on_a_subset(lab, outputs, tmp_path):
     turned = [each | {"start_rotation": [0, 1, 0, 0]} for each in chosen]
     lab.at_every_start(
         "from dataclasses import replace; from pathlib import Path; from bridges.splits import Split\n"
-        "from bridges.worlds.table import DEMO, WORLDS\n"
+        "from bridges.worlds.registry import DEMO, WORLDS\n"
         f"more = {on_the_demo('some', chosen)}, {on_the_demo('turned', turned)}\n"
         "WORLDS['demo'] = replace(DEMO, splits=(*DEMO.splits, *more))"
     )

@@ -6,11 +6,11 @@ from itertools import groupby
 
 import pytest
 
-import vlnmon
 from tests.support.agents import AGENTS
 from tests.support.lab import DUMMY_KEY, read_lines
 from tests.support.model import step
 from tests.support.own import said, write
+from tests.support.runs import Stored
 from vlnmon.formats.experiment_file import ExperimentFile
 from vlnmon.formats.users_files import as_extra
 
@@ -60,7 +60,7 @@ SETTINGS = {"split": "demo100", "episodes": "0,1,10", "rgb_resolution": 64, "ste
 def play(lab, name, cells, **more):
     write(lab, **{f"{name}_yaml": json.dumps({"settings": SETTINGS, "cells": cells, **more})})
     lab.vlnmon("experiment", f"{name}.yaml")
-    runs = (vlnmon.load_run(path) for path in lab.outputs.glob(f"*/{name}_*"))
+    runs = (Stored(path) for path in lab.outputs.glob(f"*/{name}_*"))
     terms = ("harness", "model", "condition", "seed")
     return {tuple(map(run.settings.get, terms)): [each["metrics"] for each in run.scored] for run in runs}
 

@@ -13,6 +13,7 @@ from bridges.splits import Split
 from bridges.worlds.demo import DEMO100
 from tests.support.own import run, write
 from tests.support.records import demo_episodes, measured, write_run, write_split
+from tests.support.runs import Stored
 from vlnmon.runs.order import in_order
 
 
@@ -35,7 +36,7 @@ def test_every_beginning_of_the_order_has_its_share_of_each_scene(tmp_path, size
 def test_a_budget_leaves_a_share_of_every_scene_in_one_order_for_all_cells(lab, outputs):
     write(lab, paid_py="def play(episode):\n    episode.report(cost_usd=1)\n    episode.stop()")
     run(lab, "paid.py:play", "--max-run-cost", 10, episodes="0-99")
-    assert len({each["scene_id"] for each in vlnmon.load_run("run").scored}) == 10
+    assert len({each["scene_id"] for each in Stored("run").scored}) == 10
     assert in_order(DEMO100, range(0, 100, 3)) == [index for index in in_order(DEMO100, range(100)) if index % 3 == 0]
 
 

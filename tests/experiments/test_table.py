@@ -7,11 +7,11 @@ from scipy.stats import binom
 import vlnmon
 from tests.support.records import record, write_run
 from tests.support.tex import compiled
-from vlnmon.analysis.compare import compare
-from vlnmon.analysis.lookup import find_all
-from vlnmon.analysis.statistics import bootstrap_interval, holm, sign_flip
-from vlnmon.export.paper_table import table_text
 from vlnmon.model.matching import pooled
+from vlnmon.results.compare.comparison import compare
+from vlnmon.results.lookup import find_all
+from vlnmon.results.paper.table import table_text
+from vlnmon.results.statistics import bootstrap_interval, holm, sign_flip
 
 PASSES = {("a_&", "low"): ["1100", "1000"], ("a_&", "high"): ["1110", "1111"], ("b", "low"): ["0000", "1000"]}
 

@@ -5,6 +5,7 @@ import hashlib
 import json
 
 import vlnmon
+from tests.support.runs import Stored
 
 RUNS = {"claude": "claude-sdk", "codex": "codex", "mini": "mini-swe", "shortest": "baseline", "again": "baseline"}
 PLAIN = ("name", "state", "live", "broken", "started", "indices", "active", "aggregate", "left_out", "seconds_each")
@@ -50,7 +51,7 @@ def answers(api, command):
     found = {
         "rest": {route: of_reply(api.get(route)) for route in rest_routes()},
         "list_runs": [run.name for run in vlnmon.list_runs()],
-        "load_run": {name: of_run(vlnmon.load_run(name)) for name in RUNS},
+        "load_run": {name: of_run(Stored(name)) for name in RUNS},
         "episodes": {name: vlnmon.episodes(name) for name in RUNS},
         "board": [*vlnmon.board(), *vlnmon.board("shortest+rest"), *vlnmon.board(standard=True)],
         "compare": [vlnmon.compare(a, b) for a, b in pairs],

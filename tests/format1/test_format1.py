@@ -18,6 +18,7 @@ from tests.format1.questions import answers
 from tests.support.model import step
 from tests.support.person import Person
 from tests.support.released import assert_holds, contents
+from tests.support.runs import Stored
 from vlnmon.sharing.links import id_of, visitor_with
 
 HERE = Path(__file__).parent
@@ -35,7 +36,7 @@ def test_it_gives_the_released_answers_and_reading_changes_nothing(stored, lab, 
     before, then = contents(stored), dict(RECORDED["answers"])
     now = answers(api, lambda *arguments: lab.vlnmon(*arguments).stdout)
     for columns, released in zip(now["csv_columns"], then.pop("csv_columns"), strict=True):
-        assert f"{columns},".startswith(f"{released},")
+        assert set(columns.split(",")) >= set(released.split(","))
     assert_holds(now, then)
     assert visitor_with(id_of(RECORDED["token"])).name == "a reviewer"
     assert contents(stored) == before
@@ -43,9 +44,9 @@ def test_it_gives_the_released_answers_and_reading_changes_nothing(stored, lab, 
 
 @pytest.mark.parametrize("name", ["claude", "codex", "mini", "shortest"])
 def test_its_runs_resume_and_keep_their_records(stored, lab, model, name):
-    model.script, before = [step(0), step(0)], vlnmon.load_run(name)
+    model.script, before = [step(0), step(0)], Stored(name)
     lab.vlnmon("resume", name, *(["--episodes", "1"] if name == "shortest" else []))
-    after = vlnmon.load_run(name)
+    after = Stored(name)
     assert (after.state, len(after.scored), after.records[0]) == ("finished", len(after.indices), before.records[0])
     assert after.config == before.config and after.hashes == before.hashes
     assert_holds(after.discarded[: len(before.discarded)], before.discarded, "discarded")

@@ -7,11 +7,11 @@ import shutil
 import psutil
 import pytest
 
-import vlnmon
 from bridges.worlds.demo import DEMO100, PRACTICE
 from tests.support.lab import read_lines, until
 from tests.support.person import Person, the_way
 from tests.support.records import write_split
+from tests.support.runs import Stored
 from vlnmon.human.logbook import Logbook
 from vlnmon.settings import settings
 
@@ -29,7 +29,7 @@ def files(folder):
 
 def test_an_agents_actions_give_its_first_frame_and_its_metrics(lab, me):
     lab.vlnmon("run", "--harness", "baseline", "--model", "random", "--episodes", "4", "--name", "agent")
-    run = vlnmon.load_run("agent")
+    run = Stored("agent")
     *actions, last = [pose["action"] for pose in run.poses(4)[1:]]
     frame = base64.b64decode(me.post("episode/4/load")["frame"])
     assert (last, frame) == (0, (run.folder.live(4) / "obs_0001_step000.png").read_bytes())

@@ -8,13 +8,13 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
-import vlnmon
 from bridges.worlds.demo import DEMO100
 from tests.support.lab import REPO, until
 from tests.support.model import Say
 from tests.support.network import in_own_network
 from tests.support.own import copy_examples, replies, run, said, write
 from tests.support.person import the_way
+from tests.support.runs import Stored
 
 WAYS = {DEMO100.episodes[index].instruction: the_way(DEMO100, index) for index in (0, 1)}
 FUNCTION = """
@@ -70,7 +70,7 @@ def test_each_kind_replays_the_baseline_from_an_installed_package_live_on_the_pa
     (lab.home / "net/bin/alone").chmod(0o755)
     lab.env["PYTHONPATH"] = str(lab.home / "site")
     run(lab, "baseline", "--condition", "bare", name="base", episodes="0-1")
-    taken = [[pose["action"] for pose in vlnmon.load_run(lab.run_path("base")).poses(i)[1:-1]] for i in (0, 1)]
+    taken = [[pose["action"] for pose in Stored(lab.run_path("base")).poses(i)[1:-1]] for i in (0, 1)]
     harnesses = {
         "function": {"python": "agent.py:play"},
         "class": {"python": "net.py:Agent", "interpreter": "~/net/bin/alone"},

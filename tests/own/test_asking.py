@@ -9,7 +9,7 @@ from bridges.worlds.demo import DEMO100
 from tests.support.own import replies, run, said, write
 from tests.support.person import the_way
 from vlnmon.lab.probe import probed
-from vlnmon.model.method import Method, OwnHarness
+from vlnmon.model.method import HarnessEntry, Method
 
 
 def test_its_stop_is_stop_its_mistakes_raise_and_its_steps_are_counted(lab):
@@ -67,6 +67,6 @@ def test_a_play_with_yield_is_refused_and_never_scored(lab, outputs):
     write(lab, agents_py=agents)
     for name in ("play", "later", "Agent"):
         with pytest.raises(Problem, match="has a yield"):
-            probed(Method(harness=OwnHarness(python=f"agents.py:{name}")), "a", "a")
+            probed(Method(harness=HarnessEntry(python=f"agents.py:{name}")), "a", "a")
     assert "has a yield" in run(lab, "agents.py:wrapped", ok=False).stderr
     assert lab.summary("run")["aggregate"]["episode_count"] == 0

@@ -10,10 +10,11 @@ import vlnmon
 from bridges.errors import Problem
 from tests.support.lab import until
 from tests.support.own import run, write
-from vlnmon.formats.lab_file import read_lab
+from tests.support.runs import Stored
 from vlnmon.lab.probe import probed
 from vlnmon.model import Method
-from vlnmon.model.method import OwnHarness
+from vlnmon.model.method import HarnessEntry
+from vlnmon.parts.lab_file import read_lab
 
 AGENT = """
     def play(episode):
@@ -38,7 +39,7 @@ def test_an_exception_halts_the_run_and_changed_code_is_another_experiment(lab, 
     helper.write_text("MOVES = [1, one]")
     told = run(lab, "agent.py:play", name="c", ok=False).stderr
     assert 'moves.py", line 1' in told and "NameError" in told and "bridges" not in told
-    assert vlnmon.load_run("c").scored == []
+    assert Stored("c").scored == []
     assert "resume c --changed-code" in " ".join(told.split())
     helper.write_text("MOVES = 'forward'")
     assert "step() was given ['forward']" in " ".join(run(lab, "agent.py:play", name="words", ok=False).stderr.split())
@@ -175,5 +176,5 @@ def test_a_commands_scripts_are_its_code_and_its_other_files_are_not(lab, output
     (lab.folder / "bin").mkdir()
     (lab.folder / "bin/go").touch(0o755)
     write(lab, agent_py="import more", more_py="", trace_log="", weights_pt="")
-    entry = OwnHarness(command=["bin/go", "-m", "agent", "--log=trace.log", "trace.log"], files=["weights.pt"])
+    entry = HarnessEntry(command=["bin/go", "-m", "agent", "--log=trace.log", "trace.log"], files=["weights.pt"])
     assert list(probed(Method(harness=entry), "a", "a").files) == ["agent.py", "bin/go", "more.py", "weights.pt"]

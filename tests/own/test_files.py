@@ -16,6 +16,7 @@ import vlnmon
 from bridges.guest.files import counts
 from tests.support.own import run, said, write
 from tests.support.records import record, write_run, write_split
+from tests.support.runs import Stored
 from vlnmon.formats.journal import read_used
 from vlnmon.lab import digests
 
@@ -150,7 +151,7 @@ def test_a_retest_with_other_code_and_weights_leaves_the_experiment_as_it_was(la
     lab.vlnmon("resume", "e_size-w_r1", "--episodes", "0", "--changed-code")
     write(lab, w_pt="1", agent_py=WEIGHTED)
     assert "scored already" in lab.vlnmon("experiment", "e.yaml").stderr
-    stored = vlnmon.load_run("e_size-w_r1")
+    stored = Stored("e_size-w_r1")
     assert [each["metrics"]["path_length"] for each in stored.discarded] == [pytest.approx(0.5)]
     assert stored.manifest["resumed_with"][0]["retested_with"] and len(vlnmon.table()[0]["caveats"]) == 1
 
@@ -181,7 +182,7 @@ def test_weights_that_are_replaced_during_a_run_halt_it_and_score_nothing(lab, o
     """
     write(lab, agent_py=swapping + swap, w_pt="1")
     told = run(lab, "agent.py:play", "--extra", "size=w", episodes="0-2", ok=False).stderr
-    assert "w.pt changed during the run" in told and len(vlnmon.load_run("run").scored) == 1
+    assert "w.pt changed during the run" in told and len(Stored("run").scored) == 1
     lab.vlnmon("resume", "run", "--changed-code")
     [row] = vlnmon.board()
     assert row["scored"] == 3 and "several versions of w.pt" in " ".join(row["notes"])

@@ -6,9 +6,9 @@ import sys
 
 import pytest
 
-import vlnmon
 from tests.support.agents import AGENTS, ONE_OF_EACH, by_episode, in_turn, options
 from tests.support.model import Say, observe, step
+from tests.support.runs import Stored
 
 LOOK_AROUND = Say(calls=[("look_around", {})])
 
@@ -74,7 +74,9 @@ def test_claude_gets_the_users_gateway_switches_no_fallback_and_a_neutral_folder
 
 
 def test_importing_changes_no_environment(lab):
-    modules = "driver.cluster, driver.harnesses.claude.adapter, driver.harnesses.codex.adapter, vlnmon.harnesses.table"
+    modules = (
+        "driver.cluster, driver.harnesses.claude.adapter, driver.harnesses.codex.adapter, vlnmon.harnesses.registry"
+    )
     check = f"import os, ray; before = dict(os.environ); import {modules}; assert before == dict(os.environ)"
     subprocess.run([sys.executable, "-c", check], env=lab.env | {"CLAUDE_CODE_EFFORT_LEVEL": "low"}, check=True)
 
@@ -112,4 +114,4 @@ def test_a_resume_with_other_versions_says_so_and_records_them(lab):
     change = f"resumed with mcp {written['versions']['mcp']} (it began with 1.0)"
     assert change in lab.vlnmon("resume", "run", "--episodes", "0").stderr
     assert change in lab.vlnmon("board").stdout
-    assert vlnmon.load_run(file.parent).manifest["resumed_with"][0]["versions"] == written["versions"]
+    assert Stored(file.parent).manifest["resumed_with"][0]["versions"] == written["versions"]

@@ -6,10 +6,10 @@ import time
 
 import pytest
 
-import vlnmon
 from driver.answers import Answer, cause_of
 from tests.support.agents import AGENTS, by_episode, options
 from tests.support.model import Fail, Say, observe, step
+from tests.support.runs import Stored
 
 ANTHROPIC, OPENAI = ["claude", "mini-anthropic"], ["codex", "mini-openai"]
 GEMINI, OLLAMA = ["mini-gemini"], ["mini-ollama"]
@@ -108,7 +108,7 @@ def test_the_recorded_answers_end_as_they_say(lab, model, reference_data, number
     kind, _, ending = case["right"].partition(": ")
     agent = case["agent"].format(url=model.url).split()
     lab.vlnmon("run", *agent, "--name", "run", "--episodes", "0-1" if kind == "halts" else "0", ok=kind != "halts")
-    run = vlnmon.load_run(lab.run_path("run"))
+    run = Stored(lab.run_path("run"))
     [record] = run.records.values()
     assert (record["ending"], len(run.scored)) == (ending or "stop", kind != "halts")
     assert record["cure"] in run.progress.message if kind == "halts" else record["attempt"] == 1

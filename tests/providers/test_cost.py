@@ -9,15 +9,16 @@ from bridges.errors import Problem
 from tests.support.agents import ONE_OF_EACH, options
 from tests.support.lab import read_lines, until
 from tests.support.model import Say, observe, silence, step
-from vlnmon.formats.lab_file import read_lab
+from tests.support.runs import Stored
 from vlnmon.model.run_settings import RunSettings
+from vlnmon.parts.lab_file import read_lab
 from vlnmon.runs import standard
 
 
 def test_codex_is_priced_with_its_cached_tokens_and_the_runs_cap_holds(lab, model):
     model.script = [step(0), Say("Done.", cached=800)]
     done = lab.vlnmon(*options("codex", episodes="0-9", max_run_cost=0.02))
-    run = vlnmon.load_run(lab.run_path("run"))
+    run = Stored(lab.run_path("run"))
     spent = run.records[0]["agent"]
     assert {"input": 5, "cached_input": 0.5, "output": 30}.items() <= spent["price"].items()
     assert spent["estimated_cost_usd"] == pytest.approx((1200 * 5 + 800 * 0.5 + 200 * 30) / 1e6)
@@ -62,7 +63,7 @@ def test_a_killed_attempt_keeps_its_cost(lab, model, agent):
     until(billed, 20)
     lab.processes("-m driver")[0].kill()
     command.wait()
-    spend = vlnmon.load_run(lab.run_path("run")).spend
+    spend = Stored(lab.run_path("run")).spend
     assert (spend.usd, spend.unknown) == (pytest.approx(2 * one_call), 0)
 
 

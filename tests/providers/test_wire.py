@@ -9,6 +9,8 @@ import sys
 import pytest
 
 import vlnmon
+from bridges.host.client import Lease
+from driver.session import Bridge
 from tests.support.agents import AGENTS, ONE_OF_EACH, by_episode, in_turn, notices, options
 from tests.support.model import Say, observe, step
 from tests.support.own import replies, write
@@ -117,7 +119,7 @@ def test_a_large_reply_is_fitted_alike_on_each_harness_and_logged_as_it_was_sent
 def test_a_blank_line_does_not_end_the_bridge():
     hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "a", "version": "1"}}
     request = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello})
-    variables = {"BRIDGE_URL": "", "BRIDGE_LEASE": "", "BRIDGE_TOOLS": "[]"}
+    variables = Bridge.to(Lease("", ""), []).env
     command = [sys.executable, "-m", "bridges.tools.mcp_server"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=variables, text=True) as bridge:
         print(f"\n \r\nno JSON\n{request}", file=bridge.stdin, flush=True)

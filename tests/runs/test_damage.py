@@ -12,6 +12,7 @@ from bridges.errors import Problem
 from tests.support.agents import options
 from tests.support.lab import DUMMY_KEY, Lab, until
 from tests.support.model import Fail, observe, step
+from tests.support.runs import Stored
 from vlnmon.formats import dumps
 from vlnmon.harnesses.mini import MINI
 from vlnmon.model import RunSettings
@@ -29,7 +30,7 @@ def played(tmp_path_factory):
 
 @pytest.fixture
 def run(played, outputs):
-    return vlnmon.load_run(shutil.copytree(played, outputs / "baselines/run"))
+    return Stored(shutil.copytree(played, outputs / "baselines/run"))
 
 
 def test_a_bad_line_of_poses_is_named_and_changes_no_score(lab, run):
@@ -79,7 +80,7 @@ def test_ctrl_z_pauses_the_spending_and_stop_still_ends_the_run(lab, model):
     spenders = [*lab.processes("-m driver"), *lab.processes("_bundled/claude")]
     until(lambda: [each.status() for each in spenders] == [psutil.STATUS_STOPPED] * 2, 20)
     lab.vlnmon("stop", timeout=90)
-    assert command.wait(60) == 1 and vlnmon.load_run(lab.run_path("run")).state == "stopped"
+    assert command.wait(60) == 1 and Stored(lab.run_path("run")).state == "stopped"
 
 
 def test_a_suspended_run_whose_terminal_is_closed_leaves_no_process(lab, model):
@@ -90,7 +91,7 @@ def test_a_suspended_run_whose_terminal_is_closed_leaves_no_process(lab, model):
     until(lambda: psutil.Process(command.pid).status() == psutil.STATUS_STOPPED, 20)
     command.kill()
     until(lambda: not lab.processes(), 30)
-    assert vlnmon.load_run(lab.run_path("run")).state == "interrupted"
+    assert Stored(lab.run_path("run")).state == "interrupted"
 
 
 @pytest.mark.parametrize("sign_in", ["me@lab.org:PASS", "lab:PASS's", "lab:PA/SS", "PASS"])

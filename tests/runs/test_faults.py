@@ -6,13 +6,13 @@ import threading
 
 import pytest
 
-import vlnmon
 from benchmarks import kills
 from tests.support.lab import until
 from tests.support.model import observe, step
 from tests.support.network import in_own_network
 from tests.support.person import Person
 from tests.support.records import meta, record, save_frame, write_run
+from tests.support.runs import Stored
 
 
 @contextlib.contextmanager
@@ -35,7 +35,7 @@ def test_a_full_disk_and_a_read_only_one_stop_a_run_and_harm_no_record(lab, mode
         gate.set()
         assert "the disk is full" in command.communicate(timeout=120)[1]
         assert "No space left" in lab.vlnmon("resume", "run", ok=False).stderr
-        assert vlnmon.load_run(lab.run_path("run")).scored == earlier and len(earlier) == 1
+        assert Stored(lab.run_path("run")).scored == earlier and len(earlier) == 1
         until(lambda: not lab.processes(), 20)
         (lab.outputs / "filler").unlink()
         lab.vlnmon("resume", "run")

@@ -6,9 +6,9 @@ import time
 
 import pytest
 
-import vlnmon
 from tests.support.lab import DUMMY_KEY, until
 from tests.support.model import Cut, Fail, Say, observe, step
+from tests.support.runs import Stored
 from vlnmon.model.endings import FATAL, OWN
 
 MODELS = {"claude-sdk": "claude-opus-4-8", "codex": "gpt-6.1-sol", "mini-swe": "gpt-4o"}
@@ -51,7 +51,7 @@ def test_one_walk_scores_the_same_in_all_three_and_nothing_reaches_past_the_brid
     for harness in MODELS:
         model.requests.clear()
         lab.vlnmon(*arguments(harness, "--episodes", "0"))
-        run, sent = vlnmon.load_run(lab.run_path(harness)), json.dumps(model.requests)
+        run, sent = Stored(lab.run_path(harness)), json.dumps(model.requests)
         assert tool_names(model.requests) - MCP_RESOURCE_TOOLS == {"observe", "step"}, harness
         assert "PLANTED" not in sent and "house_00" not in sent and "iVBORw0KGgo" in sent
         events = run.events(0)
@@ -116,7 +116,7 @@ def test_each_ending_after_a_step(lab, model, harness, ending, script, options):
     if isinstance(script[0], Fail):  # also for a compacted history, which counts its turns afresh
         model.script[0] = lambda: step(1) if len(model.requests) == 1 else script[0]
     lab.vlnmon(*arguments(harness, "--episodes", "0-1" if ending in FATAL else "0", *options), ok=ending in OWN)
-    run = vlnmon.load_run(lab.run_path(harness))
+    run = Stored(lab.run_path(harness))
     [record] = run.records.values()
     assert record["ending"] == ending, record
     assert (bool(record["metrics"]), "error" in record) == (ending in OWN, ending not in OWN)
@@ -138,7 +138,7 @@ def test_a_dead_bridge_is_retried_from_the_start_and_marked(lab, model, harness)
     until(lambda: sum(event["kind"] == "tool_use" for event in lab.events(harness)) == 2)
     bridge.kill()
     assert command.wait(120) == 0
-    run = vlnmon.load_run(lab.run_path(harness))
+    run = Stored(lab.run_path(harness))
     assert (run.discarded[0]["ending"], run.records[0]["attempt"], run.records[0]["agent"]["env_steps"]) == (
         "bridge_lost",
         2,
@@ -156,7 +156,7 @@ def test_a_subscriptions_limit_waits_for_its_reset(lab, model, harness):
     model.script = [Fail(429, "usage_limit_reached", headers=headers, more={"resets_at": reset})]
     command = lab.spawn(*arguments(harness, "--episodes", "0-1"))
     until(lambda: lab.run_path(harness) and (lab.run_path(harness) / "summary.json").exists())
-    progress = until(lambda: (p := vlnmon.load_run(lab.run_path(harness)).progress).waiting_until and p)
+    progress = until(lambda: (p := Stored(lab.run_path(harness)).progress).waiting_until and p)
     assert reset <= progress.waiting_until <= reset + 60 and "Waiting until" in progress.message
     lab.vlnmon("drain")
     assert command.wait(60) == 0

@@ -5,9 +5,9 @@ import threading
 
 import pytest
 
-import vlnmon
 from tests.support.lab import until
 from tests.support.model import observe, step
+from tests.support.runs import Stored
 
 RUN_PARTS = ("-m driver", "_bundled/claude", "mcp_server", "bridges.host")
 
@@ -27,7 +27,7 @@ def mid_episode(lab, model):
 
 def assert_over(lab, state):
     until(lambda: lab.processes() == lab.processes("streamlit"), 20, "the processes to end")
-    run = vlnmon.load_run(lab.run_path("run"))
+    run = Stored(lab.run_path("run"))
     assert (run.state, run.records, run.badges()) == (state, {}, {0: "not scored"})
     assert [name for event in run.events(0) for name in event.get("frames", [])] == ["obs_0001_step000.png"]
 

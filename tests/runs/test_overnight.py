@@ -13,22 +13,23 @@ from bridges.errors import Problem
 from tests.support.lab import until
 from tests.support.model import Fail, observe, step
 from tests.support.records import record, write_run, write_split
-from vlnmon.analysis.lookup import find_result
-from vlnmon.harnesses.table import HARNESSES
+from tests.support.runs import Stored
+from vlnmon.experiments.outlook import in_a_line
+from vlnmon.harnesses.registry import HARNESSES
 from vlnmon.installed import find_split
 from vlnmon.model.run_settings import RunSettings
+from vlnmon.results.lookup import find_result
 from vlnmon.runs import standard
 from vlnmon.runs.forecast import Likeness, like_records
 from vlnmon.settings import settings
 from vlnmon.store.archive import archive_run
 from vlnmon.store.layout import RunFolder
-from vlnmon.views.outlook import in_a_line
 
 BARE = ("run", "--condition", "bare", "--name", "run")
 
 
 def the_run(lab, name="run"):
-    return vlnmon.load_run(until(lambda: next(lab.outputs.glob(f"*/{name}/summary.json"), None)).parent)
+    return Stored(until(lambda: next(lab.outputs.glob(f"*/{name}/summary.json"), None)).parent)
 
 
 def test_a_run_killed_at_random_and_resumed_equals_one_that_ran_through(lab):

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pytest
 
-import vlnmon
 from bridges.host.client import HostLost, Placement
 from bridges.host.process import HostProcess
 from bridges.worlds.demo import DEMO100
@@ -17,7 +16,8 @@ from driver.own.guests import Guests
 from tests.support.lab import DUMMY_KEY, until
 from tests.support.model import ScriptedModel, observe, step
 from tests.support.network import in_own_network
-from vlnmon.harnesses.table import HARNESSES
+from tests.support.runs import Stored
+from vlnmon.harnesses.registry import HARNESSES
 from vlnmon.model.run_settings import RunSettings
 from vlnmon.runs.job import Job
 from vlnmon.runs.validation import checked
@@ -47,7 +47,7 @@ def test_a_private_ray_gives_the_same_scores_and_frames(lab):
     seen = []
     for name, options in (("here", []), ("ray", ["--ray", "local"])):
         lab.vlnmon("run", "--harness", "baseline", "--episodes", "0-3", "--workers", 2, "--name", name, *options)
-        run = vlnmon.load_run(lab.run_path(name))
+        run = Stored(lab.run_path(name))
         frames = {path.relative_to(run.folder.path): path.read_bytes() for path in run.folder.path.glob("live_*/obs_*")}
         seen.append(([record["metrics"] for record in run.scored], frames))
     assert seen[0] == seen[1] and len(seen[0][0]) == 4 and seen[0][1]
@@ -75,7 +75,7 @@ def test_two_nodes_one_of_which_lacks_a_key_and_is_then_killed(lab):
         until(lambda: not any(on_node(lab, "third", part) for part in ("claude", "bridges", "ray::")))
         gate.set()
         assert command.wait(300) == 0, command.communicate()
-        run = vlnmon.load_run(lab.run_path("run"))
+        run = Stored(lab.run_path("run"))
         assert sorted(record["attempt"] for record in run.scored) == [1, 1, 1, 2] and len(run.discarded) == 1
         assert {record["metrics"]["steps_taken"] for record in run.scored} == {2}
 
@@ -84,7 +84,7 @@ def test_two_nodes_one_of_which_lacks_a_key_and_is_then_killed(lab):
         until(lambda: lab.processes("mcp_server"))
         lab.vlnmon("stop")
         until(lambda: not any(lab.processes(part) for part in ("claude", "bridges", "NodeWorker", "-m driver")), 30)
-        assert vlnmon.load_run(run.folder.path).state == "stopped"
+        assert Stored(run.folder.path).state == "stopped"
         for path in (*Path(logs).rglob("*"), *lab.outputs.rglob("*")):
             assert not path.is_file() or DUMMY_KEY.encode() not in path.read_bytes(), path
 

@@ -8,6 +8,7 @@ from bridges.worlds.demo import DEMO100
 from tests.support.lab import until
 from tests.support.own import run, write
 from tests.support.person import the_way
+from tests.support.runs import Stored
 from tests.support.tex import compiled
 
 DICE = f"""
@@ -29,7 +30,7 @@ def test_a_retest_is_kept_and_changes_no_score_unless_it_replaces_one(lab, api):
         episode = "/coding-agent/runs/run/episode/0/{}?source=dice.play"
         log = api.get(episode.format("textlog")).json()["lines"]
         rest = api.get("/coding-agent/runs/run/summary?source=dice.play").json()
-        records = (lab.summary("run")["episodes"][0], log[-1]["record"], vlnmon.load_run("run").records[0])
+        records = (lab.summary("run")["episodes"][0], log[-1]["record"], Stored("run").records[0])
         [attempt] = {record["attempt"] for record in records}
         [success] = {
             records[0]["metrics"]["success"],
@@ -40,7 +41,7 @@ def test_a_retest_is_kept_and_changes_no_score_unless_it_replaces_one(lab, api):
             attempt,
             success,
             len(api.get(episode.format("frames")).json()["frames"]),
-            vlnmon.load_run("run").spend.usd,
+            Stored("run").spend.usd,
         )
 
     write(lab, dice_py=DICE)

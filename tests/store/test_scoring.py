@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-import vlnmon
 from tests.support.records import record, write_run
+from tests.support.runs import Stored
 from vlnmon.formats.records import read_record, write_totals
 from vlnmon.model.record import Totals
 
@@ -45,7 +45,7 @@ def test_badges_and_an_unknown_cost(outputs):
     free = {"env_steps": 3}
     folder = write_run(outputs, "run", [record(0), record(1, 0.0, agent=free), record(2, error="x", metrics={})])
     (folder / "episode_3.jsonl").touch()
-    run = vlnmon.load_run("run")
+    run = Stored("run")
     assert run.badges() == {0: "pass", 1: "fail", 2: "error", 3: "not scored"}
     assert str(run.spend) == "at least $1.00"
-    assert str(vlnmon.load_run(write_run(outputs, "other", [record(0, agent=free)])).spend) == "unknown"
+    assert str(Stored(write_run(outputs, "other", [record(0, agent=free)])).spend) == "unknown"

@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 
-from bridges.tools import Reply
-from bridges.tools.conditions import BARE, CONDITIONS, Condition, Tool
+from bridges.tools import Output, ToolCall
+from bridges.tools.builtin import TOOLS
+from bridges.tools.conditions import BARE, CONDITIONS, Condition
+from bridges.tools.toolbox import Tool
 from bridges.worlds.demo import PRACTICE
-from bridges.worlds.demo.simulator import DemoSimulator
-from bridges.worlds.table import WORLDS, World
+from bridges.worlds.registry import DEMO, WORLDS, World
 from vlnmon.harnesses.harness import Harness
-from vlnmon.harnesses.table import HARNESSES
+from vlnmon.harnesses.registry import HARNESSES
 from vlnmon.model import events
 from vlnmon.model.endings import Ending
 
@@ -17,19 +18,13 @@ def play(session):
     session.begin()
     session.log(events.Ready(None))
     for tool, arguments in (("count", {}), ("step", {"actions": [1, 0]})):
-        session.log(events.Call(tool, tool, arguments))
-        parts = session.lease.call(tool, arguments, tool)
-        session.log(events.Reply(tool, [part["text"] for part in parts]))
-    session.end(Ending.GAVE_UP)
+        session.call(ToolCall(tool, arguments))
+    session.halt.end(Ending.GAVE_UP)
 
 
-class Moon(DemoSimulator):
-    def metrics(self):
-        return super().metrics() | {"craters": 2.0}
-
-
-COUNT = Tool("count", lambda *_: "Count your steps.", lambda box, _: Reply([], {"so_far": box.walk.steps}))
+COUNT = Tool("count", lambda *_: "Count your steps.", lambda box, _: Output(status={"so_far": box.walk.steps}))
+TOOLS.add(COUNT)
 
 HARNESSES.add(Harness("hopper", "The hopper", f"{__name__}:play", "hoppers"))
-CONDITIONS.add(Condition("counting", (*BARE.tools, COUNT)))
-WORLDS.add(World("moon", f"{__name__}:Moon", splits=(replace(PRACTICE, name="crater", world="moon"),)))
+CONDITIONS.add(Condition("counting", (*BARE.tools, COUNT.name)))
+WORLDS.add(World("moon", DEMO.simulator, splits=(replace(PRACTICE, name="crater", world="moon"),)))

@@ -8,9 +8,9 @@ from bridges.worlds.demo import DEMO100
 from driver.episode import play_episode
 from driver.harnesses import prepare
 from driver.own.guests import Guests
-from vlnmon.formats.lab_file import read_lab
-from vlnmon.harnesses.table import HARNESSES
+from vlnmon.harnesses.registry import HARNESSES
 from vlnmon.model.run_settings import RunSettings
+from vlnmon.parts.lab_file import read_lab
 from vlnmon.runs.job import Job
 from vlnmon.runs.validation import checked
 from vlnmon.store.layout import RunFolder, root

@@ -6,7 +6,7 @@ import json
 from PIL import Image
 
 from bridges.worlds.demo import DEMO100
-from vlnmon.harnesses.table import HARNESSES
+from vlnmon.harnesses.registry import HARNESSES
 
 
 def record(index, success=1.0, **fields):

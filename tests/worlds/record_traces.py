@@ -10,9 +10,12 @@ import random
 from pathlib import Path
 from statistics import median
 
-from bridges.worlds.body import BODIES, DOWN, FORWARD, LEFT, RIGHT, STOP, UP
+from bridges.actions import DOWN, FORWARD, LEFT, RIGHT, STOP, UP
+from bridges.tools.conditions import Terms
+from bridges.worlds.body import BODIES
 from bridges.worlds.demo import DEMO100
-from bridges.worlds.table import open_world
+from bridges.worlds.registry import open_world
+from tests.support.walks import walked
 from vlnmon.hosts import env_host
 from vlnmon.installed import find_split
 
@@ -43,8 +46,8 @@ def on_the_demo(traces, body):
     """For each trace, the demo world's end position and metrics."""
     world = open_world(DEMO100, 64, body)
     for trace in traces:
-        world.reset(DEMO100.episodes[trace["index"]])
-        yield {"position": [world.step(action) for action in trace["actions"]][-1].position, "metrics": world.metrics()}
+        walk = walked(world, DEMO100.episodes[trace["index"]], trace["actions"], body)
+        yield {"position": walk.poses[-1].position, "metrics": walk.score()}
 
 
 def gaps(traces, body):
@@ -61,7 +64,7 @@ def gaps(traces, body):
 def on_habitat(host, body):
     world = open_world(DEMO100, 64, body)
     for episode in sorted(DEMO100.episodes, key=lambda episode: episode.scene_id):
-        actions, placed = clumsy_walk(world, episode, body), host.place(episode.index, 64, body=body)
+        actions, placed = clumsy_walk(world, episode, body), host.place(episode.index, Terms(64, body=body))
         poses = placed.act(actions, frame=False).poses
         seen = {"position": poses[-1].position, "collisions": sum(pose.collided for pose in poses)}
         yield {"index": episode.index, "actions": actions, **seen, "metrics": placed.evaluate().metrics}

@@ -6,13 +6,15 @@ from pathlib import Path
 
 import pytest
 
+from bridges.actions import FORWARD, LEFT, RIGHT, STOP
 from bridges.splits import Split
-from bridges.worlds.body import FORWARD, LEFT, R2R_TILT, RIGHT, RXR, STOP
+from bridges.worlds.body import R2R_TILT, RXR
 from bridges.worlds.demo import DEMO100, PRACTICE
 from bridges.worlds.demo.generate import write_split
 from bridges.worlds.demo.house import FACINGS, SCENES, Door, Piece, Rect, Room, build_house
 from bridges.worlds.demo.instructions import describe
-from bridges.worlds.table import open_world
+from bridges.worlds.registry import open_world
+from tests.support.walks import shortest, walked
 
 BY_SCENE = sorted(DEMO100.episodes, key=lambda episode: episode.scene_id)
 
@@ -70,9 +72,9 @@ def test_left_and_right_are_the_walkers(way, words):
 def test_the_shortest_path_solves_every_episode():
     world = open_world(DEMO100, 64)
     for episode in BY_SCENE + PRACTICE.episodes:
-        assert 6 <= world.reset(episode).distance_to_goal <= 15
-        assert not any(world.step(action).collided for action in world.plan())
-        metrics = world.metrics()
+        walk = walked(world, episode, shortest)
+        assert 6 <= walk.poses[0].distance_to_goal <= 15 and not any(pose.collided for pose in walk.poses)
+        metrics = walk.score()
         assert metrics["success"] == 1 and metrics["spl"] > 0.9 and metrics["ndtw"] > 0.98, episode.index
         assert metrics["steps_taken"] <= 110
 
@@ -81,16 +83,15 @@ def test_the_shortest_path_solves_every_episode():
 def test_the_shortest_path_solves_every_episode_with_another_body(body):
     world = open_world(DEMO100, 64, body)
     for episode in BY_SCENE:
-        world.reset(episode)
-        assert not any(world.step(action).collided for action in world.plan())
-        assert world.metrics()["success"] == 1 and world.metrics()["spl"] > 0.85, episode.index
+        walk = walked(world, episode, shortest, body)
+        assert not any(pose.collided for pose in walk.poses)
+        assert walk.score()["success"] == 1 and walk.score()["spl"] > 0.85, episode.index
 
 
 def test_a_random_walker_seldom_succeeds():
     world, rng, successes = open_world(DEMO100, 64), random.Random(0), 0
     for episode in BY_SCENE:
-        world.reset(episode)
-        for action in [*rng.choices((FORWARD, FORWARD, LEFT, RIGHT), k=rng.randrange(120)), STOP]:
-            assert world.step(action).distance_to_goal < 60
-        successes += world.metrics()["success"]
+        walk = walked(world, episode, [*rng.choices((FORWARD, FORWARD, LEFT, RIGHT), k=rng.randrange(120)), STOP])
+        assert all(pose.distance_to_goal < 60 for pose in walk.poses)
+        successes += walk.score()["success"]
     assert successes < 15

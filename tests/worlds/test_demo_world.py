@@ -7,16 +7,18 @@ import numpy as np
 import pytest
 import shapely
 
-from bridges.worlds.body import BODIES, FORWARD, LEFT, RIGHT, STOP
+from bridges.actions import FORWARD, LEFT, RIGHT, STOP
+from bridges.worlds.body import BODIES
 from bridges.worlds.demo import DEMO100
-from bridges.worlds.demo.furniture import Part
+from bridges.worlds.demo.furniture import Block
 from bridges.worlds.demo.house import FACINGS, Piece, Rect, Room
 from bridges.worlds.demo.mesh import build_mesh
 from bridges.worlds.demo.navigation import Floor, Routes, floor_of
 from bridges.worlds.demo.render import render
-from bridges.worlds.table import DEMO, open_world
+from bridges.worlds.registry import DEMO, open_world
+from tests.support.walks import shortest, walked
 from tests.worlds.record_traces import TRACES, gaps
-from vlnmon.model.own_body import OwnBody
+from vlnmon.model.own_body import BodyEntry
 
 EPISODE = DEMO100.episodes[0]
 
@@ -49,7 +51,7 @@ def test_distance_goes_round_the_wall_to_the_nearest_goal():
 
 
 def test_the_camera_sees_90_degrees_and_the_nearest_thing():
-    mesh = build_mesh(hall(Part(-100, 0, 0, 200, -210, -200, "red"), Part(-900, 900, -900, 900, -510, -500, "blue")))
+    mesh = build_mesh(hall(Block(-100, 0, 0, 200, -210, -200, "red"), Block(-900, 900, -900, 900, -510, -500, "blue")))
     rgb, depth = render(mesh, (0, 1, 0), 0, 64)
     expected = np.full((64, 64), 0.5)
     expected[16:48, 16:32] = 0.2
@@ -79,14 +81,12 @@ def test_the_body_moves_as_r2r_ce_says(world):
 
 
 def test_an_unreachable_goal_and_a_start_on_the_goal_give_no_nan(world):
-    world.reset(replace(EPISODE, goals=[[-5, 0.2, -5]], locations=None))
-    assert world.plan() == [STOP]
-    world.step(STOP)
+    walk = walked(world, replace(EPISODE, goals=[[-5, 0.2, -5]], locations=None), shortest)
+    assert [pose.action for pose in walk.poses] == [None, STOP]
     zeros = dict.fromkeys(("success", "spl", "path_length", "oracle_success"), 0)
-    assert world.metrics() == {"distance_to_goal": math.inf, "steps_taken": 1, **zeros}
-    world.reset(replace(EPISODE, goals=[EPISODE.start_position]))
-    world.step(STOP)
-    assert world.metrics()["spl"] == world.metrics()["success"] == 1
+    assert walk.score() == {"distance_to_goal": math.inf, "steps_taken": 1, **zeros}
+    metrics = walked(world, replace(EPISODE, goals=[EPISODE.start_position]), [STOP]).score()
+    assert metrics["spl"] == metrics["success"] == 1
 
 
 def test_the_walkable_surface_holds_the_walk(world):
@@ -116,6 +116,6 @@ def test_a_wider_body_keeps_further_from_the_walls_unless_it_is_given_the_scenes
         return floor_of(EPISODE.scene_id).free.boundary.distance(shapely.Point(x, z))
 
     entries = [{"base": "rxr", "floor": "scene"}, {"base": "rxr"}, {"radius": 0.3}, {"hfov": 60}]
-    bodies = [OwnBody(**entry).named("own") for entry in entries]
+    bodies = [BodyEntry(**entry).named("own") for entry in entries]
     assert list(map(gap, bodies)) == pytest.approx([0, 0.1, 0.2, 0], abs=0.05)  # habitat builds on cells of 5 cm
     assert list(map(DEMO.approximates, bodies)) == [False, False, True, False]

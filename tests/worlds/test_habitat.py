@@ -18,17 +18,21 @@ import trimesh
 from PIL import Image
 
 import vlnmon
+from bridges.actions import DOWN, FORWARD, LEFT, RIGHT, UP
 from bridges.host.process import HostProcess
 from bridges.splits import Split
-from bridges.worlds.body import BODIES, DOWN, FORWARD, LEFT, RIGHT, RXR, UP
+from bridges.tools import ToolCall
+from bridges.tools.conditions import NAV, Terms
+from bridges.worlds.body import BODIES, RXR
 from bridges.worlds.demo import DEMO100
 from bridges.worlds.demo.export import write_glb
-from bridges.worlds.table import open_world
+from bridges.worlds.registry import open_world
 from tests.support.own import run, write
 from tests.support.person import Person
 from tests.support.records import demo_episodes, write_split
-from vlnmon.analysis.lookup import find_result
-from vlnmon.views.floor_map import WalkMap
+from tests.support.runs import Stored
+from vlnmon.results.lookup import find_result
+from vlnmon.results.player.floor_map import WalkMap
 
 
 def bare_habitat(python, *arguments):
@@ -67,7 +71,7 @@ def test_the_golden_walks_give_their_recorded_positions_and_metrics(habitat_pyth
     assert len(traces) == 18
     with HostProcess(split, habitat_python, 64) as host:
         for trace in sorted(traces, key=lambda trace: trace["scene_id"]):
-            placed = host.client.place(index_of[str(trace["episode_id"])], 64)
+            placed = host.client.place(index_of[str(trace["episode_id"])], Terms(64))
             poses = [placed.start, *placed.act(trace["actions"], frame=False).poses]
             for ours, theirs in zip(poses, trace["steps"], strict=True):
                 for key in ("position", "distance_to_goal"):
@@ -89,7 +93,7 @@ def test_clumsy_walks_of_the_rxr_body_end_as_on_bare_habitat_sim(habitat_python,
             ]
             answers = bare_habitat(habitat_python, "walks", scene, json.dumps(walks))
             for episode, walk, theirs in zip(episodes, walks, answers, strict=True):
-                placed = host.client.place(episode.index, 64, body=RXR)
+                placed = host.client.place(episode.index, Terms(64, body=RXR))
                 poses = placed.act(walk["actions"], frame=False).poses
                 assert poses[-1].position == pytest.approx(theirs["position"], abs=1e-4)
                 assert poses[-1].distance_to_goal == pytest.approx(theirs["distance"], abs=1e-4)
@@ -101,9 +105,9 @@ def test_clumsy_walks_of_the_rxr_body_end_as_on_bare_habitat_sim(habitat_python,
 
 def test_a_hole_is_no_wall_and_a_near_wall_is_no_hole(habitat_python, real_house):
     def seen(body, index, actions=()):
-        placed = host.client.place(index, 64, condition="nav", max_turns=80, body=body)
+        placed = host.client.place(index, Terms(64, condition=NAV, max_turns=80, body=body))
         placed.act(list(actions), frame=False)
-        clearance = json.loads(placed.lease.call("observe", {}, None)[-1]["text"])["clearance_m"]
+        clearance = placed.lease.call(ToolCall("observe", {})).status["clearance_m"]
         return list(clearance.values()), np.frombuffer(placed.depth(in_metres=True)[0], np.float32)
 
     tall = replace(RXR, camera_height=3)
@@ -121,7 +125,7 @@ def test_the_demo_worlds_frames_and_depths_match_habitats(habitat_python, demo_h
     with HostProcess(demo_houses, habitat_python, 256, body=body) as host:
         for looks in ([], [UP], [DOWN], [DOWN] * 3, []) if body.tilt_angle else ([],):
             demo.reset(DEMO100.episodes[0])
-            placed = host.client.place(0, 256, body=body)
+            placed = host.client.place(0, Terms(256, body=body))
             actions = [*looks, LEFT, FORWARD]
             placed.act(actions, frame=False)
             for action in actions:
@@ -147,7 +151,7 @@ def test_the_scenes_own_navmesh_is_walked_recorded_and_never_replaced(habitat_la
     ann = Person(habitat_lab.dashboard().http, "ann")
     ann.post("start-server", split="flat")
     ann.walk(0, [FORWARD])
-    played = vlnmon.load_run(habitat_lab.run_path("run"))
+    played = Stored(habitat_lab.run_path("run"))
     walked = json.loads(played.folder.floor("mine/flat.glb").read_text())["triangles"]
     assert trimesh.triangles.area(walked).sum() == pytest.approx(area, rel=0.01) and played.hashes["navmesh of flat"]
 
@@ -203,7 +207,7 @@ def test_walks_up_and_down_a_staircase_have_the_right_map_cause_and_replay(
     write_split(own_data, "storeys", [common | each | {"episode_id": n} for n, each in enumerate(ends)])
     run(habitat_lab, "baseline", "--split", "storeys", episodes="0-1")
     habitat_lab.vlnmon("verify", "run")
-    played = vlnmon.load_run("run")
+    played = Stored("run")
     assert played.aggregate["success"] == 1
     for index in (0, 1):
         walk = WalkMap.of(find_result("run").by_index[index])
@@ -239,7 +243,7 @@ def test_an_unreachable_goal_and_a_start_on_the_goal_are_flagged(habitat_lab, de
     write_split(data, "odd", [first | {"goals": [{"position": goal}]} for goal in goals])
     (data / "scene_datasets").symlink_to(demo_houses.scenes)
     habitat_lab.vlnmon("run", "--harness", "baseline", "--split", "odd", "--episodes", "0-1", "--name", "odd")
-    run = vlnmon.load_run(habitat_lab.run_path("odd"))
+    run = Stored(habitat_lab.run_path("odd"))
     assert [record["flags"] for record in run.records.values()] == [["unreachable_goal"], ["starts_at_goal"]]
     assert (run.aggregate["success"], run.aggregate["spl"], "ndtw" in run.aggregate) == (0.5, 0.5, False)
     assert all(map(math.isfinite, run.aggregate.values()))

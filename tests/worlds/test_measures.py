@@ -1,15 +1,24 @@
 import json
 import math
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from bridges.worlds.body import FORWARD, STOP
-from bridges.worlds.demo.simulator import outcome
-from bridges.worlds.measures import Trail
+from bridges.actions import FORWARD, STOP
+from bridges.tasks.r2r_ce import R2R_CE
+from bridges.tasks.task import Walk
+from bridges.worlds.body import Pose
+from bridges.worlds.demo import DEMO100
 
 REAL = Path(__file__).parents[3] / "shared/data/real-measures.json"
+
+
+def scored(places, stopped=False, truth=None):
+    """Each place is a position and the distance to the goal there."""
+    poses = [Pose(position, [], distance) for position, distance in places]
+    return R2R_CE.score(Walk(replace(DEMO100.episodes[0], locations=truth), poses, stopped))
 
 
 def in_float32(positions):
@@ -25,12 +34,10 @@ def test_real_walks_get_habitats_published_values():
     for walk in walks:
         published, positions = walk["published"], iter(in_float32(walk["positions"]))
         position, distance = next(positions), published["distance_to_goal"]
-        trail = Trail(position, walk["geodesic_distance"], walk["gt_locations"])
+        places = [(position, walk["geodesic_distance"])]
         for action in walk["actions"]:
-            position = next(positions) if action == FORWARD else position
-            trail.add(position, distance)
-        ours = trail.measures()
-        ours |= outcome(walk["actions"][-1] == STOP, distance, walk["geodesic_distance"], ours["path_length"])
+            places.append((position := next(positions) if action == FORWARD else position, distance))
+        ours = scored(places, walk["actions"][-1] == STOP, walk["gt_locations"])
         for name in ("success", "spl", "ndtw", "path_length", "steps_taken"):
             assert ours[name] == pytest.approx(published[name], abs=1e-5), (walk["episode_id"], name)
 
@@ -48,21 +55,18 @@ def test_real_walks_get_habitats_published_values():
     ],
 )
 def test_success_and_spl(stopped, distance, start, walked, success, spl):
-    assert outcome(stopped, distance, start, walked) == {"distance_to_goal": distance, "success": success, "spl": spl}
+    ours = scored([([0, 0, 0], start), ([walked, 0, 0], distance)], stopped)
+    assert (ours["distance_to_goal"], ours["success"], ours["spl"]) == (distance, success, spl)
 
 
 def test_turns_count_as_steps_but_add_nothing_to_the_path():
-    trail = Trail([0, 0, 0], 9, [[0, 0, 1], [3, 4, 1]])
-    for position in ([0, 0, 0], [3, 4, 0], [3, 4, 0]):
-        trail.add(position, 9)
-    assert (trail.measures()["steps_taken"], trail.measures()["path_length"]) == (3, 5)
-    assert trail.measures()["ndtw"] == pytest.approx(math.exp(-2 / 6))
+    ours = scored([(at, 9) for at in 2 * [[0, 0, 0]] + 2 * [[3, 4, 0]]], truth=[[0, 0, 1], [3, 4, 1]])
+    assert (ours["steps_taken"], ours["path_length"]) == (3, 5)
+    assert ours["ndtw"] == pytest.approx(math.exp(-2 / 6))
 
 
 @pytest.mark.parametrize(("distances", "expected"), [([2.9, 5], 1), ([5, 2.9, 5], 1), ([5, 3.0], 0)])
 def test_oracle_success_remembers_the_nearest_point(distances, expected):
-    trail = Trail([0, 0, 0], distances[0], None)
-    for distance in distances[1:]:
-        trail.add([0, 0, 0], distance)
-    assert trail.measures()["oracle_success"] == expected
-    assert "ndtw" not in trail.measures()
+    ours = scored([([0, 0, 0], distance) for distance in distances])
+    assert ours["oracle_success"] == expected
+    assert "ndtw" not in ours

@@ -2,13 +2,14 @@
 
 import base64
 import io
-import json
 import math
 
 import pytest
 from PIL import Image
 
 from bridges.host.process import HostProcess
+from bridges.tools import ToolCall
+from bridges.tools.conditions import NAV, Terms
 from bridges.worlds.demo import DEMO100
 
 MEASURES = {"distance_to_goal", "success", "spl", "ndtw", "path_length", "oracle_success", "steps_taken"}
@@ -70,19 +71,19 @@ def test_success_needs_stop(host):
 
 def test_stop_as_the_last_step_of_the_budget_counts(host):
     plan = host.place(10).plan()
-    placed = host.place(10, step_budget=len(plan))
+    placed = host.place(10, Terms(step_budget=len(plan)))
     assert placed.act(plan, frame=False).end_reason == "stop_called"
     assert placed.evaluate().metrics["success"] == 1
 
 
 def test_depth_agrees_with_where_the_body_can_go(host):
-    placed = host.place(0, condition="nav", max_turns=80)
+    placed = host.place(0, Terms(condition=NAV, max_turns=80))
     placed.act([1] * 150, frame=False)
-    clearance = json.loads(placed.lease.call("observe", {}, None)[-1]["text"])["clearance_m"]
+    clearance = placed.lease.call(ToolCall("observe", {})).status["clearance_m"]
     assert 0 <= min(clearance.values()) < 1.5
 
 
 def test_another_resolution_is_honoured_and_the_floor_is_triangles(host):
-    placed = host.place(0, resolution=128)
+    placed = host.place(0, Terms(resolution=128))
     assert Image.open(io.BytesIO(base64.b64decode(placed.act([]).png))).size == (128, 128)
     assert {(len(triangle), len(triangle[0])) for triangle in placed.walkable()} == {(3, 3)}

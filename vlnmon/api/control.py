@@ -45,7 +45,7 @@ def status() -> Json:
         "config": current.batch.jobs[0].spec.model_dump() if current else {},
         "active_episode": min(unfinished, default=None) if state == "running" else None,
         "started_episodes": run.started if run else [],
-        "aggregate": shapes.aggregate(run.result.totals) if run else {"episode_count": 0},
+        "aggregate": shapes.aggregate(run.result) if run else {"episode_count": 0},
         "episodes": shapes.rows(run) if run else [],
     }
 

@@ -7,8 +7,9 @@ from pydantic import BaseModel
 
 from vlnmon.api.replies import JsonRoute
 from vlnmon.experiments.playing import offered_files, start_offered
-from vlnmon.export.paper_table import table_rows, table_text
 from vlnmon.formats import Json
+from vlnmon.results.lookup import cells_of
+from vlnmon.results.paper.table import table_rows, table_text
 from vlnmon.runs import stopping
 from vlnmon.store.experiments import StoredExperiment, experiment_names
 
@@ -16,11 +17,11 @@ router = APIRouter(route_class=JsonRoute)
 Named = Annotated[StoredExperiment, Depends(StoredExperiment.named)]
 
 
-class Resume(BaseModel):
+class ExperimentResume(BaseModel):
     detach: bool = False
 
 
-class Start(Resume):
+class ExperimentStart(ExperimentResume):
     file: str
 
 
@@ -31,7 +32,7 @@ def list_experiments() -> Json:
 
 
 @router.post("/start")
-def start(body: Start) -> Json:
+def start(body: ExperimentStart) -> Json:
     """Play what is missing of the experiment in one of the files."""
     return {"name": start_offered(body.file, body.detach)}
 
@@ -39,7 +40,7 @@ def start(body: Start) -> Json:
 @router.get("/{name}")
 def status(experiment: Named) -> Json:
     """How it stands, and each cell's row of its table."""
-    results = [result for _, result in experiment.cells]
+    results = cells_of(experiment)
     return {
         "name": experiment.record.name,
         "file": experiment.record.file,
@@ -60,14 +61,14 @@ def table(
     columns: str | None = None,
 ) -> Response:
     """As `vlnmon table` gives it."""
-    text = table_text([result for _, result in experiment.cells], form, metrics, rows, columns)
+    text = table_text(cells_of(experiment), form, metrics, rows, columns)
     return Response(text, media_type="application/json" if form == "json" else "text/plain")
 
 
 @router.post("/{name}/resume")
-def resume(experiment: Named, body: Resume | None = None) -> Json:
+def resume(experiment: Named, body: ExperimentResume | None = None) -> Json:
     """Start its file again."""
-    return {"name": start_offered(experiment.record.file, (body or Resume()).detach)}
+    return {"name": start_offered(experiment.record.file, (body or ExperimentResume()).detach)}
 
 
 @router.post("/{name}/{action}")

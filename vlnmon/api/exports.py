@@ -15,11 +15,10 @@ from fastapi.responses import StreamingResponse
 from starlette.background import BackgroundTask
 
 from bridges.errors import Conflict
-from vlnmon.analysis.lookup import find_offered
 from vlnmon.api.reading import Folder, Index
-from vlnmon.export.bundle import write_bundle
-from vlnmon.export.by_suffix import export
-from vlnmon.store import stored_run
+from vlnmon.results.bundle.archive import write_bundle
+from vlnmon.results.exports import export
+from vlnmon.results.lookup import find_offered, load
 
 AT_ONCE = 3
 _exporting = threading.Semaphore(AT_ONCE)
@@ -29,20 +28,20 @@ router = APIRouter(default_response_class=Response)
 @router.get("/coding-agent/runs/{run}/stats")
 def stats(folder: Folder) -> Response:
     """The run's report, as HTML. 409 without a summary."""
-    return Response(b"".join(export(stored_run(folder).result, None, "html")), media_type="text/html")
+    return Response(b"".join(export(load(folder), None, "html")), media_type="text/html")
 
 
 @router.get("/monitor/runs/{run}/export.{suffix}")
 def of_run(folder: Folder, suffix: str) -> Response:
     """html, csv, or json (VLN-CE's predictions)."""
-    return _download(export(stored_run(folder).result, None, suffix), f"{folder.name}.{suffix}")
+    return _download(export(load(folder), None, suffix), f"{folder.name}.{suffix}")
 
 
 @router.get("/monitor/runs/{run}/episode/{index}/export.{suffix}")
 def of_episode(folder: Folder, index: Index, suffix: str) -> Response:
     """pdf, html, mp4, or svg (the map)."""
     with _one_of_a_few():
-        return _download(export(stored_run(folder).result, index, suffix), f"{folder.name}_episode_{index}.{suffix}")
+        return _download(export(load(folder), index, suffix), f"{folder.name}_episode_{index}.{suffix}")
 
 
 @router.get("/bundle.zip")

@@ -3,23 +3,29 @@
 A page polls the feed alone. Its two stamps say when the walk, or the run's standing, is worth asking for again.
 """
 
+import contextlib
 import threading
+from pathlib import Path
 from typing import Annotated
 
 from cachetools import TTLCache, cached
 from fastapi import APIRouter, Query, Response
 
-from bridges.errors import NotFound
-from vlnmon.analysis.notes import Notes
-from vlnmon.analysis.overlays import laid_over
+from bridges.errors import NotFound, Problem
+from bridges.tasks.r2r_ce import R2R_CE
+from bridges.tasks.task import Task
 from vlnmon.api.reading import Folder, Index
 from vlnmon.api.replies import StrictJson
-from vlnmon.formats import dumps, paired, read_event, read_lines, stamp
-from vlnmon.formats.pairing import stands_alone
+from vlnmon.foreign.old_logs import paired, stands_alone
+from vlnmon.formats import by_file, dumps, read_event, read_lines, stamp
+from vlnmon.formats.manifest import read_manifest
+from vlnmon.formats.rulers import read_task
+from vlnmon.results.episodes.notes import Notes
+from vlnmon.results.log.entries import entries, gaps
+from vlnmon.results.player.overlays import laid_over
+from vlnmon.results.player.walk import walk_for_player
+from vlnmon.results.progress import by_badge, heading_html, totals_html
 from vlnmon.store import RunFolder, Trace, stored_run
-from vlnmon.views.log import entries, gaps
-from vlnmon.views.player import walk_for_player
-from vlnmon.views.progress import by_badge, heading_html, totals_html
 
 router = APIRouter()
 
@@ -51,7 +57,7 @@ def feed(folder: Folder, index: Index, cursor: Cursor = ":0:0", limit: Annotated
     seen += len(events)
     return StrictJson(
         {
-            "entries": [vars(entry) for entry in entries(list(map(read_event, events)))],
+            "entries": [vars(entry) for entry in entries(list(map(read_event, events)), _task(folder.manifest))],
             "identity": log.identity,
             "cursor": f"{log.identity}:{end}:{seen}",
             "gaps": gaps(end - seen, log.unfinished),
@@ -71,6 +77,14 @@ def walk(folder: Folder, index: Index, over: Annotated[list[str], Query()] = [])
 def standing(folder: Folder) -> Response:
     """The run's state, badges and totals, and the episode that is being played."""
     return Response(_standing(folder, _runs_stamp(folder)), media_type=StrictJson.media_type)
+
+
+@by_file(256)
+def _task(manifest: Path) -> Task:
+    """A poll must not cost what reading the whole run does. A damaged manifest is named beside the log."""
+    with contextlib.suppress(Problem):
+        return read_task(read_manifest(manifest) or {})
+    return R2R_CE
 
 
 @cached(TTLCache(256, STAMPS_SHARED_SEC), lock=threading.Lock())
@@ -95,7 +109,7 @@ def _walk(folder: RunFolder, index: int, over: tuple[str, ...], as_of: str) -> s
     others, left_out = laid_over(result, index, list(over))
     found = walk_for_player(result.by_index[index], others)
     identity = read_lines(Trace(folder, index).log, 0, 0).identity
-    return dumps(found | {"notes": [*found["notes"], *left_out], "stamp": as_of, "log": identity})
+    return dumps(vars(found) | {"notes": [*found.notes, *left_out], "stamp": as_of, "log": identity})
 
 
 @cached(TTLCache(32, SHARED_SEC), condition=threading.Condition())

@@ -7,8 +7,8 @@ from fastapi.responses import FileResponse
 
 from vlnmon.api import shapes
 from vlnmon.api.replies import StrictJson
+from vlnmon.foreign.old_logs import by_call
 from vlnmon.formats import Json, read_lines
-from vlnmon.formats.pairing import by_call
 from vlnmon.store import RunFolder, StoredRun, Trace, list_source, run_folder
 
 router = APIRouter()
@@ -38,7 +38,7 @@ def summary(folder: Folder) -> Response:
         reply |= {"episodes": [], "aggregate": None, "config": {}}
     else:
         config = {key: run.summary.config.get(key) for key in ("split", "model", "skill", "max_turns", "episodes")}
-        reply |= {"episodes": shapes.rows(run), "aggregate": shapes.aggregate(run.result.totals), "config": config}
+        reply |= {"episodes": shapes.rows(run), "aggregate": shapes.aggregate(run.result), "config": config}
     return StrictJson(reply | ({"broken": str(run.damage)} if run.damage else {}))
 
 

@@ -11,9 +11,8 @@ from vlnmon.api.replies import JsonRoute, StrictJson
 from vlnmon.formats import Json
 from vlnmon.human.desk import Desk
 from vlnmon.human.logbook import home
-from vlnmon.human.recording import Walk
+from vlnmon.human.recording import SeatedWalk
 from vlnmon.human.seats import SEATS
-from vlnmon.model import HEADLINE
 
 router = APIRouter(route_class=JsonRoute)
 
@@ -113,7 +112,7 @@ def status(desk: TheDesk, split: str | None = None) -> Json:
     rows = [
         {
             "index": index,
-            **{key: None if blind else record.metrics[key] for key in HEADLINE},
+            **{key: None if blind else record.metrics[key] for key in logbook.summary.task.leads},
             "num_steps": record.steps,
             "called_stop": record.called_stop,
             "tested": record.person and record.person.tested,
@@ -136,17 +135,17 @@ def clear(desk: TheDesk, split: str | None = None) -> Json:
     return status(desk, split) | {"cleared": True, "archived_to": _place(archived_to)}
 
 
-def _about(walk: Walk) -> Json:
+def _about(walk: SeatedWalk) -> Json:
     return {key: getattr(walk.episode, key) for key in ("index", "episode_id", "scene_id", "instruction")}
 
 
-def _outcome(desk: Desk, walk: Walk) -> Json:
+def _outcome(desk: Desk, walk: SeatedWalk) -> Json:
     ended = {"done": walk.end_reason is not None, "called_stop": walk.called_stop}
     metrics = None if desk.blind else walk.metrics
     return {"step_count": walk.steps, **ended, "end_reason": walk.end_reason, "metrics": metrics}
 
 
-def _with_frame(walk: Walk, more: Json) -> Response:
+def _with_frame(walk: SeatedWalk, more: Json) -> Response:
     seen = {"frame": walk.frame, "position": walk.pose.position, "step_count": walk.steps, "moment": walk.moment}
     ended = {"done": walk.end_reason is not None, "end_reason": walk.end_reason}
     # Or Streamlit would gzip the PNG, which takes longer than the step.

@@ -1,7 +1,7 @@
 """A run's records, in the shapes that scripts expect."""
 
 from vlnmon.formats import Json
-from vlnmon.model import HEADLINE, Totals
+from vlnmon.model import Result
 from vlnmon.model.metrics import four_places
 from vlnmon.store import Listed, StoredRun
 
@@ -19,10 +19,11 @@ def rows(run: StoredRun) -> list[Json]:
     ]
 
 
-def aggregate(totals: Totals) -> Json:
+def aggregate(result: Result) -> Json:
+    totals = result.totals
     if not totals.count:
         return {"episode_count": 0}
-    means = {name: totals.means[name] for name in HEADLINE}
+    means = {name: totals.means[name] for name in result.origin.task.leads}
     return {"episode_count": totals.count, **means, "stop_rate": four_places(totals.exact_stop_rate)}
 
 

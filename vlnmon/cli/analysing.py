@@ -6,20 +6,23 @@ from typing import Annotated
 import typer
 
 from bridges.errors import Problem
-from vlnmon.analysis import compare as comparing
-from vlnmon.analysis import lookup, replay
-from vlnmon.analysis.budgets import BUDGETS
-from vlnmon.analysis.failures import GROUPINGS
-from vlnmon.analysis.standings import standings
+from bridges.tasks import known_measures
 from vlnmon.cli.follow import notices
-from vlnmon.export.failures import curve_text, failures_text
-from vlnmon.export.paper_table import table_text
-from vlnmon.export.scoreboard import board_text, comparisons_text
-from vlnmon.export.table_formats import FORMATS
 from vlnmon.model import Result, format_episodes
+from vlnmon.model.cost import COST
+from vlnmon.results import lookup
+from vlnmon.results.board.standings import standings
+from vlnmon.results.board.table import board_text
+from vlnmon.results.compare.comparison import compare_all
+from vlnmon.results.compare.table import comparisons_text
+from vlnmon.results.episodes import replay
+from vlnmon.results.failures.budgets import BUDGETS
+from vlnmon.results.failures.groups import GROUPINGS
+from vlnmon.results.failures.table import curve_text, failures_text
+from vlnmon.results.paper.table import table_text
+from vlnmon.results.tables import FORMATS
 from vlnmon.runs.request import split_or_path
 from vlnmon.store import RunFolder
-from vlnmon.views.paper_table import MEASURES
 
 NAMES = "A run, human/[PARTICIPANT/]SPLIT, study/NAME, experiment/NAME[:CELL] or reported/NAME. A+B joins shards."
 Names = Annotated[list[str], typer.Argument(help=NAMES)]
@@ -42,7 +45,8 @@ def table(
     results: Annotated[list[str] | None, typer.Argument(help=f"{NAMES} By default all.")] = None,
     form: Format = "table",
     metrics: Annotated[
-        list[str] | None, typer.Option(help=f"Of {', '.join(each.heading for each in MEASURES)}.")
+        list[str] | None,
+        typer.Option(help=f"Of {', '.join(each.heading for each in known_measures(COST).values())}, or your own."),
     ] = None,
     rows: Annotated[list[str] | None, typer.Option(help="Settings for the rows, with commas between them.")] = None,
     columns: Annotated[list[str] | None, typer.Option(help="Settings whose values stand side by side.")] = None,
@@ -51,9 +55,15 @@ def table(
     sys.stdout.write(table_text(lookup.find_all(results or []), form, metrics, rows, columns))
 
 
-def compare(results: Names, form: Format = "table") -> None:
+def compare(
+    results: Names,
+    form: Format = "table",
+    metric: Annotated[
+        str | None, typer.Option("--metric", "--metrics", help="The measure to test. By default SR.")
+    ] = None,
+) -> None:
     """Two results or cells, on the episodes that both scored. Of more, every pair."""
-    sys.stdout.write(comparisons_text(comparing.compare_all(lookup.find_all(results)), form))
+    sys.stdout.write(comparisons_text(compare_all(lookup.find_all(results), metric), form))
 
 
 def failures(

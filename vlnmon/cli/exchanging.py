@@ -6,11 +6,10 @@ from typing import Annotated
 import typer
 
 from bridges.errors import Problem
-from vlnmon.analysis import lookup
 from vlnmon.cli.analysing import Names
 from vlnmon.cli.follow import notices
-from vlnmon.export import by_suffix
 from vlnmon.model import Result
+from vlnmon.results import exports, lookup
 from vlnmon.runs.request import split_or_path
 from vlnmon.settings import settings
 
@@ -49,7 +48,7 @@ def export(
     kept = {settings().outputs, *(played.folder for result in found for played in result.played)}
     if to.exists() and any(to.resolve().is_relative_to(folder.resolve()) for folder in kept):
         raise Problem(f"{to} exists, among vlnmon's own files: choose another place.")
-    pieces = [] if is_bundle else by_suffix.export(found[0], episode, suffix)
+    pieces = [] if is_bundle else exports.export(found[0], episode, suffix)
     to.parent.mkdir(parents=True, exist_ok=True)
     if is_bundle:
         _bundle(found, to, anonymous, frames)
@@ -61,7 +60,7 @@ def export(
 
 def _bundle(results: list[Result], to: Path, anonymous: bool, frames: bool) -> None:
     """An earlier one of that name stays until this one is whole."""
-    from vlnmon.export.bundle import MATTERPORT, has_licensed_frames, write_bundle
+    from vlnmon.results.bundle.archive import MATTERPORT, has_licensed_frames, write_bundle
 
     draft = to.with_name(f".{to.name}.part")
     try:

@@ -6,15 +6,17 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
 from bridges.errors import Problem
-from vlnmon.analysis.remarks import of_languages, other_versions, remarks
-from vlnmon.export.paper_table import table_text
-from vlnmon.model import METRIC_LABELS, Ending, Spend
+from vlnmon.model import Ending, Spend, counted
+from vlnmon.model.caveats import other_versions
+from vlnmon.results.captions import means_told, of_languages, told_of, waits
+from vlnmon.results.lookup import cells_of
+from vlnmon.results.measures import measured
+from vlnmon.results.paper.table import table_text
 from vlnmon.runs.batch import Batch
 from vlnmon.runs.forecast import time_left
 from vlnmon.runs.runner import Runner
 from vlnmon.store import StoredRun, stored_run
 from vlnmon.store.experiments import StoredExperiment
-from vlnmon.views.captions import counted, waits
 
 notices = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
@@ -70,9 +72,9 @@ def _announce(batch: Batch) -> None:
         harness.sign_in().text for harness in {job.spec.harness: job.harness for job in batch.jobs}.values()
     )
     notices.print(f"{' '.join(bills)} Writing to {batch.folder.path}; `vlnmon serve` shows it live.")
-    for change in dict.fromkeys(other_versions(stored_run(job.folder).origin) for job in batch.jobs):
+    for change in dict.fromkeys(other_versions(stored_run(job.folder).result) for job in batch.jobs):
         if change:
-            notices.print(change)
+            notices.print(f"It was resumed with {change}.")
 
 
 def _standing(batch: Batch, runs: list[StoredRun]) -> str:
@@ -87,21 +89,20 @@ def _standing(batch: Batch, runs: list[StoredRun]) -> str:
 
 def headline(run: StoredRun) -> str:
     totals = run.result.totals
-    means = totals.exact_means
-    scores = [f"{METRIC_LABELS[name]} {means[name]:.3f}" for name in means.headline[:2] if name in means]
+    scores = means_told(totals.exact_means, run.origin.task.ranked[:2])
     return ", ".join([f"{totals.count} of {len(run.result.played)} scored", *scores, f"cost {run.spend}"])
 
 
 def _conclude(batch: Batch, runner: Runner) -> None:
     if batch.experiment:
         experiment = StoredExperiment.named(batch.experiment)
-        print(table_text([result for _, result in experiment.cells], "table"), end="")
+        print(table_text(cells_of(experiment), "table"), end="")
         notices.print(f"{batch.name} has spent: {experiment.spend}.")
         go_on = f"To go on: vlnmon experiment {experiment.record.file}"
     else:
         run = StoredRun(batch.folder)
         print(f"{run.name}: {headline(run)}")
-        for remark in [*of_languages(run.result), *remarks(run.result)]:
+        for remark in [*of_languages(run.result), *told_of(measured(run.result))]:
             notices.print(remark)
         needs_mending = any(record.ending == Ending.OWN_CODE_FAILED for record in run.records.values())
         go_on = f"To go on: vlnmon resume {run.name}{' --changed-code' if needs_mending else ''}"

@@ -8,7 +8,7 @@ import typer
 
 from bridges.errors import Problem
 from vlnmon.cli.follow import notices
-from vlnmon.harnesses.table import HARNESSES
+from vlnmon.harnesses.registry import HARNESSES
 from vlnmon.installed import available_splits
 from vlnmon.model import RunSettings
 from vlnmon.runs.checks import all_checks

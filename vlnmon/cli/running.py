@@ -13,23 +13,23 @@ import typer
 from bridges.errors import Problem
 from vlnmon.cli.follow import follow_in_terminal, notices
 from vlnmon.experiments.design import designed
+from vlnmon.experiments.outlook import Ahead, outlook, outlook_of
 from vlnmon.experiments.playing import batch_of
-from vlnmon.export.table_text import to_text
 from vlnmon.formats.users_files import as_extra
 from vlnmon.harnesses.harness import EFFORTS
-from vlnmon.harnesses.table import HARNESSES
+from vlnmon.harnesses.registry import HARNESSES
 from vlnmon.model import RunSettings
 from vlnmon.model.experiment import PREFIX
+from vlnmon.results import captions
+from vlnmon.results.tables import Table, to_text
 from vlnmon.runs import stopping
-from vlnmon.runs.again import settings_from
+from vlnmon.runs.again import request_like
 from vlnmon.runs.plan import planned, with_code
 from vlnmon.runs.request import Local, local_request
 from vlnmon.runs.runner import RUNNER
 from vlnmon.runs.stopping import played_by
 from vlnmon.store import RunFolder, find_run, is_live, list_all
 from vlnmon.store.experiments import StoredExperiment, experiment_names, folder_of
-from vlnmon.views import captions
-from vlnmon.views.outlook import Ahead, outlook, outlook_of
 
 STOP_SEC = 60
 
@@ -93,17 +93,19 @@ def run(
         [checked] = with_code([planned(spec, local)])
         print(captions.plan(checked.spec, checked.split.name, checked.episodes))
         count = len(checked.episodes)
-        sys.stdout.write(to_text(*outlook([Ahead(spec.name or "This run", checked.spec, count, count)], spec.workers)))
+        sys.stdout.write(
+            to_text(Table.of(*outlook([Ahead(spec.name or "This run", checked.spec, count, count)], spec.workers)))
+        )
         return
     RUNNER.start(spec, "cli", local)
     follow_in_terminal(RUNNER)
 
 
 def request_of(earlier: str | Path | None, **given: Any) -> tuple[RunSettings, Local]:
-    settings, cautions = settings_from(earlier, given) if earlier else (given, [])
+    spec, local, cautions = request_like(earlier, **given) if earlier else (*local_request(**given), [])
     for caution in cautions:
         notices.print(caution)
-    return local_request(**settings)
+    return spec, local
 
 
 def experiment(
@@ -117,7 +119,7 @@ def experiment(
 ) -> None:
     """Play what is missing of the experiment in a YAML file, and print its table."""
     if plan:
-        sys.stdout.write(to_text(*outlook_of(designed(file, ray, replay_changed))))
+        sys.stdout.write(to_text(Table.of(*outlook_of(designed(file, ray, replay_changed)))))
         return
     RUNNER.launch(lambda: batch_of(file, ray, detach, replay_changed))
     follow_in_terminal(RUNNER)

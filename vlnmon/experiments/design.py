@@ -8,14 +8,15 @@ from pathlib import Path
 
 from bridges.errors import Conflict, Problem
 from bridges.worlds.body import Body
-from vlnmon.formats.experiment_file import Asked, ExperimentFile, read_record
+from vlnmon.formats.experiment_file import Asked, ExperimentFile, read_experiment
 from vlnmon.formats.journal import read_used
 from vlnmon.formats.manifest import read_own_origin
-from vlnmon.formats.yaml_files import Place
+from vlnmon.formats.yaml_files import KeyPath
 from vlnmon.lab.used import Present
 from vlnmon.model import Origin, words
 from vlnmon.model.experiment import Cell, Experiment
 from vlnmon.model.identity import hash_of_text
+from vlnmon.model.names import as_name
 from vlnmon.model.used_files import UsedFiles
 from vlnmon.runs.plan import Plan, planned, with_code
 from vlnmon.runs.provenance import as_stored
@@ -23,7 +24,7 @@ from vlnmon.runs.request import WrongSetting, local_request
 from vlnmon.settings import settings
 from vlnmon.store import RunFolder, check_name, inside, stored_run
 from vlnmon.store.experiments import existing_runs, folder_of, record_path
-from vlnmon.store.layout import as_name, is_name
+from vlnmon.store.layout import is_name
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ def designed(path: Path, ray: str | None = None, replay_changed: bool = False) -
     file = ExperimentFile(path)
     if not is_name(file.name) or len(file.name) > 60:
         raise file.yaml.fault(("name",), "An experiment needs a name of up to 60 letters, digits, '_', '-' and '.'")
-    earlier = read_record(record_path(folder_of(file.name)))
+    earlier = read_experiment(record_path(folder_of(file.name)))
     stored = list(filter(None, map(_Begun.of, [*earlier.cells, *earlier.retired] if earlier else [])))
     bodies = {each.origin.body for each in stored}
     plans = with_code([_plan(file, asked, ray, bodies) for asked in file.cells])
@@ -111,7 +112,7 @@ def _require_one_split_for_a_name(file: ExperimentFile, plans: list[Plan]) -> No
             raise file.yaml.fault(asked.places.get("split", ()), f"Two splits are named {plan.split.name}. Rename one")
 
 
-def _blamed(asked: Asked, cause: str) -> Place:
+def _blamed(asked: Asked, cause: str) -> KeyPath:
     """The place of the setting that a refusal names, by its value or else by its key."""
     by_value = (key for key, value in asked.settings.items() if repr(str(value)) in cause)
     by_key = (key for key in asked.places if words(key).removesuffix("s") in words(cause).lower())

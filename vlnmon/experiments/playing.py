@@ -8,10 +8,10 @@ from pathlib import Path
 from bridges.errors import Conflict, NotFound
 from vlnmon.experiments.design import Design, Repeat, designed
 from vlnmon.formats import writing_to
-from vlnmon.formats.experiment_file import write_record
-from vlnmon.formats.lab_file import FILE
+from vlnmon.formats.experiment_file import write_experiment
 from vlnmon.formats.manifest import read_own_origin
 from vlnmon.model import Progress, Spend
+from vlnmon.parts.lab_file import FILE
 from vlnmon.runs.batch import Batch, make_room_for_locks
 from vlnmon.runs.job import Job, job_going_on, job_in
 from vlnmon.runs.plan import require_playable
@@ -50,7 +50,7 @@ def batch_of(path: Path, ray: str | None = None, detach: bool = False, replay_ch
     with writing_to(folder.path), contextlib.ExitStack() as on_failure:
         folder.path.mkdir(parents=True, exist_ok=True)
         with take_lock(folder) as lock:
-            write_record(record_path(folder), record)  # first, so that no run is ever made that it does not name
+            write_experiment(record_path(folder), record)  # first, so that no run is ever made that it does not name
             jobs = []
             for repeat in due:
                 if not (job := _job(repeat)).episodes:

@@ -8,19 +8,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, TypeAdapter
 
 from bridges.errors import Problem
 from bridges.splits import SUFFIXES
 from vlnmon.formats.json_files import read_json, write_json
-from vlnmon.formats.loose import Json, require_known_format
+from vlnmon.formats.loose import Json, require_known_format, strictly
 from vlnmon.formats.secrets import without_passwords
 from vlnmon.formats.users_files import as_extra
-from vlnmon.formats.yaml_files import Place, Quoted, YamlFile
+from vlnmon.formats.yaml_files import KeyPath, YamlFile, is_quoted
 from vlnmon.model import RunSettings, plain
 from vlnmon.model.experiment import Experiment
 from vlnmon.model.origin import FORMAT
-from vlnmon.model.run_settings import LIMITS
+from vlnmon.model.run_settings import check_limit
 
 MAX_RUNS = 1000
 FILES = ("briefing", "instructions", "episode_ids")
@@ -35,9 +35,17 @@ _NOT_OF_A_CELL = {
 }
 _TRUTHS = {"yes": True, "on": True, "no": False, "off": False}
 """YAML's other words for them."""
-Placed = dict[str, tuple[Place, Any]]
+Placed = dict[str, tuple[KeyPath, Any]]
 """Settings, each with its place in the file."""
 _OrNone = BeforeValidator(lambda given: given or {})
+
+
+def _within_its_range(workers: int) -> int:
+    try:
+        check_limit("workers", workers)
+    except Problem as problem:
+        raise ValueError(problem) from problem
+    return workers
 
 
 class _Written(BaseModel, extra="forbid"):
@@ -46,7 +54,7 @@ class _Written(BaseModel, extra="forbid"):
     grid: Json = {}
     cells: list[Json] = []
     repeats: Annotated[int, Field(ge=1)] = 1
-    workers: Annotated[int, Field(ge=1, le=LIMITS["workers"][1])] = 1
+    workers: Annotated[int, Field(ge=1), AfterValidator(_within_its_range)] = 1
     budget_usd: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
 
 
@@ -56,7 +64,7 @@ class Asked:
 
     chosen: dict[str, str]
     settings: Json
-    places: dict[str, Place]
+    places: dict[str, KeyPath]
     """Where each setting stands in the file."""
 
 
@@ -95,13 +103,13 @@ class ExperimentFile:
         chosen = {key: _as_label(value) for key, (_, value) in own.items()}
         return Asked(chosen, settings, {key: place for key, (place, _) in given.items()})
 
-    def _value(self, key: str, place: Place, value: Any) -> Any:
+    def _value(self, key: str, place: KeyPath, value: Any) -> Any:
         if key not in _KEYS:
             meant = _OTHER_WORDS.get(key) or next(iter(difflib.get_close_matches(key, _KEYS)), None)
             raise self.yaml.fault(place, "There is no such setting" + (f". The nearest is {meant}" if meant else ""))
         if key in _NOT_OF_A_CELL and place != ("settings", "seed"):
             raise self.yaml.fault(place, _NOT_OF_A_CELL[key])
-        if key == "episodes" and type(value) is str and value.isdecimal() and int(value):
+        if key == "episodes" and isinstance(value, str) and not is_quoted(value) and value.isdecimal() and int(value):
             raise self.yaml.fault(place, f"Write 0-{int(value) - 1} for the first {value}, or [{value}] for that index")
         if isinstance(value, str) and (key in FILES or (key == "split" and value.endswith(SUFFIXES))):
             return self.yaml.path.parent / Path(value).expanduser()
@@ -113,7 +121,7 @@ def _typed(value: Any) -> Any:
         return {key: _typed(each) for key, each in value.items()}
     if isinstance(value, list):
         return list(map(_typed, value))
-    if isinstance(value, Quoted):
+    if is_quoted(value):
         return str(value)
     return _TRUTHS.get(value.lower(), as_extra(value)) if isinstance(value, str) else value
 
@@ -124,15 +132,12 @@ def _as_label(value: Any) -> str:
     return ";".join(map(_as_label, value)) if isinstance(value, list) else without_passwords(plain(value)) or "default"
 
 
-def read_record(path: Path) -> Experiment | None:
+def read_experiment(path: Path) -> Experiment | None:
     if (stored := read_json(path)) is None:
         return None
     require_known_format(stored, f"The experiment {path.parent.name}")
-    try:
-        return Experiment.model_validate(stored | {"name": path.parent.name})
-    except ValidationError as error:
-        raise Problem(f"{path} is damaged at {error.errors()[0]['loc']}.") from error
+    return strictly(TypeAdapter(Experiment), stored | {"name": path.parent.name}, str(path))
 
 
-def write_record(path: Path, experiment: Experiment) -> None:
+def write_experiment(path: Path, experiment: Experiment) -> None:
     write_json(path, {"format": FORMAT, **experiment.model_dump()})

@@ -4,20 +4,19 @@ import time
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
 from bridges.guest.files import is_weights
 from vlnmon.formats import loose
-from vlnmon.formats.json_files import Stamp, append_line, stamp
+from vlnmon.formats.json_files import append_line, by_file
 from vlnmon.formats.lines import read_lines
 from vlnmon.formats.loose import Json
 from vlnmon.model.metrics import number
 from vlnmon.model.used_files import UsedFiles
 
 Version = tuple[int, ...]
-Kind = Literal["began", "ended", "wrote", "hashed", "changed", "accepted", "taken", "given"]
+Added = Literal["began", "ended", "wrote", "hashed", "changed", "accepted", "taken", "given"]
 """Those that the driver adds. A lab's process writes `read`, `may_write` and `wrote`.
 
 The first two have a worker's mark in place of a path.
@@ -70,7 +69,7 @@ class Journal:
         used = (path for path in paths if not path.startswith(outputs) or path in self.opened or is_weights(path))
         return [path for path in used if path not in self.written]
 
-    def add(self, kind: Kind, path: str, version: Version = (), sha256: str = "", run: str = "") -> None:
+    def add(self, kind: Added, path: str, version: Version = (), sha256: str = "", run: str = "") -> None:
         if (path, run) in self._shared.get(kind, ()):
             return
         more = {key: value for key, value in {"version": version, "sha256": sha256, "run": run}.items() if value}
@@ -110,10 +109,6 @@ class Journal:
                 self._shared[kind][path, str(line.get("run"))] = None
 
 
+@by_file(1024)
 def read_used(file: Path) -> UsedFiles:
-    return _used(file, now) if (now := stamp(file)) else UsedFiles()
-
-
-@lru_cache(maxsize=1024)
-def _used(file: Path, _: Stamp) -> UsedFiles:
     return Journal(file).used

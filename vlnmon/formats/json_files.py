@@ -6,12 +6,13 @@ import json
 import math
 import os
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from bridges.errors import Conflict, Problem
-from vlnmon.formats.loose import Json
+from vlnmon.formats.loose import Json, T
 from vlnmon.formats.secrets import without_passwords
 
 Stamp = tuple[int, int, int]
@@ -109,3 +110,13 @@ def tail(path: Path, lines: int = 30) -> str:
             return "\n".join(file.read().decode(errors="replace").splitlines()[-lines:])
     except OSError:
         return ""
+
+
+def by_file(kept: int) -> Callable[[Callable[[Path], T]], Callable[[Path], T]]:
+    """Remember what a function made of each of so many files, until that file changes."""
+
+    def remembering(read: Callable[[Path], T]) -> Callable[[Path], T]:
+        at_a_version = lru_cache(kept)(lambda path, _: read(path))
+        return lambda path: at_a_version(path, stamp(path))
+
+    return remembering

@@ -1,28 +1,40 @@
 """An episode's log, an agent's or a person's: each event as a line."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import Any, cast
 
-from bridges.worlds.body import ACTION_NAMES, STOP, Pose
+from bridges.actions import STOP
+from bridges.worlds.body import Pose
 from vlnmon.formats import loose
+from vlnmon.formats.json_files import loads
 from vlnmon.formats.lines import read_lines
-from vlnmon.formats.loose import Json, typed
-from vlnmon.formats.pairing import result_status, result_texts
-from vlnmon.formats.records import read_body, read_cost, read_record, write_cost, write_record
-from vlnmon.model import Metrics, Record, plain
+from vlnmon.formats.loose import Json, Spelling, typed
+from vlnmon.formats.records import read_cost, read_record, write_cost, write_record
+from vlnmon.formats.rulers import read_body
+from vlnmon.model import Cost, Metrics, Record, plain
 from vlnmon.model import events as e
 from vlnmon.model.metrics import number
 
-_TEXTS: dict[str, Callable[[str], e.Event]] = {
-    "user_text": e.Prompt,
-    "thinking": e.Thinking,
-    "assistant_text": e.Speech,
+_KINDS: dict[str, Spelling[Any]] = {
+    "episode_meta": Spelling(e.Opening, "index", "episode_id", "scene_id", "instruction", "attempt"),
+    "bridge_status": Spelling(e.BridgeStatus, "status"),
+    "user_text": Spelling(e.Prompt, "text"),
+    "thinking": Spelling(e.Thinking, "text"),
+    "assistant_text": Spelling(e.Speech, "text"),
+    "tool_use": Spelling(e.Call, "id", "name", "input"),
+    "tool_result": Spelling(e.Reply, "texts", "frames", "unseen?", call="tool_use_id"),
+    "notice": Spelling(e.Notice, "text", "said?", "silent_since?"),
+    "exit": Spelling(e.Exit, "content", status="exit_status"),
+    "driver_error": Spelling(e.Failure, "error"),
 }
+_SEATING = Spelling(e.Seating, "split", "hashes", "began_at", "earlier_scene_visits", resolution="rgb_resolution")
+_START = Spelling(Pose, position="start_position", rotation="start_orientation", distance_to_goal="start_distance")
+_MOVE = Spelling(Pose, "step", "action", "position", "distance_to_goal", "collided", rotation="orientation")
 
 
 def read_events(path: Path, start: int = 0, end: int | None = None) -> list[e.Event]:
-    """Calls and replies of older logs need `pairing` first."""
+    """Calls and replies of older logs need `foreign.old_logs` first."""
     return list(map(read_event, read_lines(path, start, end).lines))
 
 
@@ -32,63 +44,57 @@ def closing_record(path: Path) -> Record | None:
 
 
 def read_event(line: Json) -> e.Event:
-    return replace(_read(plain(line.get("kind")), line), t=number(line.get("t")))
-
-
-def _read(kind: str, line: Json) -> e.Event:
-    text = plain(line.get("text"))
+    kind, t = plain(line.get("kind")), number(line.get("t"))
+    if kind in _KINDS:
+        return cast(e.Event, _KINDS[kind].read(line, t=t, **_derived(kind, line)))
     rest = {key: value for key, value in line.items() if key not in ("t", "kind")}
     match kind:
-        case "episode_meta":
-            episode = line.get("index"), line.get("episode_id"), line.get("scene_id"), line.get("instruction")
-            return e.Opening(*episode, line.get("attempt"), _read_seating(line))
         case "session_inputs":
-            return e.Inputs(typed(rest.get("system_prompt"), str), rest)
-        case "bridge_status":
-            return e.BridgeStatus(plain(line.get("status")))
+            return e.Inputs(typed(rest.get("system_prompt"), str), rest, t=t)
         case "system_init":
-            return e.Ready(rest.pop("model", None), rest)
-        case _ if kind in _TEXTS:
-            return _TEXTS[kind](text)
-        case "tool_use":
-            return e.Call(plain(line.get("id")), plain(line.get("name")), line.get("input"))
-        case "tool_result":
-            texts = result_texts(line) or [plain(line.get("texts"))]
-            frames = loose.items(line.get("frames"), str)
-            return e.Reply(plain(line.get("tool_use_id")), texts, frames, bool(line.get("unseen")), _read_status(line))
+            return e.Ready(rest.pop("model", None), rest, t=t)
         case "step" | "stop" if "action" in line:
             place = line.get("position") or [], line.get("orientation") or [], number(line.get("distance_to_goal"))
-            pose = Pose(*place, bool(line.get("collided")), line.get("step", 0), line["action"])
-            return e.Move(pose, bool(line.get("truncated")))
-        case "notice":
-            return e.Notice(text, plain(line.get("said")), number(line.get("silent_since")))
-        case "exit":
-            return e.Exit(plain(line.get("exit_status")), plain(line.get("content")))
-        case "driver_error":
-            return e.Failure(line.get("error"))
+            pose = Pose(*place, line.get("collided"), line.get("step", 0), line["action"])
+            return e.Move(pose, bool(line.get("truncated")), t=t)
         case "result":
-            return _read_bill(typed(line.get("result"), dict) or line)
+            return replace(_read_bill(typed(line.get("result"), dict) or line), t=t)
         case "episode_metrics" | "metrics":
             record = loose.fields(line.get("record"))
             whole = typed(record.get("index"), int) is not None
-            return e.Closing(Metrics.of(line.get("metrics")), read_record(record) if whole else None)
-    return e.Unknown(kind, rest)
+            return e.Closing(Metrics.of(line.get("metrics")), read_record(record) if whole else None, t=t)
+    return e.Unknown(kind, rest, t=t)
 
 
-def _read_seating(line: Json) -> e.Seating | None:
-    if not line.keys() & {"start_position", "hashes"}:
-        return None
-    return e.Seating(
-        split=line.get("split"),
-        hashes=loose.hashes(line["hashes"]) if "hashes" in line else None,
-        resolution=typed(line.get("rgb_resolution"), int),
-        start=Pose(
-            line.get("start_position") or [], line.get("start_orientation") or [], number(line.get("start_distance"))
-        ),
-        began_at=number(line.get("began_at")),
-        earlier_scene_visits=typed(line.get("earlier_scene_visits"), int),
-        body=read_body(line),
-    )
+def _derived(kind: str, line: Json) -> Json:
+    """The fields that are not one key of the line."""
+    if kind == "tool_result":
+        texts = result_texts(line) or [plain(line.get("texts"))]
+        return {"texts": texts, "frames": loose.items(line.get("frames"), str), "status": _read_status(line)}
+    if kind == "episode_meta" and line.keys() & {"start_position", "hashes"}:
+        place = (
+            line.get("start_position") or [],
+            line.get("start_orientation") or [],
+            number(line.get("start_distance")),
+        )
+        return {"seating": _SEATING.read(line, start=Pose(*place), body=read_body(line))}
+    return {}
+
+
+def result_texts(event: Json) -> list[str]:
+    texts = event.get("texts")
+    return [str(text) for text in texts] if isinstance(texts, list) else []
+
+
+def result_status(event: Json) -> Json:
+    """The JSON object in a tool's reply, or {}."""
+    for text in reversed(result_texts(event)):
+        try:
+            if isinstance(status := loads(text), dict):
+                return status
+        except (ValueError, RecursionError):
+            continue
+    return {}
 
 
 def _read_status(line: Json) -> e.ToolStatus:
@@ -123,35 +129,14 @@ def write_event(event: e.Event) -> Json:
 
 def _write(event: e.Event) -> tuple[str, e.Fields]:
     match event:
-        case e.Opening():
-            about = {key: getattr(event, key) for key in ("index", "episode_id", "scene_id", "instruction", "attempt")}
-            return "episode_meta", about | (_write_seating(event.seating) if event.seating else {})
         case e.Inputs():
             return "session_inputs", {**event.fields, "system_prompt": event.briefing}
-        case e.BridgeStatus():
-            return "bridge_status", {"status": event.status}
         case e.Ready():
             return "system_init", {"model": event.model, **event.fields}
-        case e.Prompt():
-            return "user_text", {"text": event.text}
-        case e.Thinking():
-            return "thinking", {"chars": len(event.text), "text": event.text}
-        case e.Speech():
-            return "assistant_text", {"text": event.text}
-        case e.Call():
-            return "tool_use", {"id": event.id, "name": event.name, "input": event.input}
-        case e.Reply():
-            unseen = {"unseen": True} if event.unseen else {}
-            return "tool_result", {"tool_use_id": event.call, "texts": event.texts, "frames": event.frames, **unseen}
-        case e.Move():
-            return "stop" if event.pose.action == STOP else "step", _write_move(event)
-        case e.Notice():
-            more = {"said": event.said, "silent_since": event.silent_since}
-            return "notice", {"text": event.text, **{key: value for key, value in more.items() if value}}
-        case e.Exit():
-            return "exit", {"exit_status": event.status, "content": event.content}
-        case e.Failure():
-            return "driver_error", {"error": event.error}
+        case e.Move(pose=pose):
+            told = {"action_name": event.name.removeprefix("MOVE_"), "terminated": pose.action == STOP}
+            kind = "stop" if pose.action == STOP else "step"
+            return kind, _MOVE.write(pose) | told | {"truncated": event.out_of_steps}
         case e.Bill():
             spent = {"usage": event.usage, **write_cost(event.cost), "turns": event.turns}
             return "result", {"result": {**spent, "error": event.error, "ending": event.ending, **event.extras}}
@@ -160,32 +145,12 @@ def _write(event: e.Event) -> tuple[str, e.Fields]:
             return kind, {"metrics": event.metrics, "record": event.record and write_record(event.record)}
         case e.Unknown():
             return event.kind, event.fields
+    kind, spelling = next(each for each in _KINDS.items() if each[1].kind is type(event))
+    more: Json = {"chars": len(event.text)} if isinstance(event, e.Thinking) else {}
+    if isinstance(event, e.Opening) and (seating := event.seating):
+        more = _SEATING.write(seating) | _START.write(seating.start) | {"body": vars(seating.body)}
+    return kind, spelling.write(event) | more
 
 
-def _write_seating(seating: e.Seating) -> Json:
-    return {
-        "split": seating.split,
-        "hashes": seating.hashes,
-        "rgb_resolution": seating.resolution,
-        "start_position": seating.start.position,
-        "start_orientation": seating.start.rotation,
-        "start_distance": seating.start.distance_to_goal,
-        "began_at": seating.began_at,
-        "earlier_scene_visits": seating.earlier_scene_visits,
-        "body": vars(seating.body),
-    }
-
-
-def _write_move(move: e.Move) -> Json:
-    pose = move.pose
-    return {
-        "step": pose.step,
-        "action": pose.action,
-        "position": pose.position,
-        "distance_to_goal": pose.distance_to_goal,
-        "collided": pose.collided,
-        "action_name": ACTION_NAMES[pose.action or 0].removeprefix("MOVE_"),
-        "orientation": pose.rotation,
-        "terminated": pose.action == STOP,
-        "truncated": move.out_of_steps,
-    }
+def logged_bill(log: Path) -> Cost | None:
+    return next((event.cost for event in read_events(log, -2) if isinstance(event, e.Bill)), None)

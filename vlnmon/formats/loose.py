@@ -1,9 +1,13 @@
-"""One value of a file that any program may have written: of the wanted type, or None."""
+"""Values in a file that any program may have written, as the types that we want."""
 
-from typing import Any, TypeVar
+from functools import cached_property
+from typing import Any, Generic, TypeVar
+
+from pydantic import TypeAdapter, ValidationError
 
 from bridges.errors import Problem
 from vlnmon.model.origin import FORMAT
+from vlnmon.model.text import first_fault
 
 Json = dict[str, Any]
 T = TypeVar("T")
@@ -34,3 +38,36 @@ def require_known_format(stored: Json, what: str) -> None:
     named = stored.get("format", 1)
     if type(named) is int and named > FORMAT:
         raise NewerFormat(f"{what} has format {named!r}, and this vlnmon reads formats up to {FORMAT}. Upgrade it.")
+
+
+class Spelling(Generic[T]):
+    """How one class of the model is stored: the key of each field. A key with a `?` is left out while it is empty."""
+
+    def __init__(self, kind: type[T], /, *same: str, **renamed: str) -> None:
+        keys = {key.rstrip("?"): key for key in same} | renamed
+        self.kind = kind
+        self._keys = [(name, key.rstrip("?"), key.endswith("?")) for name, key in keys.items()]
+
+    @cached_property
+    def _adapter(self) -> TypeAdapter[T]:
+        return TypeAdapter(self.kind)
+
+    def read(self, stored: Json, /, **known: object) -> T:
+        """A value of the wrong type counts as not recorded."""
+        given = {name: value for name, key, _ in self._keys if (value := stored.get(key)) is not None} | known
+        try:
+            return self._adapter.validate_python(given)
+        except ValidationError as error:
+            odd = {each["loc"][0] for each in error.errors()}
+            return self._adapter.validate_python({name: value for name, value in given.items() if name not in odd})
+
+    def write(self, value: T) -> Json:
+        return {key: own for name, key, optional in self._keys if (own := getattr(value, name)) or not optional}
+
+
+def strictly(adapter: TypeAdapter[T], stored: object, what: str) -> T:
+    """For what must not pass for something else when it is damaged."""
+    try:
+        return adapter.validate_python(stored)
+    except ValidationError as error:
+        raise Problem("{} is damaged at {}: {}.".format(what, *first_fault(error))) from error

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from bridges.host.client import RanCall
-from bridges.splits import Episode
+from bridges.episodes import Episode
+from bridges.host import RanCall
 from bridges.worlds.body import Pose
 from vlnmon.formats import loose
 from vlnmon.formats.json_files import dumps, read_json, write_json
@@ -73,7 +73,7 @@ def _read_pose(line: Json) -> Pose:
 
 
 def write_action(call: RanCall) -> Json:
-    return {"tool": call.name, "input": call.arguments, **call.status}
+    return {"tool": call.call.name, "input": call.call.arguments, **call.output.status}
 
 
 def read_bill(path: Path) -> Cost:

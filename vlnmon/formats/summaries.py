@@ -1,4 +1,4 @@
-"""`summary.json`, of a run or of a person, ours or AgentCanvas's."""
+"""`summary.json`, of a run or of a person, ours or another program's."""
 
 import time
 from collections.abc import Iterable
@@ -8,11 +8,12 @@ from bridges.errors import Problem
 from bridges.splits import Split
 from bridges.tools.conditions import BARE
 from bridges.worlds.body import Body
-from bridges.worlds.table import WORLDS
+from bridges.worlds.registry import WORLDS
 from vlnmon.formats import loose
 from vlnmon.formats.json_files import read_json, write_json
 from vlnmon.formats.loose import Json
-from vlnmon.formats.records import read_body, read_discarded, read_record, write_discarded, write_record, write_totals
+from vlnmon.formats.records import read_discarded, read_record, write_discarded, write_record, write_totals
+from vlnmon.formats.rulers import read_body, read_task, write_ruler
 from vlnmon.model import Discarded, Hashes, Origin, Record, Totals
 from vlnmon.model.metrics import number
 
@@ -29,9 +30,10 @@ class Summary:
         self.discarded = list(map(read_discarded, loose.items(stats.get("discarded"), dict)))
         self.vram_peak_mib = loose.typed(stats.get("vram_peak_mib"), int)
         self.world = loose.typed(stored.get("world"), str)
-        """This and the next three are a person's."""
+        """This and the next four are a person's."""
         self.hashes = loose.hashes(stored.get("hashes"))
         self.body = read_body(stored)
+        self.task = read_task(stored, records.values())
         self.split_size = int(number(stored.get("split_size")) or 0)
 
     @property
@@ -102,7 +104,7 @@ def write_persons_summary(
         "world": split.world,
         "hashes": split.hashes | scenes,
     }
-    header |= {"split_size": len(split.episodes), "body": vars(body), "updated_at": time.time()}
+    header |= {"split_size": len(split.episodes), **write_ruler(body, split.task), "updated_at": time.time()}
     write_json(path, header | _body(records, by_people=True))
 
 
@@ -113,7 +115,7 @@ def write_imports_summary(path: Path, name: str, records: Iterable[Record]) -> N
 def first_attempts_summary(origin: Origin, participant: str | None, split_size: int, records: list[Record]) -> Json:
     """A person's summary, had they walked nothing again."""
     header: Json = {"split": origin.split, "participant": participant, "world": origin.world, "hashes": origin.hashes}
-    return header | {"split_size": split_size, "body": vars(origin.body)} | _body(records, by_people=True)
+    return header | {"split_size": split_size, **write_ruler(origin.body, origin.task)} | _body(records, by_people=True)
 
 
 def write_kept_record(path: Path, record: Record) -> None:

@@ -1,12 +1,12 @@
 """A lab's Python agent or command, as a harness like any other."""
 
 from vlnmon.harnesses.harness import Harness, SignIn
-from vlnmon.model.method import OwnHarness
+from vlnmon.model.method import HarnessEntry
 
 FOLDER_PREFIX = "own-"
 
 
-def own_harness(name: str, entry: OwnHarness) -> Harness:
+def own_harness(name: str, entry: HarnessEntry) -> Harness:
     return Harness(
         name=name,
         label=name,

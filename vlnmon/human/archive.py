@@ -6,7 +6,7 @@ from pathlib import Path
 
 from bridges.errors import Problem
 from vlnmon.human.logbook import Logbook, archive_name, home
-from vlnmon.model import METRIC_LABELS, Totals
+from vlnmon.model import Totals
 from vlnmon.store import inside
 from vlnmon.store.layout import ARCHIVE
 
@@ -49,11 +49,12 @@ def _content(folder: Path) -> dict[Path, bytes]:
 
 def _scorecard(logbook: Logbook) -> str:
     try:
+        task = logbook.last_summary.task
         columns = [Totals.of(each.values()) for each in (logbook.first(), logbook.latest)]
     except Problem as problem:
         return f"{problem}\n"
     cells = {"Episodes": [str(totals.count) for totals in columns]}
-    cells |= {label: [str(totals.means.get(name, "")) for totals in columns] for name, label in METRIC_LABELS.items()}
+    cells |= {each.label: [str(totals.means.get(each.name, "")) for totals in columns] for each in task.measures}
     rows = [f"| {label} | {' | '.join(own)} |" for label, own in cells.items()]
     title = f"# {logbook.participant or 'Human'} on {logbook.split}"
     return "\n".join([title, "", "| | First attempts | Latest attempts |", "|---|---|---|", *rows, ""])

@@ -4,17 +4,17 @@ import contextlib
 from pathlib import Path
 
 from bridges.errors import Conflict, Problem
-from bridges.splits import Split
+from bridges.splits import SPLIT, Split
 from bridges.worlds.body import Body
 from vlnmon.human.logbook import Logbook
-from vlnmon.human.recording import Walk
+from vlnmon.human.recording import SeatedWalk
 from vlnmon.human.seat import Seat
 from vlnmon.human.seats import SEATS
 from vlnmon.human.study import hashes_of, study_of
 from vlnmon.installed import default_split, find_split
-from vlnmon.lab.parts import body_for
 from vlnmon.model import Hashes
 from vlnmon.model.identity import RULER_HASHES
+from vlnmon.parts.by_name import body_for
 
 
 class Desk:
@@ -50,7 +50,7 @@ class Desk:
             if name not in (self.study.split, (self.due or [None])[0]):
                 raise Conflict(f"This seat belongs to a study on {self.study.split}.")
             hashes = self.study.hashes if name == self.study.split else {}
-        found = find_split(name, hashes.get("split"))
+        found = find_split(name, hashes.get(SPLIT))
         now = hashes_of(found) if hashes else {}
         if changed := next((key for key, value in hashes.items() if now.get(key) != value), None):
             what = f"split {name}" if changed in RULER_HASHES else changed
@@ -67,7 +67,7 @@ class Desk:
         seated = self.seat.split == split and self.seat.state[0] == "ready"
         return self.seat.body if seated and not asked else body_for(split, asked)
 
-    def load(self, index: int, resolution: int | None = None, resume: bool = False) -> Walk:
+    def load(self, index: int, resolution: int | None = None, resume: bool = False) -> SeatedWalk:
         """In a study an open walk always goes on, so leaving it is no way to a second try."""
         seat = self.seat
         if self.study and seat.split and self.participant:

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterable
 
+from bridges.tasks.r2r_ce import R2R_CE
+from bridges.tasks.task import Task
 from bridges.tools.conditions import BARE
 from bridges.worlds.body import R2R, Body
 from vlnmon.human.logbook import Logbook
@@ -15,7 +17,9 @@ def of_person(logbook: Logbook) -> Result:
     summary = logbook.last_summary
     first = logbook.first()
     hashes = summary.hashes | logbook.scene_hashes
-    origin = people_on(logbook.split, "person", summary.world, hashes, first.values(), logbook.body or R2R)
+    origin = people_on(
+        logbook.split, "person", summary.world, hashes, first.values(), logbook.body or R2R, summary.task
+    )
     indices = sorted({*range(summary.split_size), *logbook.first_logs()})
     return Result(logbook.name, origin, _played(logbook, indices, origin, first))
 
@@ -25,7 +29,8 @@ def of_participants(study: Study) -> dict[str, list[Played]]:
     logbooks = {person: Logbook(study.split, person) for person in study.assigned}
     firsts = {person: logbook.first() for person, logbook in logbooks.items()}
     walked = [firsts[person][i] for person, indices in study.assigned.items() for i in indices if i in firsts[person]]
-    origin = people_on(study.split, "study", study.world, study.hashes, walked, study.body)
+    task = next((logbooks[person].last_summary.task for person in firsts if firsts[person]), R2R_CE)
+    origin = people_on(study.split, "study", study.world, study.hashes, walked, study.body, task)
     return {person: _played(logbooks[person], own, origin, firsts[person]) for person, own in study.assigned.items()}
 
 
@@ -42,12 +47,12 @@ def people_on(
     hashes: Hashes | None = None,
     walks: Iterable[Record] = (),
     body: Body = R2R,
+    task: Task = R2R_CE,
 ) -> Origin:
     sizes = sorted({walk.person.resolution for walk in walks if walk.person and walk.person.resolution})
     resolution = {"rgb_resolution": sizes[0] if len(sizes) == 1 else sizes or None}
-    return Origin(
-        kind, RunSettings(split=split, condition=BARE.name), world, hashes or {}, other_settings=resolution, body=body
-    )
+    known = RunSettings(split=split, condition=BARE.name)
+    return Origin(kind, known, world, hashes or {}, other_settings=resolution, body=body, task=task)
 
 
 def _played(logbook: Logbook, indices: list[int], origin: Origin, first: dict[int, Record]) -> list[Played]:

@@ -7,9 +7,11 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from bridges.episodes import Episode
 from bridges.errors import Conflict, Problem
-from bridges.splits import Episode, Split
+from bridges.splits import Split
 from bridges.worlds.body import Body, yaw
+from vlnmon.foreign.agentcanvas import SPLIT_SIZE
 from vlnmon.formats import closing_record, read_events
 from vlnmon.formats.summaries import NO_SUMMARY, Summary, write_kept_record, write_persons_summary
 from vlnmon.installed import available_splits
@@ -24,7 +26,6 @@ from vlnmon.store.summary import logged_records, readable_summary, summary_of
 from vlnmon.store.trace import heading_before
 
 RESERVED = (ARCHIVE, PARTICIPANTS, STUDIES)
-AGENTCANVAS_SPLIT_SIZE = 100
 _CLEARED = "_cleared"
 _ARCHIVE_NAME = re.compile(rf"(?P<split>.+?)(?:{_CLEARED})?_(?P<time>[0-9]{{8}}-.*)")
 
@@ -77,7 +78,7 @@ class Logbook:
 
     @property
     def complete(self) -> bool:
-        return len(self.latest) >= (self.summary.split_size or AGENTCANVAS_SPLIT_SIZE)
+        return len(self.latest) >= (self.summary.split_size or SPLIT_SIZE)
 
     def tested(self) -> set[int]:
         """From the logs if the summary is damaged, so that its seat can start and mend it."""
@@ -189,7 +190,7 @@ class Logbook:
         """
         readable_summary(self.folder)
         if self.body not in (None, body):
-            cure = "Walk with that one, or under another participant's name."
+            cure = "SeatedWalk with that one, or under another participant's name."
             raise Conflict(f"This seat has walked {split.name} with the body {self.body and self.body.mark}. {cure}")
         if misfits := _misfits(self.folder, split):
             raise Conflict(

@@ -8,8 +8,9 @@ from dataclasses import replace
 from bridges.errors import Conflict
 from bridges.host.client import HostClient
 from bridges.splits import Split
+from bridges.tools.conditions import Terms
 from bridges.worlds.body import OUT_OF_STEPS, RESOLUTION, STEP_BUDGET, STOP_CALLED, Body
-from bridges.worlds.habitat.navmeshes import navmesh_hashes
+from bridges.worlds.registry import floor_hashes
 from vlnmon.formats import append_line, read_events, read_lines, write_event
 from vlnmon.human.logbook import Logbook
 from vlnmon.model import Metrics, Record
@@ -20,7 +21,7 @@ END_REASONS = {STOP_CALLED: "stop", OUT_OF_STEPS: "budget"}
 ABANDONED = "abandoned"
 
 
-class Walk:
+class SeatedWalk:
     """One that is not recorded. `actions` are carried out at once."""
 
     def __init__(
@@ -32,7 +33,7 @@ class Walk:
         actions: list[int],
         step_budget: int = STEP_BUDGET,
     ) -> None:
-        self._placement = host.place(index, resolution, step_budget, body=body)
+        self._placement = host.place(index, Terms(resolution, step_budget, body))
         self.body = body
         self.id = secrets.token_hex(4)
         self.resolution = resolution
@@ -69,7 +70,7 @@ class Walk:
         self.pose = moved.poses[-1] if moved.poses else self.pose
 
 
-class RecordedWalk(Walk):
+class RecordedWalk(SeatedWalk):
     """It goes on from an open log. A tested episode's log stays where it is until the first action of a new attempt."""
 
     def __init__(
@@ -78,7 +79,7 @@ class RecordedWalk(Walk):
         self._split = split
         self._logbook = logbook
         self._log = logbook.folder.log(index)
-        self._scene = navmesh_hashes(split, [split.episodes[index]])
+        self._scene = floor_hashes(split, [split.episodes[index]])
         logbook.require_scene(self._scene)
         if read_lines(self._log, -1).unfinished:  # the disk filled up, or the machine went down, in mid-line
             with self._log.open("ab") as log:
@@ -102,7 +103,8 @@ class RecordedWalk(Walk):
         if not self._opening:
             self._begin()
         super().act(action)
-        self._write(Move(self.pose, out_of_steps=self.end_reason == END_REASONS[OUT_OF_STEPS]))
+        name = self._split.task.actions_of(self.body)[action].name
+        self._write(Move(self.pose, self.end_reason == END_REASONS[OUT_OF_STEPS], name))
 
     def finish(self) -> None:
         assert self._opening
@@ -127,15 +129,8 @@ class RecordedWalk(Walk):
         self._logbook.folder.path.mkdir(parents=True, exist_ok=True)
         visits = self._logbook.visits(self.episode.scene_id)
         split = self._split
-        seating = Seating(
-            split.name,
-            split.hashes | self._scene,
-            self.resolution,
-            self._placement.start,
-            time.time(),
-            visits,
-            self.body,
-        )
+        ruler = split.name, split.hashes | self._scene, self.resolution
+        seating = Seating(self._placement.start, *ruler, time.time(), visits, self.body)
         opening = replace(Opening.of(self.episode, self._logbook.set_aside(self.episode.index)), seating=seating, t=0.0)
         self._write(opening)
         self._opening = opening

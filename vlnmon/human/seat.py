@@ -7,15 +7,17 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
+from bridges.actions import STOP, Action
 from bridges.errors import Conflict, Problem
 from bridges.host.client import HostLost
 from bridges.host.process import HostProcess
 from bridges.splits import Split
-from bridges.worlds.body import ACTION_WORDS, R2R, STOP, Body
+from bridges.tasks.r2r_ce import R2R_CE
+from bridges.worlds.body import R2R, Body
 from vlnmon.hosts import env_host
 from vlnmon.human import archive
 from vlnmon.human.logbook import Logbook, home
-from vlnmon.human.recording import RecordedWalk, Walk
+from vlnmon.human.recording import RecordedWalk, SeatedWalk
 from vlnmon.model.run_settings import RunSettings, check_limit
 from vlnmon.runs.checks import require_ready
 from vlnmon.store.liveness import lock_file
@@ -31,7 +33,8 @@ class Seat:
         self.participant = participant
         self.split: Split | None = None
         self.body = R2R
-        self.walk: Walk | None = None
+        self.task = R2R_CE
+        self.walk: SeatedWalk | None = None
         self.archived_to: Path | None = None
         """The copy that was made when the present walk completed the split."""
         self.recorded = True
@@ -63,6 +66,10 @@ class Seat:
         assert self.split
         return Logbook(self.split.name, self.participant)
 
+    @property
+    def moves(self) -> list[Action]:
+        return [action for action in self.task.actions_of(self.body).values() if not action.ends]
+
     def reserve(self) -> None:
         """Count as taken from now on."""
         if self.state[0] != "ready":
@@ -87,6 +94,7 @@ class Seat:
             self.body = body
             try:
                 require_ready(split, [], writes=recorded)
+                self.task = split.task
                 if recorded:
                     self._claim = self._claim_on(self.logbook)
                     self.logbook.mend(split, body)
@@ -120,7 +128,7 @@ class Seat:
                 self._claim.close()
             self._host = self._claim = None
 
-    def load(self, index: int, resolution: int | None = None, resume: bool = False) -> Walk:
+    def load(self, index: int, resolution: int | None = None, resume: bool = False) -> SeatedWalk:
         """Unless it is resumed, an open walk of this episode is scored as abandoned, and a new attempt begins."""
         with self._in_use():
             assert self.split
@@ -141,18 +149,18 @@ class Seat:
                 walk = self._place(index, resolution)
             return walk
 
-    def take_over(self, index: int, terms: RunSettings, actions: list[int]) -> Walk:
+    def take_over(self, index: int, terms: RunSettings, actions: list[int]) -> SeatedWalk:
         with self._in_use():
             assert self._host
-            walk = Walk(self._host.client, index, self.body, terms.rgb_resolution, actions, terms.step_budget)
+            walk = SeatedWalk(self._host.client, index, self.body, terms.rgb_resolution, actions, terms.step_budget)
             walk.episode = terms.worded(walk.episode)
             self.walk = walk
             return walk
 
-    def step(self, action: int, seen: str | None = None) -> Walk:
+    def step(self, action: int, seen: str | None = None) -> SeatedWalk:
         with self._in_use():
-            if action not in (moves := self.body.actions[1:]):
-                named = ", ".join(f"{each} ({ACTION_WORDS[each]})" for each in moves)
+            if action not in (moves := {each.number: each.word for each in self.moves}):
+                named = ", ".join(f"{number} ({word})" for number, word in moves.items())
                 raise Conflict(f"Action {action} is not one of {named}. STOP has its own route.")
             walk = self._walk(seen)
             if walk.end_reason:
@@ -160,7 +168,7 @@ class Seat:
             walk.act(action)
             return walk
 
-    def stop(self, seen: str | None = None) -> Walk:
+    def stop(self, seen: str | None = None) -> SeatedWalk:
         """Issue STOP, have the env score the walk, and save it. A second call changes nothing."""
         with self._in_use():
             walk = self._walk(None if self.walk and self.walk.end_reason else seen)
@@ -184,7 +192,7 @@ class Seat:
         home(self.participant).mkdir(parents=True, exist_ok=True)
         return lock_file(home(self.participant) / f".{logbook.split}.lock", "Another dashboard has this seat open.")
 
-    def _place(self, index: int, resolution: int) -> Walk:
+    def _place(self, index: int, resolution: int) -> SeatedWalk:
         assert self._host and self.split
         require_ready(self.split, [index])
         self.archived_to = self.walk = None
@@ -193,13 +201,13 @@ class Seat:
             self._finish(self.walk)
         return self.walk
 
-    def _finish(self, walk: Walk) -> None:
+    def _finish(self, walk: SeatedWalk) -> None:
         was_complete = not self._claim or self.logbook.complete
         walk.finish()
         if not was_complete and self.logbook.complete:
             self.archived_to = archive.keep_copy(self.logbook)
 
-    def _walk(self, seen: str | None) -> Walk:
+    def _walk(self, seen: str | None) -> SeatedWalk:
         if self.walk is None:
             raise Conflict("No episode is loaded.")
         if seen not in (None, self.walk.moment):

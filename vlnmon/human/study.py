@@ -14,14 +14,14 @@ from bridges.errors import Problem
 from bridges.splits import Split
 from bridges.worlds.body import R2R, Body
 from bridges.worlds.demo import PRACTICE
-from bridges.worlds.habitat.navmeshes import navmesh_hashes
+from bridges.worlds.registry import floor_hashes
 from vlnmon.formats import Json, read_json, write_json, writing_to
 from vlnmon.formats.loose import require_known_format
 from vlnmon.human.logbook import Logbook, home
 from vlnmon.installed import find_split
-from vlnmon.lab.parts import body_for
 from vlnmon.model import Hashes
 from vlnmon.model.names import STUDY
+from vlnmon.parts.by_name import body_for
 from vlnmon.runs.checks import require_ready
 from vlnmon.store import check_name, inside
 from vlnmon.store.layout import STUDIES
@@ -68,7 +68,7 @@ def assign(participants: list[str], each: int, count: int, seed: int) -> dict[st
 
 
 def hashes_of(split: Split) -> Hashes:
-    return split.hashes | navmesh_hashes(split, split.episodes)
+    return split.hashes | floor_hashes(split, split.episodes)
 
 
 def study_path(name: str) -> Path:

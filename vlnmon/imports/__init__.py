@@ -3,13 +3,14 @@
 from pathlib import Path
 
 from bridges.errors import NotFound
-from vlnmon.formats.reported import read_figures, write_kept
+from vlnmon.foreign.figures import read_figures
+from vlnmon.formats.reported import write_kept
 from vlnmon.imports.bundles import import_bundle
 from vlnmon.imports.folders import import_folders
 from vlnmon.imports.predictions import import_predictions
 from vlnmon.imports.staging import Imported, staged
+from vlnmon.model.names import as_name
 from vlnmon.store import reported
-from vlnmon.store.layout import as_name
 
 
 def import_path(path: Path, split: str | Path | None = None, name: str | None = None) -> Imported:

@@ -1,26 +1,26 @@
 """VLN-CE's predictions become a run: the env takes each path, and scores it."""
 
-import math
 from datetime import datetime
 from importlib.metadata import version
 from pathlib import Path
 
+from bridges.episodes import Episode
 from bridges.errors import Problem
 from bridges.host.client import HostClient
-from bridges.splits import Episode, Split
-from bridges.worlds.body import R2R, RXR, Body, Place, yaw
-from vlnmon.analysis.episode_facts import SAME_HEADING, SAME_PLACE_M
+from bridges.splits import Split
+from bridges.tools.conditions import Terms
+from bridges.worlds.body import Body
+from vlnmon.foreign.predictions import PathPoint, places_along, read_predictions, starts_as
 from vlnmon.formats import append_line, write_event
 from vlnmon.formats.manifest import write_imports_manifest
-from vlnmon.formats.predictions import Point, read_predictions
 from vlnmon.formats.summaries import write_imports_summary
 from vlnmon.hosts import UNSEEN_FRAMES, env_host
 from vlnmon.imports.staging import Imported, staged
 from vlnmon.installed import find_split
-from vlnmon.lab.parts import body_for
 from vlnmon.model import Ending, Metrics, Origin, Record, RunSettings, format_episodes
 from vlnmon.model.events import Closing, Notice, Opening
 from vlnmon.model.origin import IMPORTED
+from vlnmon.parts.by_name import body_for
 from vlnmon.runs.checks import require_ready, world_versions
 from vlnmon.runs.provenance import ruler_hashes
 from vlnmon.store import RunFolder, Trace, check_name, root
@@ -34,7 +34,7 @@ def import_predictions(path: Path, split_name: str | Path | None, name: str) -> 
     episodes = [episode for episode in split.episodes if episode.episode_id in paths]
     if not episodes:
         raise Problem(f"{split.name} has none of the episode ids of {path}, such as {next(iter(paths))[:40]}.")
-    if wrong := [each for each in episodes if not _starts_as(each, paths[each.episode_id][0])]:
+    if wrong := [each for each in episodes if not starts_as(each, paths[each.episode_id][0])]:
         raise Problem(
             f"{len(wrong)} of {len(episodes)} paths of {path} do not start where, or facing as, their episodes in "
             f"{split.name} do; the first has the id {wrong[0].episode_id}. They are of another split with the same ids."
@@ -68,39 +68,14 @@ def _origin(name: str, split: Split, episodes: list[Episode], by_path: bool) -> 
         versions={"vlnmon": version("vlnmon")} | world_versions(split),
         split_file=str(split.path) if by_path else None,
         body=body_for(split, None),
+        task=split.task,
     )
 
 
-def _offset(episode: Episode, first: Point) -> tuple[float, float]:
-    """From the start, in metres and radians."""
-    turn = 0 if first.heading is None else math.remainder(first.heading - yaw(episode.start_rotation), math.tau)
-    return math.dist(first.position, episode.start_position), abs(turn)
-
-
-def _starts_as(episode: Episode, first: Point) -> bool:
-    """Some programs leave the start out, so their first point is one action from it."""
-    metres, turn = _offset(episode, first)
-    turns = (0, *(math.radians(body.turn_angle) for body in (R2R, RXR))) if metres < SAME_PLACE_M else (0,)
-    return metres < R2R.forward_step + SAME_PLACE_M and any(abs(turn - each) < SAME_HEADING for each in turns)
-
-
-def _places(episode: Episode, points: list[Point]) -> list[Place]:
-    """Without the start, and without a last point that only says STOP. With no headings, each faces as it moved."""
-    places: list[Place] = [(episode.start_position, yaw(episode.start_rotation))]
-    metres, turn = _offset(episode, points[0])
-    for point in points[1:] if metres < SAME_PLACE_M and turn < SAME_HEADING else points:
-        before, heading = places[-1]
-        if point.position != before:
-            heading = math.atan2(before[0] - point.position[0], before[2] - point.position[2])
-        if not (point.stop and math.dist(point.position, before) < 1e-6):
-            places.append((point.position, heading if point.heading is None else point.heading))
-    return places[1:]
-
-
-def _scored(host: HostClient, body: Body, folder: RunFolder, episode: Episode, points: list[Point]) -> Record:
-    placed = host.place(episode.index, UNSEEN_FRAMES, body=body)
+def _scored(host: HostClient, body: Body, folder: RunFolder, episode: Episode, points: list[PathPoint]) -> Record:
+    placed = host.place(episode.index, Terms(UNSEEN_FRAMES, body=body))
     stops = points[-1].stop
-    poses, flags = placed.follow(_places(episode, points), stops)
+    poses, flags = placed.follow(places_along(episode, points), stops)
     verdict = placed.evaluate()
     record = Record.of(
         episode,

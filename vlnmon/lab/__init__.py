@@ -1,1 +1,1 @@
-"""A lab's own method: the parts that it names, their files, and the process that runs them."""
+"""A lab's own code: the files that it uses, and the process that runs it."""

@@ -1,12 +1,11 @@
 """The parent's side of `bridges.guest`: the process that runs a lab's Python."""
 
 import contextlib
-import json
 import os
 import subprocess
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from multiprocessing import Pipe
 from pathlib import Path
 from typing import Any
@@ -16,10 +15,11 @@ import psutil
 from bridges.errors import Problem
 from bridges.host.process import BOOT
 from bridges.lifeline import spawn
+from bridges.wire import unpacked
 
 ENDING_SEC = 5
 GUEST_MARK = "VLNMON_GUEST"
-Asked = Callable[[str, dict[str, Any]], object]
+OnAsk = Callable[[str, list[Any]], object]
 """Answers what the lab's code asks of its `episode`."""
 
 
@@ -58,7 +58,7 @@ class Guest:
         try:
             with theirs:
                 command = [python, "-u", BOOT, "bridges.guest"]
-                orders = {"socket": theirs.fileno(), "journal": journal and str(journal)}
+                orders = [theirs.fileno(), journal and str(journal)]
                 self._child = spawn(command, orders, env=environment, pass_fds=[theirs.fileno()], **options)
         except OSError as error:
             raise LabsBug(f"The interpreter {python} cannot be started: {error.strerror}.") from error
@@ -69,14 +69,23 @@ class Guest:
     def alive(self) -> bool:
         return self._child.poll() is None
 
-    def ask(self, request: str, on_ask: Asked | None = None, **arguments: Any) -> Any:
+    def ask(self, request: str, *arguments: object, on_ask: OnAsk | None = None) -> Any:
         """Waits for as long as the lab's code takes. `close` ends the wait."""
         self._send((request, arguments))
-        while "ask" in (message := self._receive()):
-            self._send(on_ask(message["ask"], message["arguments"]) if on_ask else {"ended": True})
-        if "failed" in message:
-            raise LabsBug(message["failed"])
-        return message["done"]
+        while (message := self._receive())[0] not in ("done", "failed"):
+            self._send(on_ask(*message) if on_ask else ("ended", None))
+        if message[0] == "failed":
+            raise LabsBug(message[1])
+        return message[1]
+
+    @contextlib.contextmanager
+    def given(self, seconds: float) -> Iterator[None]:
+        """It is killed if the block takes longer."""
+        (timer := threading.Timer(seconds, self.close)).start()
+        try:
+            yield
+        finally:
+            timer.cancel()
 
     def dismiss(self) -> None:
         """Let it end by itself, if it does so soon."""
@@ -97,7 +106,7 @@ class Guest:
             while self.alive and not self._line.poll(0.5):  # a child of its own may hold the line open
                 pass
             if self._line.poll():
-                return json.loads(self._line.recv_bytes())
+                return unpacked(self._line.recv_bytes())
         self._listener.join(1)
         self.close()
         raise GuestLost(f"The process of your code ended with status {self._child.returncode}. {self._last_words}")

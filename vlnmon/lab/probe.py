@@ -3,17 +3,16 @@
 import contextlib
 import os
 import shutil
-import threading
 from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
 
 from bridges.errors import Problem
-from bridges.tools.conditions import TOOLS
+from bridges.tools import ToolSchema
+from bridges.tools.builtin import TOOLS
 from vlnmon.lab import sources
 from vlnmon.lab.guest import Guest
-from vlnmon.model.method import Method, OwnCondition, OwnHarness
+from vlnmon.model.method import ConditionEntry, HarnessEntry, Method
 
 IMPORT_SEC = 600
 SCRIPTS = (".py", ".js", ".mjs", ".ts", ".sh")
@@ -22,7 +21,7 @@ SCRIPTS = (".py", ".js", ".mjs", ".ts", ".sh")
 
 def probed(entries: Method, harness: str, condition: str) -> Method:
     files: list[Path] = []
-    schemas: list[dict[str, Any]] = []
+    schemas: list[ToolSchema] = []
     if entries.harness:
         with _blamed(f"The harness {harness}"):
             files += _of_harness(entries.harness) + _listed(entries.harness.files)
@@ -30,14 +29,13 @@ def probed(entries: Method, harness: str, condition: str) -> Method:
         with _blamed(f"The condition {condition}"):
             tools = _tools_of(entries.condition)
             files += _listed(entries.condition.files)
-        schemas = [tool["schema"] for tool in tools]
-        files += [Path(tool["file"]) for tool in tools if tool["file"]]
+        schemas = [schema for schema, _ in tools]
+        files += [Path(file) for _, file in tools if file]
         files += filter(Path.is_file, [Path(entries.condition.briefing or "").expanduser()])
-    hashes = sources.hashed(files)
-    return entries.model_copy(update={"tool_schemas": schemas, "files": hashes, **sources.git_state(hashes)})
+    return sources.with_git_state(entries.model_copy(update={"tool_schemas": schemas, "files": sources.hashed(files)}))
 
 
-def _of_harness(entry: OwnHarness) -> list[Path]:
+def _of_harness(entry: HarnessEntry) -> list[Path]:
     if entry.command:
         program, *arguments = entry.command
         if not shutil.which(os.path.expanduser(program)):  # noqa: PTH111
@@ -48,7 +46,7 @@ def _of_harness(entry: OwnHarness) -> list[Path]:
         in_modules = [path for parts in modules for path in sources.modules_along(Path(), [*parts, "__main__"])]
         return [Path(each) for each in named if os.path.isfile(each)] + in_modules  # noqa: PTH113
     with _guest(entry.interpreter) as guest:
-        return [Path(file)] if (file := guest.ask("check_agent", target=entry.python)) else []
+        return [Path(file)] if (file := guest.ask("check_agent", entry.python)) else []
 
 
 def _listed(names: list[str]) -> list[Path]:
@@ -58,24 +56,20 @@ def _listed(names: list[str]) -> list[Path]:
     return paths
 
 
-def _tools_of(entry: OwnCondition) -> list[dict[str, Any]]:
+def _tools_of(entry: ConditionEntry) -> list[tuple[ToolSchema, str | None]]:
     if not entry.tools:
         return []
     names = [*TOOLS] + [each.rpartition(":")[2] for each in entry.tools]
     if twice := next((name for name in names if names.count(name) > 1), None):
         raise Problem(f"There are two tools named {twice!r}.")
     with _guest(None) as guest:
-        return [guest.ask("load_tool", target=target) for target in entry.tools]
+        return [guest.ask("load_tool", target) for target in entry.tools]
 
 
 @contextlib.contextmanager
 def _guest(interpreter: str | None) -> Iterator[Guest]:
-    with contextlib.closing(Guest(interpreter, printed=lambda _: None)) as guest:
-        (timer := threading.Timer(IMPORT_SEC, guest.close)).start()
-        try:
-            yield guest
-        finally:
-            timer.cancel()
+    with contextlib.closing(Guest(interpreter, printed=lambda _: None)) as guest, guest.given(IMPORT_SEC):
+        yield guest
 
 
 @contextlib.contextmanager

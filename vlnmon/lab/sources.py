@@ -36,14 +36,14 @@ def keep_copy(method: Method, folder: Path) -> None:
         copy.write_bytes(path.read_bytes())
 
 
-def git_state(files: Iterable[str]) -> dict[str, object]:
-    """Nothing outside a repository, or without git."""
-    inside = [path for path in files if not path.startswith("..")]
+def with_git_state(method: Method) -> Method:
+    """It has none outside a repository, or without git."""
+    inside = [path for path in method.files if not path.startswith("..")]
     try:
-        commit = _git("rev-parse", "HEAD")
-        return {"commit": commit, "uncommitted": bool(_git("status", "--porcelain", "--", "vlnmon.yaml", *inside))}
+        changes = _git("status", "--porcelain", "--", "vlnmon.yaml", *inside)
+        return method.model_copy(update={"commit": _git("rev-parse", "HEAD"), "uncommitted": bool(changes)})
     except (OSError, subprocess.SubprocessError):
-        return {}
+        return method
 
 
 def _git(*arguments: str) -> str:

@@ -6,6 +6,8 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field
 
+from bridges.tasks.task import Measure
+
 Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 
@@ -93,3 +95,7 @@ class Spend:
         if not self.any_known:
             return "unknown"
         return f"{'at least ' if self.unknown else ''}${self.usd:,.2f}{' (estimate)' if self.estimated else ''}"
+
+
+COST = Measure("cost_usd", "Cost", "Cost", "US dollars for an episode", "lower", listed=False)
+"""Tables and comparisons take it beside the measures of a walk."""

@@ -2,10 +2,6 @@
 
 from enum import StrEnum
 
-from bridges.worlds.body import OUT_OF_STEPS
-from vlnmon.model.record import Record
-from vlnmon.model.run_settings import RunSettings
-
 
 class Ending(StrEnum):
     # The agent's own: evaluated where it stands, and counted.
@@ -62,22 +58,3 @@ FATAL_IF_REPEATED = frozenset(
     {Ending.REQUEST_REJECTED, Ending.BRIDGE_BROKEN, Ending.COMMAND_FAILED, Ending.OTHER_MODEL}
 )
 OWN = frozenset(Ending) - OUTAGES - FATAL - {Ending.NOT_PLACED}
-
-
-def inferred_ending(record: Record, settings: RunSettings, cost_limit: float | None) -> Ending | None:
-    """Of a scored episode whose program names none. None where the record does not tell."""
-
-    def reached(used: float | None, limit: object) -> bool:
-        return isinstance(used, int | float) and isinstance(limit, int | float) and used >= limit > 0
-
-    max_turns = settings.recorded("max_turns")
-    out_of_steps = record.agent.end_reason == OUT_OF_STEPS
-    applies = {
-        Ending.STOP: record.called_stop,
-        Ending.STEP_BUDGET: out_of_steps or reached(record.steps, settings.recorded("step_budget")),
-        Ending.TURN_CAP: reached(record.agent.turns, max_turns),
-        Ending.COST_CAP: reached(record.cost.usd, cost_limit),
-        Ending.TIMEOUT: reached(record.seconds, settings.recorded("episode_timeout")),
-        Ending.GAVE_UP: record.called_stop is False and record.agent.turns and max_turns and not record.fault,
-    }
-    return next((ending for ending, holds in applies.items() if holds), None)

@@ -4,11 +4,12 @@ from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, dataclass_transform
 
-from bridges.splits import Episode
+from bridges.episodes import Episode
 from bridges.worlds.body import R2R, Body, Pose
 from vlnmon.model.cost import Cost
-from vlnmon.model.metrics import Metrics
+from vlnmon.model.metrics import Metrics, Number
 from vlnmon.model.record import Record
+from vlnmon.model.text import Text
 
 Fields = Mapping[str, Any]
 """A harness's own, which are only ever shown."""
@@ -22,27 +23,27 @@ class _Frozen:
 
 class _Timed(_Frozen):
     _: KW_ONLY
-    t: float | None = None
+    t: Number = None
 
 
 class Seating(_Frozen):
     """How a person was seated."""
 
-    split: str | None
-    hashes: dict[str, str | None] | None
-    resolution: int | None
     start: Pose
-    began_at: float | None
-    earlier_scene_visits: int | None
+    split: str | None = None
+    hashes: dict[str, str | None] | None = None
+    resolution: int | None = None
+    began_at: Number = None
+    earlier_scene_visits: int | None = None
     body: Body = R2R
 
 
 class Opening(_Timed):
-    index: int | None
-    episode_id: str | int | None
-    scene_id: str | None
-    instruction: str | None
-    attempt: int | None
+    index: int | None = None
+    episode_id: str | int | None = None
+    scene_id: str | None = None
+    instruction: str | None = None
+    attempt: int | None = None
     seating: Seating | None = None
 
     @classmethod
@@ -58,7 +59,7 @@ class Inputs(_Timed):
 
 
 class BridgeStatus(_Timed):
-    status: str
+    status: Text = ""
 
 
 class Ready(_Timed):
@@ -69,21 +70,21 @@ class Ready(_Timed):
 
 
 class Prompt(_Timed):
-    text: str
+    text: Text = ""
 
 
 class Thinking(_Timed):
-    text: str
+    text: Text = ""
 
 
 class Speech(_Timed):
-    text: str
+    text: Text = ""
 
 
 class Call(_Timed):
-    id: str
-    name: str
-    input: Any
+    id: Text = ""
+    name: Text = ""
+    input: Any = None
 
     @property
     def tool(self) -> str:
@@ -110,8 +111,8 @@ class ToolStatus(_Frozen):
 
 
 class Reply(_Timed):
-    call: str | None
-    texts: list[str]
+    call: Text | None = ""
+    texts: list[str] = field(default_factory=list)
     frames: list[str] = field(default_factory=list)
     unseen: bool = False
     """The env ran the call, and the model never got this."""
@@ -123,25 +124,27 @@ class Move(_Timed):
 
     pose: Pose
     out_of_steps: bool = False
+    name: str = ""
+    """Its action's."""
 
 
 class Notice(_Timed):
     """Our words."""
 
-    text: str
-    said: str | None = None
+    text: Text = ""
+    said: Text | None = None
     """The provider's."""
-    silent_since: float | None = None
+    silent_since: Number = None
     """While the model does not answer: since when, in seconds since the epoch."""
 
 
 class Exit(_Timed):
-    status: str
-    content: str = ""
+    status: Text = ""
+    content: Text = ""
 
 
 class Failure(_Timed):
-    error: Any
+    error: Any = None
 
 
 class Bill(_Timed):

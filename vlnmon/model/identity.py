@@ -5,22 +5,21 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from bridges.splits import own_name
+from bridges.splits import SPLIT, own_name
+from bridges.tools.aids import StopGate
 from bridges.tools.conditions import CONDITIONS
-from bridges.worlds.habitat.navmeshes import NAVMESH
+from bridges.worlds.registry import NAVMESH
 from vlnmon.model.origin import Hashes, Origin
-from vlnmon.model.run_settings import RunSettings
+from vlnmon.model.run_settings import SETTINGS
 from vlnmon.model.text import words
 
 GEOMETRY = "geometry"
 """The hash of a split less its words. Splits that share it are one ruler."""
 FILE = "file "
 """With its path, it names a file among the terms."""
-RULER_HASHES = ("split", "ground_truth")
+RULER_HASHES = (SPLIT, "ground_truth")
 WHO = ("harness", "model", "condition")
-"""Shards must agree on these, and on their code, files, words and body. Another difference gets a note."""
-_NO_TERMS = {"name", "episodes", "split", "language", "seed", "workers", "max_run_cost", "standard", "detach"}
-"""They say which episodes are played, and how. Every other setting, a new one too, changes what a score means."""
+"""The settings of the role `who`, in the order in which a reader gets them."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +42,7 @@ class Identity:
     def differences(self, other: "Identity") -> dict[str, list[object]]:
         """In the terms that both have."""
         pairs = {name: [ours, other.terms[name]] for name, ours in self.terms.items() if name in other.terms}
-        if self.hashes.get("split") != other.hashes.get("split") and self._has_geometry_of(other):
+        if self.hashes.get(SPLIT) != other.hashes.get(SPLIT) and self._has_geometry_of(other):
             pairs["instructions"] = [
                 each.terms.get("instructions") or f"those of {each.split}" for each in (self, other)
             ]
@@ -75,7 +74,7 @@ class Identity:
                 what = f"The {words(name)} hashes differ"
                 return f"{what}: {a} has {self.split} {ours[:12]}, and {b} has {other.split} {theirs[:12]}."
         own_names = {own_name(split) for split in (self.split, other.split) if split}
-        if len(own_names) > 1 and not all(pairs["split"]):
+        if len(own_names) > 1 and not all(pairs[SPLIT]):
             return f"{a} is on the split {self.split}, and {b} on {other.split}."
         return None
 
@@ -88,20 +87,20 @@ def hash_of_text(text: str) -> str:
 
 
 def hash_of_template(briefing: str) -> str:
-    """The same for one of ours and for AgentCanvas's, which is known only with an instruction in it."""
+    """The same for one of ours and for another program's, which is known only with an instruction in it."""
     return hash_of_text(briefing.replace("{instruction}", ""))
 
 
 def holds_a_programs_stop(origin: Origin) -> bool:
     """A Python agent's, as format 1 did under a condition with the gate."""
     base = origin.method.condition.base if origin.method.condition else origin.settings.condition
-    return origin.method.is_gated and base in CONDITIONS and CONDITIONS[base].stop_gate
+    return origin.method.is_gated and base in CONDITIONS and StopGate.name in CONDITIONS[base].aids
 
 
 def identity_of(origin: Origin, answered: Iterable[str] = ()) -> Identity:
     """A run that asked for its harness's default is known by the models that `answered`."""
     settings = origin.settings
-    names = [name for name in RunSettings.model_fields if name not in _NO_TERMS]
+    names = [name for name, setting in SETTINGS.items() if setting.role != "how"]
     if not origin.by_a_harness:
         terms = {name: settings.recorded(name) for name in names if name in settings.model_fields_set}
     else:

@@ -9,10 +9,10 @@ from pathlib import Path
 from bridges.errors import Problem
 from vlnmon.model.cost import Spend
 from vlnmon.model.episode_list import format_episodes
-from vlnmon.model.identity import WHO
 from vlnmon.model.model_names import same_model
 from vlnmon.model.origin import Origin
 from vlnmon.model.result import Result, Retests
+from vlnmon.model.run_settings import SETTINGS
 from vlnmon.model.used_files import UsedFiles
 
 
@@ -120,6 +120,7 @@ def pooled(name: str, runs: list[Result], absent: tuple[str, ...] = ()) -> Resul
         repeats=tuple(runs),
         retests=Retests.of_parts(runs),
         absent=absent,
+        labs_measures=runs[0].labs_measures,
     )
 
 
@@ -148,17 +149,31 @@ def joined(shards: list[Result]) -> Result:
             summarised=whole.summarised and shard.summarised,
             shards=(*(whole.shards or [whole]), shard),
             retests=Retests.of_parts([whole, shard]),
+            labs_measures=whole.labs_measures,
         )
     return whole
 
 
+def unrecorded_terms(a: Result, b: Result) -> list[str]:
+    """Those in which they may differ, since another program did not record them for one of the two."""
+    differences = a.identity.differences(b.identity).items()
+    return [
+        name
+        for name, pair in differences
+        if name in SETTINGS and SETTINGS[name].role != "who"
+        if any(value is None and not each.origin.own for value, each in zip(pair, (a, b), strict=True))
+    ]
+
+
 def _require_shards(whole: Result, shard: Result) -> None:
     require_alike(whole, shard)
+    refusal = f"{whole.name} and {shard.name} are no shards"
     if twice := whole.scores.keys() & shard.scores.keys():
-        raise Problem(f"{whole.name} and {shard.name} are no shards: both scored episodes {format_episodes(twice)}.")
-    unlike = whole.identity.differences(shard.identity)
-    is_another = unlike.keys() & {*WHO, "code", "instructions", "body", "floor", "first_stop"}
-    if whole.origin.kind != shard.origin.kind or is_another or whole.identity.other_files(shard.identity):
-        raise Problem(f"{whole.name} and {shard.name} are no shards: they differ in {', '.join(unlike) or 'kind'}.")
+        raise Problem(f"{refusal}: both scored episodes {format_episodes(twice)}.")
+    for earlier in whole.shards or [whole]:
+        unknown = unrecorded_terms(earlier, shard)
+        unlike = [name for name in earlier.identity.differences(shard.identity) if name not in unknown]
+        if unlike or earlier.origin.kind != shard.origin.kind:
+            raise Problem(f"{refusal}: they differ in {', '.join(unlike) or 'kind'}.")
     if not _of_one_model([whole, shard]):
-        raise Problem(f"{whole.name} and {shard.name} are no shards: different models answered.")
+        raise Problem(f"{refusal}: different models answered.")

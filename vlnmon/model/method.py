@@ -1,11 +1,16 @@
-"""A lab's own harness and condition: as its file gives them, and as a run records them."""
+"""A lab's own harnesses, conditions and measures as its file gives them, and those that a run records."""
 
 import hashlib
 import json
 import re
-from typing import Annotated, Any, Literal, Self
+from collections.abc import Sequence
+from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, Field, model_validator
+
+from bridges.tasks.task import PERCENT, Measure
+from bridges.tools import ToolSchema
+from bridges.tools.conditions import CONDITIONS, Condition
 
 PLACEHOLDERS = ("mcp_config", "mcp_url", "prompt", "prompt_file", "model", "seed", "max_turns")
 """In a command's arguments."""
@@ -33,7 +38,7 @@ def _argument(text: str) -> str:
 Target = Annotated[str, AfterValidator(_target)]
 
 
-class OwnHarness(BaseModel, frozen=True, extra="forbid"):
+class HarnessEntry(BaseModel, frozen=True, extra="forbid"):
     python: Target | None = None
     interpreter: str | None = None
     command: Annotated[list[Annotated[str, AfterValidator(_argument)]], Field(min_length=1)] | None = None
@@ -49,7 +54,7 @@ class OwnHarness(BaseModel, frozen=True, extra="forbid"):
         return self
 
 
-class OwnCondition(BaseModel, frozen=True, extra="forbid"):
+class ConditionEntry(BaseModel, frozen=True, extra="forbid"):
     base: str = "bare"
     tools: list[Target] = []
     briefing: str | None = None
@@ -57,13 +62,31 @@ class OwnCondition(BaseModel, frozen=True, extra="forbid"):
     senses: list[Literal["depth", "pose"]] = []
     files: list[str] = []
 
+    def named(self, name: str, tools: Sequence[ToolSchema] = ()) -> Condition:
+        base = CONDITIONS[self.base]
+        return Condition(name, base.tools, [*base.aids, *self.senses], tools)
+
+
+class MeasureEntry(BaseModel, frozen=True, extra="forbid"):
+    python: Target
+    interpreter: str | None = None
+    better: Literal["higher", "lower"] | None = None
+    label: str | None = None
+    unit: str = ""
+    places: Annotated[int, Field(ge=0, le=8)] = 2
+    """As a table shows it."""
+
+    def named(self, name: str) -> Measure:
+        places = self.places + 2 * (self.unit == PERCENT)
+        return Measure(name, self.label or name, self.label or name, self.unit, self.better, places)
+
 
 class Method(BaseModel, frozen=True):
     """What of a lab's own a run is played with."""
 
-    harness: OwnHarness | None = None
-    condition: OwnCondition | None = None
-    tool_schemas: list[dict[str, Any]] = []
+    harness: HarnessEntry | None = None
+    condition: ConditionEntry | None = None
+    tool_schemas: list[ToolSchema] = []
     files: dict[str, str] = {}
     """The SHA-256 of each, by its path from the lab's folder."""
     commit: str | None = None

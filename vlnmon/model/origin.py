@@ -4,6 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from bridges.splits import SPLIT
+from bridges.tasks.r2r_ce import R2R_CE
+from bridges.tasks.task import Task
 from bridges.worlds.body import R2R, Body
 from vlnmon.model.method import Method
 from vlnmon.model.run_settings import RunSettings
@@ -49,6 +52,8 @@ class Origin:
     ray: str | None = None
     body: Body = R2R
     """A result that records none had this one."""
+    task: Task = R2R_CE
+    """As it was recorded."""
     methods: tuple[Method, ...] = ()
     """The lab's own parts. There are several where it was resumed with changed code."""
 
@@ -56,7 +61,7 @@ class Origin:
     format: int = FORMAT
     """Of its files."""
 
-    program: str = "AgentCanvas"
+    program: str = ""
     """The one that played it, unless it is our own."""
     citation: str | None = None
     """Of figures that a paper reports."""
@@ -84,4 +89,4 @@ class Origin:
 
     @property
     def split_hash(self) -> str | None:
-        return self.hashes.get("split")
+        return self.hashes.get(SPLIT)

@@ -11,7 +11,7 @@ from vlnmon.model.run_settings import MAX_PIXELS, MIN_PIXELS
 
 Metres = Annotated[float, Field(gt=0, le=3)]
 Degrees = Annotated[int, Field(ge=1, le=90)]
-Pixels = Annotated[int, Field(ge=MIN_PIXELS, le=MAX_PIXELS)]
+Side = Annotated[int, Field(ge=MIN_PIXELS, le=MAX_PIXELS)]
 Depth = Annotated[float, Field(ge=0, le=100)]
 
 
@@ -27,7 +27,7 @@ def _width_and_height(given: Any) -> Any:
     return given
 
 
-class OwnBody(BaseModel, frozen=True, extra="forbid"):
+class BodyEntry(BaseModel, frozen=True, extra="forbid"):
     """A number that is not given is the base's."""
 
     base: str = R2R.name
@@ -40,7 +40,7 @@ class OwnBody(BaseModel, frozen=True, extra="forbid"):
     sliding: bool = R2R.sliding
     camera_height: Metres = R2R.camera_height
     hfov: Annotated[int, Field(ge=10, le=170)] = R2R.hfov
-    frame: Annotated[tuple[Pixels, Pixels], BeforeValidator(_width_and_height)] = R2R.frame
+    frame: Annotated[tuple[Side, Side], BeforeValidator(_width_and_height)] = R2R.frame
     min_depth: Depth = R2R.min_depth
     max_depth: Depth = R2R.max_depth
     floor: FloorKind | None = None

@@ -6,9 +6,11 @@ from itertools import chain
 from statistics import fmean
 from typing import Any
 
-from bridges.splits import Episode
+from pydantic import SkipValidation
+
+from bridges.episodes import Episode
 from vlnmon.model.cost import Cost
-from vlnmon.model.metrics import METRIC_LABELS, Metrics, exact_mean, four_places, mean
+from vlnmon.model.metrics import Measured, Metrics, Number, exact_mean, four_places, mean
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,8 +20,8 @@ class AgentsPart:
     other_models: tuple[str, ...] = ()
     """Those that answered in place of the one asked for."""
     turns: int | None = None
-    tool_calls: Mapping[str, int] = field(default_factory=dict)
-    usage: Mapping[str, Any] | None = None
+    tool_calls: SkipValidation[Mapping[str, int]] = field(default_factory=dict)
+    usage: dict[str, Any] | None = None
     """Tokens, in the harness's own terms."""
     end_reason: str | None = None
     """The env's, if it saw the episode to its end."""
@@ -42,13 +44,13 @@ class Fault:
     error: object
     detail: str | None = None
     cure: str | None = None
-    retry_at: float | None = None
+    retry_at: Number = None
 
 
 @dataclass(frozen=True, slots=True)
 class Record:
     index: int
-    metrics: Metrics
+    metrics: Measured
     episode_id: str | int | None = None
     scene_id: str | None = None
     instruction: str | None = None
@@ -56,7 +58,7 @@ class Record:
     ending: str | None = None
     steps: int | None = None
     called_stop: bool | None = None
-    seconds: float | None = None
+    seconds: Number = None
     attempt: int | None = None
     flags: list[str] | None = None
     cost: Cost = Cost()
@@ -77,7 +79,7 @@ class Record:
     @property
     def scored(self) -> bool:
         """The one scoring rule: the env gave a verdict, and no error stopped the agent before its first step."""
-        return self.metrics["success"] is not None and not (self.fault and not self.steps)
+        return self.metrics.success is not None and not (self.fault and not self.steps)
 
     @property
     def passed(self) -> bool:
@@ -92,12 +94,12 @@ class Record:
 class Discarded:
     """An attempt that does not count, but for its cost."""
 
-    index: int | None
-    attempt: int | None
-    ending: str | None
-    detail: str | None
-    cost: Cost
-    metrics: Metrics | None = None
+    index: int | None = None
+    attempt: int | None = None
+    ending: str | None = None
+    detail: str | None = None
+    cost: Cost = Cost()
+    metrics: Measured | None = None
     """Of a re-test, or of an attempt that was replaced."""
 
 
@@ -138,5 +140,5 @@ class Totals:
             exact_means=Metrics({name: fmean(values) for name, values in finite.items() if values}),
             steps=mean(record.steps for record in scored),
             exact_stop_rate=exact_mean(bool(record.called_stop) for record in scored),
-            left_out={name: own.count(None) for name, own in columns.items() if None in own and name in METRIC_LABELS},
+            left_out={name: own.count(None) for name, own in columns.items() if None in own},
         )

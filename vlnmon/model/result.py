@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from bridges.errors import NotFound
+from bridges.tasks.task import Measure
 from vlnmon.model.cost import Spend
 from vlnmon.model.endings import Ending
 from vlnmon.model.identity import Identity, identity_of
@@ -94,6 +95,13 @@ class Result:
     retests: Retests = Retests()
     absent: tuple[str, ...] = ()
     """The runs of a cell that are not in their place."""
+    labs_measures: tuple[Measure, ...] = ()
+    """Those of `vlnmon.yaml`, whose values have been added to its records."""
+    measure_faults: tuple[str, ...] = ()
+
+    @property
+    def measures(self) -> tuple[Measure, ...]:
+        return *self.origin.task.measures, *self.labs_measures
 
     @cached_property
     def scored(self) -> list[Record]:

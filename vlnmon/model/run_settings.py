@@ -1,75 +1,77 @@
 """A run's settings, in the one shape that the page, REST, the command, the files and the Board all use."""
 
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
+from bridges.episodes import Episode
 from bridges.errors import Problem
-from bridges.splits import Episode
 from bridges.worlds.body import RESOLUTION, STEP_BUDGET
 
-WAYPOINT = "waypoint"
-"""A condition of AgentCanvas's, which is shown and never run."""
-MIN_PIXELS, MAX_PIXELS = 64, 2048
-LIMITS: dict[str, tuple[float, float]] = {
-    "max_turns": (1, 10_000),
-    "rgb_resolution": (MIN_PIXELS, MAX_PIXELS),
-    "step_budget": (1, 10_000),
-    "episode_timeout": (1, 86_400),
-    "seed": (0, 2**32 - 1),
-    "workers": (1, 512),
-    "max_episode_cost": (0.0001, 1e6),
-    "max_run_cost": (0.0001, 1e6),
-}
+PIXELS = MIN_PIXELS, MAX_PIXELS = 64, 2048
+_DOLLARS = 0.0001, 1e6
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What a field of `RunSettings` declares. The identity, the form and the checks all follow from it."""
+
+    role: Literal["who", "term", "how"] = "term"
+    """`who` plays, and each `term`, change what a score means. `how` only says which episodes are played, and how."""
+    label: str | None = None
+    """Of its field under More on the Monitor."""
+    range: tuple[float, float] | None = None
+    hint: str = ""
+    """With one, that field begins empty, and shows this."""
 
 
 class RunSettings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
 
-    episodes: str = "0-9"
+    episodes: Annotated[str, Setting("how")] = "0-9"
     """Indices in the split, like `0-9,14`."""
-    split: str | None = None
+    split: Annotated[str | None, Setting("how")] = None
     """By default `rand100` where it is installed, else `demo100`."""
-    max_turns: int = 80
+    max_turns: Annotated[int, Setting(range=(1, 10_000))] = 80
     """Model calls in one episode."""
-    model: str | None = None
+    model: Annotated[str | None, Setting("who")] = None
     """By default the harness's own. Each episode records the model that answered."""
-    harness: str = "claude-sdk"
-    condition: str = "nav"
+    harness: Annotated[str, Setting("who")] = "claude-sdk"
+    condition: Annotated[str, Setting("who", "Condition")] = "nav"
     """`bare` is observe and step alone. `nav` adds clearance, the turn budget, the STOP gate and look_around."""
-    body: str | None = None
+    body: Annotated[str | None, Setting(label="Body")] = None
     """The robot: `r2r`, `r2r-tilt`, `rxr` or your own. By default `rxr` on a split of RxR-CE, and else `r2r`."""
-    language: str | None = None
+    language: Annotated[str | None, Setting("how", "Language", hint="All")] = None
     """On RxR-CE, play only the episodes in these: en-US, en-IN, hi-IN, te-IN, or `en` for both."""
-    tier: str = "default"
+    tier: Annotated[str, Setting(label="Tier")] = "default"
     """Reasoning effort."""
-    extra: dict[str, Any] = {}
+    extra: Annotated[dict[str, Any], Setting(label="Extra", hint="{}")] = {}
     """Settings particular to the harness."""
-    name: str | None = None
+    name: Annotated[str | None, Setting("how", "Name")] = None
     """By default the time of the start."""
-    briefing: str | None = None
+    briefing: Annotated[str | None, Setting(label="Briefing")] = None
     """The text of a briefing to use in place of the built-in one."""
     first_prompt: str | None = None
     """The first message to the agent, in place of the built-in one."""
     instructions: dict[str, str] | None = None
     """By episode id, in place of the split's."""
-    rgb_resolution: int = RESOLUTION
+    rgb_resolution: Annotated[int, Setting("term", "Resolution (px)", PIXELS, "The body's")] = RESOLUTION
     """The frame's width. By default the body's, whose proportions it keeps."""
-    step_budget: int = STEP_BUDGET
-    episode_timeout: float = 2400
+    step_budget: Annotated[int, Setting(label="Step budget", range=(1, 10_000))] = STEP_BUDGET
+    episode_timeout: Annotated[float, Setting(label="Episode timeout", range=(1, 86_400))] = 2400
     """In seconds. An episode that reaches it is evaluated where it stands."""
-    seed: int | None = None
+    seed: Annotated[int | None, Setting("how", "Seed", (0, 2**32 - 1))] = None
     """For your own agent and the random baseline. Runs that differ in nothing else are repeats."""
-    workers: int = 1
+    workers: Annotated[int, Setting("how", "Workers", (1, 512))] = 1
     """Episodes played at once, each with an env host of its own."""
-    max_episode_cost: float | None = None
+    max_episode_cost: Annotated[float | None, Setting(label="Cap per episode ($)", range=_DOLLARS)] = None
     """In US dollars. An episode that passes it is evaluated where it stands."""
-    max_run_cost: float | None = None
+    max_run_cost: Annotated[float | None, Setting("how", "Cap per run ($)", _DOLLARS)] = None
     """In US dollars, discarded attempts included. Once it is reached, no new episode starts."""
-    standard: bool = False
+    standard: Annotated[bool, Setting("how", "Standard protocol")] = False
     """Pin the board's frozen protocol and name."""
-    detach: bool = False
+    detach: Annotated[bool, Setting("how", "Detach")] = False
     """The run outlives the dashboard or terminal that starts it."""
 
     @property
@@ -85,7 +87,11 @@ class RunSettings(BaseModel):
         return getattr(self, name) if name in self.model_fields_set else None
 
 
-def check_limit(key: str, value: float | None) -> None:
-    low, high = LIMITS[key]
-    if value is not None and not low <= value <= high:
-        raise Problem(f"{key} must be from {low:.10g} to {high:.10g}, not {value}.")
+SETTINGS: dict[str, Setting] = {
+    name: next(iter(own.metadata), Setting()) for name, own in RunSettings.model_fields.items()
+}
+
+
+def check_limit(key: str, value: Any) -> None:
+    if (limits := SETTINGS[key].range) and value is not None and not limits[0] <= value <= limits[1]:
+        raise Problem(f"{key} must be from {limits[0]:.10g} to {limits[1]:.10g}, not {value}.")

@@ -2,7 +2,9 @@
 
 import json
 from collections.abc import Iterator
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, ValidationError
 
 
 def plain(value: Any, indent: int | None = None) -> str:
@@ -34,3 +36,16 @@ def texts_in(value: object) -> Iterator[str]:
             yield from texts_in(each)
     elif isinstance(value, str):
         yield value
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def first_fault(error: ValidationError) -> tuple[str, str]:
+    """Where it is, and what is wrong there."""
+    first = error.errors()[0]
+    return " > ".join(map(str, first["loc"])), first["msg"].removeprefix("Value error, ")
+
+
+Text = Annotated[str, BeforeValidator(plain)]

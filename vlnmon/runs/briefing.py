@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 
 from bridges.errors import Problem
-from bridges.tools.conditions import Condition
-from bridges.worlds.body import Body
+from bridges.tasks.task import Task
+from bridges.tools import ToolSchema
 from vlnmon.formats.users_files import read_text
 from vlnmon.model import Method, RunSettings
 
@@ -13,29 +13,12 @@ PLACEHOLDERS = ("instruction", "tools", "step_budget", "max_turns")
 MAX_CHARS = 50_000
 _PLACEHOLDER = re.compile(r"\{([A-Za-z_]\w*)\}")
 
-BUILT_IN = """\
-You control a robot inside a building. These tools are your only way to see and to move:
-
-{tools}
-
-Follow this route description:
-
-{instruction}
-
-- You succeed if you issue STOP (action 0) within 3 metres of where the route ends. STOP cannot be undone, and an \
-episode without STOP fails wherever the robot is.
-- You have {step_budget} steps, turns included, and at most {max_turns} replies.
-- Moving shows you nothing, so observe again after each move. Walls and furniture block the robot silently.
-- Turning on the spot is a way to look around.
-- You are on your own: nobody will answer a question. Keep using the tools until you have issued STOP.
-"""
 _OF_THE_CAP = ", and at most {max_turns} replies"
-FIRST_PROMPT = "The robot is at the start of the route. Observe first, then follow it."
 
 
-def template_of(spec: RunSettings, method: Method | None) -> str:
+def template_of(spec: RunSettings, method: Method | None, task: Task) -> str:
     uncapped = method and method.direct
-    return spec.briefing or (BUILT_IN.replace(_OF_THE_CAP, "") if uncapped else BUILT_IN)
+    return spec.briefing or (task.briefing.replace(_OF_THE_CAP, "") if uncapped else task.briefing)
 
 
 def check_briefing(template: str) -> None:
@@ -56,8 +39,8 @@ def read_briefing(path: Path) -> str:
     return read_text(path, "briefing")
 
 
-def render(spec: RunSettings, method: Method | None, condition: Condition, body: Body, instruction: str) -> str:
+def render(spec: RunSettings, method: Method | None, task: Task, schemas: list[ToolSchema], instruction: str) -> str:
     """One pass, so that braces in an instruction stay as they are."""
-    tools = "\n".join(f"- {tool.name}: {tool.describe(condition, body)}" for tool in condition.tools)
+    tools = "\n".join(f"- {tool.name}: {tool.description}" for tool in schemas)
     values = dict(zip(PLACEHOLDERS, (instruction, tools, spec.step_budget, spec.max_turns), strict=True))
-    return _PLACEHOLDER.sub(lambda match: str(values[match[1]]), template_of(spec, method))
+    return _PLACEHOLDER.sub(lambda match: str(values[match[1]]), template_of(spec, method, task))

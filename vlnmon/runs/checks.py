@@ -10,19 +10,19 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, Literal
 
+from bridges.episodes import Episode
 from bridges.errors import Conflict, Problem
 from bridges.host.process import command
-from bridges.splits import Episode, Split
-from bridges.worlds.habitat import navmeshes
-from bridges.worlds.table import WORLDS, World
+from bridges.splits import Split
+from bridges.worlds.registry import WORLDS, World
 from vlnmon.formats import Stamp, stamp
-from vlnmon.formats.lab_file import FILE, Lab, read_lab
 from vlnmon.harnesses.harness import Harness
 from vlnmon.hosts import env_host, python_of
 from vlnmon.installed import find_split
-from vlnmon.lab.parts import harnesses
 from vlnmon.lab.probe import probed
 from vlnmon.model import Method
+from vlnmon.parts.by_name import harnesses
+from vlnmon.parts.lab_file import FILE, LabFile, read_lab
 from vlnmon.runs.briefing import check_briefing, read_briefing
 from vlnmon.settings import settings
 
@@ -119,14 +119,14 @@ def _scenes(split: Split, episodes: list[Episode]) -> str:
 
 def _navmeshes(split: Split, episodes: list[Episode]) -> str:
     """A walk on any other floor would not be scored as everybody else's is."""
-    if not (paths := navmeshes.navmeshes(split, episodes)):
+    if not (paths := WORLDS[split.world].floors(split, episodes)):
         return "habitat builds those of the demo houses."
     found = _all_present(paths, "navmeshes")
     world = WORLDS[split.world]
     if any(check.status == "failed" for check in _simulator_checks(world)):
         raise Caution(f"{found} They can be read only once {world.name} runs.")
     files = sorted(map(str, paths))
-    if damaged := _answer(world, _interpreter(world), navmeshes.__name__, tuple(files), *map(stamp, sorted(paths))):
+    if damaged := _answer(world, _interpreter(world), str(world.floor_check), tuple(files), *map(stamp, sorted(paths))):
         raise Problem(
             f"{world.name} cannot read {', '.join(damaged)}: damaged, or written by a newer {world.name}. "
             "Copy each again from Matterport3D's download for habitat."
@@ -197,7 +197,7 @@ def _lab_checks() -> Iterator[Check]:
     if not FILE.exists():
         return
     yield (found := _check(FILE.name, lambda: f"{FILE.absolute()}" if read_lab() else ""))
-    lab = read_lab() if found.status == "ok" else Lab()
+    lab = read_lab() if found.status == "ok" else LabFile()
     entries = [(name, Method(harness=entry)) for name, entry in lab.harnesses.items()]
     for name, method in entries + [(name, Method(condition=entry)) for name, entry in lab.conditions.items()]:
         yield _check(name, partial(_entry, name, method))

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 
 from bridges.errors import Conflict, Problem
 from bridges.splits import Split
-from bridges.tools.conditions import Condition
+from bridges.tools.conditions import Terms
 from bridges.worlds.body import R2R, Body
 from vlnmon.formats import writing_to
 from vlnmon.formats.journal import Journal
@@ -19,10 +19,10 @@ from vlnmon.formats.manifest import read_own_origin, write_manifest
 from vlnmon.formats.secrets import SECRET
 from vlnmon.harnesses.harness import Harness
 from vlnmon.installed import split_of
-from vlnmon.lab.parts import condition_of, entries_for, harness_of, name_of
 from vlnmon.lab.probe import probed
 from vlnmon.lab.sources import keep_copy
 from vlnmon.model import Method, Origin, Price, Progress, RunSettings, Spend, parse_episodes
+from vlnmon.parts.by_name import entries_for, harness_of, name_of, terms_of
 from vlnmon.runs import provenance, standard
 from vlnmon.runs.plan import Plan, require_installed, require_playable
 from vlnmon.runs.request import Local
@@ -82,8 +82,8 @@ class Job(BaseModel, frozen=True):
         return harness_of(self.spec, self.method)
 
     @property
-    def condition(self) -> Condition:
-        return condition_of(self.spec, self.method)
+    def terms(self) -> Terms:
+        return terms_of(self.spec, self.method, self.body)
 
 
 def new_job(plan: Plan, prefix: str) -> Job:
@@ -194,6 +194,7 @@ def _new_folder(spec: RunSettings, harness: Harness, prefix: str) -> RunFolder:
 def _begin(folder: RunFolder, plan: Plan, origin: Origin, lock: int) -> Job:
     if plan.method and plan.episodes:
         keep_copy(plan.method, folder.code(plan.method))
+    origin = replace(origin, task=plan.split.task)
     write_manifest(folder.manifest, origin)
     forget_requests(folder)
     write_progress(folder, Progress(state="starting" if plan.episodes else "finished", queued=len(plan.episodes)))

@@ -9,9 +9,9 @@ from bridges.splits import Split
 from bridges.worlds.body import Body
 from vlnmon.harnesses.harness import Harness, missing_extra
 from vlnmon.installed import find_split
-from vlnmon.lab.parts import body_for, entries_for, harness_of
 from vlnmon.lab.probe import probed
 from vlnmon.model import Method, Origin, Price, RunSettings, format_episodes, parse_episodes
+from vlnmon.parts.by_name import body_for, entries_for, harness_of
 from vlnmon.runs import provenance, standard
 from vlnmon.runs.briefing import read_briefing
 from vlnmon.runs.checks import require_ready

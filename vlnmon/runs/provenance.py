@@ -8,15 +8,16 @@ from pathlib import Path
 
 from bridges.errors import Conflict
 from bridges.splits import Split
+from bridges.tools.builtin import schemas
 from bridges.worlds.body import Body
-from bridges.worlds.habitat.navmeshes import navmesh_hashes
+from bridges.worlds.registry import floor_hashes
 from vlnmon.formats import dumps, loads
 from vlnmon.formats.journal import Journal
-from vlnmon.lab.parts import condition_of, harness_of
 from vlnmon.lab.used import Present
 from vlnmon.model import Hashes, Method, Origin, RunSettings, words
 from vlnmon.model.identity import GEOMETRY, Identity, hash_of_text, identity_of
 from vlnmon.model.origin import Resumed
+from vlnmon.parts.by_name import harness_of, terms_of
 from vlnmon.runs import briefing
 from vlnmon.runs.checks import world_versions
 from vlnmon.runs.request import Local
@@ -37,6 +38,7 @@ def new_origin(
         split_file=str(split.path) if local.split_file else None,
         ray=local.ray,
         body=body,
+        task=split.task,
         methods=(method,) if method else (),
     )
     return replace(origin, hashes=_hashes(origin, split), versions=_versions(origin, split))
@@ -110,10 +112,10 @@ def _versions(origin: Origin, split: Split) -> dict[str, str]:
 
 
 def _hashes(origin: Origin, split: Split) -> Hashes:
+    spec, task = origin.settings, split.task
     texts = {
-        "briefing": briefing.template_of(origin.settings, origin.method)
-        + (origin.settings.first_prompt or briefing.FIRST_PROMPT),
-        "tools": json.dumps(condition_of(origin.settings, origin.method).schemas(origin.body)),
+        "briefing": briefing.template_of(spec, origin.method, task) + (spec.first_prompt or task.first_prompt),
+        "tools": json.dumps(list(map(vars, schemas(terms_of(spec, origin.method, origin.body), task)))),
     }
     if origin.methods:
         texts.update(code=" ".join(method.hash for method in origin.methods))
@@ -121,5 +123,5 @@ def _hashes(origin: Origin, split: Split) -> Hashes:
 
 
 def ruler_hashes(split: Split, episodes: list[int]) -> Hashes:
-    floors = navmesh_hashes(split, (split.episodes[index] for index in episodes if index < len(split.episodes)))
+    floors = floor_hashes(split, (split.episodes[index] for index in episodes if index < len(split.episodes)))
     return split.hashes | floors | {GEOMETRY: split.geometry}

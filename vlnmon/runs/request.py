@@ -13,11 +13,12 @@ from bridges.errors import Problem
 from bridges.splits import SUFFIXES, stem_of
 from bridges.worlds.body import Body
 from vlnmon.formats.users_files import read_episode_ids, read_instructions
-from vlnmon.formats.yaml_files import cause_of
+from vlnmon.formats.yaml_files import plain_cause
 from vlnmon.lab.guest import GUEST_MARK
-from vlnmon.lab.parts import name_of
 from vlnmon.model import RunSettings
 from vlnmon.model.method import is_target
+from vlnmon.model.text import first_fault
+from vlnmon.parts.by_name import name_of
 from vlnmon.runs.briefing import read_briefing
 
 
@@ -82,7 +83,7 @@ def local_request(
             briefing_file, split_file, agent, ray, tuple(map(str, ids)), tuple(earlier_bodies)
         )
     except ValidationError as error:
-        raise WrongSetting(str(error.errors()[0]["loc"][0]), cause_of(error)) from error
+        raise WrongSetting(first_fault(error)[0].partition(" > ")[0], plain_cause(error)) from error
 
 
 def _target_of(agent: Any) -> str:

@@ -9,11 +9,10 @@ from bridges.worlds.body import R2R, RESOLUTION, STEP_BUDGET
 from vlnmon.formats import Json
 from vlnmon.harnesses.harness import Harness
 from vlnmon.harnesses.model_list import is_local
-from vlnmon.harnesses.table import HARNESSES
+from vlnmon.harnesses.registry import HARNESSES
 from vlnmon.installed import OPEN_NAVS, STANDARD_SPLIT, find_split
 from vlnmon.model import Origin, Result, RunSettings, parse_episodes
-from vlnmon.model.run_settings import WAYPOINT
-from vlnmon.store.layout import as_name
+from vlnmon.model.names import WAYPOINT, as_name
 
 SPLIT_HASH = "f4770f1baf87b936989e24c64ab10f69468676f485147ac528c7b8b9d639852f"
 """Open-Nav's rand100, on which the published agent results were measured."""
@@ -65,7 +64,7 @@ def cell_name(spec: RunSettings, harness: Harness) -> str:
 
 
 def kept_protocol(result: Result) -> bool:
-    """By its recorded settings. A page's run never counts, nor one that AgentCanvas called nonstandard."""
+    """By its recorded settings. A page's run never counts, nor one that its program called nonstandard."""
     spec = result.origin.settings
     is_informal = result.name.startswith((f"{PAGES_PREFIX}_", "nonstd_"))
     if result.shards or is_informal or result.replaced or not _is_on_the_split(result.origin):

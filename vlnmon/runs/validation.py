@@ -2,12 +2,12 @@
 
 from bridges.errors import Problem
 from bridges.splits import Split
-from vlnmon.formats.lab_file import read_lab
 from vlnmon.formats.secrets import PASSWORD
 from vlnmon.harnesses import model_list
 from vlnmon.harnesses.harness import Harness
 from vlnmon.model import Method, Price, RunSettings
-from vlnmon.model.run_settings import LIMITS, check_limit
+from vlnmon.model.run_settings import SETTINGS, check_limit
+from vlnmon.parts.lab_file import read_lab
 from vlnmon.runs.briefing import check_briefing, check_text
 from vlnmon.store import check_name
 
@@ -25,7 +25,7 @@ def checked(spec: RunSettings, harness: Harness) -> RunSettings:
         if "://" in str(value) and "@" in PASSWORD.sub("", str(value)):
             raise Problem(f"Write the sign-in of {key!r} as USER:PASSWORD@, percent-encoded, or it would be stored.")
     harness.check_extras(spec.model, spec.extra)
-    for key in LIMITS:
+    for key in SETTINGS:
         check_limit(key, getattr(spec, key))
     if spec.name is not None:
         check_name(spec.name, "run")

@@ -4,14 +4,13 @@ import hashlib
 import secrets
 import threading
 import time
-from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from bridges.errors import Problem
-from vlnmon.formats import Stamp, read_json, stamp, write_json, writing_to
+from vlnmon.formats import by_file, read_json, write_json, writing_to
 from vlnmon.settings import settings
 from vlnmon.store import check_name
 
@@ -41,11 +40,11 @@ def _file() -> Path:
 
 def links() -> dict[str, Visitor]:
     """By id."""
-    return _read(_file(), stamp(_file()))
+    return _read(_file())
 
 
-@lru_cache(maxsize=1)
-def _read(path: Path, _: Stamp | None) -> dict[str, Visitor]:
+@by_file(1)
+def _read(path: Path) -> dict[str, Visitor]:
     try:
         return _LINKS.validate_python(read_json(path) or {})
     except ValidationError as error:

@@ -6,11 +6,11 @@ from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
 
-from vlnmon.formats import closing_record, mip, read_events
+from vlnmon.formats import closing_record
+from vlnmon.formats.logs import logged_bill
 from vlnmon.formats.side_files import read_bill
-from vlnmon.model import Cost, Discarded, Ending, Record
+from vlnmon.model import Cost, Discarded, Record
 from vlnmon.model.endings import OWN
-from vlnmon.model.events import Bill
 from vlnmon.store.layout import RunFolder
 
 INTERRUPTED = "interrupted"
@@ -122,18 +122,8 @@ def discarded_attempts(folder: RunFolder) -> list[Discarded]:
 
 def spent_on(folder: RunFolder, index: int) -> Cost:
     """By the log, or, for an attempt that was killed, by the cost that was last noted beside it."""
-    return _billed(folder.log(index)) or read_bill(folder.bill(index))
-
-
-def attempts_beside(folder: RunFolder) -> list[Discarded]:
-    """MIP plays an episode again only after a rate limit."""
-    logs = mip.earlier_logs(folder.path).items()
-    return [Discarded(*which, Ending.RATE_LIMITED.value, None, _billed(log) or Cost()) for which, log in logs]
+    return logged_bill(folder.log(index)) or read_bill(folder.bill(index))
 
 
 def _kept_numbers(folder: RunFolder, index: int) -> list[int]:
     return [number for _, number in kept_attempts(folder, index)] if folder.attempts.is_dir() else []
-
-
-def _billed(log: Path) -> Cost | None:
-    return next((event.cost for event in read_events(log, -2) if isinstance(event, Bill)), None)

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from bridges.errors import NotFound, Problem
-from vlnmon.formats.experiment_file import read_record
+from vlnmon.formats.experiment_file import read_experiment
 from vlnmon.model import Origin, Progress, Result, RunSettings, Spend
 from vlnmon.model.experiment import PREFIX, Cell, Experiment, not_in_place
 from vlnmon.model.matching import pooled
@@ -77,7 +77,7 @@ class StoredExperiment:
     def named(cls, name: str) -> "StoredExperiment":
         folder = folder_of(name)
         progress = read_progress(folder) or Progress(state="interrupted")
-        if (record := read_record(record_path(folder))) is None:
+        if (record := read_experiment(record_path(folder))) is None:
             raise NotFound(f"There is no experiment named {folder.name!r}.")
         asked = [run for cell in record.cells for run in cell.runs[: record.repeats]]
         if progress.state == "finished" and (absent := set(asked) - existing_runs(asked).keys()):

@@ -8,13 +8,13 @@ from functools import cached_property
 from pathlib import Path
 
 from bridges.errors import NotFound, Problem
-from vlnmon.formats import mip
-from vlnmon.formats.lab_file import read_lab
+from vlnmon.foreign.mip import FOLDERS_OF_OTHERS
 from vlnmon.formats.manifest import is_own_manifest
 from vlnmon.harnesses.own import FOLDER_PREFIX
-from vlnmon.harnesses.table import HARNESSES
+from vlnmon.harnesses.registry import HARNESSES
 from vlnmon.model import Method
 from vlnmon.model.origin import IMPORTED
+from vlnmon.parts.lab_file import read_lab
 from vlnmon.settings import settings
 
 MAX_NAME = 120
@@ -26,7 +26,7 @@ REPORTED = "reported"
 SIDE = "side"
 STUDIES = "studies"
 EXPERIMENT_RECORD = "experiment.json"
-_OF_OTHERS = {IMPORTED: IMPORTED, **mip.FOLDERS}
+_OF_OTHERS = {IMPORTED: IMPORTED, **FOLDERS_OF_OTHERS}
 """The sources that are no harness of ours, and their folders."""
 _NAME = re.compile(rf"[A-Za-z0-9_.-]{{1,{MAX_NAME}}}")
 _LOG = re.compile(r"episode_(0|[1-9][0-9]{0,8})\.jsonl")
@@ -34,11 +34,6 @@ _LOG = re.compile(r"episode_(0|[1-9][0-9]{0,8})\.jsonl")
 
 def is_name(name: str) -> bool:
     return bool(_NAME.fullmatch(name)) and ".." not in name and name != "."
-
-
-def as_name(text: str) -> str:
-    """With a dash for what a name may not hold."""
-    return re.sub(r"[^A-Za-z0-9_.-]+|\.{2,}", "-", text)
 
 
 def free_name(path: Path) -> Path:

@@ -4,7 +4,8 @@ from pathlib import Path
 
 from bridges.errors import Problem
 from vlnmon.formats.reported import Reported, read_kept
-from vlnmon.model import Metrics, Origin, Result, RunSettings, names
+from vlnmon.formats.rulers import read_task
+from vlnmon.model import Metrics, Origin, Record, Result, RunSettings, names
 from vlnmon.settings import settings
 from vlnmon.store.layout import check_name, inside, is_name
 
@@ -34,4 +35,6 @@ def _results(path: Path) -> list[Result]:
 
 def _result(name: str, row: Reported) -> Result:
     known = RunSettings(harness="reported", model=row.method, split=row.split)
-    return Result(name, Origin("reported", known, citation=row.citation), [], reported=Metrics(row.means))
+    means = Metrics(row.means)
+    origin = Origin("reported", known, task=read_task({}, [Record(0, means)]), citation=row.citation)
+    return Result(name, origin, [], reported=means)

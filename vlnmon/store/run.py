@@ -1,22 +1,20 @@
 """A run as its files show it at one moment. Reading changes nothing."""
 
-import contextlib
 from collections import Counter
 from dataclasses import replace
 from functools import cached_property, lru_cache
+from pathlib import Path
 
 from bridges.errors import Problem
-from vlnmon.formats import NewerFormat, closing_record, read_events, stamp
+from vlnmon.foreign.agentcanvas import filled_in, origin_of, with_logged_texts
+from vlnmon.foreign.mip import earlier_attempts
+from vlnmon.formats import NewerFormat, closing_record, stamp
 from vlnmon.formats.journal import read_used
-from vlnmon.formats.manifest import read_manifest, read_origin
-from vlnmon.model import Cost, Discarded, Origin, Played, Record, Result, Spend, Totals, plain
-from vlnmon.model.endings import inferred_ending
-from vlnmon.model.events import Inputs, Opening
-from vlnmon.model.identity import hash_of_template
-from vlnmon.model.metrics import number
+from vlnmon.formats.manifest import read_manifest
+from vlnmon.model import Cost, Discarded, Origin, Played, Record, Result, Spend, Totals
 from vlnmon.model.origin import IMPORTED
 from vlnmon.model.result import Retests
-from vlnmon.store.attempts import Attempts, attempts_beside, counted_records, discarded_attempts, retested, spent_on
+from vlnmon.store.attempts import Attempts, counted_records, discarded_attempts, retested, spent_on
 from vlnmon.store.layout import RunFolder, logged_indices
 from vlnmon.store.liveness import is_live, read_progress
 from vlnmon.store.summary import summary_of
@@ -41,32 +39,14 @@ class StoredRun:
     @cached_property
     def origin(self) -> Origin:
         harness = None if self.folder.source == IMPORTED else self.folder.source
-        origin = replace(read_origin(self.manifest, self.summary, harness), own=self.folder.is_ours)
+        origin = replace(origin_of(self.manifest, self.summary, harness), own=self.folder.is_ours)
         if origin.methods:
             origin = replace(origin, files=read_used(self.folder.journal))
-        if origin.own or not self.logged_briefing:
-            return origin
-        first_prompt = self._logged_inputs[1].fields.get("first_prompt") if self._logged_inputs else None
-        settings = origin.settings.model_copy(update={"first_prompt": plain(first_prompt) or None})
-        return replace(
-            origin, settings=settings, hashes={"briefing": hash_of_template(self.logged_briefing)} | origin.hashes
-        )
+        return origin if origin.own else with_logged_texts(origin, self.first_log)
 
-    @cached_property
-    def logged_briefing(self) -> str | None:
-        """For a run that recorded none: its first system prompt, as a template."""
-        match self._logged_inputs:
-            case (Opening(instruction=str(instruction)), Inputs(briefing=str(briefing))) if briefing and instruction:
-                return briefing.replace(instruction, "{instruction}")
-        return None
-
-    @cached_property
-    def _logged_inputs(self) -> tuple[Opening, Inputs] | None:
-        with contextlib.suppress(Problem):  # a log that cannot be read is named where it is shown
-            match read_events(self.folder.log(self.started[0]), 0, 2) if self.started else []:
-                case [Opening() as opening, Inputs() as inputs]:
-                    return opening, inputs
-        return None
+    @property
+    def first_log(self) -> Path:
+        return self.folder.log(min(self.started, default=0))
 
     @cached_property
     def started(self) -> list[int]:
@@ -83,7 +63,7 @@ class StoredRun:
         if self.origin.own:
             return dict(sorted((records | counted_records(self.retested)).items()))
         earlier = Counter(attempt.index for attempt in self.discarded)
-        return {index: self._filled_in(record, earlier[index]) for index, record in sorted(records.items())}
+        return {i: filled_in(records[i], self.origin, self.folder.log(i), earlier[i]) for i in sorted(records)}
 
     @cached_property
     def retested(self) -> dict[int, Attempts]:
@@ -99,26 +79,10 @@ class StoredRun:
         last = {index: own.last_of_format_1 for index, own in self.retested.items()}
         return Totals.of(filter(None, (self.records | last).values()))
 
-    def _filled_in(self, record: Record, earlier_attempts: int) -> Record:
-        """With what another program leaves unsaid."""
-        origin = self.origin
-        cost_limit = origin.settings.max_episode_cost or number(origin.other_settings.get("cost_limit"))
-        ending = inferred_ending(record, origin.settings, cost_limit) if record.scored else None
-        attempt = record.attempt or (earlier_attempts + 1 if earlier_attempts else None)
-        return replace(self._with_id(record), ending=record.ending or (ending and ending.value), attempt=attempt)
-
-    def _with_id(self, record: Record) -> Record:
-        """Where a record lacks its episode's id, the log has it."""
-        with contextlib.suppress(Problem):
-            match read_events(self.folder.log(record.index), 0, 1) if record.episode_id is None else []:
-                case [Opening(episode_id=episode_id)]:
-                    return replace(record, episode_id=episode_id)
-        return record
-
     @cached_property
     def discarded(self) -> list[Discarded]:
-        if self.origin.program == "MIP":
-            return attempts_beside(self.folder)
+        if not self.origin.own and (beside := earlier_attempts(self.folder.path)):
+            return beside
         listed = self.summary.discarded if self.summary else discarded_attempts(self.folder) if self.manifest else []
         again = (each for own in self.retested.values() for each in own.discarded(self.folder))
         ended = [each for each in again if each.index not in self.active or self._is_kept(each)]

@@ -1,11 +1,9 @@
 """A folder's summary: read once for each version of it, and written by the one who holds the folder."""
 
 import time
-from functools import lru_cache
-from pathlib import Path
 
 from bridges.errors import Problem
-from vlnmon.formats import NewerFormat, Stamp, closing_record, stamp
+from vlnmon.formats import NewerFormat, by_file, closing_record
 from vlnmon.formats.summaries import NO_SUMMARY, Summary, read_summary, write_runs_summary
 from vlnmon.model import Origin, Record
 from vlnmon.store.attempts import Attempts, counted_records, discarded_attempts, next_attempt, retested, set_aside
@@ -14,12 +12,10 @@ from vlnmon.store.layout import RunFolder, logged_indices
 
 def summary_of(folder: RunFolder) -> Summary | None:
     """Callers share the result and must not alter it."""
-    return _cached(folder.summary, stamp(folder.summary))
+    return _read(folder.summary)
 
 
-@lru_cache(maxsize=16)
-def _cached(path: Path, _: Stamp | None) -> Summary | None:
-    return read_summary(path)
+_read = by_file(16)(read_summary)
 
 
 def readable_summary(folder: RunFolder) -> Summary:

@@ -12,7 +12,8 @@ from bridges.errors import NotFound, Problem
 from bridges.host.client import Placement
 from bridges.tools.frames import ANY_FRAME
 from bridges.worlds.body import R2R, Pose, facing, yaw
-from vlnmon.formats import paired, read_event, read_events, read_lines, side_files, write_json, writing_to
+from vlnmon.foreign.old_logs import paired
+from vlnmon.formats import read_event, read_events, read_lines, side_files, write_json, writing_to
 from vlnmon.model import Note, Played
 from vlnmon.model.events import Event, Move, Opening
 from vlnmon.store.attempts import counted_in
@@ -123,7 +124,7 @@ def save_floor(folder: RunFolder, placement: Placement) -> None:
 
 
 def poses_in(events: list[Event]) -> list[Pose]:
-    """Of a person's log. AgentCanvas kept no first heading, but the first move gives it."""
+    """Of a person's log. Another program's has no first heading, but the first move gives it."""
     moves = [event.pose for event in events if isinstance(event, Move)]
     if not (events and isinstance(events[0], Opening) and events[0].seating):
         return moves

@@ -10,8 +10,10 @@ from typing import Any, Iterator
 
 import shapely
 
+from bridges.actions import FORWARD
 from bridges.splits import Split
-from bridges.worlds.body import FORWARD, R2R, SUCCESS_M
+from bridges.tasks.r2r_ce import SUCCESS_M
+from bridges.worlds.body import R2R
 from bridges.worlds.demo import DEMO100, PRACTICE
 from bridges.worlds.demo.house import SCENES, Door, Room, build_house
 from bridges.worlds.demo.instructions import describe

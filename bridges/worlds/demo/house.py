@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from bridges.errors import NotFound
 from bridges.worlds.demo import SCENE_FOLDER
-from bridges.worlds.demo.furniture import FREESTANDING, FURNITURE, WHITE, Part
+from bridges.worlds.demo.furniture import FREESTANDING, FURNITURE, WHITE, Block
 
 SCENES = [f"{SCENE_FOLDER}/house_{n:02}/house_{n:02}.glb" for n in range(11)]
 CEILING, WALL, DOOR_WIDTH, DOOR_HEIGHT = 260, 8, 120, 210  # WALL is each room's half of a wall
@@ -53,7 +53,7 @@ class Piece(NamedTuple):
     """Parts, set down at a point and turned so that their +z is `facing`."""
 
     name: str
-    parts: list[Part]
+    parts: list[Block]
     x: float
     z: float
     facing: tuple[int, int]
@@ -62,7 +62,7 @@ class Piece(NamedTuple):
         fx, fz = self.facing
         return self.x + across * fz + out * fx, self.z - across * fx + out * fz
 
-    def cover(self, *parts: Part) -> Rect:
+    def cover(self, *parts: Block) -> Rect:
         """The ground under these parts, or under the whole piece."""
         xs, zs = zip(*(self.at(*corner) for p in parts or self.parts for corner in ((p.x0, p.z0), (p.x1, p.z1))))
         return Rect(min(xs), min(zs), max(xs), max(zs))
@@ -167,12 +167,12 @@ def _enclose(room: Room, bounds: Rect, rng: random.Random) -> None:
     x0, z0, x1, z1 = room.rect
     x, z = room.rect.centre
     parts = [
-        Part(x0, x1, 0, 0, z0, z1, colour, top=pattern),
-        Part(x0, x1, CEILING, CEILING, z0, z1, WHITE),
-        Part(x - 22, x + 22, CEILING - 14, CEILING - 1, z - 22, z + 22, "#fff3b8", shape="bowl"),
+        Block(x0, x1, 0, 0, z0, z1, colour, top=pattern),
+        Block(x0, x1, CEILING, CEILING, z0, z1, WHITE),
+        Block(x - 22, x + 22, CEILING - 14, CEILING - 1, z - 22, z + 22, "#fff3b8", shape="bowl"),
     ]
     if pattern == "planks":
-        parts.append(Part(x - 115, x + 115, 0, 0.5, z - 90, z + 90, "#8c2f39", top="rug"))
+        parts.append(Block(x - 115, x + 115, 0, 0.5, z - 90, z + 90, "#8c2f39", top="rug"))
     room.fabric.append(Piece("floor", parts, 0, 0, FACINGS[0]))
     for facing in FACINGS:
         wall, half = room.side(facing)
@@ -181,22 +181,22 @@ def _enclose(room: Room, bounds: Rect, rng: random.Random) -> None:
         room.fabric.append(wall._replace(parts=_wall(room, wall, half, outer, rng)))
 
 
-def _wall(room: Room, wall: Piece, half: float, outer: bool, rng: random.Random) -> list[Part]:
+def _wall(room: Room, wall: Piece, half: float, outer: bool, rng: random.Random) -> list[Block]:
     """One wall, with its door if it has one, and a window or a picture where there is room."""
     fx, fz = wall.facing
-    whole = Part(-half, half, 0, CEILING, -WALL, 0, PAINTS[room.paint], "wallpaper")
+    whole = Block(-half, half, 0, CEILING, -WALL, 0, PAINTS[room.paint], "wallpaper")
     parts = [whole]
     taken = [piece.cover() for piece in room.furniture if max(p.y1 for p in piece.parts) > 125]
     for door in (door for door in room.doors if door.way == (-fx, -fz)):
         left = (door.x - wall.x) * fz - (door.z - wall.z) * fx - DOOR_WIDTH / 2
         right = left + DOOR_WIDTH
         parts = [whole._replace(x1=left), whole._replace(x0=right), whole._replace(x0=left, x1=right, y0=DOOR_HEIGHT)]
-        parts += [Part(x, x + 11, 0, DOOR_HEIGHT - 1, -WALL, 1.5, WHITE) for x in (left - 10, right - 1)]
-        parts.append(Part(left - 10, right + 10, DOOR_HEIGHT - 1, DOOR_HEIGHT + 10, -WALL, 1.5, WHITE))
+        parts += [Block(x, x + 11, 0, DOOR_HEIGHT - 1, -WALL, 1.5, WHITE) for x in (left - 10, right - 1)]
+        parts.append(Block(left - 10, right + 10, DOOR_HEIGHT - 1, DOOR_HEIGHT + 10, -WALL, 1.5, WHITE))
         taken.append(wall.cover(parts[-1]))
-    parts += [Part(p.x0 + 2, p.x1 - 2, 0, 10, 0, 1, WHITE) for p in parts[:2]]
+    parts += [Block(p.x0 + 2, p.x1 - 2, 0, 10, 0, 1, WHITE) for p in parts[:2]]
     art = rng.choice(("sailboat", "mountains", "flowers"))
-    hung = Part(-60, 60, 105, 215, 0, 1, WHITE, "window") if outer else Part(-45, 45, 130, 195, 0, 1, WHITE, art)
+    hung = Block(-60, 60, 105, 215, 0, 1, WHITE, "window") if outer else Block(-45, 45, 130, 195, 0, 1, WHITE, art)
     for shift in (0, *rng.sample((-130, -70, 70, 130), 4)):
         part = hung._replace(x0=hung.x0 + shift, x1=hung.x1 + shift)
         if all(wall.cover(part).gap(rect) >= 15 for rect in taken):

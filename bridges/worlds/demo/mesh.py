@@ -9,7 +9,7 @@ from typing import Iterator, NamedTuple
 import numpy as np
 from PIL import ImageColor
 
-from bridges.worlds.demo.furniture import Part
+from bridges.worlds.demo.furniture import Block
 from bridges.worlds.demo.house import CEILING, Room
 from bridges.worlds.demo.patterns import REPEAT_CM, TINTED, patterns
 
@@ -67,7 +67,7 @@ def _light(normals: np.ndarray) -> np.ndarray:
     return np.asarray(np.minimum(np.round(light * 25) / 25, 1))
 
 
-def _quads(part: Part) -> Iterator[tuple[np.ndarray, np.ndarray, str]]:
+def _quads(part: Block) -> Iterator[tuple[np.ndarray, np.ndarray, str]]:
     low = np.array([part.x0, part.y0, part.z0])
     size = np.array([part.x1, part.y1, part.z1]) - low
     if part.shape != "box":

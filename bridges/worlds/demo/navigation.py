@@ -12,8 +12,9 @@ from typing import Iterator, Sequence, Tuple
 import numpy as np
 import shapely
 
+from bridges.actions import FORWARD, LEFT, RIGHT, STOP
 from bridges.errors import Problem
-from bridges.worlds.body import FORWARD, LEFT, R2R, RIGHT, STEP_BUDGET, STOP, Body
+from bridges.worlds.body import R2R, STEP_BUDGET, Body
 from bridges.worlds.demo import RECORDED_SIZES
 
 Point = Tuple[float, float]

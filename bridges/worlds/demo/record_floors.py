@@ -18,6 +18,7 @@ import shapely
 
 from bridges.host.process import HostProcess
 from bridges.splits import Split
+from bridges.tools.conditions import Terms
 from bridges.worlds.body import R2R
 from bridges.worlds.demo import RECORDED_SIZES
 from bridges.worlds.demo.export import write_glb
@@ -43,7 +44,7 @@ def record(habitat_python: Path, folder: Path) -> dict[str, dict[str, str]]:
     with HostProcess(split, habitat_python) as host:
         for size in RECORDED_SIZES:
             body = replace(R2R, height=size[0], radius=size[1], floor="rebuilt")
-            surfaces = (host.client.place(index, body=body).walkable() for index in range(len(SCENES)))
+            surfaces = (host.client.place(index, Terms(body=body)).walkable() for index in range(len(SCENES)))
             floors[size_name(size)] = dict(zip(SCENES, map(outline, surfaces)))
     return floors
 

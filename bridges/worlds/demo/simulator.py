@@ -7,19 +7,13 @@ from functools import lru_cache
 
 import numpy as np
 
-from bridges.splits import Episode, Split
-from bridges.worlds.body import FORWARD, STOP, SUCCESS_M, Body, Pose, facing, yaw
+from bridges.actions import FORWARD
+from bridges.episodes import Episode
+from bridges.splits import Split
+from bridges.worlds.body import Body, Pose, facing, yaw
 from bridges.worlds.demo.house import build_house, known_scene
 from bridges.worlds.demo.mesh import Mesh, build_mesh
 from bridges.worlds.demo.navigation import FLOOR_Y, Point, Routes, floor_of
-from bridges.worlds.measures import Trail
-
-
-def outcome(stopped: bool, distance: float, start_distance: float, path_length: float) -> dict[str, float]:
-    """The three measures that habitat-lab has built in. Stopping at once on the goal is a perfect walk."""
-    success = float(stopped and distance < SUCCESS_M)
-    spl = start_distance / path_length if success and path_length > start_distance else success
-    return {"distance_to_goal": distance, "success": success, "spl": spl}
 
 
 @lru_cache(maxsize=None)
@@ -42,29 +36,25 @@ class DemoSimulator:
         self._yaw = yaw(episode.start_rotation)
         self._tilt = 0
         self._routes = Routes(self._floor, [self._floor.snapped((goal[0], goal[2])) for goal in episode.goals])
-        self._distance = self._start_distance = self._routes.distance(self._on_floor)
-        self._trail = Trail(episode.start_position, self._distance, episode.locations)
-        self._stopped, self._view = False, None
+        self._distance = self._routes.distance(self._on_floor)
+        self._view = None
         return self._pose()
 
-    def step(self, action: int) -> Pose:
+    def step(self, move: int) -> Pose:
         collided = False
-        if action == FORWARD:
+        if move == FORWARD:
             end = self._floor.move(self._on_floor, self._body.ahead(self._point, self._yaw), self._body.sliding)
             collided = math.dist(self._point, end) ** 2 + 1e-5 < self._body.forward_step**2
             self._point, self._distance = end, self._routes.distance(end)
-        self._yaw += self._body.turn_of(action)
-        self._tilt = self._body.tilted(self._tilt, action)
-        self._stopped, self._view = action == STOP, None
-        pose = self._pose(collided)
-        self._trail.add(pose.position, self._distance)
-        return pose
+        self._yaw += self._body.turn_of(move)
+        self._tilt = self._body.tilted(self._tilt, move)
+        self._view = None
+        return self._pose(collided)
 
     def move_to(self, position: list[float], heading: float) -> Pose:
         x, self._height, z = position
         self._point, self._yaw, self._view = (x, z), heading, None
         self._distance = self._routes.distance(self._floor.nearest(self._point))
-        self._trail.add(position, self._distance)
         return self._pose()
 
     def is_on_floor(self, position: list[float]) -> bool:
@@ -76,11 +66,6 @@ class DemoSimulator:
 
     def depth(self) -> np.ndarray:
         return self._look()[1]
-
-    def metrics(self) -> dict[str, float]:
-        trail = self._trail.measures()
-        own = outcome(self._stopped, self._distance, self._start_distance, trail["path_length"])
-        return {**own, **trail}
 
     def plan(self) -> list[int]:
         return self._routes.actions(self._on_floor, self._yaw, self._body)

@@ -1,4 +1,4 @@
-"""habitat-lab's configuration for a body and R2R-CE's measures: all that differs between its versions.
+"""habitat-lab's configuration for a body: all that differs between its versions.
 
 The body's height and radius go to `FloorSim` alone, since each version would build another navmesh from them.
 Depth comes in metres with no nearest limit, or a hole could not be told from a wall.
@@ -12,8 +12,9 @@ from typing import Any
 
 import habitat
 
-from bridges.worlds.body import ACTION_NAMES, RIGHT, SUCCESS_M, Body
-from bridges.worlds.habitat.registered import DefinedSPL, FloorSim, MoveTo, Tilt, TrailMeasures
+from bridges.actions import END, MOVES
+from bridges.worlds.body import Body
+from bridges.worlds.habitat.registered import FloorSim, MoveTo, Tilt
 
 
 def config_for(resolution: int, body: Body) -> Any:
@@ -28,13 +29,10 @@ def _with_yacs(resolution: int, body: Body) -> Any:
     task, simulator = config.TASK, config.SIMULATOR
     config.ENVIRONMENT.MAX_EPISODE_STEPS = 0
     task.TYPE = "VLN-v0"
-    task.POSSIBLE_ACTIONS = [*ACTION_NAMES[: RIGHT + 1], "TILT", "MOVE_TO"]
+    task.POSSIBLE_ACTIONS = [END.name, *(move.name for move in MOVES), "TILT", "MOVE_TO"]
     task.ACTIONS.TILT = habitat.Config({"TYPE": Tilt.__name__})
     task.ACTIONS.MOVE_TO = habitat.Config({"TYPE": MoveTo.__name__})
-    task.MEASUREMENTS = ["DISTANCE_TO_GOAL", "SUCCESS", "SPL", "TRAIL"]
-    task.SUCCESS.SUCCESS_DISTANCE = SUCCESS_M
-    task.SPL.TYPE = DefinedSPL.__name__
-    task.TRAIL = habitat.Config({"TYPE": TrailMeasures.__name__})
+    task.MEASUREMENTS = ["DISTANCE_TO_GOAL"]
     simulator.TYPE = FloorSim.of(body)
     simulator.FORWARD_STEP_SIZE = body.forward_step
     simulator.TURN_ANGLE = body.turn_angle
@@ -53,7 +51,7 @@ def _with_yacs(resolution: int, body: Body) -> Any:
 
 
 def _with_hydra(resolution: int, body: Body) -> Any:
-    from habitat.config.default_structured_configs import ActionConfig, MeasurementConfig
+    from habitat.config.default_structured_configs import ActionConfig
 
     config = habitat.get_config("benchmark/nav/vln_r2r.yaml")
     with habitat.config.read_write(config):
@@ -61,9 +59,7 @@ def _with_hydra(resolution: int, body: Body) -> Any:
         config.habitat.environment.max_episode_steps = 0
         task.actions["tilt"] = ActionConfig(type=Tilt.__name__)
         task.actions["move_to"] = ActionConfig(type=MoveTo.__name__)
-        task.measurements.success.success_distance = SUCCESS_M  # the file says 0.2
-        task.measurements.spl.type = DefinedSPL.__name__
-        task.measurements["trail"] = MeasurementConfig(type=TrailMeasures.__name__)
+        task.measurements = {"distance_to_goal": task.measurements.distance_to_goal}
         simulator.type = FloorSim.of(body)
         simulator.forward_step_size = body.forward_step
         simulator.turn_angle = body.turn_angle

@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 import sys
 from pathlib import Path
 from typing import Any, Iterable
 
-from bridges.splits import Episode, Split
+from bridges.episodes import Episode
+from bridges.splits import Split
 from bridges.worlds.demo import SCENE_FOLDER
-
-NAVMESH = "navmesh"
-"""What the names of their hashes begin with."""
 
 
 def navmeshes(split: Split, episodes: Iterable[Episode]) -> set[Path]:
@@ -25,12 +22,7 @@ def beside(scene: Path) -> Path:
     return scene.with_suffix(".navmesh")
 
 
-def navmesh_hashes(split: Split, episodes: Iterable[Episode]) -> dict[str, str | None]:
-    present = sorted(filter(Path.is_file, navmeshes(split, episodes)))
-    return {f"{NAVMESH} of {path.stem}": hashlib.sha256(path.read_bytes()).hexdigest() for path in present}
-
-
-def loads(pathfinder: Any, path: Path) -> bool:
+def is_readable(pathfinder: Any, path: Path) -> bool:
     pathfinder.load_nav_mesh(str(path))
     return bool(pathfinder.is_loaded and pathfinder.navigable_area > 0)
 
@@ -38,4 +30,4 @@ def loads(pathfinder: Any, path: Path) -> bool:
 if __name__ == "__main__":
     from habitat_sim.nav import PathFinder
 
-    print(json.dumps([path for path in sys.argv[2:] if not loads(PathFinder(), Path(path))]))
+    print(json.dumps([path for path in sys.argv[2:] if not is_readable(PathFinder(), Path(path))]))

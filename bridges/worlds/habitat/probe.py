@@ -4,6 +4,7 @@ import json
 import platform
 
 if __name__ == "__main__":
+    import fastdtw  # noqa: F401
     import habitat
     import habitat_sim
 

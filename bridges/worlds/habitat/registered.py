@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
-import math
 from pathlib import Path
 from typing import Any, ClassVar
 
 import habitat_sim
 import magnum
-from habitat.core.embodied_task import Measure, SimulatorTaskAction
+from habitat.core.embodied_task import SimulatorTaskAction
 from habitat.core.registry import registry
 from habitat.sims.habitat_simulator.habitat_simulator import HabitatSim
-from habitat.tasks.nav.nav import SPL
 
 from bridges.errors import Problem
 from bridges.worlds.body import Body
-from bridges.worlds.habitat.navmeshes import beside, loads
-from bridges.worlds.measures import Trail
+from bridges.worlds.habitat.navmeshes import beside, is_readable
 
 
 class FloorSim(HabitatSim):  # type: ignore[misc]
@@ -42,7 +39,7 @@ class FloorSim(HabitatSim):  # type: ignore[misc]
         self.pathfinder = habitat_sim.nav.PathFinder()
         if self.body.floor == "rebuilt" or not navmesh.exists():
             self.pathfinder = self._built_for(navmesh, self.body.floor_size)
-        elif not loads(self.pathfinder, navmesh):
+        elif not is_readable(self.pathfinder, navmesh):
             raise Problem(f"habitat cannot read the navmesh {navmesh}.")
 
     def _built_for(self, scene: Path, size: tuple[float, float]) -> Any:
@@ -70,40 +67,3 @@ class Tilt(SimulatorTaskAction):  # type: ignore[misc]
 class MoveTo(SimulatorTaskAction):  # type: ignore[misc]
     def step(self, position: list[float], rotation: list[float], *args: Any, **kwargs: Any) -> Any:
         return self._sim.get_observations_at(position, rotation, keep_agent_at_new_pose=True)
-
-
-@registry.register_measure
-class DefinedSPL(SPL):  # type: ignore[misc]
-    """habitat-lab's SPL, with a value where it divides 0 by 0 or infinity by infinity."""
-
-    def update_metric(self, episode: Any, task: Any, *args: Any, **kwargs: Any) -> None:
-        success = task.measurements.measures["success"].get_metric()
-        try:
-            super().update_metric(episode, task, *args, **kwargs)
-        except ZeroDivisionError:
-            self._metric = success
-        if math.isnan(self._metric):
-            self._metric = success
-
-
-@registry.register_measure
-class TrailMeasures(Measure):  # type: ignore[misc]
-    """nDTW, path length, oracle success and steps. Its value is the Trail, so nDTW waits until it is asked for."""
-
-    def __init__(self, sim: Any, *args: Any, **kwargs: Any) -> None:
-        self._sim = sim
-        super().__init__()
-
-    def _get_uuid(self, *args: Any, **kwargs: Any) -> str:
-        return "trail"
-
-    def reset_metric(self, episode: Any, task: Any, *args: Any, **kwargs: Any) -> None:
-        task.measurements.check_measure_dependencies(self.uuid, ["distance_to_goal"])
-        self._metric = Trail(*self._where(task), episode.info["locations"])
-
-    def update_metric(self, task: Any, *args: Any, **kwargs: Any) -> None:
-        self._metric.add(*self._where(task))
-
-    def _where(self, task: Any) -> tuple[list[float], float]:
-        distance = task.measurements.measures["distance_to_goal"].get_metric()
-        return self._sim.get_agent_state().position.tolist(), distance

@@ -11,9 +11,11 @@ from habitat.datasets.vln.r2r_vln_dataset import VLNDatasetV1
 from habitat.tasks.nav.nav import NavigationGoal
 from habitat.tasks.vln.vln import InstructionData, VLNEpisode
 
+from bridges.actions import DOWN, FORWARD, LEFT, RIGHT, STOP, UP
+from bridges.episodes import Episode
 from bridges.errors import Problem
-from bridges.splits import Episode, Split
-from bridges.worlds.body import DOWN, FORWARD, LEFT, RIGHT, STOP, SUCCESS_M, UP, Body, Pose, facing
+from bridges.splits import Split
+from bridges.worlds.body import Body, Pose, facing
 from bridges.worlds.habitat.config import config_for
 from bridges.worlds.habitat.navmeshes import navmeshes
 
@@ -40,11 +42,10 @@ class HabitatSimulator:
             scene_id=str(scene),
             start_position=_floats(episode.start_position),
             start_rotation=episode.start_rotation,
-            goals=[NavigationGoal(position=goal, radius=SUCCESS_M) for goal in episode.goals],
+            goals=[NavigationGoal(position=goal) for goal in episode.goals],
             reference_path=episode.reference_path,
             instruction=InstructionData(instruction_text=episode.instruction),
             trajectory_id=episode.index,
-            info={"locations": episode.locations},
         )
         if self._env is None:
             dataset = VLNDatasetV1()
@@ -57,11 +58,11 @@ class HabitatSimulator:
             raise Problem(f"habitat has no navmesh for {scene}.")
         return self._pose(collided=False)
 
-    def step(self, action: int) -> Pose:
-        self._tilt = self._body.tilted(self._tilt, action)
+    def step(self, move: int) -> Pose:
+        self._tilt = self._body.tilted(self._tilt, move)
         look = {"action": _TILT, "action_args": {"degrees": self._tilt}}
-        self._seen = self._env.step(look if action in (UP, DOWN) else action)
-        return self._pose(collided=action == FORWARD and bool(self._env.sim.previous_step_collided))
+        self._seen = self._env.step(look if move in (UP, DOWN) else move)
+        return self._pose(collided=move == FORWARD and bool(self._env.sim.previous_step_collided))
 
     def move_to(self, position: list[float], heading: float) -> Pose:
         place = {"position": _floats(position), "rotation": facing(heading)}
@@ -78,11 +79,6 @@ class HabitatSimulator:
         metres, body = self._seen["depth"][..., 0], self._body
         scaled = (np.maximum(metres, body.min_depth) - body.min_depth) / (body.max_depth - body.min_depth)
         return np.where(metres > 0, scaled, np.float32("nan"))
-
-    def metrics(self) -> dict[str, float]:
-        measured = dict(self._env.get_metrics())
-        trail = measured.pop("trail")
-        return {**{key: float(value) for key, value in measured.items()}, **trail.measures()}
 
     def plan(self) -> list[int]:
         sim = self._env.sim

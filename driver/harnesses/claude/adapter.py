@@ -83,7 +83,7 @@ def play(session: Session) -> None:
     try:
         asyncio.run(_converse(session, options, stream))
     except sdk.ClaudeSDKError as error:
-        session.end(Ending.HARNESS_LOST, " | ".join([str(error), *stderr]))
+        session.halt.end(Ending.HARNESS_LOST, " | ".join([str(error), *stderr]))
 
 
 async def _converse(session: Session, options: sdk.ClaudeAgentOptions, stream: ClaudeStream) -> None:
@@ -92,7 +92,9 @@ async def _converse(session: Session, options: sdk.ClaudeAgentOptions, stream: C
         bridge = await _bridge_status(client, session)
         session.log(BridgeStatus(bridge["status"]))
         if bridge["status"] != "connected":
-            session.end(Ending.BRIDGE_BROKEN, f"The bridge did not start: {bridge.get('error') or bridge['status']}")
+            session.halt.end(
+                Ending.BRIDGE_BROKEN, f"The bridge did not start: {bridge.get('error') or bridge['status']}"
+            )
             return
         await client.query(session.first_prompt)
         async with asyncio.timeout(None) as deadline:

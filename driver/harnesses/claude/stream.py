@@ -39,12 +39,12 @@ PAST_FRAMES_KEPT = (
 
 
 def tool_names(session: Session) -> list[str]:
-    return [f"mcp__{SERVER_NAME}__{tool['name']}" for tool in session.tools]
+    return [f"mcp__{SERVER_NAME}__{name}" for name in session.tool_names]
 
 
 def priced_by_the_lab(session: Session) -> bool:
     """The CLI would guess at the price of a model that is not Anthropic's."""
-    return session.spec.model in session.meter.prices and not str(session.spec.model).startswith("claude-")
+    return session.spec.model in session.job.prices and not str(session.spec.model).startswith("claude-")
 
 
 class ClaudeStream:
@@ -67,7 +67,7 @@ class ClaudeStream:
         for block in message.content if isinstance(message, sdk.AssistantMessage) else []:
             if isinstance(block, sdk.ToolUseBlock):
                 block.input = readable(block.input)
-        self._session.raw({"type": type(message).__name__, **asdict(message)})
+        self._session.recorder.raw({"type": type(message).__name__, **asdict(message)})
         match message:
             case sdk.SystemMessage():
                 self._system(message.subtype, message.data)
@@ -82,7 +82,7 @@ class ClaudeStream:
                     elif isinstance(block, sdk.TextBlock) and not self._session.halt.is_set():
                         self._session.log(Prompt(block.text))  # the CLI's own words to the model
             case sdk.RateLimitEvent(rate_limit_info=limit) if limit.status == "rejected":
-                self._session.retry_at = limit.resets_at
+                self._session.halt.retry_at = limit.resets_at
             case sdk.ResultMessage():
                 self._result(message)
 
@@ -96,13 +96,13 @@ class ClaudeStream:
             self._ended(event["delta"].get("stop_reason"))
         self._has_content |= event["type"] == "content_block_delta"
         if event["type"] in ("message_start", "content_block_delta"):
-            self._session.heard()
+            self._session.watchdog.heard()
 
     def _ended(self, reason: str | None) -> None:
         has_usage = any(type(count) is int for count in self._usage[self._streaming].values())
         self._was_cut = reason == "max_tokens"
         if outage := outage_in(self._has_content, has_usage, reason):
-            self._session.end_by(cause_of(outage))
+            self._session.halt.end_by(cause_of(outage))
         elif self._was_cut:
             self._session.was_cut()
 
@@ -111,16 +111,16 @@ class ClaudeStream:
         self._usage.setdefault(reply, {}).update({key: count for key, count in (usage or {}).items() if count})
         keys = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens", "output_tokens")
         self._session.meter.turns = len(self._usage)  # the CLI's num_turns also counts each parallel tool call
-        self._session.used(Tokens(*(sum(each.get(key, 0) for each in self._usage.values()) for key in keys)))
+        self._session.meter.used(Tokens(*(sum(each.get(key, 0) for each in self._usage.values()) for key in keys)))
 
     def _system(self, subtype: str, data: Json) -> None:
         session = self._session
         if subtype == "init":
             session.log(Ready(data.get("model"), {"tools": data.get("tools")}))
             if not is_an_alias(data.get("model")):  # the CLI has resolved the name, perhaps to another model's
-                session.answered_by(data["model"])
+                session.meter.answered_by(data["model"])
             if sorted(data.get("tools", [])) != sorted(self._tools):
-                session.end(
+                session.halt.end(
                     Ending.TOOLS_UNAVAILABLE, f"The session has the tools {data.get('tools')}, not the bridge's."
                 )
         elif subtype == "api_retry":
@@ -128,7 +128,7 @@ class ClaudeStream:
             if status == 401 and data.get("attempt") == 1:  # the CLI may be renewing its token
                 return
             said = f"The API answered {status}: {data.get('error')}." if status else "The API gave no answer."
-            session.failed(Answer(status, said), data.get("retry_delay_ms", 0) / 1000)
+            session.watchdog.failed(Answer(status, said), data.get("retry_delay_ms", 0) / 1000)
         elif subtype == "compact_boundary":
             self._frames = 0
             session.compacted()
@@ -136,7 +136,7 @@ class ClaudeStream:
     def _assistant(self, message: sdk.AssistantMessage) -> None:
         session = self._session
         self._api_error = None
-        session.answered_by(message.model)
+        session.meter.answered_by(message.model)
         if message.message_id not in self._usage:  # a reply that was not streamed
             self._count(message.message_id, message.usage)
         for block in message.content:
@@ -156,7 +156,7 @@ class ClaudeStream:
         said = " ".join(getattr(block, "text", "") for block in message.content)
         self._session.log(Notice(said))
         if "was removed" in said:
-            self._session.end_void(cause_of(Answer(400, said)))
+            self._session.halt.end_void(cause_of(Answer(400, said)))
 
     def _tool_result(self, block: sdk.ToolResultBlock) -> None:
         parts = block.content if isinstance(block.content, list) else [{"text": block.content or ""}]
@@ -167,10 +167,10 @@ class ClaudeStream:
         if before <= FRAMES_KEPT < self._frames:
             self._session.frames_left(PAST_FRAMES_KEPT)
         if priced_by_the_lab(self._session):
-            self._session.end_if_over_cap()
+            self._session.meter.end_if_over_cap()
         # The bridge answers an agent's mistake as a plain result, and the CLI tags the ones that it catches itself.
         if block.is_error and block.tool_use_id in self._bridge_calls and "<tool_use_error>" not in "".join(texts):
-            self._session.end(Ending.BRIDGE_LOST, f"A tool call failed: {' '.join(texts)}")
+            self._session.halt.end(Ending.BRIDGE_LOST, f"A tool call failed: {' '.join(texts)}")
 
     def _result(self, result: sdk.ResultMessage) -> None:
         session = self._session
@@ -179,9 +179,9 @@ class ClaudeStream:
         if not cut_short and not priced_by_the_lab(session):
             session.meter.cost_usd = result.total_cost_usd
         session.extras |= {"duration_ms": result.duration_ms, "model_usage": result.model_usage}
-        session.end_by(self._cause(result))
+        session.halt.end_by(self._cause(result))
         if result.permission_denials:  # the cause of any failed call
-            session.cause = Cause(Ending.TOOLS_UNAVAILABLE, "A policy of this installation denies the tools.")
+            session.halt.cause = Cause(Ending.TOOLS_UNAVAILABLE, "A policy of this installation denies the tools.")
 
     def _cause(self, result: sdk.ResultMessage) -> Cause:
         said = (result.result or "; ".join(result.errors or [])) if result.is_error else None

@@ -33,7 +33,7 @@ def play(session: Session) -> None:
                 ephemeral=True,
             )
         except CodexError as error:
-            session.end(Ending.BRIDGE_BROKEN if "MCP" in str(error) else Ending.HARNESS_LOST, str(error))
+            session.halt.end(Ending.BRIDGE_BROKEN if "MCP" in str(error) else Ending.HARNESS_LOST, str(error))
             return
         session.log(Ready(model, {"thread_id": thread.id}))
         session.extras["thread_id"] = thread.id

@@ -52,7 +52,7 @@ class CodexStream:
         method = notification.method
         payload = notification.payload
         if method.lower().endswith("delta"):
-            session.heard()
+            session.watchdog.heard()
             return
         params = payload.model_dump(mode="json", by_alias=True) if isinstance(payload, BaseModel) else payload.params
         if method == "thread/tokenUsage/updated":
@@ -62,15 +62,15 @@ class CodexStream:
         elif method == "item/completed":
             self._completed(params["item"])
         elif method == "model/rerouted":
-            session.answered_by(params["toModel"])
+            session.meter.answered_by(params["toModel"])
         elif method == "error" and params["willRetry"]:
-            session.failed(_answer(params["error"]))
+            session.watchdog.failed(_answer(params["error"]))
         elif method == "turn/completed" and params["turn"]["status"] == "failed":
             self._failed(params["turn"]["error"])
         elif method == "turn/completed" and params["turn"]["status"] == "completed":
             outage = outage_in(self._has_content, self._has_usage)
-            session.end_by(cause_of(outage) if outage else Cause(Ending.GAVE_UP))
-        session.raw({"method": method, "params": params})
+            session.halt.end_by(cause_of(outage) if outage else Cause(Ending.GAVE_UP))
+        session.recorder.raw({"method": method, "params": params})
 
     def _count_turn(self, total: Json) -> None:
         """Sent when a model call's tools have run. Codex has no limit of its own on turns or cost."""
@@ -83,19 +83,19 @@ class CodexStream:
             meter.turns = (meter.turns or 0) + 1
             cached = total["cachedInputTokens"]
             written = total.get("cacheWriteInputTokens") or 0
-            session.used(Tokens(total["inputTokens"] - cached - written, cached, written, total["outputTokens"]))
-            session.require_cost()
+            session.meter.used(Tokens(total["inputTokens"] - cached - written, cached, written, total["outputTokens"]))
+            session.meter.require_cost()
         if self._called and (meter.turns or 0) >= session.spec.max_turns:
-            session.end(Ending.TURN_CAP, "The turn cap was reached.")
+            session.halt.end(Ending.TURN_CAP, "The turn cap was reached.")
         elif self._called:
-            session.end_if_over_cap()
+            session.meter.end_if_over_cap()
         if self._called:
             self._has_content = self._has_usage = False
         self._called = False
 
     def _started(self, item: Json) -> None:
         if item["type"] in MODEL_ITEMS:
-            self._session.heard()
+            self._session.watchdog.heard()
         elif item["type"] == "mcpToolCall":
             self._called = True
             name = f"mcp__{item['server']}__{item['tool']}"
@@ -113,7 +113,7 @@ class CodexStream:
         elif item["type"] == "contextCompaction":
             session.compacted()
         elif item["type"] == "mcpToolCall":
-            if item["status"] != "failed" and (given := session.reply_to(item["id"])):
+            if item["status"] != "failed" and (given := session.recorder.reply_to(item["id"])):
                 item["result"] = {"content": [{"text": text} for text in given]}  # of a large one, it has a preview
             parts = (item.get("result") or {}).get("content") or [{"text": (item.get("error") or {}).get("message")}]
             texts = [IMAGE_MARKER if part.get("type") == "image" else str(part.get("text")) for part in parts]
@@ -121,16 +121,16 @@ class CodexStream:
             ours = item["server"] == SERVER_NAME and item["tool"] in self._tools
             # Arguments that are no JSON object are the agent's mistake, and never reach the bridge.
             if item["status"] == "failed" and ours and isinstance(item["arguments"], dict):
-                session.end(Ending.BRIDGE_LOST, f"A tool call failed: {' '.join(texts)}")
+                session.halt.end(Ending.BRIDGE_LOST, f"A tool call failed: {' '.join(texts)}")
 
     def _failed(self, error: Json) -> None:
         name = str(error.get("codexErrorInfo"))
         if name == "usageLimitExceeded":
-            self._session.retry_at = _reset_time(error["message"])
+            self._session.halt.retry_at = _reset_time(error["message"])
         if name in BY_ERROR:
-            self._session.end(BY_ERROR[name], error["message"])
+            self._session.halt.end(BY_ERROR[name], error["message"])
         else:
-            self._session.end_by(cause_of(_answer(error)))
+            self._session.halt.end_by(cause_of(_answer(error)))
 
 
 def _answer(error: Json) -> Answer:

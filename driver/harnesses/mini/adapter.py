@@ -15,7 +15,7 @@ from driver.harnesses.mini.model import BridgeModel, exit_with
 from driver.harnesses.mini.request import limits, model_options
 from driver.session import Session
 from vlnmon.formats import Json
-from vlnmon.formats.pairing import result_status
+from vlnmon.formats.logs import result_status
 from vlnmon.model import Ending
 from vlnmon.model.endings import LONGER_ANSWERS
 from vlnmon.model.events import Exit, Prompt, Ready, Reply
@@ -31,7 +31,7 @@ def play(session: Session) -> None:
         try:
             client = connection.enter_context(portal.wrap_async_context_manager(Client(server)))
         except Exception as error:
-            session.end(Ending.BRIDGE_BROKEN, f"The bridge did not start: {error!r}")
+            session.halt.end(Ending.BRIDGE_BROKEN, f"The bridge did not start: {error!r}")
             return
 
         def call(action: Json) -> Any:
@@ -48,16 +48,16 @@ def _run_agent(session: Session, environment: "BridgeEnvironment") -> None:
     session.log(Prompt(session.first_prompt))
     status = agent.run(session.first_prompt, briefing=session.briefing)["exit_status"]
     if status == "LimitsExceeded":
-        session.end(Ending.TURN_CAP if agent.n_calls >= session.spec.max_turns else Ending.COST_CAP)
+        session.halt.end(Ending.TURN_CAP if agent.n_calls >= session.spec.max_turns else Ending.COST_CAP)
     elif status == "RepeatedFormatError" and model.was_cut:
-        session.end(Ending.OUTPUT_CUT, f"The model's answers were cut before they called a tool. {LONGER_ANSWERS}")
+        session.halt.end(Ending.OUTPUT_CUT, f"The model's answers were cut before they called a tool. {LONGER_ANSWERS}")
     elif status == "RepeatedFormatError":
-        session.end(Ending.NO_TOOL_CALL, "Three replies in a row called no tool.")
+        session.halt.end(Ending.NO_TOOL_CALL, "Three replies in a row called no tool.")
     session.extras["exit_status"] = status
     session.log(Exit(status))
-    session.dump(json.dumps(agent.serialize(), default=str))
+    session.recorder.dump(json.dumps(agent.serialize(), default=str))
     if session.over:  # the env's verdict then gives the ending
-        session.end(Ending.GAVE_UP)
+        session.halt.end(Ending.GAVE_UP)
 
 
 class BridgeEnvironment:
@@ -83,7 +83,7 @@ class BridgeEnvironment:
         return {"parts": result.content}
 
     def _lost(self, why: str) -> Exception:
-        self._session.end(Ending.BRIDGE_LOST, f"A tool call failed: {why}")
+        self._session.halt.end(Ending.BRIDGE_LOST, f"A tool call failed: {why}")
         return exit_with("BridgeLost", why)
 
     def get_template_vars(self, **_: Any) -> Json:

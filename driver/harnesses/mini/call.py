@@ -41,7 +41,9 @@ def complete(session: Session, request: Json, bill: Callable[[Any], None]) -> tu
                 return None
             bill(response)
             if not wire.has_its_frames:
-                session.end(Ending.REQUEST_REJECTED, "LiteLLM did not show the request, so it may have had no frames.")
+                session.halt.end(
+                    Ending.REQUEST_REJECTED, "LiteLLM did not show the request, so it may have had no frames."
+                )
                 return None
             if (outage := _outage_in(response, wire)) is None:
                 return response, wire
@@ -50,9 +52,9 @@ def complete(session: Session, request: Json, bill: Callable[[Any], None]) -> tu
             raise Malformed(answer.text)
         pause = next(own_waits, None) if answer.wait is None else max(answer.wait, LEAST_WAIT_SEC)
         if pause is None:
-            session.end_by(cause_of(answer))
+            session.halt.end_by(cause_of(answer))
         else:
-            session.failed(answer, pause)
+            session.watchdog.failed(answer, pause)
             session.halt.wait(pause)
     return None
 

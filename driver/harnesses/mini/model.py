@@ -49,7 +49,7 @@ class BridgeModel(LitellmModel):
         self._tools = [
             {
                 "type": "function",
-                "function": {"name": t["name"], "description": t["description"], "parameters": t["input_schema"]},
+                "function": {"name": t.name, "description": t.description, "parameters": t.input_schema},
             }
             for t in session.tools
         ]
@@ -60,21 +60,23 @@ class BridgeModel(LitellmModel):
         try:
             answered = self._complete(self._history(messages))
         except Malformed as malformed:
-            session.heard()
+            session.watchdog.heard()
             session.log(Notice("The provider could not read the model's call.", said=str(malformed)))
             raise self._no_call() from None
         if answered is None:
-            raise exit_with(session.cause.ending.value)
+            raise exit_with(session.halt.cause.ending.value)
         response, wire = answered
-        session.heard()
-        session.answered_by(response.model)
+        session.watchdog.heard()
+        session.meter.answered_by(response.model)
         if session.spec.tier != "default":
             session.extras["effort_sent"] = wire.effort
         self.was_cut = (
             any(choice.finish_reason == "length" for choice in response.choices[:1]) or wire.reason == "length"
         )
         if wire.reason == "model_context_window_exceeded" or self._has_filled_ollama(response.usage):
-            session.end(Ending.CONTEXT_FULL, f"The model's context is full, at {response.usage.total_tokens:,} tokens.")
+            session.halt.end(
+                Ending.CONTEXT_FULL, f"The model's context is full, at {response.usage.total_tokens:,} tokens."
+            )
         return response
 
     def _complete(self, history: list[Json]) -> tuple[Any, Wire] | None:
@@ -84,7 +86,7 @@ class BridgeModel(LitellmModel):
             with contextlib.suppress(FramesDropped):
                 return complete(self._session, request | {"messages": as_sent(cast(Any, history))}, self._bill)
         dropped = f"LiteLLM leaves the frames out of a request for {self.config.model_name}, so it was not sent."
-        self._session.end_by(Cause(Ending.REQUEST_REJECTED, dropped, NO_FRAMES))
+        self._session.halt.end_by(Cause(Ending.REQUEST_REJECTED, dropped, NO_FRAMES))
         return None
 
     def _history(self, messages: list[Json]) -> list[Json]:
@@ -104,13 +106,13 @@ class BridgeModel(LitellmModel):
         meter = self._session.meter
         if reported := _reported_cost(response, self.config.model_name):
             meter.cost_usd = (meter.cost_usd or 0) + reported
-        self._session.used((meter.tokens or Tokens()) + _tokens(response.usage))
+        self._session.meter.used((meter.tokens or Tokens()) + _tokens(response.usage))
 
     def _calculate_cost(self, response: Any) -> dict[str, float]:
         """Of the turn, with the calls that failed before it."""
         meter = self._session.meter
         meter.add_turn(_tokens(response.usage))
-        self._session.require_cost()
+        self._session.meter.require_cost()
         before, self._spent = self._spent, meter.cost.usd or 0
         return {"cost": self._spent - before}
 
@@ -127,11 +129,11 @@ class BridgeModel(LitellmModel):
         session = self._session
         for call in _calls(response):
             call.id = call.id or uuid.uuid4().hex
-        session.raw(response.model_dump())
+        session.recorder.raw(response.model_dump())
         for choice in response.choices[:1]:
             self._tell(choice)
         if session.halt.is_set():
-            raise exit_with(session.cause.ending.value)
+            raise exit_with(session.halt.cause.ending.value)
         if self.was_cut:
             session.was_cut()
         actions = list(map(_action, _calls(response)))
@@ -151,7 +153,7 @@ class BridgeModel(LitellmModel):
             self._session.log(Speech(text))
         refused = (message.provider_specific_fields or {}).get("refusal")
         if refused or choice.finish_reason in REFUSALS:
-            self._session.end(Ending.REFUSAL, "The model refused.")
+            self._session.halt.end(Ending.REFUSAL, "The model refused.")
 
     def _no_call(self) -> Exception:
         self._session.first_frame_unanswered = False

@@ -2,22 +2,22 @@
 
 import streamlit as st
 
-from vlnmon.analysis import lookup
-from vlnmon.analysis.compare import compare
-from vlnmon.analysis.pairing import paired_up
-from vlnmon.analysis.standings import full_source
-from vlnmon.export.scoreboard import comparison_text
+from bridges.tasks.r2r_ce import SUCCESS
 from vlnmon.formats import dumps, loads
 from vlnmon.model import Result, plain
 from vlnmon.model.identity import hash_of_text
 from vlnmon.model.matching import joined
+from vlnmon.results import lookup, markup
+from vlnmon.results.compare.comparison import compare
+from vlnmon.results.compare.pairing import paired_up
+from vlnmon.results.compare.table import comparison_facts, comparisons_text
+from vlnmon.results.measures import columns_of
+from vlnmon.results.names import full_source
+from vlnmon.results.player.walk import walk_for_player
 from vlnmon.store import RunFolder
 from vlnmon.ui.board.standings import downloads
 from vlnmon.ui.shell.urls import frame_url, log_of, page_url
 from vlnmon.ui.widgets import components, text
-from vlnmon.views import markup
-from vlnmon.views.player import walk_for_player
-from vlnmon.views.tables import comparison_facts
 
 
 def draw(known: dict[str, lookup.Source]) -> None:
@@ -30,21 +30,23 @@ def draw(known: dict[str, lookup.Source]) -> None:
     if not all(sides):
         return
     a, b = paired_up(*(joined([lookup.load(known[name]) for name in names]) for names in sides))
-    found = compare(a, b)
+    tested = {each.name: each.label for each in columns_of([a, b], ranked=True)}
+    metric = st.selectbox("Measure to test", tested, list(tested).index(SUCCESS.name), tested.__getitem__, width=300)
+    found = compare(a, b, metric)
     left, right = st.columns(2, gap="medium")
     with left:
-        passes = ("A passes", found.both, found.only_a)
-        fails = ("A fails", found.only_b, found.neither)
+        passes = ("A passes", found.both, len(found.only_a))
+        fails = ("A fails", len(found.only_b), found.neither)
         st.html(markup.table([("", "B passes", "B fails"), passes, fails]))
-        for side, episodes in (("A", found.only_a_episodes), ("B", found.only_b_episodes)):
+        for side, episodes in (("A", found.only_a), ("B", found.only_b)):
             links = " ".join(_links(index, a, b) for index in episodes)
             st.html(f"<p>{markup.tag('b', f'Only {side} passes:')} {links or 'none'}</p>")
         text.notes(found.notes)
     with right:
         facts = comparison_facts(found).items()
         st.html(markup.table([fact for fact in facts if not fact[0].startswith(("Both", "Only"))]))
-    downloads("comparison", lambda form: comparison_text(found, form))
-    _side_by_side(a, b, [*found.only_a_episodes, *found.only_b_episodes])
+    downloads("comparison", lambda form: comparisons_text([found], form))
+    _side_by_side(a, b, [*found.only_a, *found.only_b])
 
 
 def _side_by_side(a: Result, b: Result, differing: list[int]) -> None:
@@ -59,12 +61,12 @@ def _side_by_side(a: Result, b: Result, differing: list[int]) -> None:
             "title": f"{side}: {own.source}",
             "index": own.index,
             "frame": frame_url(RunFolder(own.folder)),
-            "walk": walk_for_player(own, beside=other),
+            "walk": vars(walk_for_player(own, beside=other)),
         }
         for side, own, other in (("A", ours, theirs), ("B", theirs, ours))
     ]
     shows = dumps([ours.folder, theirs.folder, index])
-    components.player({"shows": hash_of_text(shows), "sides": loads(dumps(sides)), "step": 0}, "side_by_side")
+    components.player("side_by_side", shows=hash_of_text(shows), sides=loads(dumps(sides)), step=0)
 
 
 def _links(index: int, a: Result, b: Result) -> str:

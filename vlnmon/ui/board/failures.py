@@ -4,14 +4,14 @@ import html
 
 import streamlit as st
 
-from vlnmon.analysis.budgets import BUDGETS, IS_A_BOUND, success_within
-from vlnmon.analysis.failures import GROUPINGS, Group, failures, unsolved
 from vlnmon.model import Played, Result
+from vlnmon.results import markup
+from vlnmon.results.failures.budgets import BUDGETS, IS_A_BOUND, success_within
+from vlnmon.results.failures.groups import GROUPINGS, Group, failures, unsolved
+from vlnmon.results.failures.table import by_source, failure_cells, failure_notes, hard_episodes, title
 from vlnmon.ui.shell.urls import log_of, page_url
 from vlnmon.ui.widgets import text
 from vlnmon.ui.widgets.figure import plot
-from vlnmon.views import markup
-from vlnmon.views.failures import by_source, failure_cells, failure_notes, hard_episodes, title
 
 MOST_RUNS = 8
 MOST_LINKS = 30

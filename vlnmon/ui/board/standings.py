@@ -6,25 +6,30 @@ from typing import Literal
 
 import streamlit as st
 
-from vlnmon.analysis import lookup
-from vlnmon.analysis.standings import Standing, told_apart
-from vlnmon.export.scoreboard import board_text
-from vlnmon.export.table_formats import FORMAT_LABELS, FORMATS
 from vlnmon.model import Result
-from vlnmon.store import RunFolder
+from vlnmon.results import lookup, markup
+from vlnmon.results.board.standings import Standing, told_apart
+from vlnmon.results.board.table import (
+    board_cells,
+    board_heading,
+    board_notes,
+    board_numbers,
+    board_text,
+    cost_caveat,
+    ruler,
+)
+from vlnmon.results.tables import FORMATS
+from vlnmon.runs.standard import kept_protocol
+from vlnmon.store import RunFolder, stored_run
 from vlnmon.ui.shell import urls
 from vlnmon.ui.widgets import text
 from vlnmon.ui.widgets.charts import MARKERS
 from vlnmon.ui.widgets.cost_chart import Dot, success_against_cost
 from vlnmon.ui.widgets.figure import plot
-from vlnmon.views import markup
-from vlnmon.views.tables import BOARD_METRICS, board_cells, board_numbers, cost_caveat, ruler
 
 NEWEST = 100
 GRID_ROWS = 30
 DOWNLOAD_ICON = ":material/download:"
-NUMBER_FORMATS = {heading: f"%.{places}f" for heading, (_, places) in BOARD_METRICS.items()}
-NUMBER_FORMATS |= {"Cost": "dollar", "Time": "%.0f s"}
 
 
 def chosen(known: dict[str, lookup.Source]) -> list[Result]:
@@ -35,23 +40,27 @@ def chosen(known: dict[str, lookup.Source]) -> list[Result]:
         )
         about = "Runs that kept the frozen protocol."
         standard = st.toggle("Standard board", key="standard_only", bind="query-params", help=about)
-    sources = [known[name] for name in names or known if not standard or lookup.is_standard(known[name])]
+    sources = [known[name] for name in names or known]
+    if standard:
+        sources = [each for each in sources if isinstance(each, RunFolder) and kept_protocol(stored_run(each).result)]
     older = set([source for source in sources if isinstance(source, RunFolder)][NEWEST:])
     return [lookup.load(source) for source in sources if not (isinstance(source, RunFolder) and source in older)]
 
 
 def table(rows: list[Standing]) -> None:
     downloads("board", lambda form: board_text(rows, form))  # above it, where its toolbar then covers nothing
-    shown = told_apart(rows)
+    worded = board_cells(shown := told_apart(rows))
+    formats = {board_heading(each): f"%.{each.places}f" for row in rows for each in row.result.measures}
+    formats |= {"Cost": "dollar", "Time": "%.0f s"}
     cells = [
-        words
+        {key: None if key in formats else cell for key, cell in words.items()}
         | {key: value for key, value in board_numbers(row).items() if key in words}
         | {"Cost is": cost_caveat(row.result)}
-        for words, row in zip(board_cells(shown), shown, strict=True)
+        for words, row in zip(worded, shown, strict=True)
     ]
-    headings = list(cells[0])
+    headings = [*worded[0], "Cost is"]
     headings.insert(headings.index("Cost") + 1, headings.pop())
-    numbers = {heading: st.column_config.NumberColumn(format=form) for heading, form in NUMBER_FORMATS.items()}
+    numbers = {heading: st.column_config.NumberColumn(format=form) for heading, form in formats.items()}
     columns = {
         "Name": st.column_config.TextColumn(pinned=True),
         "Cost is": st.column_config.TextColumn(width=80),
@@ -59,13 +68,12 @@ def table(rows: list[Standing]) -> None:
     }
     height: int | Literal["content"] = "content" if len(rows) <= 25 else 780
     st.dataframe(cells, height=height, column_order=headings, column_config=columns, placeholder="–", row_height=30)
-    text.notes([note for row in shown for note in row.notes])
+    text.notes(board_notes(shown))
 
 
 def downloads(name: str, render: Callable[[str], str]) -> None:
     with st.container(horizontal=True, gap="xsmall"):
-        for form, suffix in FORMATS.items():
-            label = FORMAT_LABELS[form]
+        for form, (label, suffix) in FORMATS.items():
             file = f"{name}.{suffix}"
             st.download_button(label, render(form), file, key=f"{name}_{form}", on_click="ignore", icon=DOWNLOAD_ICON)
 
@@ -110,7 +118,8 @@ def episode_grid(results: list[Result]) -> None:
     height = 50 + 26 * max(len(shown), 3)
     picked = plot({"data": traces, "layout": layout}, height, key="board_grid", on_select="rerun")
     for point in picked.selection.points[:1]:
-        played = shown[int(point["y"])].by_index.get(int(point["x"])) if int(point["y"]) < len(shown) else None
+        row = int(point["y"])
+        played = shown[row].by_index.get(int(point["x"])) if row < len(shown) else None
         if played and (where := urls.log_of(played)):
             urls.go_to("monitor", **where)
         st.caption("A person's walk has no log. To see it, open an agent's, and lay the person over its map.")

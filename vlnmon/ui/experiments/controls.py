@@ -6,14 +6,14 @@ import streamlit as st
 
 from bridges.errors import Problem
 from vlnmon.experiments.design import designed
+from vlnmon.experiments.outlook import outlook_of
 from vlnmon.experiments.playing import offered_files, start_offered
 from vlnmon.formats import stamp
+from vlnmon.results import markup
 from vlnmon.runs import stopping
 from vlnmon.store.experiments import StoredExperiment
 from vlnmon.ui.shell import visitor
 from vlnmon.ui.widgets import background, text
-from vlnmon.views import markup
-from vlnmon.views.outlook import outlook_of
 
 WELCOME = """
 <div class="vm-welcome">

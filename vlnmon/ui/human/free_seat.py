@@ -7,16 +7,15 @@ import streamlit as st
 from streamlit_shortcuts import add_shortcuts, clear_shortcuts
 
 from bridges.errors import Problem
-from bridges.worlds.body import SUCCESS_M
-from bridges.worlds.table import WORLDS
+from bridges.worlds.registry import WORLDS
 from vlnmon.human.desk import Desk
 from vlnmon.human.study import likely_meant, studies
 from vlnmon.installed import available_splits
 from vlnmon.model import Totals
+from vlnmon.results import markup
 from vlnmon.ui.shell import refresh, visitor
 from vlnmon.ui.widgets import background, charts, components, seat_view, text
 from vlnmon.ui.widgets.split_field import body_field, split_field
-from vlnmon.views import markup
 
 PAGE_SIZE = 100
 # streamlit-shortcuts would have a deprecation notice logged at each rerun.
@@ -77,7 +76,7 @@ def controls(desk: Desk) -> str | None:
     with st.container(horizontal=True, gap="xsmall"):
         _button("Next untested", "next_untested", seated, desk.go_on, split, True)
         _button("Re-test", "retest", walk is not None and walk.metrics is not None, desk.load, index)
-    st.html(markup.tag("p", seat_view.keys(desk.seat.body), "vm-muted"))
+    st.html(markup.tag("p", seat_view.keys(desk.seat.task, desk.seat.body), "vm-muted"))
     st.html(markup.tag("p", "Alt+S starts, Alt+N loads the next untested episode, Alt+R re-tests.", "vm-muted"))
     with st.expander("More"):
         _name_field()
@@ -127,7 +126,7 @@ def stage(desk: Desk, split: str | None) -> None:
     if not (seated and seat_view.view(desk.seat)):
         to_start = "Choose a split in the side panel, and press Start Session."
         advice = "Pick an episode in the grid." if seated else to_start
-        what = f"You get the agents' episodes, actions and frames. STOP within {SUCCESS_M:g} m of the route's end."
+        what = f"You get the agents' episodes, actions and frames. {desk.seat.task.aim}"
         st.html(f'<div class="vm-welcome"><h2>Take the agent\'s seat</h2><p>{what}</p><p><b>{advice}</b></p></div>')
 
 
@@ -140,9 +139,13 @@ def results(desk: Desk, split: str) -> None:
     count = len(chosen.episodes)
     with st.container():
         if walk and walk.metrics is not None:
-            seat_view.scores(f"Episode {index}: {'pass' if walk.metrics.passed else 'fail'}, saved", walk.metrics)
+            seat_view.scores(
+                f"Episode {index}: {'pass' if walk.metrics.passed else 'fail'}, saved", chosen.task, walk.metrics
+            )
         elif index in latest and walk:
-            seat_view.scores(f"Episode {index}: your last result. Moving begins a re-test", latest[index].metrics)
+            seat_view.scores(
+                f"Episode {index}: your last result. Moving begins a re-test", chosen.task, latest[index].metrics
+            )
 
     def open_episode(picked: int) -> None:
         def start_and_load() -> None:
@@ -162,9 +165,11 @@ def results(desk: Desk, split: str) -> None:
     with st.container(key="human_grid"):
         components.grid(badges, index, open_episode, key="human_episodes")
     world = "" if WORLDS[chosen.world].dataset else f" in the {chosen.world} world"
-    seat_view.scores(f"{len(latest)} of {count} tested{world}, latest attempts", Totals.of(latest.values()).exact_means)
+    seat_view.scores(
+        f"{len(latest)} of {count} tested{world}, latest attempts", chosen.task, Totals.of(latest.values()).exact_means
+    )
     if (firsts := logbook.first()) != logbook.latest:
         title = f"First attempts, which count against agents: {len(firsts)} scored"
-        seat_view.scores(title, Totals.of(firsts.values()).exact_means)
+        seat_view.scores(title, chosen.task, Totals.of(firsts.values()).exact_means)
     if refresh.painted():
-        charts.metric_charts(charts.points_of(latest.values()), index, open_episode)
+        charts.metric_charts(chosen.task, latest.values(), index, open_episode)

@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from bridges.worlds.body import STEP_BUDGET, SUCCESS_M
+from bridges.worlds.body import STEP_BUDGET
 from bridges.worlds.demo import PRACTICE
 from vlnmon.human.desk import Desk
 from vlnmon.model import Totals
+from vlnmon.results import markup
 from vlnmon.ui.widgets import background, seat_view
-from vlnmon.views import markup
 
 INSTRUCTIONS = f"""
 <div class="vm-welcome">
@@ -15,8 +15,7 @@ INSTRUCTIONS = f"""
   <ol>
     <li>You steer a robot through a building, by written directions and its camera alone.</li>
     <li>{{keys}} The buttons under the picture do the same.</li>
-    <li><b>STOP where the directions end.</b> Within {SUCCESS_M:g} metres counts.
-      STOP is final, and each route is walked once.</li>
+    <li><b>{{aim}}</b> STOP is final, and each route is walked once.</li>
     <li>You have {STEP_BUDGET} steps for a route, and all the time you need.
       If you leave, you go on where you were.</li>
   </ol>
@@ -28,13 +27,17 @@ INSTRUCTIONS = f"""
 def draw(desk: Desk) -> None:
     assert desk.study and desk.participant
     due = desk.due
-    keys = seat_view.keys(desk.study.body)
+    keys = seat_view.keys(desk.seat.task, desk.study.body)
     total = len(desk.study.assigned[desk.participant])
     done = total - len(desk.study.left(desk.participant))
     if due is None:
         desk.seat.end()
         st.html('<div class="vm-welcome"><h2>That was the last one. Thank you!</h2></div>')
-        seat_view.scores(f"Your {total} routes, first attempts", Totals.of(desk.logbook().first().values()).exact_means)
+        seat_view.scores(
+            f"Your {total} routes, first attempts",
+            desk.logbook().summary.task,
+            Totals.of(desk.logbook().first().values()).exact_means,
+        )
         return
     practising = due[0] == PRACTICE.name
     walk = desk.seat.walk
@@ -48,7 +51,7 @@ def draw(desk: Desk) -> None:
     st.html(
         '<div class="vm-welcome"><h2>Saved</h2><p>Take a break if you like.</p></div>'
         if between
-        else INSTRUCTIONS.format(keys=keys)
+        else INSTRUCTIONS.format(keys=keys, aim=desk.seat.task.aim)
     )
     with st.container(horizontal_alignment="center"):
         background.button("Next route" if between else "Start Session", desk.go_on, type="primary", shortcut="N")

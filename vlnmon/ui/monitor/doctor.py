@@ -4,9 +4,9 @@ import streamlit as st
 
 from bridges.errors import Problem
 from vlnmon.installed import find_split
+from vlnmon.results import markup
 from vlnmon.runs.checks import Check, all_checks, disk_check, world_checks
 from vlnmon.ui.widgets import background, text
-from vlnmon.views import markup
 
 
 def warn_of_trouble(split: str | None) -> None:

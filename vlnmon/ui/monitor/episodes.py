@@ -4,19 +4,19 @@ from functools import partial
 
 import streamlit as st
 
-from vlnmon.analysis.causes import causes
-from vlnmon.analysis.notes import Notes
-from vlnmon.analysis.search import search
-from vlnmon.export.by_suffix import OF_EPISODE, OF_RUN
+from vlnmon.results import markup
+from vlnmon.results.captions import other_attempts
+from vlnmon.results.episodes.notes import Notes
+from vlnmon.results.episodes.search import search
+from vlnmon.results.exports import OF_EPISODE, OF_RUN
+from vlnmon.results.failures.causes import causes
+from vlnmon.results.player.floor_map import WalkMap
+from vlnmon.results.progress import heading_html
 from vlnmon.store import StoredRun, Trace
 from vlnmon.ui.monitor import note, player
 from vlnmon.ui.shell import visitor
 from vlnmon.ui.shell.urls import episode_api, frame_url, run_api
 from vlnmon.ui.widgets import bundle, components, selection, text
-from vlnmon.views import markup
-from vlnmon.views.captions import other_attempts
-from vlnmon.views.floor_map import WalkMap
-from vlnmon.views.progress import heading_html
 
 
 def badges(run: StoredRun, index: int | None, notes: Notes) -> None:
@@ -68,20 +68,18 @@ def log(run: StoredRun, index: int | None, notes: Notes) -> None:
         note.show(notes, index)
         text.notes(other_attempts(run, index))
     components.log(
-        {
-            "episode": episode_api(run.folder),
-            "feed": episode_api(run.folder, "feed"),
-            "frame": frame_url(run.folder),
-            "standing": run_api(run.folder, "standing"),
-            "live": run.live,
-            # Another program's run does not say whether it is live.
-            "growing": index not in run.records and (run.live or run.progress is None),
-            "state": run.state,
-            "index": index,
-            "badge": played.badge,
-            "follows": not selection.pinned(),
-            "search": st.query_params.get("search", ""),
-        },
+        episode=episode_api(run.folder),
+        feed=episode_api(run.folder, "feed"),
+        frame=frame_url(run.folder),
+        standing=run_api(run.folder, "standing"),
+        live=run.live,
+        # Another program's run does not say whether it is live.
+        growing=index not in run.records and (run.live or run.progress is None),
+        state=run.state,
+        index=index,
+        badge=played.badge,
+        follows=not selection.pinned(),
+        search=st.query_params.get("search", ""),
         on_pin=partial(selection.show, run.folder),
     )
 

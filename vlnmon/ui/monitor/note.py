@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from vlnmon.analysis.notes import LONGEST_LABEL, Notes
 from vlnmon.formats import Json
 from vlnmon.model import Note, plain
+from vlnmon.results.episodes.notes import LONGEST_LABEL, Notes
 from vlnmon.store import Trace
 from vlnmon.ui.widgets import background, text
 

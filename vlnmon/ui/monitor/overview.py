@@ -2,15 +2,15 @@
 
 import streamlit as st
 
-from vlnmon.analysis.remarks import of_languages, remarks
 from vlnmon.formats.json_files import tail
+from vlnmon.results import markup
+from vlnmon.results.captions import of_languages, settings_of, tags, told_of, waits
+from vlnmon.results.measures import measured
+from vlnmon.results.progress import totals_html
 from vlnmon.store import Listed, StoredRun
 from vlnmon.ui.monitor import run_actions
 from vlnmon.ui.shell import visitor
 from vlnmon.ui.widgets import background, selection, text
-from vlnmon.views import markup
-from vlnmon.views.captions import caveats, settings_of, waits
-from vlnmon.views.progress import totals_html
 
 LISTED = 500
 """The newest runs. An older one opens from the Board, or by its link."""
@@ -40,7 +40,7 @@ def heading(listed: list[Listed], run: StoredRun) -> None:
 
     with st.container(horizontal=True, vertical_alignment="center"):
         st.selectbox("Run shown", folders, place, key=key, on_change=switch, label_visibility="collapsed", width=270)
-        chips = [markup.chip(run.state), *(markup.chip(caveat, "warning") for caveat in caveats(run.result))]
+        chips = [markup.chip(run.state), *(markup.chip(caveat, "warning") for caveat in tags(run.result))]
         about = markup.tag("span", " · ".join(settings_of(run.result)), "vm-muted")
         st.html(f'<div class="vm-line" id="vm-run">{"".join(chips)}{about}</div>')
         if visitor.current().controls:
@@ -58,13 +58,11 @@ def totals(run: StoredRun) -> None:
 
 def _means(run: StoredRun) -> None:
     st.html(totals_html(run))
-    if len(run.result.by_language) > 1:
-        text.notes(of_languages(run.result))
+    if languages := of_languages(run.result):
+        text.notes(languages)
 
 
 def _trouble(run: StoredRun) -> None:
-    if run.damage:
-        text.message("error", "This run's folder is broken", str(run.damage))
     cause = run.progress.message if run.progress else None
     if run.progress and run.progress.state in ("error", "interrupted"):
         output = tail(run.folder.driver_log, 12) if visitor.current().controls else ""
@@ -74,5 +72,5 @@ def _trouble(run: StoredRun) -> None:
         text.message("info", "", cause)
     for wait in waits(run):
         text.message("warning", "", wait)
-    if said := remarks(run.result):
-        text.message("info", "", " ".join(said))
+    if said := " ".join(told_of(measured(run.result))):
+        text.message("error" if run.damage else "info", "This run's folder is broken" if run.damage else "", said)

@@ -6,10 +6,11 @@ from urllib.parse import urlencode
 import streamlit as st
 
 from bridges.errors import Problem
-from vlnmon.analysis import lookup, overlays
 from vlnmon.human.logbook import Logbook
 from vlnmon.human.study import Study
 from vlnmon.model import Result
+from vlnmon.results import lookup
+from vlnmon.results.player import overlays
 from vlnmon.store import StoredRun
 from vlnmon.ui.shell import visitor
 from vlnmon.ui.shell.urls import episode_api, frame_url, page_url
@@ -23,15 +24,16 @@ def draw(run: StoredRun, index: int) -> None:
     others = st.query_params.get_all("over")[: overlays.MOST]
     url = f"{episode_api(run.folder, 'walk')}&{urlencode({'over': others}, doseq=True)}"
     has_seat = visitor.current().controls and played.origin.by_a_harness and played.begun
-    data = {
-        "episode": episode_api(run.folder),
-        "sides": [{"url": url, "frame": frame_url(run.folder)}],
-        "index": index,
-        "step": selection.chosen_step(),
-        "follows": not selection.pinned(),
-        "take_over": has_seat and page_url("takeover", source=run.folder.source, run=run.name),
-    }
-    components.player(data, "player", on_pin=partial(selection.show, run.folder))
+    components.player(
+        "player",
+        episode=episode_api(run.folder),
+        sides=[{"url": url, "frame": frame_url(run.folder)}],
+        index=index,
+        step=selection.chosen_step(),
+        follows=not selection.pinned(),
+        take_over=has_seat and page_url("takeover", source=run.folder.source, run=run.name),
+        on_pin=partial(selection.show, run.folder),
+    )
 
 
 def lay_over(run: StoredRun, index: int) -> None:

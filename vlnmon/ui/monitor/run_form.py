@@ -4,13 +4,15 @@ import streamlit as st
 from pydantic import ValidationError
 
 from bridges.errors import Problem
-from bridges.table import Table
+from bridges.registry import Registry
 from bridges.tools.conditions import CONDITIONS
 from vlnmon.formats import Json, loads
 from vlnmon.harnesses.harness import Harness
-from vlnmon.harnesses.table import HARNESSES
-from vlnmon.lab.parts import condition_names, harnesses
+from vlnmon.harnesses.registry import HARNESSES
 from vlnmon.model import RunSettings
+from vlnmon.model.run_settings import SETTINGS
+from vlnmon.model.text import first_fault
+from vlnmon.parts.by_name import conditions, harnesses
 from vlnmon.runs.briefing import PLACEHOLDERS
 from vlnmon.ui.widgets import text
 from vlnmon.ui.widgets.split_field import body_field, split_field
@@ -24,10 +26,10 @@ def _help(name: str) -> str | None:
     return RunSettings.model_fields[name].description
 
 
-def offered() -> tuple[Table[Harness], list[str], str | None]:
+def offered() -> tuple[Registry[Harness], list[str], str | None]:
     """The harnesses and conditions, and what is wrong with the lab's file if its own are left out."""
     try:
-        return harnesses(), condition_names(), None
+        return harnesses(), list(conditions()), None
     except Problem as problem:
         return HARNESSES, list(CONDITIONS), str(problem)
 
@@ -57,34 +59,31 @@ def _key(name: str, harness: str) -> str:
 
 
 def more_fields(harness: str) -> None:
-    agents, conditions, _ = offered()
+    """One for each setting that has a label. Those on how to run come first."""
+    agents, names, _ = offered()
     entry = agents[harness]
-    placeholders = ", ".join(f"`{{{name}}}`" for name in PLACEHOLDERS)
+    choices = {"condition": names, "tier": list(entry.tiers)}
     extras = "any" if entry.extras is None else ", ".join(f"`{key}`" for key in entry.extras) or "none"
-
-    def kept(name: str, more_help: str = "") -> Json:
-        about = f"{_help(name) or ''} {more_help}".strip()
-        return {"help": about or None, "key": _key(name, harness), "persist_state": "session"}
-
-    def number(label: str, name: str) -> None:
-        st.number_input(label, value=int(getattr(DEFAULTS, name)), **kept(name))
-
-    number("Workers", "workers")
-    st.toggle("Detach", **kept("detach"))
-    st.toggle("Standard protocol", **kept("standard"))
-    st.number_input("Cap per episode ($)", value=None, placeholder="None", **kept("max_episode_cost"))
-    st.number_input("Cap per run ($)", value=None, placeholder="None", **kept("max_run_cost"))
-    st.selectbox("Condition", conditions, **kept("condition"))
-    body_field(**kept("body"))
-    st.text_input("Language", placeholder="All", **kept("language"))
-    st.selectbox("Tier", entry.tiers, **kept("tier"))
-    st.number_input("Seed", value=None, step=1, placeholder="None", **kept("seed"))
-    st.text_input("Name", **kept("name"))
-    st.text_area("Briefing", **kept("briefing", f"It may use {placeholders}."))
-    st.text_input("Extra", placeholder="{}", **kept("extra", f"JSON, with the keys: {extras}."))
-    st.number_input("Resolution (px)", value=None, step=1, placeholder="The body's", **kept("rgb_resolution"))
-    number("Step budget", "step_budget")
-    number("Episode timeout", "episode_timeout")
+    more_help = {"briefing": f"It may use {', '.join(f'`{{{name}}}`' for name in PLACEHOLDERS)}."}
+    more_help.update(extra=f"JSON, with the keys: {extras}.")
+    for name, setting in sorted(SETTINGS.items(), key=lambda each: each[1].role != "how"):
+        default, label = getattr(DEFAULTS, name), setting.label
+        kept: Json = {"help": f"{_help(name) or ''} {more_help.get(name, '')}".strip() or None}
+        kept.update(key=_key(name, harness), persist_state="session")
+        if label is None:
+            continue
+        if name in choices:
+            st.selectbox(label, choices[name], **kept)
+        elif name == "body":
+            body_field(**kept)
+        elif isinstance(default, bool):
+            st.toggle(label, **kept)
+        elif setting.range:
+            step = 1 if isinstance(setting.range[0], int) else None
+            shown = None if setting.hint or default is None else int(default)
+            st.number_input(label, value=shown, step=step, placeholder=setting.hint or "None", **kept)
+        else:
+            (st.text_area if name == "briefing" else st.text_input)(label, placeholder=setting.hint, **kept)
 
 
 def settings_in(main: RunSettings) -> RunSettings:
@@ -101,7 +100,6 @@ def settings_in(main: RunSettings) -> RunSettings:
         # The standard protocol fills in whatever is left unset, so the episodes that are shown are always set.
         return RunSettings.model_validate(changed | {"episodes": main.episodes})
     except ValidationError as error:
-        first = error.errors()[0]
-        raise Problem(f"{first['loc'][0]}: {first['msg']}.") from error
+        raise Problem("{}: {}.".format(*first_fault(error))) from error
     except ValueError as error:
         raise Problem(f'Extra must be JSON, like {{"seed": 1}}: {error}.') from error

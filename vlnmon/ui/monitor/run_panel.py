@@ -7,17 +7,17 @@ from typing import Literal
 import streamlit as st
 
 from bridges.errors import Problem
+from vlnmon.experiments.outlook import in_a_line
 from vlnmon.harnesses.harness import SignIn
 from vlnmon.model import RunSettings
+from vlnmon.results import markup
+from vlnmon.results.captions import plan
 from vlnmon.runs.forecast import Likeness, like_records
 from vlnmon.runs.plan import planned
 from vlnmon.runs.runner import RUNNER, Runner
 from vlnmon.store import RunFolder, read_progress
 from vlnmon.ui.monitor import doctor, run_form
 from vlnmon.ui.widgets import background, selection, text
-from vlnmon.views import markup
-from vlnmon.views.captions import plan
-from vlnmon.views.outlook import in_a_line
 
 
 @dataclass

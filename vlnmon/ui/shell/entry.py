@@ -7,11 +7,11 @@ import streamlit as st
 
 from bridges.errors import Problem
 from vlnmon.human.study import study_of
+from vlnmon.results import colours
 from vlnmon.sharing.rule import PAGES
 from vlnmon.ui.shell import visitor
 from vlnmon.ui.shell.urls import page_file
 from vlnmon.ui.widgets import components
-from vlnmon.views import colours
 
 HERE = Path(__file__).parent
 

@@ -6,17 +6,17 @@ from textwrap import shorten
 import streamlit as st
 
 from bridges.errors import Problem
-from vlnmon.export.study_rows import person_rows, walk_rows
-from vlnmon.export.table_text import to_csv
+from bridges.tasks import known_measures
 from vlnmon.human.first_attempts import of_participants
 from vlnmon.human.participants import parse_participants
 from vlnmon.human.study import Study, create_study, studies
-from vlnmon.model import METRIC_LABELS
+from vlnmon.human.study_rows import person_rows, walk_rows
+from vlnmon.model import counted
+from vlnmon.results import markup
+from vlnmon.results.tables import to_csv
 from vlnmon.ui.shell.urls import full_url, page_url
 from vlnmon.ui.widgets import text
 from vlnmon.ui.widgets.split_field import body_field, split_field
-from vlnmon.views import markup
-from vlnmon.views.captions import counted
 
 WELCOME = """
 <div class="vm-welcome">
@@ -81,7 +81,10 @@ def progress(study: Study) -> None:
     st.html(markup.tag("h3", "First attempts") + markup.tag("p", about, "vm-muted"))
     links = {person: full_url(page_url("human", participant=person)) for person in study.assigned}
     shown = [row | {"done": row["scored"] / row["assigned"], "seat": links.get(row["participant"])} for row in people]
-    columns = {key: st.column_config.NumberColumn(label, format="%.3f") for key, label in METRIC_LABELS.items()}
+    columns = {
+        key: st.column_config.NumberColumn(each.label, format=f"%.{each.places}f")
+        for key, each in known_measures().items()
+    }
     columns.update(done=st.column_config.ProgressColumn("Progress", format="percent"))
     columns.update(seat=st.column_config.LinkColumn("Seat", display_text="Open"))
     st.dataframe(shown, column_config={"attempt": None, **columns}, placeholder="–")

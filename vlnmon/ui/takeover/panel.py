@@ -4,17 +4,17 @@ import hashlib
 
 import streamlit as st
 
+from bridges.actions import STOP
 from bridges.errors import Conflict
-from bridges.worlds.body import STOP
-from vlnmon.analysis.moves import executed
-from vlnmon.analysis.replay import split_of
 from vlnmon.human.seats import SEATS, TAKEN
 from vlnmon.model.run_settings import check_limit
+from vlnmon.results import markup
+from vlnmon.results.episodes.moves import executed
+from vlnmon.results.episodes.replay import split_of
 from vlnmon.store import StoredRun
 from vlnmon.ui.shell import visitor
 from vlnmon.ui.shell.urls import go_to
 from vlnmon.ui.widgets import background, seat_view, selection
-from vlnmon.views import markup
 
 
 def draw(run: StoredRun, index: int) -> None:
@@ -35,12 +35,13 @@ def draw(run: StoredRun, index: int) -> None:
     with right:
         st.html(markup.tag("h3", f"{run.name}, episode {index}") + markup.chip("Not recorded", "warning"))
         steps = len(_replayed(run, index, step))
-        st.html(markup.tag("p", f"You begin where the agent stood at step {steps}. {seat_view.keys(run.origin.body)}"))
+        keys = seat_view.keys(run.origin.task, run.origin.body)
+        st.html(markup.tag("p", f"You begin where the agent stood at step {steps}. {keys}"))
         with st.container(horizontal=True):
             background.button("Start again", _sit, name, run, index, step, key=start_key)
             st.button("Back to the log", on_click=_leave, args=[name])
         if mine.walk and mine.walk.metrics is not None:
-            seat_view.scores("The agent's steps and yours", mine.walk.metrics)
+            seat_view.scores("The agent's steps and yours", mine.task, mine.walk.metrics)
 
 
 def _seat_name(run: StoredRun, index: int, step: int | None) -> str:

@@ -4,13 +4,13 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
-from vlnmon.export.bundle import MATTERPORT, has_licensed_frames
 from vlnmon.model import Result
 from vlnmon.model.progress import LIVE_STATES
+from vlnmon.results import markup
+from vlnmon.results.bundle.archive import MATTERPORT, has_licensed_frames
 from vlnmon.ui.shell import visitor
 from vlnmon.ui.shell.urls import api_path
 from vlnmon.ui.widgets import text
-from vlnmon.views import markup
 
 
 def offer(name: str, results: list[Result]) -> None:

@@ -5,31 +5,24 @@ from functools import lru_cache
 
 import streamlit as st
 
+from bridges.tasks.r2r_ce import SUCCESS
+from bridges.tasks.task import PERCENT, Measure, Task
 from vlnmon.formats import Json
-from vlnmon.model import METRIC_LABELS, Record, Result
+from vlnmon.model import Record
+from vlnmon.results.colours import GREEN, RED
 from vlnmon.ui.widgets.figure import FixedFigure, plot
-from vlnmon.views.colours import GREEN, RED
 
-CHARTED = ("spl", "ndtw", "distance_to_goal")
 MARKERS = {"pass": {"color": GREEN, "symbol": "circle"}, "fail": {"color": RED, "symbol": "x"}}
-Point = tuple[int, str, tuple[float | None, ...]]
-"""An episode, its badge, and its charted metrics."""
+Dots = tuple[tuple[int, str, tuple[float | None, ...]], ...]
+"""Each episode, its badge, and its charted values."""
 
 
-def points_of(scored: Iterable[Record]) -> tuple[Point, ...]:
-    return tuple(
-        (record.index, "pass" if record.passed else "fail", tuple(record.metrics[name] for name in CHARTED))
+def metric_charts(task: Task, scored: Iterable[Record], shown: int | None, on_pick: Callable[[int], None]) -> None:
+    charted = tuple(each for each in task.ranked if each.name in task.leads and not each.binary)[:3] or (SUCCESS,)
+    points = tuple(
+        (record.index, "pass" if record.passed else "fail", tuple([record.metrics[each.name] for each in charted]))
         for record in scored
     )
-
-
-@lru_cache(maxsize=8)
-def points_of_result(result: Result) -> tuple[Point, ...]:
-    """Once for all the viewers who share this reading of it."""
-    return points_of(result.scored)
-
-
-def metric_charts(points: tuple[Point, ...], shown: int | None, on_pick: Callable[[int], None]) -> None:
     if not points:
         st.caption("The charts appear with the first scored episode.")
         return
@@ -38,35 +31,39 @@ def metric_charts(points: tuple[Point, ...], shown: int | None, on_pick: Callabl
         for point in st.session_state["charts"].selection.points[:1]:
             on_pick(int(point["x"]))
 
-    plot(_figure(points, shown), height=360, key="charts", on_select=open_clicked)
+    plot(_figure(charted, points, shown), height=360, key="charts", on_select=open_clicked)
 
 
 @lru_cache(maxsize=32)
-def _figure(points: tuple[Point, ...], shown: int | None) -> FixedFigure:
+def _figure(charted: tuple[Measure, ...], points: Dots, shown: int | None) -> FixedFigure:
     """One panel for each metric, over one axis of episodes, with a band at the one that is shown."""
-    traces: list[Json] = []
-    layout: Json = {"annotations": [], "showlegend": False, "margin": {"l": 0, "r": 0, "t": 4, "b": 0}}
-    for row, key in enumerate(CHARTED):
-        label = METRIC_LABELS[key]
-        top = 1 - row / len(CHARTED) - 0.06
-        scale = {"rangemode": "tozero"} if key == "distance_to_goal" else {"range": [-0.12, 1.12], "dtick": 0.5}
-        layout[f"yaxis{row + 1}"] = {"domain": [max(0, top - 0.24), top], "fixedrange": True, **scale}
+    traces: list[object] = []
+    titles: list[object] = []
+    layout: Json = {"annotations": titles, "showlegend": False, "margin": {"l": 0, "r": 0, "t": 4, "b": 0}}
+    for row, measure in enumerate(charted):
+        top = 1 - row / len(charted) - 0.06
+        scale = {"rangemode": "tozero"} if measure.unit != PERCENT else {"range": [-0.12, 1.12], "dtick": 0.5}
+        layout[f"yaxis{row + 1}"] = {
+            "domain": [max(0, top + 0.09 - 1 / len(charted)), top],
+            "fixedrange": True,
+            **scale,
+        }
         place = {"xref": "paper", "yref": "paper", "x": 0, "y": top, "xanchor": "left", "yanchor": "bottom"}
-        layout["annotations"].append({"text": label, "showarrow": False, **place})
-        traces += [_trace([point for point in points if point[1] == badge], row, badge) for badge in MARKERS]
+        titles.append({"text": measure.label, "showarrow": False, **place})
+        traces += [_trace(tuple(point for point in points if point[1] == badge), row, badge) for badge in MARKERS]
     first = points[0][0]
     last = max(points[-1][0], points[0][0] + 9)
-    layout["xaxis"] = {"anchor": f"y{len(CHARTED)}", "title": {"text": "Episode", "standoff": 10}, "fixedrange": True}
-    layout["xaxis"] |= {"zeroline": False, "tickformat": "d", "dtick": 1 if last - first < 12 else None}
     margin = 0.5 + (last - first) / 50
-    layout["xaxis"]["range"] = [first - margin, last + margin]
+    axis = {"anchor": f"y{len(charted)}", "title": {"text": "Episode", "standoff": 10}, "fixedrange": True}
+    axis |= {"zeroline": False, "tickformat": "d", "dtick": 1 if last - first < 12 else None}
+    layout.update(xaxis=axis | {"range": [first - margin, last + margin]})
     if shown is not None:
         band = {"x0": shown - 0.4, "x1": shown + 0.4, "y0": 0, "y1": 0.95, "yref": "paper", "layer": "below"}
         layout["shapes"] = [{"type": "rect", "fillcolor": "rgba(91,118,240,0.2)", "line": {"width": 0}, **band}]
-    return FixedFigure(traces, layout)
+    return FixedFigure({"data": traces, "layout": layout})
 
 
-def _trace(points: list[Point], row: int, badge: str) -> Json:
+def _trace(points: Dots, row: int, badge: str) -> object:
     return {
         "x": [point[0] for point in points],
         "y": [point[2][row] for point in points],

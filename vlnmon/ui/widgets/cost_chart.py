@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import streamlit as st
 
 from vlnmon.formats import Json
+from vlnmon.results import markup
 from vlnmon.ui.widgets.figure import plot
-from vlnmon.views import markup
 
 MOST_LABELS = 16
 """Of more dots, each has its label under the pointer."""

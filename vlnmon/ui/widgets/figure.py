@@ -11,8 +11,8 @@ from vlnmon.formats import Json
 class FixedFigure(Figure):  # type: ignore[misc]
     """Streamlit asks for its dict at each rerun, and Plotly would copy all of it each time."""
 
-    def __init__(self, traces: list[Json], layout: Json) -> None:
-        super().__init__(traces, layout)
+    def __init__(self, figure: Json) -> None:
+        super().__init__(figure)
         self._as_dict: Json = super().to_dict()
 
     def to_dict(self) -> dict[str, Any]:

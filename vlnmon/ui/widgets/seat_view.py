@@ -4,19 +4,26 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
+from bridges.tasks.task import Task
 from bridges.worlds.body import Body
 from vlnmon.human.seat import Seat
-from vlnmon.model import METRIC_LABELS, Metrics
+from vlnmon.model import Metrics
+from vlnmon.results import markup
+from vlnmon.results.captions import tiles_of
 from vlnmon.ui.shell.urls import api_path
 from vlnmon.ui.widgets import background, components, text
-from vlnmon.views import markup
-from vlnmon.views.tables import figure
 
 
-def keys(body: Body) -> str:
-    tilt = f" W and S look up and down {body.tilt_angle}°." if body.tilt_angle else ""
-    moves = f"↑ moves {body.forward_step} m, ← and → turn {body.turn_angle}°.{tilt}"
-    return f"{moves} Enter asks to STOP, Enter again confirms, Esc cancels."
+def keys(task: Task, body: Body) -> str:
+    """The arrows are told as a model is told of them."""
+    told = (
+        f"{each.symbol} {each.told.format(body=body)}."
+        if each.keys.startswith("Arrow")
+        else f"{each.keys.split()[0].upper()}: {each.label.lower()}."
+        for each in task.actions_of(body).values()
+        if each.keys
+    )
+    return f"{' '.join(told)} Enter asks to STOP, Enter again confirms, Esc cancels."
 
 
 def trouble(seat: Seat) -> None:
@@ -36,11 +43,11 @@ def view(seat: Seat) -> bool:
     if walk is None or seat.state[0] != "ready":
         return False
     query = f"?{urlencode({'participant': seat.participant})}" if seat.participant else ""
-    components.walk(f"{api_path()}/human", query, walk.moment, walk.body, scored=walk.metrics is not None)
+    pad = sorted(seat.moves, key=lambda action: "←↑→".find(action.symbol or "?") % 4)
+    at = {"api": f"{api_path()}/human", "query": query, "moment": walk.moment, "scored": walk.metrics is not None}
+    components.walk(**at, frame=walk.body.frame, actions=list(map(vars, pad)))
     return True
 
 
-def scores(title: str, values: Metrics) -> None:
-    st.html(
-        markup.tag("b", title) + markup.tiles({METRIC_LABELS[name]: figure(values[name]) for name in values.headline})
-    )
+def scores(title: str, task: Task, values: Metrics) -> None:
+    st.html(markup.tag("b", title) + markup.tiles(tiles_of(values, task.ranked)))

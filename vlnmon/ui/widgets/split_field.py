@@ -8,7 +8,7 @@ from bridges.errors import Problem
 from bridges.splits import Split
 from bridges.worlds.body import BODIES
 from vlnmon.installed import available_splits, default_split
-from vlnmon.lab.parts import bodies
+from vlnmon.parts.by_name import bodies
 
 
 def split_field(in_use: Split | None = None) -> str | None:

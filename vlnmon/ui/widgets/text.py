@@ -7,7 +7,7 @@ from typing import Literal
 import streamlit as st
 
 from bridges.errors import Problem
-from vlnmon.views.markup import tag
+from vlnmon.results.markup import tag
 
 Tone = Literal["info", "warning", "error"]
 

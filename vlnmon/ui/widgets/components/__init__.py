@@ -1,4 +1,4 @@
-"""Our components, each a `.js` file in this folder. The log and the player wrap those of `views/browser`."""
+"""Our components, each a `.js` file in this folder. The log and the player wrap those of `results/browser`."""
 
 from collections.abc import Callable, Mapping
 from functools import cache, partial
@@ -7,10 +7,8 @@ from typing import Any
 
 import streamlit as st
 
-from bridges.worlds.body import Body
-from vlnmon.formats import Json
-from vlnmon.views import browser
-from vlnmon.views.progress import by_badge
+from vlnmon.results import browser
+from vlnmon.results.progress import by_badge
 
 _HERE = Path(__file__).parent
 
@@ -55,7 +53,7 @@ def grid(
     _component("grid")(key=key, data=data, on_pick_change=partial(_with_index, key, "pick", on_pick))
 
 
-def log(data: Json, on_pin: Callable[[int], None]) -> None:
+def log(on_pin: Callable[[int], None], **data: object) -> None:
     """An episode's log, which polls by itself, and reruns the page when what that shows is out of date.
 
     `on_pin` gets the episode on the screen when one of its tools is pressed, while the page only follows the run.
@@ -64,7 +62,7 @@ def log(data: Json, on_pin: Callable[[int], None]) -> None:
     _component("log")(key="log", data=data, on_outdated_change=lambda: None, on_pin_change=pressed)
 
 
-def player(data: Json, key: str, on_pin: Callable[[int, int], None] = lambda index, step: None) -> None:
+def player(key: str, on_pin: Callable[[int, int], None] = lambda index, step: None, **data: object) -> None:
     """`on_pin` gets the episode and the step of a reader's first move, while the page only follows the run."""
 
     def moved() -> None:
@@ -75,14 +73,6 @@ def player(data: Json, key: str, on_pin: Callable[[int, int], None] = lambda ind
     _component("player")(key=key, data=data, on_pin_change=moved)
 
 
-def walk(api: str, query: str, moment: str, body: Body, scored: bool) -> None:
+def walk(**data: object) -> None:
     """A seat's frame and controls, which call the API by themselves, and rerun the page when a walk is scored."""
-    data = {
-        "api": api,
-        "query": query,
-        "moment": moment,
-        "scored": scored,
-        "frame": body.frame,
-        "tilts": bool(body.tilt_angle),
-    }
     _component("walk")(key="walk", data=data, on_changed_change=lambda: None)

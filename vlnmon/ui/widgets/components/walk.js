@@ -12,11 +12,6 @@ const HTML = `
   </div>
   <div class="pad">
     <span class="steps"></span>
-    <button value="2" data-keys="ArrowLeft" aria-label="Turn left">←</button>
-    <button value="1" data-keys="ArrowUp" aria-label="Forward">↑</button>
-    <button value="3" data-keys="ArrowRight" aria-label="Turn right">→</button>
-    <button value="4" data-keys="w W PageUp" aria-label="Look up" title="Look up (W)" class="tilt">⤒</button>
-    <button value="5" data-keys="s S PageDown" aria-label="Look down" title="Look down (S)" class="tilt">⤓</button>
     <button class="stop"></button>
   </div>
   <p class="trouble" role="alert"></p>`;
@@ -31,7 +26,6 @@ class Seat {
     document.addEventListener("pointerup", (event) => event.target.closest?.("[role=option]") && this.chose(), options);
     document.addEventListener("pointerdown", () => (this.tabbed = this.chosen = false), options);
     document.addEventListener("focusin", (event) => this.chosen && event.target.matches?.("[role=combobox]") && this.focus(), options);
-    this.root.querySelectorAll("[value]").forEach((button) => (button.onclick = () => this.step(Number(button.value))));
     this.part(".stop").onclick = () => this.askToStop();
     this.part(".yes").onclick = () => this.stop();
     this.part(".no").onclick = () => this.ask(false);
@@ -64,8 +58,17 @@ class Seat {
   }
 
   actionOf(key) {
-    const buttons = [...this.root.querySelectorAll(this.data?.tilts ? "[value]" : "[value]:not(.tilt)")];
-    return Number(buttons.find((button) => button.dataset.keys.split(" ").includes(key))?.value);
+    return this.data?.actions.find((action) => action.keys.split(" ").includes(key))?.number;
+  }
+  // The task and the body say which actions there are.
+  layOut(actions) {
+    this.root.querySelectorAll("[value]").forEach((button) => button.remove());
+    this.root.classList.toggle("crowded", actions.length > 3);
+    for (const { number, symbol, label, word, keys } of actions) {
+      const title = `${label || word} (${keys.split(" ")[0]})`;
+      const parts = { value: number, textContent: symbol || word, ariaLabel: label || word, title, disabled: this.view?.done };
+      this.part(".stop").before(Object.assign(document.createElement("button"), parts, { onclick: () => this.step(number) }));
+    }
   }
 
   key(event) {
@@ -91,8 +94,8 @@ class Seat {
 
   // The page knows of a moment that this window has not seen: another episode, or a step made elsewhere.
   follow(data, tellPage) {
+    if (JSON.stringify(data.actions) !== JSON.stringify(this.data?.actions)) this.layOut(data.actions);
     Object.assign(this, { data, tellPage });
-    this.root.classList.toggle("tilts", data.tilts);
     this.part(".stage").style.aspectRatio = data.frame.join(" / ");
     const [[walk, steps], [shownWalk, shownSteps]] = [data.moment, this.view?.moment ?? ""].map((m) => m.split("."));
     const behind = walk !== shownWalk || Number(steps) > Number(shownSteps) || (data.scored && !this.view.scored);

@@ -1,0 +1,95 @@
+"""What a task and a measure are. A run records all of them but their functions."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any, Callable, Literal
+
+from bridges.actions import Action
+from bridges.episodes import Episode
+from bridges.wire import Sendable
+from bridges.worlds.body import R2R, Body, Pose
+
+PERCENT = "percent"
+"""The unit of a rate, which is stored from 0 to 1."""
+
+
+@dataclass(frozen=True)
+class Walk(Sendable):
+    """A walk that has ended, as a measure gets it."""
+
+    episode: Episode
+    poses: list[Pose]
+    """The start, and then one for each step."""
+    stopped: bool
+    """The agent ended it by its own action."""
+    metrics: dict[str, float | None] = field(default_factory=dict)
+    """The task's scores. The task's own measures do not get them."""
+
+    @property
+    def actions(self) -> list[int | None]:
+        """One for each step. An imported path has None for each move."""
+        return [pose.action for pose in self.poses[1:]]
+
+
+@dataclass(frozen=True)
+class Measure:
+    name: str
+    label: str
+    """As a page shows it."""
+    heading: str
+    """As a table shows it."""
+    unit: str = ""
+    better: Literal["higher", "lower"] | None = None
+    places: int = 2
+    """After the point. In percent, a rate has two fewer."""
+    binary: bool = False
+    """An episode has 0 or 1."""
+    listed: bool = True
+    """Tables show it without being asked to."""
+    compute: Callable[[Walk], float | None] = field(default=lambda walk: None, compare=False, repr=False)
+    """None leaves the measure out of that episode."""
+
+    @classmethod
+    def rate(
+        cls, name: str, heading: str, compute: Callable[[Walk], float | None], label: str = "", binary: bool = False
+    ) -> Measure:
+        return cls(name, label or heading, heading, PERCENT, "higher", 3, binary, compute=compute)
+
+
+@dataclass(frozen=True)
+class Task:
+    name: str
+    title: str
+    actions: tuple[Action, ...]
+    """In the order in which a model is told of them."""
+    measures: tuple[Measure, ...]
+    """In the order of a paper's table. An episode is passed if its `success` is 1."""
+    leads: tuple[str, ...]
+    """The measures that a page shows first."""
+    goal_radius: float
+    body: str = R2R.name
+    """The one that it is played with by default."""
+    briefing: str = ""
+    first_prompt: str = ""
+    aim: str = ""
+    """These three are its words: two for an agent, and one for a person."""
+    mark: bytes = b""
+    """A pattern that is found in its splits' files. R2R-CE has none, and gets each file that is no other's."""
+    read: Callable[[int, Any, Any], Episode] | None = field(default=None, compare=False, repr=False)
+    """Makes an episode of its index, its entry in the file, and the file of ground truth."""
+    causes: tuple[tuple[str, Callable[[Walk], object]], ...] = field(default=(), compare=False, repr=False)
+    """A failure gets the first that holds. A walk whose poses were not recorded has none."""
+
+    def actions_of(self, body: Body) -> dict[int, Action]:
+        return {each.number: each for each in self.actions if not each.needs or getattr(body, each.needs)}
+
+    def score(self, walk: Walk) -> dict[str, float]:
+        values = {each.name: each.compute(walk) for each in self.measures}
+        return {name: float(value) for name, value in values.items() if value is not None}
+
+    @property
+    def ranked(self) -> list[Measure]:
+        """Its listed measures, the leading ones first."""
+        by_name = {each.name: each for each in self.measures if each.listed}
+        return [by_name[name] for name in dict.fromkeys([*self.leads, *by_name]) if name in by_name]

@@ -1,0 +1,44 @@
+"""How values travel between our processes. Only plain data and `Sendable` dataclasses do, so no message runs code."""
+
+from __future__ import annotations
+
+import json
+import pickle
+from typing import Any
+
+_KINDS: dict[str, Any] = {}
+_TAG = "\ud800"
+"""Half a surrogate pair. It is taken out of what a model writes, so a model's object never passes for one of ours."""
+
+
+class Sendable:
+    """The base of the dataclasses that may be sent."""
+
+    def __init_subclass__(cls) -> None:
+        _KINDS[cls.__name__] = cls
+
+
+def packed(value: object) -> bytes:
+    return json.dumps(value, default=_plain).encode()
+
+
+def unpacked(message: bytes) -> Any:
+    return json.loads(message, object_hook=lambda own: _KINDS[own.pop(_TAG)](**own) if _TAG in own else own)
+
+
+def plain_value(value: Any) -> Any:
+    """An array or a tensor, or one of their numbers, as JSON takes it."""
+    if not hasattr(value, "tolist"):
+        raise TypeError(f"A {type(value).__name__} cannot be written as JSON.")
+    return value.tolist()
+
+
+def _plain(value: Any) -> Any:
+    return {_TAG: type(value).__name__, **vars(value)} if isinstance(value, Sendable) else plain_value(value)
+
+
+class FromParent(pickle.Unpickler):
+    """A guest is sent pickles, since frames are large. It finds our classes here, and not on its lab's path."""
+
+    def find_class(self, module: str, name: str) -> Any:
+        return _KINDS[name]

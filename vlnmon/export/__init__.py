@@ -1,1 +1,0 @@
-"""The files that are made of results: tables, reports, videos, predictions and bundles."""

@@ -1,0 +1,66 @@
+"""`vlnmon.yaml` in the working folder: a lab's own harnesses, conditions, bodies, measures and prices."""
+
+import re
+from pathlib import Path
+from typing import Annotated, TypeVar
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator
+
+from bridges.tasks import known_measures
+from bridges.tools.conditions import CONDITIONS
+from bridges.worlds.body import BODIES
+from vlnmon.foreign.mip import FOLDERS_OF_OTHERS
+from vlnmon.formats import by_file
+from vlnmon.formats.yaml_files import YamlFile
+from vlnmon.harnesses.registry import HARNESSES
+from vlnmon.model import Price, names
+from vlnmon.model.cost import COST
+from vlnmon.model.method import ConditionEntry, HarnessEntry, MeasureEntry
+from vlnmon.model.origin import IMPORTED
+from vlnmon.model.own_body import BodyEntry
+
+FILE = Path("vlnmon.yaml")
+_OTHER_RESULTS = (*names.TAKEN, IMPORTED, *FOLDERS_OF_OTHERS)
+"""A harness's name begins the full names of its runs, as these do those of other results."""
+Member = TypeVar("Member")
+
+
+def _name(text: str) -> str:
+    if not re.fullmatch(r"[A-Za-z0-9_-][A-Za-z0-9_.-]{0,59}", text) or ".." in text:
+        raise ValueError("A name has up to 60 letters, digits, '_', '-' and '.'")
+    return text
+
+
+_MayBeEmpty = BeforeValidator(lambda given: given or {})
+Entries = Annotated[dict[Annotated[str, AfterValidator(_name)], Member], _MayBeEmpty]
+
+
+class LabFile(BaseModel, frozen=True, extra="forbid"):
+    harnesses: Entries[HarnessEntry] = {}
+    conditions: Entries[ConditionEntry] = {}
+    bodies: Entries[BodyEntry] = {}
+    measures: Entries[MeasureEntry] = {}
+    prices: Annotated[dict[str, Price], _MayBeEmpty] = {}
+
+
+def read_lab() -> LabFile:
+    return _read(FILE.resolve()) if FILE.exists() else LabFile()
+
+
+@by_file(1)
+def _read(_: Path) -> LabFile:
+    file = YamlFile(FILE)
+    lab = file.read(LabFile)
+    taken = {
+        "harnesses": {*HARNESSES, *_OTHER_RESULTS},
+        "conditions": CONDITIONS.keys(),
+        "bodies": BODIES.keys(),
+        "measures": known_measures(COST).keys(),
+    }
+    for kind, built_in in taken.items():
+        for name in getattr(lab, kind).keys() & built_in:
+            raise file.fault((kind, name), "vlnmon has a built-in use for this name")
+    for name, condition in lab.conditions.items():
+        if condition.base not in CONDITIONS:
+            raise file.fault(("conditions", name, "base"), f"Choose from {', '.join(CONDITIONS)}")
+    return lab

@@ -1,0 +1,1 @@
+"""The Board: a row for each result."""

@@ -1,0 +1,1 @@
+"""A paper's results as one zip for a reviewer."""

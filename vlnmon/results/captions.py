@@ -1,0 +1,126 @@
+"""The words that stand beside a result's numbers, wherever they are shown."""
+
+import time
+from collections.abc import Iterable
+
+from bridges.tasks.task import Measure
+from bridges.worlds.body import R2R
+from bridges.worlds.demo import DEMO100
+from bridges.worlds.registry import HABITAT
+from vlnmon.formats import read_events
+from vlnmon.model import (
+    Discarded,
+    Metrics,
+    Origin,
+    Played,
+    Result,
+    RunSettings,
+    counted,
+    duration,
+    format_episodes,
+    plain,
+    words,
+)
+from vlnmon.model.caveats import caveats
+from vlnmon.model.events import Notice
+from vlnmon.results.tables import figure
+from vlnmon.store import StoredRun
+
+
+def plan(spec: RunSettings, split: str, episodes: list[int]) -> str:
+    """Of a run that has not started."""
+    which = f"{counted(len(episodes), 'episode')} of {split} ({format_episodes(episodes)})"
+    body = f"the body {spec.body}" if spec.body not in (None, R2R.name) else None
+    terms = [spec.model, spec.condition, body, f"up to {counted(spec.max_turns, 'turn')} each"]
+    protocol = " by the standard protocol" if spec.standard else ""
+    return f"Run plays {which}{protocol}: {', '.join(filter(None, terms))}."
+
+
+def in_real_scenes(origin: Origin) -> bool:
+    """habitat can also walk the demo's houses."""
+    return origin.world == HABITAT.name and origin.split_hash != DEMO100.hash
+
+
+def tags(result: Result) -> list[str]:
+    """Short words that stand beside its name: who played it, where and with what, if that is not the usual."""
+    origin = result.origin
+    applies = {
+        "Baseline, no model": origin.kind == "baseline",
+        "Imported paths": origin.kind == "predictions",
+        "People, first attempts": origin.by_people,
+        f"{plain(origin.world).capitalize()} world": origin.world not in (None, HABITAT.name),
+        "Demo houses": origin.world == HABITAT.name and not in_real_scenes(origin),
+        f"Senses {' and '.join(origin.method.senses)}": origin.method.senses,
+        f"Body {origin.body.name}": origin.body != R2R,
+        f"Floor: {origin.body.floor_kind}": not origin.body.has_usual_floor,
+        "May have other tools": origin.method.is_a_command,
+        "Scores replaced": result.replaced,
+    }
+    return [caveat for caveat, holds in applies.items() if holds]
+
+
+def means_told(means: Metrics, measures: Iterable[Measure]) -> list[str]:
+    return [f"{each.label} {figure(means[each.name], each.places)}" for each in measures if each.name in means]
+
+
+def of_languages(result: Result) -> list[str]:
+    """A line for each, where it has several."""
+    leading = result.origin.task.ranked[:4]
+    several = result.by_language.items() if len(result.by_language) > 1 else ()
+    return [f"{name}, {own.count} scored: {', '.join(means_told(own.exact_means, leading))}." for name, own in several]
+
+
+def tiles_of(means: Metrics, measures: Iterable[Measure]) -> dict[str, str]:
+    return {each.label: figure(means[each.name], each.places) for each in measures}
+
+
+def told_of(result: Result) -> list[str]:
+    """Its caveats, for a place that shows it alone."""
+    return [each.text if each.about == result.name else str(each) for each in caveats(result)]
+
+
+def settings_of(result: Result) -> list[str]:
+    settings = result.origin.settings
+    answered = (each.record.agent.model for each in result.played if each.record)
+    model = settings.model or next(filter(None, answered), None)
+    return [plain(each) for each in (model, settings.split, settings.recorded("condition")) if each]
+
+
+def marks(played: Played) -> list[str]:
+    """What a reader must know about one episode's score."""
+    record = played.record
+    if record is None:
+        return []
+    said = list(map(words, record.flags or []))
+    if record.attempt not in (None, 1):
+        said.append(f"attempt {record.attempt}")
+    said += ["replaces a score"] if record.replaces else []
+    said += [f"answered by {plain(model)}" for model in record.agent.other_models]
+    return said if record.scored else [*said, "not counted"]
+
+
+def about(result: Result, played: Played) -> list[str]:
+    """For the head of an episode's export."""
+    return [played.badge, *marks(played), *tags(result), *settings_of(result)]
+
+
+def other_attempts(run: StoredRun, index: int) -> list[str]:
+    """How each of those that do not count ended."""
+    own = (each for each in run.discarded if each.index == index)
+    return [f"Attempt {each.attempt}: {words(each.ending)}. {_how_it_went(each)}" for each in own]
+
+
+def _how_it_went(attempt: Discarded) -> str:
+    if attempt.metrics:
+        return f"It {'passed' if attempt.metrics.passed else 'failed'}, and does not count."
+    return plain(attempt.detail)[:300]
+
+
+def waits(run: StoredRun) -> list[str]:
+    """A line for each episode under way whose model is not answering."""
+    last = [(index, event) for index in run.active for event in read_events(run.folder.log(index), -1)]
+    return [
+        f"Episode {index}: no answer for {duration(time.time() - event.silent_since)}. {event.text}"
+        for index, event in last
+        if isinstance(event, Notice) and event.silent_since
+    ]

@@ -1,0 +1,156 @@
+"""Two results, on the episodes that both scored."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+from bridges.errors import Problem
+from bridges.tasks.r2r_ce import SPL, SUCCESS
+from bridges.tasks.task import PERCENT, Measure
+from bridges.tools.conditions import BARE
+from vlnmon.model import Record, Result
+from vlnmon.model.caveats import caveats, mixed_versions
+from vlnmon.model.cost import COST
+from vlnmon.model.metrics import exact_mean
+from vlnmon.results.compare.pairing import paired_up
+from vlnmon.results.measures import measure_named
+from vlnmon.results.names import full_name
+from vlnmon.results.paper.cells import by_episode
+from vlnmon.results.statistics import bootstrap_interval, holm, mcnemar, mean_interval, sign_flip
+
+
+@dataclass(frozen=True)
+class Difference:
+    """In one measure, over the episodes for which both have a value."""
+
+    measure: Measure
+    a: float | None
+    b: float | None
+    gaps: list[float]
+    interval: list[float] | None
+
+    @property
+    def mean(self) -> float | None:
+        return exact_mean(self.gaps)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """No figure here is rounded."""
+
+    a: str
+    b: str
+    paired: int
+    both: int
+    only_a: list[int]
+    only_b: list[int]
+    """The episodes that this side alone passed."""
+    differences: list[Difference]
+    """The first is the one that is tested."""
+    test: str
+    p_value: float
+    settings_that_differ: dict[str, list[object]]
+    notes: list[str]
+    p_holm: float | None = None
+    """Where it is one of several comparisons."""
+
+    @property
+    def neither(self) -> int:
+        return self.paired - self.both - len(self.only_a) - len(self.only_b)
+
+
+MCNEMAR = "McNemar, exact"
+SIGN_FLIP = "Sign flips by episode"
+_OF_REPEATS = (
+    "An episode's score is its mean over the repeats, and it counts for the side that passed it more often. "
+    "A tie counts as both passing where they passed it in most repeats, and else as both failing. "
+    "The intervals are a paired bootstrap over episodes."
+)
+
+
+def compare(a: Result, b: Result, metric: str | None = None) -> Comparison:
+    """It tests the measure that is named, by default success. It also gives success, SPL and the lab's measures."""
+    a, b = paired_up(a, b)
+    passes = _pairs(a, b, lambda record: record.passed)
+    if not passes:
+        raise Problem(
+            " ".join([f"{a.name} and {b.name} have scored no episode in common.", *map(str, caveats(a) + caveats(b))])
+        )
+    repeated = max(len(a.repeats), len(b.repeats)) > 1
+    names = [metric or SUCCESS.name, SUCCESS.name, SPL.name, *(each.name for each in a.labs_measures)]
+    differences = [
+        _difference(a, b, each, repeated) for each in dict.fromkeys(measure_named(name, [a, b]) for name in names)
+    ]
+    tested = differences[0]
+    if not tested.gaps:
+        faults = [str(each) for each in caveats(a) + caveats(b) if tested.measure.name in each.text]
+        raise Problem(
+            " ".join([f"No episode has a value of {tested.measure.heading} in both {a.name} and {b.name}.", *faults])
+        )
+    is_exact = tested.measure.binary and not repeated
+    twice = sum(a.by_index[index].folder == b.by_index[index].folder for index in passes)
+    of_both = {
+        f"A is {full_name(a)}, and B is {full_name(b)}.": a.name == b.name and full_name(a) != full_name(b),
+        _OF_REPEATS: repeated,
+        **dict.fromkeys([*_of_one_side(a, b, len(passes)), *_of_one_side(b, a, len(passes))], True),
+        f"In {twice} of the pairs, both sides are the same walk.": twice,
+        f"{a.name} and {b.name} were played with {(versions := mixed_versions([a, b]))}.": versions,
+        f"{tested.measure.heading} is compared on the {len(tested.gaps)} pairs that have a value.": len(tested.gaps)
+        < len(passes),
+    }
+    return Comparison(
+        a=a.name,
+        b=b.name,
+        paired=len(passes),
+        both=sum(ours == theirs > 0.5 for ours, theirs in passes.values()),
+        only_a=[index for index, (ours, theirs) in passes.items() if ours > theirs],
+        only_b=[index for index, (ours, theirs) in passes.items() if ours < theirs],
+        differences=differences,
+        test=MCNEMAR if is_exact else SIGN_FLIP,
+        p_value=mcnemar(tested.gaps.count(1), tested.gaps.count(-1)) if is_exact else sign_flip(tested.gaps),
+        settings_that_differ=a.identity.differences(b.identity),
+        notes=[note for note, holds in of_both.items() if holds],
+    )
+
+
+def _pairs(a: Result, b: Result, value: Callable[[Record], float | None]) -> dict[int, tuple[float, float]]:
+    ours, theirs = (by_episode(each.repeats or [each], value) for each in (a, b))
+    return {index: (ours[index], theirs[index]) for index in sorted(ours.keys() & theirs.keys())}
+
+
+def _difference(a: Result, b: Result, measure: Measure, repeated: bool) -> Difference:
+    """The bootstrap is for gaps from -1 to 1, so a measure that is no rate has Student's interval."""
+    pairs = _pairs(a, b, lambda record: record.cost.usd if measure is COST else record.metrics[measure.name]).values()
+    gaps = [ours - theirs for ours, theirs in pairs]
+    is_drawn = measure.binary or (repeated and measure.unit == PERCENT and all(abs(gap) <= 1 for gap in gaps))
+    means = [exact_mean(pair[side] for pair in pairs) for side in (0, 1)]
+    return Difference(measure, means[0], means[1], gaps, (bootstrap_interval if is_drawn else mean_interval)(gaps))
+
+
+def compare_all(results: list[Result], metric: str | None = None) -> list[Comparison]:
+    """Every pair that has scored an episode in common. For more than one, each p is also adjusted by Holm's method."""
+    if len(results) < 2:
+        raise Problem("Name two results or more, or an experiment of several cells.")
+    walked = [each for each in results if each.played]
+    pairs = [paired_up(a, b) for a, b in combinations(walked if walked[1:] else results, 2)]
+    found = [compare(a, b, metric) for a, b in [(a, b) for a, b in pairs if a.scores.keys() & b.scores.keys()] or pairs]
+    adjusted = holm([each.p_value for each in found])
+    return [replace(each, p_holm=p) for each, p in zip(found, adjusted, strict=True)] if found[1:] else found
+
+
+def _of_one_side(own: Result, other: Result, paired: int) -> list[str]:
+    said = list(map(str, caveats(own)))
+    condition = own.origin.settings.recorded("condition")
+    if len(own.scores) > paired:
+        said.append(f"{own.name} scored {len(own.scores)} episodes; only the {paired} that both scored are compared.")
+    if own.places:
+        said.append(
+            f"{own.name} is of another split, and is paired by episode id. Episodes go by {other.name}'s index."
+        )
+    if own.origin.by_people:
+        said.append(f"{own.name}: first attempts.")
+    if len(own.scored) > len(own.scores) and not own.repeats:
+        said.append(f"{own.name}: where several people walked an episode, the earliest walk is paired.")
+    if own.origin.by_a_harness and condition != BARE.name and other.origin.by_people:
+        said.append(f"{own.name} ran in the {condition} condition, with aids that people lack.")
+    return said

@@ -1,0 +1,1 @@
+"""What a result's files tell of each episode, and its replay."""

@@ -1,0 +1,55 @@
+"""What the split says of an episode that was played elsewhere, as far as that split is here."""
+
+import contextlib
+import math
+from dataclasses import replace
+
+from bridges.episodes import Episode
+from bridges.errors import Problem
+from bridges.tasks.task import Walk
+from bridges.worlds.body import Pose
+from vlnmon.formats.side_files import Route
+from vlnmon.installed import splits_like
+from vlnmon.model import Played, plain
+from vlnmon.store import Trace
+
+
+def in_the_splits(played: Played) -> dict[str, Episode]:
+    """By the name of each split that it may be from. A run that recorded no hash may be of any namesake."""
+    found = {}
+    for split in splits_like(played.origin):
+        with contextlib.suppress(Problem, IndexError):
+            episode = split.episodes[played.index]
+            if played.record is None or played.record.is_of(episode.episode_id):
+                found[split.name] = episode
+    return found
+
+
+def route_length(played: Played) -> float | None:
+    """Along the reference path, in metres."""
+    route = Trace.of(played).route() or next(iter(in_the_splits(played).values()), None)
+    points = route.reference_path if route else []
+    return sum(map(math.dist, points, points[1:])) if points else None
+
+
+def start_of(played: Played) -> Pose | None:
+    if start := Trace.of(played).start():
+        return start
+    starts = [Pose(each.start_position, each.start_rotation, None) for each in in_the_splits(played).values()]
+    return starts[0] if len(starts) == 1 else None
+
+
+def walk_of(played: Played, episode: Episode | None = None) -> Walk:
+    """Of a scored episode. Unless the split's episode is given, it has what the walk's own files tell of that."""
+    record, trace = played.score, Trace.of(played)
+    assert record
+    poses = trace.poses()
+    if played.origin.kind == "predictions":
+        poses = [replace(pose, collided=None) for pose in poses]
+    if episode is None:
+        route = trace.route() or Route(plain(record.scene_id), [], [])
+        start = next(iter(poses), Pose([], [], None))
+        said = plain(record.episode_id), route.scene_id, plain(record.instruction)
+        episode = Episode(played.index, *said, start.position, start.rotation, route.goals, route.reference_path, None)
+    worded = replace(episode, instruction=record.instruction or episode.instruction, language=record.language)
+    return Walk(worded, poses, bool(record.called_stop), dict(record.metrics))

@@ -1,0 +1,75 @@
+"""Every export of a result, by the suffix of its file."""
+
+import tempfile
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from bridges.errors import Conflict, NotFound, Problem
+from vlnmon.foreign.predictions import write_predictions
+from vlnmon.model import Played, Result, format_episodes
+from vlnmon.results.episodes.moves import cut_poses
+from vlnmon.results.episodes.rows import episode_rows
+from vlnmon.results.player.floor_map import NO_MAP, WalkMap
+from vlnmon.results.tables import to_csv
+from vlnmon.store import Trace
+
+OF_EPISODE = {"pdf": "Log as PDF", "html": "Log as HTML", "mp4": "Video", "svg": "Map as SVG"}
+OF_RUN = {"html": "Run report", "csv": "Episodes as CSV", "json": "VLN-CE predictions"}
+
+
+def export(result: Result, index: int | None, suffix: str) -> Iterable[bytes]:
+    """In pieces. Each library is imported when its format is asked for."""
+    if suffix not in (offered := OF_RUN if index is None else OF_EPISODE):
+        what = "Without --episode, a run" if index is None else "An episode"
+        raise Problem(f"{what} is exported as {', '.join('.' + each for each in offered)}, not {'.' + suffix!r}.")
+    if index is not None:
+        return [_of_episode(result, result.episode(index), suffix)]
+    if not result.summarised:
+        raise Conflict(f"{result.name} has no readable summary. {result.damage or ''}".strip())
+    return map(str.encode, _of_all(result, suffix))
+
+
+def _of_all(result: Result, suffix: str) -> Iterable[str]:
+    from vlnmon.results.report.pages import report_html
+
+    if suffix == "html":
+        return [report_html(result)]
+    return [to_csv(episode_rows(result))] if suffix == "csv" else _predictions(result)
+
+
+def _of_episode(result: Result, played: Played, suffix: str) -> bytes:
+    if suffix in ("svg", "mp4") and (cut := cut_poses(played)):
+        raise Problem(f"{cut}, so the path is not whole.")
+    if suffix == "pdf":
+        from vlnmon.results.log.pdf import log_pdf
+
+        return log_pdf(result, played)
+    if suffix == "html":
+        from vlnmon.results.report.pages import log_html
+
+        return log_html(result, played).encode()
+    if suffix == "svg":
+        from vlnmon.results.player.map_drawing import to_svg
+
+        if (walk := WalkMap.of(played)) is None:
+            raise NotFound(NO_MAP)
+        return to_svg(walk.at()).encode()
+    from vlnmon.results.player.video import write_video
+
+    with tempfile.TemporaryDirectory() as scratch:
+        write_video(result, played, video := Path(scratch) / "walk.mp4")
+        return video.read_bytes()
+
+
+def _predictions(result: Result) -> Iterator[str]:
+    """The start and each step of every scored episode. It is refused, if at all, before its first piece."""
+    scored = {index: result.by_index[index] for index in result.scores}
+    for index, played in scored.items():
+        if damage := cut_poses(played):
+            raise Problem(f"{damage}, so the path of episode {index} is not whole.")
+    if lacking := [index for index, played in scored.items() if not Trace.of(played).pose_file.exists()]:
+        raise Problem(f"Episodes {format_episodes(lacking)} have no poses. `vlnmon verify {result.name}` records them.")
+    if nameless := [index for index, record in result.scores.items() if record.episode_id is None]:
+        raise Problem(f"Episodes {format_episodes(nameless)} have no episode id, by which predictions are filed.")
+    ids = (str(record.episode_id) for record in result.scores.values())
+    return write_predictions(zip(ids, (Trace.of(played).poses() for played in scored.values()), strict=True))

@@ -1,0 +1,1 @@
+"""An episode's log as a reader sees it."""

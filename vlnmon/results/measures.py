@@ -1,0 +1,85 @@
+"""Which measures some results show, and the values of a lab's own, which are worked out from the recorded walks."""
+
+from collections import defaultdict
+from collections.abc import Container, Iterable, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import chain
+from textwrap import shorten
+
+from bridges.errors import Problem
+from bridges.tasks import known_measures
+from bridges.tasks.task import Measure
+from vlnmon.lab.measures import Measurer, measurers
+from vlnmon.model import Metrics, Played, Result, format_episodes
+from vlnmon.model.cost import COST
+from vlnmon.model.matching import pooled
+from vlnmon.results.episodes.facts import in_the_splits, walk_of
+from vlnmon.results.episodes.moves import cut_poses
+from vlnmon.results.episodes.remembered import remembered
+
+MOST_FAULTS = 5
+"""So many different faults of each measure are told."""
+
+
+def columns_of(results: Sequence[Result], ranked: bool = False) -> list[Measure]:
+    """Those of their tasks, in a paper's order or with the leading ones first, and then the lab's."""
+    telling = [each for each in results if each.scored or each.reported] or results
+    tasks = sorted({each.origin.task.name: each.origin.task for each in telling}.values(), key=lambda task: task.name)
+    of_tasks = (measure for task in tasks for measure in (task.ranked if ranked else task.measures) if measure.listed)
+    return list({each.name: each for each in chain(of_tasks, *(result.labs_measures for result in results))}.values())
+
+
+def measure_named(name: str, results: Iterable[Result]) -> Measure:
+    """By its name, or by its heading in any case."""
+    known = known_measures(*(measure for result in results for measure in result.measures), COST)
+    by_word = {word.lower(): each for each in reversed(known.values()) for word in (each.name, each.heading)}
+    if (found := known.get(name) or by_word.get(name.lower())) is None:
+        raise Problem(f"Unknown metric {name!r}: choose from {', '.join(each.heading for each in known.values())}.")
+    return found
+
+
+def measure_columns(result: Result, values: Metrics, taken: Container[str]) -> Metrics:
+    """For a program's row. It has those of every task, and one that is named like another column is `measure_NAME`."""
+    return Metrics(
+        {f"measure_{name}" if name in taken else name: values[name] for name in known_measures(*result.measures)}
+    )
+
+
+def measured(result: Result) -> Result:
+    """With the lab's measures in its records. A fault in one is named, and hides nothing else."""
+    try:
+        own = measurers()
+    except Problem as problem:
+        return replace(result, measure_faults=(f"Any measures of the lab's are left out. {problem}",))
+    if not own or result.labs_measures or result.reported:
+        return result
+    if result.repeats:
+        return pooled(result.name, list(map(measured, result.repeats)), result.absent)
+    faults: dict[tuple[str, str], list[int]] = defaultdict(list)
+    played = [_with_values(each, own, faults) for each in result.played]
+    told = tuple(
+        f"The measure {name} has no value for episode {shorten(format_episodes(where).replace(',', ', '), 200)}: {why}."
+        for name in dict.fromkeys(name for name, _ in faults)
+        for why, where in [(why, where) for (its, why), where in faults.items() if its == name][:MOST_FAULTS]
+    )
+    return replace(result, played=played, labs_measures=tuple(each.measure for each in own), measure_faults=told)
+
+
+def _with_values(played: Played, own: list[Measurer], faults: dict[tuple[str, str], list[int]]) -> Played:
+    if played.score is None:
+        return played
+    values = remembered(played, tuple(own), partial(_values, played, own))
+    metrics = Metrics(played.score.metrics)
+    for measurer, value in zip(own, values, strict=True):
+        metrics[measurer.measure.name] = None if isinstance(value, str) else value
+        if isinstance(value, str):
+            faults[measurer.measure.name, value].append(played.index)
+    return replace(played, record=replace(played.score, metrics=metrics))
+
+
+def _values(played: Played, own: list[Measurer]) -> list[float | str | None]:
+    """A walk that is not whole gets none: a count over no poses would be a 0 that is made up."""
+    walk = walk_of(played, *list(in_the_splits(played).values())[:1] if played.origin.split_hash else [])
+    lack = cut_poses(played) or (None if walk.poses else "it has no recorded poses, which vlnmon verify records")
+    return [lack or each.of(walk) for each in own]

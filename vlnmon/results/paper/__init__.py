@@ -1,0 +1,1 @@
+"""The paper's table: a row for each cell."""

@@ -1,0 +1,197 @@
+"""Results as the cells of a paper's table: repeats together, with the settings that vary set apart from the rest."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import fmean
+
+from vlnmon.model import Record, Result, Spend, format_episodes, plain
+from vlnmon.model.caveats import Caveat, of_a_cell
+from vlnmon.model.cost import COST
+from vlnmon.model.identity import FILE
+from vlnmon.model.matching import files_that_vary, grouped, scored_alike, split_labels
+from vlnmon.model.metrics import exact_mean
+
+
+@dataclass(frozen=True)
+class Spread:
+    mean: float | None = None
+    sd: float | None = None
+
+    @classmethod
+    def of(cls, runs: list[Result], metric: str) -> "Spread":
+        """Repeats that scored other episodes have no s.d., and each episode then counts once in their mean."""
+        alike = scored_alike(runs)
+        if metric != COST.name and not alike:
+            return cls(exact_mean(by_episode(runs, lambda record: record.metrics[metric]).values()))
+        values = [value for run in runs if (value := _value(run, metric)) is not None]
+        return cls(fmean(values) if values else None, _sd(values) if values[1:] and alike else None)
+
+
+def by_episode(runs: Iterable[Result], measure: Callable[[Record], float | None]) -> dict[int, float]:
+    """Each one's mean over the repeats."""
+    values = defaultdict(list)
+    for run in runs:
+        for index, record in run.scores.items():
+            if (value := measure(record)) is not None:
+                values[index].append(value)
+    return {index: fmean(own) for index, own in values.items()}
+
+
+@dataclass(frozen=True, eq=False)
+class Row:
+    name: str
+    runs: list[Result]
+    split: str | None
+    absent: tuple[str, ...] = ()
+    """Its repeats that are missing."""
+    files: tuple[str, ...] = ()
+    """Those that some rows read with other bytes than others."""
+
+    @cached_property
+    def settings(self) -> dict[str, object]:
+        result = max(self.runs, key=lambda run: bool(run.scored))
+        origin = result.origin
+        terms = dict(result.identity.terms)
+        extra = terms.pop("extra", None)
+        if origin.by_people:
+            terms = {"harness": "people", **terms}
+        elif origin.by_a_harness:
+            terms.update(briefing=briefing_of(result))
+        extras = {f"extra.{key}": value for key, value in extra.items()} if isinstance(extra, dict) else {}
+        if result.reported:
+            return terms | {"split": self.split}
+        if origin.kind == "absent":
+            return terms
+        marks = {path: mark for run in reversed(self.runs) for path, mark in run.identity.files.items()}
+        extras |= {FILE + path: marks.get(path) for path in self.files}
+        where = {"split": self.split, "world": origin.world, "language": origin.settings.language}
+        return terms | extras | where | {"episodes": format_episodes(result.by_index)}
+
+    @property
+    def citation(self) -> str | None:
+        return self.runs[0].origin.citation
+
+    @property
+    def n(self) -> int:
+        """The repeats that have a score."""
+        return sum(bool(run.scored) for run in self.runs)
+
+    @cached_property
+    def scored(self) -> int:
+        return sum(len(run.scored) for run in self.runs)
+
+    @property
+    def replaced(self) -> bool:
+        return any(run.replaced for run in self.runs)
+
+    @cached_property
+    def caveats(self) -> list[Caveat]:
+        return of_a_cell(self.name, self.runs, self.absent)
+
+    @property
+    def broken(self) -> int:
+        return sum(run.broken for run in self.runs)
+
+    @property
+    def unfinished(self) -> bool:
+        return bool(self.absent) or any(run.not_run for run in self.runs)
+
+    @property
+    def spend(self) -> Spend:
+        return sum((run.spend for run in self.runs), Spend())
+
+    def spread(self, metric: str) -> Spread:
+        return Spread.of(self.runs, metric)
+
+
+@dataclass(frozen=True)
+class Cells:
+    rows: list[Row]
+    varying: list[str]
+    fixed: dict[str, object]
+
+    @classmethod
+    def of(cls, results: list[Result]) -> "Cells":
+        label = split_labels(result.origin for result in results)
+        files = tuple(sorted(files_that_vary(results)))
+        rows = [
+            Row(_name(group), _runs_of(group), label(group[0].origin), group[0].absent, files)
+            for group in grouped(results)
+        ]
+        agents = [row for row in rows if row.runs[0].origin.by_a_harness]
+        names = dict.fromkeys(name for row in (*agents, *rows) for name in row.settings)
+        if all(row.runs[0].origin.body.has_usual_floor for row in rows):
+            names.pop("floor", None)
+        values = {name: _values(name, rows) for name in names}
+        varying = [name for name, own in values.items() if len(own) > 1]
+        has_both_gates = {"gated", "direct"} <= {_gate_of(row) for row in rows}
+        for implied in ("code",) if has_both_gates else ("code", "first_stop"):
+            if implied in varying and _tell_apart(rows, [name for name in varying if name != implied]):
+                varying.remove(implied)
+        if "rgb_resolution" in varying and all(map(_has_its_bodys_resolution, rows)):
+            varying.remove("rgb_resolution")
+        if not _tell_apart(rows, varying):
+            varying.insert(0, "name")
+        fixed = {
+            name: value for name, own in values.items() if len(own) == 1 for value in own.values() if value is not None
+        }
+        return cls(rows, varying, fixed)
+
+
+def setting_of(row: Row, name: str) -> object:
+    return row.name if name == "name" else row.settings.get(name)
+
+
+def as_text(setting: object) -> str:
+    """Rows are told apart by what a reader sees."""
+    return f"{setting:.12g}" if isinstance(setting, float) else plain(setting) or "–"
+
+
+def briefing_of(result: Result) -> str | None:
+    """The built-in one is not the published one, so a row says which it had."""
+    origin = result.origin
+    mark = str(result.identity.terms.get("briefing") or "")[:6]
+    if not origin.by_a_harness:
+        return None
+    if origin.own:
+        return f"own {mark}" if origin.settings.briefing else "built-in"
+    return f"{origin.program} {mark}".strip()
+
+
+def _sd(values: list[float]) -> float:
+    """In floats: `statistics.stdev` works in fractions, which takes longer than reading a run."""
+    return math.dist(values, [fmean(values)] * len(values)) / math.sqrt(len(values) - 1)
+
+
+def _value(run: Result, metric: str) -> float | None:
+    return run.cost_of_an_episode if metric == COST.name else run.totals.exact_means[metric]
+
+
+def _name(group: list[Result]) -> str:
+    return ", ".join(each.name for each in group)
+
+
+def _runs_of(group: list[Result]) -> list[Result]:
+    return [run for each in group for run in each.repeats or [each]]
+
+
+def _values(name: str, rows: list[Row]) -> dict[str, object]:
+    """Those that differ. People and imports lack most settings, and that makes none of them vary."""
+    having = (row for row in rows if name in row.settings or row.runs[0].origin.by_a_harness)
+    return {as_text(value): value for value in (row.settings.get(name) for row in having)}
+
+
+def _has_its_bodys_resolution(row: Row) -> bool:
+    return row.settings.get("rgb_resolution") in (None, row.runs[0].origin.body.frame[0])
+
+
+def _gate_of(row: Row) -> str | None:
+    method = row.runs[0].origin.method
+    return "gated" if method.is_gated else "direct" if method.direct else None
+
+
+def _tell_apart(rows: list[Row], names: list[str]) -> bool:
+    return len({tuple(as_text(setting_of(row, name)) for name in names) for row in rows}) == len(rows)

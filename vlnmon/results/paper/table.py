@@ -1,0 +1,182 @@
+"""The paper's table for a reader, with its best values and its marks, and its rows for a program."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from bridges.errors import Problem
+from bridges.tasks.task import PERCENT, Measure
+from vlnmon.formats import Json
+from vlnmon.model import Result, words
+from vlnmon.model.caveats import Caveat
+from vlnmon.model.identity import FILE, hash_of_text
+from vlnmon.model.matching import scored_alike
+from vlnmon.results.measures import columns_of, measure_named
+from vlnmon.results.paper.cells import Cells, Row, as_text, setting_of
+from vlnmon.results.tables import Table, TableFigure, figure, written
+
+UNFINISHED = "†"
+BROKEN = "‡"
+REPORTED = "§"
+REPLACED = "¶"
+_HEADINGS = {"tier": "Effort", "rgb_resolution": "Resolution"}
+_ARROWS = {"higher": "↑", "lower": "↓", None: ""}
+_LONGEST_VALUE = 60
+
+
+Names = str | Sequence[str] | None
+"""A text has commas between them."""
+
+
+def table_text(
+    results: list[Result], form: str, metrics: Names = None, rows: Names = None, columns: Names = None
+) -> str:
+    if not results:
+        raise Problem("There is nothing to show.")
+    chosen = metrics, rows, columns
+    return written(form, lambda: paper_table(Cells.of(results), *chosen), lambda: table_rows(results, *chosen))
+
+
+def table_rows(results: list[Result], metrics: Names = None, rows: Names = None, columns: Names = None) -> list[Json]:
+    """One for each cell. No figure is rounded, or in percent."""
+    cells = Cells.of(results)
+    measures = _measures(cells, metrics)
+    named = _settings_named(cells, [*_listed(rows), *_listed(columns)])
+    return [_row(row, [*named, *cells.varying], measures) for row in cells.rows]
+
+
+def _row(row: Row, settings: list[str], measures: list[Measure]) -> Json:
+    spreads = {each.name: row.spread(each.name) for each in measures}
+    return {
+        **{name: setting_of(row, name) for name in settings},
+        "n": row.n,
+        **{f"{name}_{part}": value for name, spread in spreads.items() for part, value in vars(spread).items()},
+        "scored": row.scored,
+        "broken": row.broken,
+        "unfinished": row.unfinished,
+        "spent_usd": row.spend.usd if row.spend.any_known else None,
+        "attempts_of_unknown_cost": row.spend.unknown,
+        "runs": [run.name for run in row.runs],
+        "citation": row.citation,
+        "replaced": row.replaced,
+        "caveats": list(map(str, row.caveats)),
+    }
+
+
+def _listed(names: Names) -> list[str]:
+    return [
+        word for each in ([names] if isinstance(names, str) else names or []) for word in each.replace(",", " ").split()
+    ]
+
+
+def _measures(cells: Cells, names: Names) -> list[Measure]:
+    runs = [run for row in cells.rows for run in row.runs]
+    return [measure_named(name, runs) for name in _listed(names)] or columns_of(runs)
+
+
+def _figure(measure: Measure, value: float) -> str:
+    return figure(100 * value, measure.places - 2) if measure.unit == PERCENT else figure(value, measure.places)
+
+
+def paper_table(cells: Cells, metrics: Names = None, rows: Names = None, columns: Names = None) -> Table:
+    """A setting that varies, and is given for neither, joins the rows: no two cells are ever merged."""
+    measures = _measures(cells, metrics)
+    across = _settings_named(cells, _listed(columns))
+    down = [
+        name for name in dict.fromkeys([*_settings_named(cells, _listed(rows)), *cells.varying]) if name not in across
+    ]
+    down = down or ([] if across else ["name"])
+    placed = {(_shown(row, down), _shown(row, across)): row for row in cells.rows}
+    groups = list(dict.fromkeys(group for _, group in placed))
+    labels = list(dict.fromkeys(label for label, _ in placed))
+    if rows:
+        firsts = [list(dict.fromkeys(values)) for values in zip(*labels, strict=True)]
+        labels.sort(key=lambda label: [seen.index(value) for seen, value in zip(firsts, label, strict=True)])
+    best = {measure: _best(cells.rows, measure) for measure in measures}
+    body: list[list[str | TableFigure]] = [
+        [*label, *(_entry(placed.get((label, group)), each, best[each]) for group in groups for each in measures)]
+        for label in labels
+    ]
+    over = [
+        ", ".join(f"{_heading(name)} {value}" for name, value in zip(across, group, strict=True)) for group in groups
+    ]
+    titles = [each.heading + _ARROWS[each.better] for _ in groups for each in measures]
+    return Table([*map(_heading, down), *titles], body, _notes(cells, measures), over)
+
+
+def _heading(setting: str) -> str:
+    return (
+        setting.removeprefix(FILE) if setting.startswith(FILE) else _HEADINGS.get(setting, words(setting).capitalize())
+    )
+
+
+def _settings_named(cells: Cells, names: Sequence[str]) -> list[str]:
+    known = {"name": "name", "effort": "tier"} | {name: name for row in cells.rows for name in row.settings}
+    if unknown := [name for name in names if name not in known]:
+        raise Problem(f"Unknown setting {unknown[0]!r}. Those that vary here: {', '.join(cells.varying) or 'none'}.")
+    return [known[name] for name in names]
+
+
+def _shown(row: Row, names: list[str]) -> tuple[str, ...]:
+    return tuple(_in_short(setting_of(row, name)) for name in names)
+
+
+def _in_short(value: object) -> str:
+    """Two long values stay two."""
+    text = as_text(value)
+    return text if len(text) <= _LONGEST_VALUE else f"{text[: _LONGEST_VALUE - 10]}... {hash_of_text(text)[:4]}"
+
+
+def _best(rows: list[Row], measure: Measure) -> set[Row]:
+    """Among the rows with a first score for each of the same episodes, as shown. Where all are equal, none is."""
+    rivals: dict[object, dict[Row, float]] = defaultdict(dict)
+    for row in rows if measure.better else []:
+        takes_part = not (row.citation or row.unfinished or row.broken or row.replaced)
+        if takes_part and (mean := row.spread(measure.name).mean) is not None:
+            walked = tuple(map(row.settings.get, ("split", "world", "episodes")))
+            rivals[walked][row] = float(_figure(measure, mean)) * (1 if measure.better == "higher" else -1)
+    unequal = (own for own in rivals.values() if len(set(own.values())) > 1)
+    return {row for own in unequal for row, value in own.items() if value == max(own.values())}
+
+
+def _entry(row: Row | None, measure: Measure, best: set[Row]) -> TableFigure:
+    if row is None:
+        return TableFigure("")
+    spread = row.spread(measure.name)
+    applies = {UNFINISHED: row.unfinished, BROKEN: row.broken, REPORTED: row.citation and spread.mean is not None}
+    applies[REPLACED] = row.replaced
+    marks = "".join(mark for mark, holds in applies.items() if holds)
+    text = "–" if spread.mean is None else _figure(measure, spread.mean)
+    return TableFigure(text, "" if spread.sd is None else _figure(measure, spread.sd), marks, row in best)
+
+
+def _notes(cells: Cells, measures: list[Measure]) -> list[str]:
+    counts = sorted({row.n for row in cells.rows if row.n}) or [0]
+    cited = any(row.citation for row in cells.rows)
+    repeats = f"{counts[0]} to {counts[-1]}" if counts[1:] else str(counts[0])
+    in_percent = ", ".join(each.heading for each in measures if each.unit == PERCENT)
+    how = [f"{in_percent} in percent" if in_percent else ""]
+    how += [f"{each.heading} in {each.unit}" for each in measures if each.unit not in ("", PERCENT)]
+    measured = [row for row in cells.rows if row.runs[0].played]
+    stated = {name: f"{_heading(name).lower()} {_in_short(value)}" for name, value in cells.fixed.items()}
+    of_all = [name for name in stated if all(name in row.settings for row in measured)]
+    fixed = ", ".join(stated[name] for name in of_all)
+    of_some = ", ".join(said for name, said in stated.items() if name not in of_all)
+    said = {
+        f"Mean ± s.d. over {repeats} repeats.": any(row.n > 1 and scored_alike(row.runs) for row in cells.rows),
+        f"{'; '.join(filter(None, how))}.": any(how),
+        f"All rows{' but the reported ones' if cited else ''}: {fixed}.": measured and fixed,
+        f"The rows that have such settings: {of_some}.": of_some,
+        f"{UNFINISHED} Unfinished: over the episodes scored so far.": any(row.unfinished for row in cells.rows),
+        f"{BROKEN} Has broken episodes, which are left out.": any(row.broken for row in cells.rows),
+        f"{REPLACED} Some of its first scores were replaced by later attempts.": any(
+            row.replaced for row in cells.rows
+        ),
+        f"{REPORTED} As reported, and not measured here.": cited,
+    }
+    about = defaultdict(list)
+    for caveat in (each for row in cells.rows for each in row.caveats):
+        about[caveat.text].append(caveat.about)
+    caveats = (
+        f"{', '.join(names)}: {text}" if names[1:] else str(Caveat(names[0], text)) for text, names in about.items()
+    )
+    return [*(note for note, holds in said.items() if holds), *caveats]

@@ -1,0 +1,63 @@
+"""An episode as the player takes it: all that it needs to show any step without asking again."""
+
+import contextlib
+from dataclasses import dataclass, field, replace
+
+from bridges.errors import Problem
+from bridges.tools.frames import DEPTH_SUFFIX, step_of
+from bridges.worlds.body import Pose
+from vlnmon.formats import Json
+from vlnmon.model import Played
+from vlnmon.model.events import Reply
+from vlnmon.results.episodes.moves import cut_poses, executed
+from vlnmon.results.player.floor_map import NO_MAP, WalkMap
+from vlnmon.results.player.map_paths import SIZE, outline, path_of, pixels
+from vlnmon.store import Trace
+
+
+@dataclass
+class Playable:
+    frames: list[tuple[int, str]]
+    """Each with the step at which it was seen."""
+    steps: list[Json] = field(default_factory=list)
+    floors: dict[str, list[Json]] = field(default_factory=dict)
+    legend: dict[str, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    size: int = SIZE
+    success_m: float | None = None
+
+
+def walk_for_player(
+    played: Played, others: dict[str, list[Pose]] | None = None, beside: Played | None = None
+) -> Playable:
+    found = Playable([(step_of(name), name) for name in frames_seen(played)])
+    if (walk := WalkMap.of(played, others, beside)) is None:
+        found.notes.append(NO_MAP if played.record else "The map appears when the episode starts.")
+        found.steps.append({"call": None})
+        with contextlib.suppress(Problem):
+            found.steps += ({"call": call} for _, call in executed(played))
+        return found
+    named = ("Walked", "Walked, approximate", "Reference", "Collision", *walk.others)
+    for step, pose in enumerate(walk.poses):
+        plan = walk.at(step)
+        [at] = pixels(plan, [(pose.position[0], pose.position[2])])
+        drawn = {"at": at, "marker": outline(plan, plan.marker), "floor": (floor := str(plan.level))}
+        found.steps.append({"call": pose.call, "distance": pose.distance_to_goal, **drawn})
+        if floor not in found.floors:
+            shapes = plan.shapes
+            found.floors[floor] = [
+                {"name": s.name, "is_marker": s is plan.marker, "path": path_of(plan, s)} for s in shapes
+            ]
+            found.legend |= {each.name: each.colour for each in shapes if each.name in named}
+    cut = [f"{damage}, so the path ends early." for damage in filter(None, [cut_poses(played)])]
+    return replace(found, notes=[*walk.cautions, *cut], success_m=walk.radius)
+
+
+def frames_seen(played: Played) -> list[str]:
+    """Another program's folder may also hold those of an earlier attempt, so there the log tells."""
+    trace = Trace.of(played)
+    if played.origin.own:
+        names = trace.frame_names()
+    else:
+        names = [name for event in trace.events() if isinstance(event, Reply) for name in event.frames]
+    return [name for name in names if not name.endswith(DEPTH_SUFFIX)]

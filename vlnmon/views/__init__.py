@@ -1,1 +1,0 @@
-"""What a reader sees, made once for the pages and the exports."""
