@@ -2,30 +2,23 @@
 
 from __future__ import annotations
 
-from typing import Dict, Protocol, TypeVar
+from typing import Any, Dict, TypeVar
 
 from bridges.errors import Problem
 
-
-class Named(Protocol):
-    @property
-    def name(self) -> str: ...
-
-
-Member = TypeVar("Member", bound=Named)
+Member = TypeVar("Member", bound=Any)
 
 
 class Registry(Dict[str, Member]):
-    def __init__(self, what: str, *entries: Member) -> None:
+    def __init__(self, what: str, *members: Member) -> None:
         super().__init__()
         self._what = what
-        for entry in entries:
-            self.add(entry)
+        for member in members:
+            self.add(member)
 
-    def add(self, entry: Member) -> None:
-        if entry.name in self:
-            raise Problem(f"There is a {self._what} named {entry.name!r} already.")
-        self[entry.name] = entry
+    def add(self, member: Member) -> None:
+        if self.setdefault(member.name, member) is not member:
+            raise Problem(f"There is a {self._what} named {member.name!r} already.")
 
     def __missing__(self, name: str) -> Member:
         raise Problem(f"Unknown {self._what} {name!r}: choose from {', '.join(self)}.")

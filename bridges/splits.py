@@ -18,6 +18,7 @@ from bridges.episodes import Episode
 from bridges.errors import Problem
 from bridges.tasks import task_of
 from bridges.tasks.task import Task
+from bridges.wire import Sendable
 
 SPLIT = "split"
 """The name of the hash of a split's own file."""
@@ -28,19 +29,11 @@ MAX_BYTES = 1_500_000_000
 
 
 @dataclass(frozen=True)
-class Split:
+class Split(Sendable):
     name: str
     world: str  # the name of an entry of WORLDS
     path: Path  # {split}.json.gz or {split}.json
     scenes: Path | None = None  # the folder that scene ids start from; the demo world builds its own
-
-    def to_json(self) -> list[str | None]:
-        return [self.name, self.world, str(self.path), str(self.scenes) if self.scenes else None]
-
-    @classmethod
-    def from_json(cls, fields: list[Any]) -> Split:
-        name, world, path, scenes = fields
-        return cls(name, world, Path(path), scenes and Path(scenes))
 
     @property
     def truth_path(self) -> Path:

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import json
 import pickle
-from typing import Any
+from pathlib import Path
+from typing import Any, ClassVar
 
-_KINDS: dict[str, Any] = {}
+_KINDS: dict[str, Any] = {"Path": lambda text: Path(text)}
 _TAG = "\ud800"
 """Half a surrogate pair. It is taken out of what a model writes, so a model's object never passes for one of ours."""
 
 
 class Sendable:
     """The base of the dataclasses that may be sent."""
+
+    __dataclass_fields__: ClassVar[dict[str, Any]]
 
     def __init_subclass__(cls) -> None:
         _KINDS[cls.__name__] = cls
@@ -34,7 +37,9 @@ def plain_value(value: Any) -> Any:
 
 
 def _plain(value: Any) -> Any:
-    return {_TAG: type(value).__name__, **vars(value)} if isinstance(value, Sendable) else plain_value(value)
+    if isinstance(value, Sendable):
+        return {_TAG: type(value).__name__, **{name: getattr(value, name) for name in value.__dataclass_fields__}}
+    return {_TAG: "Path", "text": str(value)} if isinstance(value, Path) else plain_value(value)
 
 
 class FromParent(pickle.Unpickler):

@@ -54,7 +54,7 @@ def play_episode(host: HostClient, guests: Guests, index: int, attempt: int) -> 
         try:
             recorder.collect()
             cause = _supervise(adapter_of(harness), session)
-            verdict = placement.evaluate()
+            verdict = placement.host.evaluate()
         except HostLost as lost:
             cause = Cause(Ending.ENV_LOST, str(lost))
             verdict = Verdict({}, recorder.steps, None)

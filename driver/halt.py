@@ -40,4 +40,4 @@ class Halt(threading.Event):
         """Nothing that the agent does after this counts."""
         self.tools_closed = True
         with contextlib.suppress(HostLost):
-            self._placement.evaluate()
+            self._placement.host.evaluate()

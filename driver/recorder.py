@@ -16,7 +16,7 @@ from bridges.tools.frames import DEPTH_SUFFIX, LATEST
 from driver.scrub import scrub
 from vlnmon.formats import append_line, write_event
 from vlnmon.formats.records import write_cost
-from vlnmon.formats.side_files import write_action, write_pose, write_route
+from vlnmon.formats.side_files import Route, write_action, write_pose
 from vlnmon.model import Cost
 from vlnmon.model.events import Event, Reply
 from vlnmon.store import RunFolder
@@ -56,7 +56,7 @@ class Recorder(contextlib.ExitStack):
         self._dump = self.enter_context(dump.open("xb")) if dump_suffix else None
         self._poses = self.enter_context(self._open(folder.poses(index).name))
         with self._open(".route.tmp") as route:
-            append_line(route, write_route(placement.episode))
+            append_line(route, vars(Route.of(placement.episode)))
         os.replace(".route.tmp", folder.route(index).name, src_dir_fd=self._live, dst_dir_fd=self._live)
         self._actions = self.enter_context(self._open("actions.log"))
         self._bill = self.enter_context(self._open(folder.bill(index).name))
@@ -98,7 +98,7 @@ class Recorder(contextlib.ExitStack):
         """Write down what the env did since the last time. It, not the harness, knows which frame went where."""
         with self._lock:
             try:
-                calls, poses = self._placement.collect()
+                calls, poses = self._placement.host.collect()
             except HostLost as lost:  # not raised into the harness, which still has its cost to report
                 self.lost = str(lost)
                 return

@@ -76,7 +76,7 @@ class Session:
         return self._ended_within or self.recorder.calls_since_end is not None
 
     def call_within(self, call: ToolCall) -> Output:
-        output = self.placement.call_within(call)
+        output = self.placement.host.call_within(call)
         self._ended_within = output.over
         return output
 

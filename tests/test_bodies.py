@@ -72,11 +72,11 @@ def test_a_body_that_makes_no_sense_is_refused_by_key(outputs, tmp_path, entry, 
 @pytest.mark.parametrize("turn", [30, 25])
 def test_the_tools_say_what_the_body_does(turn):
     body = replace(RXR, turn_angle=turn)
-    with HostProcess(DEMO100, resolution=64, body=body) as host:
+    with HostProcess(DEMO100, terms=Terms(resolution=64, body=body)) as host:
         placed = host.client.place(0, Terms(64, condition=NAV, max_turns=80, body=body))
         *views, status = (part.text for part in placed.lease.call(ToolCall("look_around")).for_a_model if not part.png)
-        level = placed.act([]).png
-        assert placed.act([4]).png != level == placed.act([5]).png
+        level = placed.host.act([]).png
+        assert placed.host.act([4]).png != level == placed.host.act([5]).png
         refusal = host.client.place(0, Terms(64, body=R2R)).lease.call(ToolCall("step", {"actions": [4]}, None))
     told = schemas(Terms(body=body, condition=NAV), R2R_CE)[2].description
     assert f"Uses {json.loads(status)['steps_taken_total']} steps" in told and "0, 1, 2 or 3" in refusal.texts[0]

@@ -6,6 +6,7 @@ import psutil
 import pytest
 
 from bridges.errors import Problem
+from bridges.tools.conditions import Terms
 from bridges.worlds.demo import DEMO100
 from bridges.worlds.registry import DEMO, WORLDS
 from tests.support.records import demo_episodes, write_split
@@ -52,7 +53,7 @@ def test_the_workers_take_the_gpus_in_turn_in_this_python_if_it_has_the_world(ou
     monkeypatch.setitem(WORLDS, "demo", replace(DEMO, uses_gpu=True, interpreter="UNSET", package="numba"))
     monkeypatch.setattr(hosts, "visible_gpus", lambda: [Gpu("3", None), Gpu("5", None)])
     for worker, gpu in ((1, "5"), (2, "3")):
-        with hosts.env_host(DEMO100, 64, worker=worker) as host:
+        with hosts.env_host(DEMO100, Terms(64), worker=worker) as host:
             assert psutil.Process(host.pid).environ()["CUDA_VISIBLE_DEVICES"] == gpu
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from bridges.host.process import HostProcess
 from bridges.splits import Split
-from bridges.worlds.body import R2R, RESOLUTION, Body
+from bridges.tools.conditions import Terms
 from bridges.worlds.registry import WORLDS, World
 from vlnmon.gpus import visible_gpus
 from vlnmon.settings import interpreter
@@ -17,18 +17,13 @@ UNSEEN_FRAMES = 64
 
 
 def env_host(
-    split: Split,
-    resolution: int = RESOLUTION,
-    first_episodes: Sequence[int] = (0,),
-    log: Path | None = None,
-    body: Body = R2R,
-    worker: int = 0,
+    split: Split, terms: Terms = Terms(), first_episodes: Sequence[int] = (0,), log: Path | None = None, worker: int = 0
 ) -> HostProcess:
     """In the interpreter of the split's world. The workers take the visible GPUs in turn."""
     world = WORLDS[split.world]
     gpus = visible_gpus() if world.uses_gpu else []
     gpu = gpus[worker % len(gpus)].name if gpus else None
-    return HostProcess(split, python_of(world), resolution, first_episodes, log, body, gpu)
+    return HostProcess(split, python_of(world), terms, first_episodes, log, gpu)
 
 
 def python_of(world: World) -> Path | None:

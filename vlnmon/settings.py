@@ -61,3 +61,7 @@ def interpreter(setting: str | None) -> Path | None:
     settings()
     named = os.environ.get(setting or "")
     return _full(Path(named)) if named else None
+
+
+_PACKAGE = Path(__file__).parent
+APP_HOME = _PACKAGE / "_app" if (_PACKAGE / "_app").is_dir() else _PACKAGE.parent

@@ -22,12 +22,12 @@ from bridges.wire import packed, unpacked
 
 
 class Host(ThreadingHTTPServer):
-    def __init__(self, listening: int, secret: str, split: list[Any], terms: Terms, first_episode: int) -> None:
+    def __init__(self, listening: int, secret: str, split: Split, terms: Terms, first_episode: int) -> None:
         super().__init__(("127.0.0.1", 0), Handler, bind_and_activate=False)
         self.socket.close()
         self.socket = socket.socket(fileno=listening)
         self._secret = secret
-        self._service = HostService(Split.from_json(split))
+        self._service = HostService(split)
         # One thread does all the world's work: that orders the calls, and a GL context belongs to its thread.
         self._world_thread = ThreadPoolExecutor(1)
         self._world_thread.submit(self._service.place, first_episode, terms).result()
@@ -50,7 +50,8 @@ class Host(ThreadingHTTPServer):
             raise Conflict("The lease is not that of the present episode.")
         faulthandler.dump_traceback_later(HUNG_SEC, exit=True)  # needs no GIL, which a hung simulator may hold
         try:
-            return getattr(self._service, route)(*unpacked(body))
+            arguments, named = unpacked(body)
+            return getattr(self._service, route)(*arguments, **named)
         finally:
             faulthandler.cancel_dump_traceback_later()
 

@@ -1,22 +1,23 @@
-"""Talk to an env host. See `service` for what each route does."""
+"""Talk to an env host. `service` has what each route does."""
 
 from __future__ import annotations
 
-import base64
 from dataclasses import dataclass, field
-from functools import lru_cache
-from typing import Any, cast
+from functools import lru_cache, partial
+from typing import TYPE_CHECKING, Any, Callable, cast
 
 import httpx
 
 from bridges.episodes import Episode
 from bridges.errors import Conflict
-from bridges.host import HUNG_SEC, Moved, RanCall, Verdict
+from bridges.host import HUNG_SEC
 from bridges.tools import Output, ToolCall
 from bridges.tools.conditions import Terms
 from bridges.wire import Sendable, packed, unpacked
-from bridges.worlds.body import Place, Pose
+from bridges.worlds.body import Pose
 
+if TYPE_CHECKING:
+    from bridges.host.service import HostService
 ORDERS = "BRIDGE_LEASE"
 """The variable in which a bridge gets its lease and its tools."""
 
@@ -31,9 +32,11 @@ def _http() -> httpx.Client:
     return httpx.Client(trust_env=False, verify=False, limits=httpx.Limits(max_connections=None))
 
 
-def _post(url: str, route: str, headers: dict[str, str], *arguments: object, wait: float | None = HUNG_SEC + 5) -> Any:
+def _post(url: str, route: str, headers: dict[str, str], /, *arguments: object, **named: object) -> Any:
+    """A lab's tool may take any time, so only the episode's clock ends the wait for a call."""
+    wait = None if route == "call" else HUNG_SEC + 5
     try:
-        reply = _http().post(f"{url}/{route}", headers=headers, content=packed(arguments), timeout=wait)
+        reply = _http().post(f"{url}/{route}", headers=headers, content=packed([arguments, named]), timeout=wait)
     except httpx.TransportError as error:
         raise HostLost(f"The env host does not answer ({type(error).__name__}).") from error
     if reply.is_error:
@@ -49,8 +52,7 @@ class Lease(Sendable):
     token: str = field(repr=False)
 
     def call(self, call: ToolCall) -> Output:
-        """A lab's tool may take any time, so only the episode's clock ends the wait."""
-        return cast(Output, _post(self.url, "call", {"Lease": self.token}, call, wait=None))
+        return cast(Output, _post(self.url, "call", {"Lease": self.token}, call))
 
 
 @dataclass(frozen=True)
@@ -61,44 +63,16 @@ class Placement:
     start: Pose
     flags: list[str]
     lease: Lease
-    secret: str = field(repr=False)
+    host: HostService
+    """Its methods are called in the host's process."""
 
-    def call_within(self, call: ToolCall) -> Output:
-        return cast(Output, self._post("call_within", call))
 
-    def conclude(self, call: ToolCall, output: Output) -> Output:
-        return cast(Output, self._post("conclude", call, output))
+class _Routes:
+    def __init__(self, url: str, headers: dict[str, str]) -> None:
+        self._url, self._headers = url, headers
 
-    def lift_gate(self) -> None:
-        self._post("lift_gate")
-
-    def depth(self, in_metres: bool) -> tuple[bytes, list[int]]:
-        data, shape = self._post("depth", in_metres)
-        return base64.b64decode(data), shape
-
-    def from_start(self) -> Place:
-        return tuple(self._post("from_start"))
-
-    def collect(self) -> tuple[list[RanCall], list[Pose]]:
-        return tuple(self._post("collect"))
-
-    def act(self, actions: list[int], frame: bool = True) -> Moved:
-        return cast(Moved, self._post("act", actions, frame))
-
-    def follow(self, path: list[Place], stops: bool) -> tuple[list[Pose], list[str]]:
-        return tuple(self._post("follow", path, stops))
-
-    def evaluate(self) -> Verdict:
-        return cast(Verdict, self._post("evaluate"))
-
-    def plan(self) -> list[int]:
-        return list(self._post("plan"))
-
-    def walkable(self) -> list[list[list[float]]]:
-        return list(self._post("walkable"))
-
-    def _post(self, route: str, *arguments: object) -> Any:
-        return _post(self.lease.url, route, {"Secret": self.secret, "Lease": self.lease.token}, *arguments)
+    def __getattr__(self, route: str) -> Callable[..., Any]:
+        return partial(_post, self._url, route, self._headers)
 
 
 @dataclass(frozen=True)
@@ -106,6 +80,7 @@ class HostClient:
     url: str
     secret: str = field(repr=False)
 
-    def place(self, index: int, terms: Terms = Terms()) -> Placement:  # noqa: B008
+    def place(self, index: int, terms: Terms = Terms()) -> Placement:
         episode, start, flags, token = _post(self.url, "place", {"Secret": self.secret}, index, terms)
-        return Placement(episode, start, flags, Lease(self.url, token), self.secret)
+        host: Any = _Routes(self.url, {"Secret": self.secret, "Lease": token})
+        return Placement(episode, start, flags, Lease(self.url, token), host)

@@ -19,7 +19,6 @@ from bridges.host.client import HostClient, HostLost
 from bridges.lifeline import spawn
 from bridges.splits import Split
 from bridges.tools.conditions import Terms
-from bridges.worlds.body import R2R, RESOLUTION, Body
 from bridges.worlds.registry import WORLDS
 
 BOOT = str(Path(__file__).parents[1] / "boot.py")
@@ -37,10 +36,9 @@ class HostProcess:
         self,
         split: Split,
         python: Path | None = None,
-        resolution: int = RESOLUTION,
+        terms: Terms = Terms(),
         first_episodes: Sequence[int] = (0,),
         log: Path | None = None,
-        body: Body = R2R,
         gpu: str | None = None,
     ) -> None:
         setting = WORLDS[split.world].interpreter
@@ -52,7 +50,7 @@ class HostProcess:
         self._log: BinaryIO = log.open("a+b") if log else tempfile.TemporaryFile("a+b")  # noqa: SIM115
         self._socket = socket.create_server(("127.0.0.1", 0))
         self.client = HostClient(f"http://127.0.0.1:{self._socket.getsockname()[1]}", secrets.token_urlsafe(24))
-        self._orders = [self._socket.fileno(), self.client.secret, split.to_json(), Terms(resolution, body=body)]
+        self._orders = [self._socket.fileno(), self.client.secret, split, terms]
         self._first_episodes = list(first_episodes)
         self._child: subprocess.Popen[bytes] | None = None
         self._lock = threading.Lock()

@@ -85,7 +85,7 @@ class HostService:
         self._calls, self._poses_collected = [], len(self._walk.poses)
         return news
 
-    def act(self, actions: list[int], frame: bool) -> Moved:
+    def act(self, actions: list[int], frame: bool = True) -> Moved:
         """Move without the tools: a person's key, or a replay."""
         if actions:
             self._check_open()

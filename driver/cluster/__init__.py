@@ -40,7 +40,7 @@ def cluster_workers(batch: Batch) -> Iterator[list[Worker]]:
     needed = filter(None, (WORLDS[split.world].interpreter for split in splits))
     mine = {"VLNMON_OUTPUTS": str(settings().outputs)} | {name: str(interpreter(name) or "") for name in needed}
     home = str(Path.home()) if batch.ray == "local" else None
-    orders = Orders(batch.model_dump_json(), {split.name: split.hashes for split in splits}, Path.cwd(), mine, home)
+    orders = Orders(batch.to_json(), {split.name: split.hashes for split in splits}, Path.cwd(), mine, home)
     with _connected(str(batch.ray), batch.folder.path):
         count = batch.pool_size
         share = max(gpu_share(split.world, ray.cluster_resources().get("GPU", 0), count) for split in splits)

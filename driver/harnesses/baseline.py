@@ -45,6 +45,6 @@ def _policy(session: Session) -> Callable[[], list[int]]:
 def _way(session: Session) -> list[int]:
     """Planning it is the env's time, as a tool's is."""
     session.watchdog.clock.tool_began()
-    actions = session.placement.plan()
+    actions = session.placement.host.plan()
     session.watchdog.clock.tool_ended()
     return actions

@@ -58,16 +58,16 @@ class Handle:
 
     def lift_gate(self) -> None:
         if self._session.method and self._session.method.direct:
-            self._session.placement.lift_gate()
+            self._session.placement.host.lift_gate()
 
     def depth(self, as_habitat: bool) -> Pixels:
         self._require("depth")
-        data, shape = self._session.placement.depth(in_metres=not as_habitat)
-        return Pixels(data, "f", [*shape, 1] if as_habitat else shape)
+        data, shape = self._session.placement.host.depth(in_metres=not as_habitat)
+        return Pixels(base64.b64decode(data), "f", [*shape, 1] if as_habitat else list(shape))
 
     def pose(self) -> Place:
         self._require("pose")
-        return self._session.placement.from_start()
+        return self._session.placement.host.from_start()
 
     def say(self, text: str) -> None:
         self._session.log(Speech(text))

@@ -70,5 +70,5 @@ class Relay:
             output = self._guest.ask("use", call, on_ask=Handle(session, within, of_agent=False)) or Output()
             is_for_a_model = not (session.method and session.method.is_a_python_agent)
             parts = fitted(output.parts) if is_for_a_model else output.parts
-            return session.placement.conclude(call, Output(parts, refusal=output.refusal, of_the_lab=True))
+            return session.placement.host.conclude(call, Output(parts, refusal=output.refusal, of_the_lab=True))
         raise HostLost("The tool did not return.")

@@ -28,7 +28,7 @@ def served(call: CallTool, schemas: list[ToolSchema]) -> Iterator[Lease]:
         if not secrets.compare_digest(request.headers.get("Lease", "").encode(), lease.token.encode()):
             return JSONResponse("Not allowed.", 403)
         try:
-            return Response(packed(call(*unpacked(await request.body()))))
+            return Response(packed(call(*unpacked(await request.body())[0])))
         except HostLost as lost:
             return JSONResponse(str(lost), 409)
 

@@ -45,7 +45,7 @@ def test_a_wrong_list_moves_nothing(host, actions):
     placed = host.client.place(0)
     assert "error" in status(placed, "step", actions=actions)
     assert "error" in status(placed, "look_around")
-    assert placed.evaluate().steps == 0
+    assert placed.host.evaluate().steps == 0
 
 
 def test_the_first_stop_is_held_while_more_than_15_calls_remain(host):
@@ -67,7 +67,7 @@ def test_look_around_costs_24_steps_and_ends_with_the_budget(host):
     second = placed.lease.call(ToolCall("look_around", {}, "b"))
     assert sum(bool(part.png) for part in second.parts) == 2
     assert second.status["end_reason"] == "step_budget_exhausted"
-    assert placed.evaluate().metrics["success"] == 0
+    assert placed.host.evaluate().metrics["success"] == 0
 
 
 def test_an_old_lease_and_a_missing_secret_are_refused(host):
@@ -78,7 +78,7 @@ def test_an_old_lease_and_a_missing_secret_are_refused(host):
         HostClient(host.client.url, new.lease.token).place(0)
     with pytest.raises(HostLost, match="lease"):
         Lease(host.client.url, "").call(ToolCall("observe"))
-    assert new.evaluate().steps == 0
+    assert new.host.evaluate().steps == 0
     with pytest.raises(HostLost, match="evaluated"):
         new.lease.call(ToolCall("step", {"actions": [1]}, None))
 
@@ -89,7 +89,7 @@ def test_a_restarted_host_has_the_same_address_and_has_forgotten_the_episode(hos
     until(lambda: host.pid is None)
     host.start()
     with pytest.raises(HostLost):
-        placed.act([1])
+        placed.host.act([1])
     assert host.client.place(0).start == placed.start
 
 

@@ -5,11 +5,11 @@ import pytest
 from bridges.errors import Problem
 from bridges.worlds.demo import DEMO100
 from tests.support.person import Person, the_way
+from vlnmon.formats.tables import to_csv
 from vlnmon.human.first_attempts import of_participants
 from vlnmon.human.participants import parse_participants
 from vlnmon.human.study import assign, create_study
 from vlnmon.human.study_rows import person_rows
-from vlnmon.results.tables import to_csv
 
 
 @pytest.mark.parametrize(("people", "each"), [(5, 20), (7, 30), (3, 100), (2, 7)])

@@ -10,6 +10,7 @@ import pytest
 
 from bridges.host.client import HostLost, Placement
 from bridges.host.process import HostProcess
+from bridges.tools.conditions import Terms
 from bridges.worlds.demo import DEMO100
 from driver.episode import play_episode
 from driver.own.guests import Guests
@@ -101,7 +102,7 @@ def test_a_worker_that_comes_back_cannot_write_into_the_new_attempt(outputs, mon
         return plan(placement)
 
     monkeypatch.setattr(Placement, "plan", given_up_on_in_mid_episode)
-    with HostProcess(DEMO100, resolution=64) as host:
+    with HostProcess(DEMO100, terms=Terms(resolution=64)) as host:
         assert play_episode(host.client, Guests(job), 0, 1).metrics.success == 1
         with pytest.raises(HostLost, match="given to another"):
             play_episode(host.client, Guests(job), 0, 1)

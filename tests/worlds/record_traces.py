@@ -65,13 +65,13 @@ def on_habitat(host, body):
     world = open_world(DEMO100, 64, body)
     for episode in sorted(DEMO100.episodes, key=lambda episode: episode.scene_id):
         actions, placed = clumsy_walk(world, episode, body), host.place(episode.index, Terms(64, body=body))
-        poses = placed.act(actions, frame=False).poses
+        poses = placed.host.act(actions, frame=False).poses
         seen = {"position": poses[-1].position, "collisions": sum(pose.collided for pose in poses)}
-        yield {"index": episode.index, "actions": actions, **seen, "metrics": placed.evaluate().metrics}
+        yield {"index": episode.index, "actions": actions, **seen, "metrics": placed.host.evaluate().metrics}
 
 
 if __name__ == "__main__":
-    with env_host(find_split("demo_houses"), 64) as host:
+    with env_host(find_split("demo_houses"), Terms(64)) as host:
         traces = {name: list(on_habitat(host.client, body)) for name, body in BODIES.items()}
     TRACES.write_bytes(gzip.compress(json.dumps(traces).encode(), mtime=0))
     for name, body in BODIES.items():

@@ -43,7 +43,7 @@ def bare_habitat(python, *arguments):
 
 
 def frame(placed):
-    return np.asarray(Image.open(io.BytesIO(base64.b64decode(placed.act([]).png))), float)
+    return np.asarray(Image.open(io.BytesIO(base64.b64decode(placed.host.act([]).png))), float)
 
 
 @pytest.fixture
@@ -69,21 +69,21 @@ def test_the_golden_walks_give_their_recorded_positions_and_metrics(habitat_pyth
     index_of = {episode.episode_id: episode.index for episode in split.episodes}
     traces = json.loads(gzip.decompress((data / "traces.json.gz").read_bytes()))["traces"]
     assert len(traces) == 18
-    with HostProcess(split, habitat_python, 64) as host:
+    with HostProcess(split, habitat_python, Terms(64)) as host:
         for trace in sorted(traces, key=lambda trace: trace["scene_id"]):
             placed = host.client.place(index_of[str(trace["episode_id"])], Terms(64))
-            poses = [placed.start, *placed.act(trace["actions"], frame=False).poses]
+            poses = [placed.start, *placed.host.act(trace["actions"], frame=False).poses]
             for ours, theirs in zip(poses, trace["steps"], strict=True):
                 for key in ("position", "distance_to_goal"):
                     assert getattr(ours, key) == pytest.approx(theirs[key], abs=1e-4), trace["name"]
                 assert ours.collided == bool(theirs["collided"])
-            assert placed.evaluate().metrics == pytest.approx(trace["metrics"], abs=1e-4), trace["name"]
+            assert placed.host.evaluate().metrics == pytest.approx(trace["metrics"], abs=1e-4), trace["name"]
 
 
 @pytest.mark.parametrize(("split", "count"), [("golden", 20), ("real_house", 16)])
 def test_clumsy_walks_of_the_rxr_body_end_as_on_bare_habitat_sim(habitat_python, request, split, count):
     dice, checked, golden = random.Random(0), 0, request.getfixturevalue(split)
-    with HostProcess(golden, habitat_python, 64, body=RXR) as host:
+    with HostProcess(golden, habitat_python, Terms(64, body=RXR)) as host:
         for scene in sorted({golden.scene_path(episode) for episode in golden.episodes}):
             episodes = 2 * [episode for episode in golden.episodes if golden.scene_path(episode) == scene]
             walks = [
@@ -94,7 +94,7 @@ def test_clumsy_walks_of_the_rxr_body_end_as_on_bare_habitat_sim(habitat_python,
             answers = bare_habitat(habitat_python, "walks", scene, json.dumps(walks))
             for episode, walk, theirs in zip(episodes, walks, answers, strict=True):
                 placed = host.client.place(episode.index, Terms(64, body=RXR))
-                poses = placed.act(walk["actions"], frame=False).poses
+                poses = placed.host.act(walk["actions"], frame=False).poses
                 assert poses[-1].position == pytest.approx(theirs["position"], abs=1e-4)
                 assert poses[-1].distance_to_goal == pytest.approx(theirs["distance"], abs=1e-4)
                 assert [pose.collided for pose in poses] == theirs["collided"] and any(theirs["collided"])
@@ -106,12 +106,14 @@ def test_clumsy_walks_of_the_rxr_body_end_as_on_bare_habitat_sim(habitat_python,
 def test_a_hole_is_no_wall_and_a_near_wall_is_no_hole(habitat_python, real_house):
     def seen(body, index, actions=()):
         placed = host.client.place(index, Terms(64, condition=NAV, max_turns=80, body=body))
-        placed.act(list(actions), frame=False)
+        placed.host.act(list(actions), frame=False)
         clearance = placed.lease.call(ToolCall("observe", {})).status["clearance_m"]
-        return list(clearance.values()), np.frombuffer(placed.depth(in_metres=True)[0], np.float32)
+        return list(clearance.values()), np.frombuffer(
+            base64.b64decode(placed.host.depth(in_metres=True)[0]), np.float32
+        )
 
     tall = replace(RXR, camera_height=3)
-    with HostProcess(real_house, habitat_python, 64, body=tall) as host:
+    with HostProcess(real_house, habitat_python, Terms(64, body=tall)) as host:
         for index in range(8):
             clearance, depth = seen(tall, index)
             assert all(each is None or each > 0.5 for each in clearance) and (depth == 0).any()
@@ -122,17 +124,17 @@ def test_a_hole_is_no_wall_and_a_near_wall_is_no_hole(habitat_python, real_house
 @pytest.mark.parametrize("body", BODIES.values(), ids=lambda body: body.name)
 def test_the_demo_worlds_frames_and_depths_match_habitats(habitat_python, demo_houses, body):
     demo = open_world(DEMO100, 256, body)
-    with HostProcess(demo_houses, habitat_python, 256, body=body) as host:
+    with HostProcess(demo_houses, habitat_python, Terms(256, body=body)) as host:
         for looks in ([], [UP], [DOWN], [DOWN] * 3, []) if body.tilt_angle else ([],):
             demo.reset(DEMO100.episodes[0])
             placed = host.client.place(0, Terms(256, body=body))
             actions = [*looks, LEFT, FORWARD]
-            placed.act(actions, frame=False)
+            placed.host.act(actions, frame=False)
             for action in actions:
                 demo.step(action)
             decibels = 10 * math.log10(255**2 / np.square(frame(placed) - demo.rgb()).mean())
-            data, shape = placed.depth(in_metres=False)
-            apart = np.abs(np.frombuffer(data, np.float32).reshape(shape) - demo.depth())
+            data, shape = placed.host.depth(in_metres=False)
+            apart = np.abs(np.frombuffer(base64.b64decode(data), np.float32).reshape(shape) - demo.depth())
             print(body.name, looks, f"{decibels:.1f} dB")
             assert decibels > 35 and np.percentile(apart, 99) < 0.002
 

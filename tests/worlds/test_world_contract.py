@@ -30,9 +30,9 @@ def yaw(pose):
 def test_an_episode_starts_where_its_file_says_and_always_looks_the_same(host):
     placed = host.place(30)
     assert placed.start.position == pytest.approx(placed.episode.start_position, abs=1e-5)
-    first = placed.act([]).png
-    host.place(4).act([1, 2])
-    assert host.place(30).act([]).png == first
+    first = placed.host.act([]).png
+    host.place(4).host.act([1, 2])
+    assert host.place(30).host.act([]).png == first
     image = Image.open(io.BytesIO(base64.b64decode(first)))
     assert (image.size, image.mode) == ((512, 512), "RGB")
     assert len(image.getcolors(1 << 20)) > 100
@@ -40,50 +40,50 @@ def test_an_episode_starts_where_its_file_says_and_always_looks_the_same(host):
 
 def test_turns_are_15_degrees_and_a_free_step_is_a_quarter_metre_ahead(host):
     placed = host.place(0)
-    left, back = placed.act([2, 3], frame=False).poses
+    left, back = placed.host.act([2, 3], frame=False).poses
     assert math.remainder(yaw(left) - yaw(back), math.tau) == pytest.approx(math.radians(15), abs=1e-4)
-    plan = placed.plan()
-    *_, before, after = [back, *placed.act(plan[: plan.index(1) + 1], frame=False).poses]
+    plan = placed.host.plan()
+    *_, before, after = [back, *placed.host.act(plan[: plan.index(1) + 1], frame=False).poses]
     moved = [b - a for a, b in zip(before.position, after.position, strict=True)]
     assert moved == pytest.approx([-0.25 * math.sin(yaw(before)), 0, -0.25 * math.cos(yaw(before))], abs=1e-3)
     assert not after.collided
 
 
 def test_a_wall_stops_the_body(host):
-    poses = host.place(0).act([1] * 150, frame=False).poses
+    poses = host.place(0).host.act([1] * 150, frame=False).poses
     assert poses[-1].collided
     assert math.dist(poses[0].position, poses[-1].position) < 25
 
 
 def test_success_needs_stop(host):
     placed = host.place(10)
-    plan = placed.plan()
-    placed.act(plan[:-1], frame=False)
-    unstopped = placed.evaluate().metrics
+    plan = placed.host.plan()
+    placed.host.act(plan[:-1], frame=False)
+    unstopped = placed.host.evaluate().metrics
     assert (unstopped["success"], unstopped["spl"], unstopped["oracle_success"]) == (0, 0, 1)
     placed = host.place(10)
-    placed.act(plan, frame=False)
-    metrics = placed.evaluate().metrics
+    placed.host.act(plan, frame=False)
+    metrics = placed.host.evaluate().metrics
     assert metrics.keys() == MEASURES
     assert (metrics["success"], metrics["steps_taken"]) == (1, len(plan))
     assert metrics["spl"] > 0.9 and metrics["ndtw"] > 0.8 and metrics["distance_to_goal"] < 1
 
 
 def test_stop_as_the_last_step_of_the_budget_counts(host):
-    plan = host.place(10).plan()
+    plan = host.place(10).host.plan()
     placed = host.place(10, Terms(step_budget=len(plan)))
-    assert placed.act(plan, frame=False).end_reason == "stop_called"
-    assert placed.evaluate().metrics["success"] == 1
+    assert placed.host.act(plan, frame=False).end_reason == "stop_called"
+    assert placed.host.evaluate().metrics["success"] == 1
 
 
 def test_depth_agrees_with_where_the_body_can_go(host):
     placed = host.place(0, Terms(condition=NAV, max_turns=80))
-    placed.act([1] * 150, frame=False)
+    placed.host.act([1] * 150, frame=False)
     clearance = placed.lease.call(ToolCall("observe", {})).status["clearance_m"]
     assert 0 <= min(clearance.values()) < 1.5
 
 
 def test_another_resolution_is_honoured_and_the_floor_is_triangles(host):
     placed = host.place(0, Terms(resolution=128))
-    assert Image.open(io.BytesIO(base64.b64decode(placed.act([]).png))).size == (128, 128)
-    assert {(len(triangle), len(triangle[0])) for triangle in placed.walkable()} == {(3, 3)}
+    assert Image.open(io.BytesIO(base64.b64decode(placed.host.act([]).png))).size == (128, 128)
+    assert {(len(triangle), len(triangle[0])) for triangle in placed.host.walkable()} == {(3, 3)}

@@ -5,8 +5,7 @@ from typing import Literal
 from fastapi import APIRouter
 from pydantic import BaseModel
 
-from vlnmon.api import shapes
-from vlnmon.api.reading import Folder
+from vlnmon.api.reading import Folder, aggregate, rows
 from vlnmon.api.replies import JsonRoute
 from vlnmon.formats import Json
 from vlnmon.model import RunSettings
@@ -45,8 +44,8 @@ def status() -> Json:
         "config": current.batch.jobs[0].spec.model_dump() if current else {},
         "active_episode": min(unfinished, default=None) if state == "running" else None,
         "started_episodes": run.started if run else [],
-        "aggregate": shapes.aggregate(run.result) if run else {"episode_count": 0},
-        "episodes": shapes.rows(run) if run else [],
+        "aggregate": aggregate(run.result) if run else {"episode_count": 0},
+        "episodes": rows(run) if run else [],
     }
 
 

@@ -1,15 +1,16 @@
-"""Read any run, whoever started it."""
+"""Read any run, whoever started it, in the shapes that scripts expect."""
 
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Path, Query, Response
 from fastapi.responses import FileResponse
 
-from vlnmon.api import shapes
 from vlnmon.api.replies import StrictJson
 from vlnmon.foreign.old_logs import by_call
 from vlnmon.formats import Json, read_lines
-from vlnmon.store import RunFolder, StoredRun, Trace, list_source, run_folder
+from vlnmon.model import Result
+from vlnmon.model.metrics import four_places
+from vlnmon.store import Listed, RunFolder, StoredRun, Trace, list_source, run_folder
 
 router = APIRouter()
 
@@ -26,7 +27,7 @@ Offset = Annotated[int, Query(ge=0)]
 @router.get("/runs")
 def list_runs(source: str = "claude-sdk") -> Response:
     """Newest first. A run whose summary cannot be read has `broken`, with the cause."""
-    return StrictJson({"runs": list(map(shapes.listed, list_source(source)))})
+    return StrictJson({"runs": list(map(listed, list_source(source)))})
 
 
 @router.get("/runs/{run}/summary")
@@ -38,7 +39,7 @@ def summary(folder: Folder) -> Response:
         reply |= {"episodes": [], "aggregate": None, "config": {}}
     else:
         config = {key: run.summary.config.get(key) for key in ("split", "model", "skill", "max_turns", "episodes")}
-        reply |= {"episodes": shapes.rows(run), "aggregate": shapes.aggregate(run.result), "config": config}
+        reply |= {"episodes": rows(run), "aggregate": aggregate(run.result), "config": config}
     return StrictJson(reply | ({"broken": str(run.damage)} if run.damage else {}))
 
 
@@ -61,3 +62,33 @@ def list_frames(folder: Folder, index: Index) -> Response:
 def frame(folder: Folder, index: Index, name: str) -> Response:
     """One image. A retry reuses the names, so a browser must check its copy."""
     return FileResponse(Trace(folder, index).frame(name), headers={"Cache-Control": "no-cache"})
+
+
+def rows(run: StoredRun) -> list[Json]:
+    return [
+        {
+            "index": index,
+            **{name: record.metrics[name] for name in ("success", "spl", "distance_to_goal")},
+            "env_steps": record.steps,
+            "called_stop": record.called_stop,
+            "error": record.fault.error if record.fault else None,
+        }
+        for index, record in run.records.items()
+    ]
+
+
+def aggregate(result: Result) -> Json:
+    totals = result.totals
+    if not totals.count:
+        return {"episode_count": 0}
+    means = {name: totals.means[name] for name in result.origin.task.leads}
+    return {"episode_count": totals.count, **means, "stop_rate": four_places(totals.exact_stop_rate)}
+
+
+def listed(run: Listed) -> Json:
+    row: Json = {"name": run.folder.name, "mtime": run.mtime, "episodes": run.started}
+    gist = run.gist
+    if gist.totals and gist.config is not None:
+        row |= {"success": gist.totals.means.success, "episode_count": gist.totals.count}
+        row |= {"model": gist.model, "skill": gist.config.get("skill")}
+    return row | {"broken": gist.damage} if gist.damage else row

@@ -8,6 +8,7 @@ import typer
 from bridges.errors import Problem
 from bridges.tasks import known_measures
 from vlnmon.cli.follow import notices
+from vlnmon.formats.tables import FORMATS
 from vlnmon.model import Result, format_episodes
 from vlnmon.model.cost import COST
 from vlnmon.results import lookup
@@ -20,7 +21,6 @@ from vlnmon.results.failures.budgets import BUDGETS
 from vlnmon.results.failures.groups import GROUPINGS
 from vlnmon.results.failures.table import curve_text, failures_text
 from vlnmon.results.paper.table import table_text
-from vlnmon.results.tables import FORMATS
 from vlnmon.runs.request import split_or_path
 from vlnmon.store import RunFolder
 

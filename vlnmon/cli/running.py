@@ -13,15 +13,15 @@ import typer
 from bridges.errors import Problem
 from vlnmon.cli.follow import follow_in_terminal, notices
 from vlnmon.experiments.design import designed
-from vlnmon.experiments.outlook import Ahead, outlook, outlook_of
+from vlnmon.experiments.outlook import outlook, outlook_of
 from vlnmon.experiments.playing import batch_of
+from vlnmon.formats.tables import to_text
 from vlnmon.formats.users_files import as_extra
 from vlnmon.harnesses.harness import EFFORTS
 from vlnmon.harnesses.registry import HARNESSES
 from vlnmon.model import RunSettings
 from vlnmon.model.experiment import PREFIX
 from vlnmon.results import captions
-from vlnmon.results.tables import Table, to_text
 from vlnmon.runs import stopping
 from vlnmon.runs.again import request_like
 from vlnmon.runs.plan import planned, with_code
@@ -92,10 +92,7 @@ def run(
     if plan:
         [checked] = with_code([planned(spec, local)])
         print(captions.plan(checked.spec, checked.split.name, checked.episodes))
-        count = len(checked.episodes)
-        sys.stdout.write(
-            to_text(Table.of(*outlook([Ahead(spec.name or "This run", checked.spec, count, count)], spec.workers)))
-        )
+        sys.stdout.write(to_text(outlook({spec.name or "This run": (checked, len(checked.episodes))}, spec.workers)))
         return
     RUNNER.start(spec, "cli", local)
     follow_in_terminal(RUNNER)
@@ -119,7 +116,7 @@ def experiment(
 ) -> None:
     """Play what is missing of the experiment in a YAML file, and print its table."""
     if plan:
-        sys.stdout.write(to_text(Table.of(*outlook_of(designed(file, ray, replay_changed)))))
+        sys.stdout.write(to_text(outlook_of(designed(file, ray, replay_changed))))
         return
     RUNNER.launch(lambda: batch_of(file, ray, detach, replay_changed))
     follow_in_terminal(RUNNER)
@@ -137,16 +134,10 @@ def resume(
     changed_code: Annotated[bool, typer.Option("--changed-code", help="Go on although your code changed.")] = False,
 ) -> None:
     """Play a run's missing and unscored episodes, with its recorded settings."""
-    changes = {
-        "workers": workers,
-        "max_run_cost": max_run_cost,
-        "detach": detach,
-        "ray": ray,
-        "changed_code": changed_code,
-        "replace_scores": replace,
-    }
+    changes = {"workers": workers, "max_run_cost": max_run_cost, "extra": dict(map(_key_value, extra or []))}
     given = {key: value for key, value in changes.items() if value is not None}
-    RUNNER.resume(find_run(run), episodes, trusted=True, extra=dict(map(_key_value, extra or [])), **given)
+    how = {"trusted": True, "ray": ray, "changed_code": changed_code, "replace_scores": replace}
+    RUNNER.resume(find_run(run), episodes, detach=detach, **how, **given)
     follow_in_terminal(RUNNER)
 
 

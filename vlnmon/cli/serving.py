@@ -6,8 +6,7 @@ from typing import Annotated
 
 import typer
 
-from vlnmon.home import APP_HOME
-from vlnmon.settings import settings
+from vlnmon.settings import APP_HOME, settings
 
 
 def serve(

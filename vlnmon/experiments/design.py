@@ -197,8 +197,7 @@ def _telling_nobody(value: str) -> str:
 
 
 def _repeat(cell: Cell, plan: Plan, number: int) -> Repeat:
-    spec = plan.spec.model_copy(update={"seed": (plan.spec.seed or 0) + number})
-    return Repeat(cell, _folder(plan, cell.runs[number]), replace(plan, spec=spec))
+    return Repeat(cell, _folder(plan, cell.runs[number]), plan.with_settings(seed=(plan.spec.seed or 0) + number))
 
 
 def _folder(plan: Plan, address: str) -> RunFolder:

@@ -57,30 +57,22 @@ def batch_of(path: Path, ray: str | None = None, detach: bool = False, replay_ch
                     os.close(job.lock)
                     continue
                 on_failure.callback(os.close, job.lock)
-                among = {"experiment": record.name, "repeats": list(existing_runs(repeat.cell.runs).values())}
-                jobs.append(job.model_copy(update={"budgeted": allowance is not None, **among}).with_its_model())
+                fellows = tuple(existing_runs(repeat.cell.runs).values())
+                job = replace(job, budgeted=allowance is not None, experiment=record.name, repeats=fellows)
+                jobs.append(job.with_its_model())
                 write_progress(job.folder, Progress(state="starting", queued=repeat.left, played_by=record.full_name))
             forget_requests(folder)
             write_progress(folder, Progress(state="starting" if jobs else "finished"))
             on_failure.pop_all()
-            return Batch(
-                folder=folder,
-                lock=os.dup(lock.fileno()),
-                jobs=jobs,
-                workers=design.workers,
-                ray=ray,
-                detach=detach,
-                experiment=record.full_name,
-                allowance_usd=allowance,
-            )
+            how = design.workers, ray, detach, record.full_name, allowance
+            return Batch(folder, os.dup(lock.fileno()), jobs, *how)
 
 
 def _job(repeat: Repeat) -> Job:
     folder = repeat.folder
     if folder.manifest.exists():
         origin = read_own_origin(folder.manifest)
-        spec = repeat.plan.spec.model_copy(update={"seed": origin.settings.seed})
-        return job_going_on(folder, origin, replace(repeat.plan, spec=spec, episodes=[]))
+        return job_going_on(folder, origin, replace(repeat.plan.with_settings(seed=origin.settings.seed), episodes=[]))
     folder.path.mkdir(parents=True, exist_ok=True)
     return job_in(folder, repeat.plan)
 

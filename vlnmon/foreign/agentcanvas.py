@@ -8,7 +8,7 @@ from bridges.errors import Problem
 from bridges.tools.conditions import BARE, CONDITIONS, NAV
 from bridges.worlds.body import OUT_OF_STEPS
 from bridges.worlds.registry import WORLDS
-from vlnmon.foreign import mip
+from vlnmon.foreign.mip import as_mips, is_mips
 from vlnmon.formats import Json, loose, read_events
 from vlnmon.formats.manifest import read_origin
 from vlnmon.formats.summaries import NO_SUMMARY, Summary
@@ -39,7 +39,7 @@ def origin_of(manifest: Json | None, summary: Summary | None, source: str | None
         return origin
     its_own = {key: summary.config.get(key) or None for key in _ITS_OWN}
     origin = replace(origin, other_settings=its_own, program="AgentCanvas")
-    return mip.as_mips(origin, summary.stored) if mip.is_mips(summary.stored) else origin
+    return as_mips(origin, summary.stored) if is_mips(summary.stored) else origin
 
 
 def _settings_in(config: Json) -> Json:

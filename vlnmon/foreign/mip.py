@@ -12,7 +12,6 @@ from vlnmon.formats.logs import logged_bill
 from vlnmon.formats.loose import Json
 from vlnmon.model import Cost, Discarded, Ending, Origin
 
-NAME = "MIP"
 FOLDERS_OF_OTHERS = {"mip-claude": "claudecode", "mip-codex": "codex", "mip-mini": "mini-swe-agent"}
 """Under `outputs/`, by the name of their source here."""
 _HARNESSES = {"claude": "claude-sdk", "codex": "codex", "mini": "mini-swe"}
@@ -42,7 +41,7 @@ def as_mips(origin: Origin, summary: Json) -> Origin:
         world=HABITAT.name if dataset.startswith("vlnce-") else origin.world,
         other_settings={**origin.other_settings, "dataset": None if dataset == "vlnce-r2r" else dataset},
         body=R2R if config.get("n_actions") == len(R2R_CE.actions_of(R2R)) else R2R_TILT,
-        program=NAME,
+        program="MIP",
     )
 
 

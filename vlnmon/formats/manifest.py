@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Iterable
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
@@ -19,6 +19,7 @@ from vlnmon.model.origin import FORMAT, Kind, Resumed
 
 _TEXTS = ("created_at", "world", "briefing_file", "split_file", "ray")
 _AS_IS = (*_TEXTS, "episodes", "hashes", "versions")
+_RESUMED = Spelling(Resumed, "at", "versions", "retested_with")
 _SETTINGS = Spelling(RunSettings, *RunSettings.model_fields)
 
 
@@ -65,7 +66,7 @@ def read_origin(stored: Json, records: Iterable[Record] = ()) -> Origin:
         hashes=loose.hashes(stored.get("hashes")),
         episodes=loose.items(stored.get("episodes"), int),
         versions=loose.fields(stored.get("versions")),
-        resumed_with=tuple(map(_resumed, loose.items(stored.get("resumed_with"), dict))),
+        resumed_with=tuple(map(_RESUMED.read, loose.items(stored.get("resumed_with"), dict))),
         body=read_body(stored),
         task=read_task(stored, records),
         methods=_methods(stored.get("lab")),
@@ -87,11 +88,6 @@ def _methods(stored: object) -> tuple[Method, ...]:
         return ()
 
 
-def _resumed(stored: Json) -> Resumed:
-    code = loose.typed(stored.get("retested_with"), str)
-    return Resumed(str(stored.get("at")), loose.fields(stored.get("versions")), code)
-
-
 def write_manifest(path: Path, origin: Origin) -> None:
     """It is written again only to add the versions and the code of a resume, and the task if it had none."""
     stored = _written(origin, origin.settings.model_dump())
@@ -99,7 +95,7 @@ def write_manifest(path: Path, origin: Origin) -> None:
         stored = {"task": stored["task"]} | earlier
     if origin.methods:
         stored |= {"hashes": origin.hashes, "lab": [method.model_dump() for method in origin.methods]}
-    write_json(path, stored | {"resumed_with": list(map(asdict, origin.resumed_with))})
+    write_json(path, stored | {"resumed_with": list(map(_RESUMED.write, origin.resumed_with))})
 
 
 def write_imports_manifest(path: Path, origin: Origin) -> None:

@@ -3,13 +3,15 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from pydantic import TypeAdapter
+
 from bridges.episodes import Episode
 from bridges.host import RanCall
 from bridges.worlds.body import Pose
 from vlnmon.formats import loose
 from vlnmon.formats.json_files import dumps, read_json, write_json
 from vlnmon.formats.lines import read_lines
-from vlnmon.formats.loose import Json
+from vlnmon.formats.loose import Json, Spelling, strictly
 from vlnmon.formats.records import read_cost
 from vlnmon.model import Cost, Note
 from vlnmon.model.metrics import number
@@ -28,13 +30,13 @@ class Route:
         return cls(episode.scene_id, episode.goals, episode.reference_path)
 
 
-def write_route(episode: Episode) -> Json:
-    return vars(Route.of(episode))
+_ROUTE = TypeAdapter(Route)
+_NOTE = Spelling(Note, "label", "labelled_by?", text="note")
 
 
 def read_route(path: Path) -> Route | None:
     stored = read_json(path)
-    return Route(stored["scene_id"], stored["goals"], stored["reference_path"]) if stored else None
+    return strictly(_ROUTE, stored, path.name) if stored else None
 
 
 def write_floor(path: Path, triangles: list[Points]) -> None:
@@ -83,9 +85,8 @@ def read_bill(path: Path) -> Cost:
 def read_notes(path: Path) -> dict[int, Note]:
     stored = read_json(path) or {}
     notes = {int(index): note for index, note in stored.items() if index.isdecimal() and isinstance(note, dict)}
-    return {index: Note(note.get("label"), note.get("note"), note.get("labelled_by")) for index, note in notes.items()}
+    return {index: _NOTE.read(note) for index, note in notes.items()}
 
 
 def write_note(path: Path, index: int, note: Note) -> None:
-    by = {"labelled_by": note.labelled_by} if note.labelled_by else {}
-    write_json(path, (read_json(path) or {}) | {str(index): {"label": note.label, "note": note.text, **by}})
+    write_json(path, (read_json(path) or {}) | {str(index): _NOTE.write(note)})

@@ -14,7 +14,7 @@ from vlnmon.formats.json_files import read_json, write_json
 from vlnmon.formats.loose import Json
 from vlnmon.formats.records import read_discarded, read_record, write_discarded, write_record, write_totals
 from vlnmon.formats.rulers import read_body, read_task, write_ruler
-from vlnmon.model import Discarded, Hashes, Origin, Record, Totals
+from vlnmon.model import Discarded, Hashes, Origin, Record, RunSettings, Totals
 from vlnmon.model.metrics import number
 
 _IN_CONFIG = {"split", "episodes", "max_turns", "rgb_resolution", "step_budget", "episode_timeout", "extra", "tier"}
@@ -55,18 +55,13 @@ def read_summary(path: Path) -> Summary | None:
     records = stored.get("episodes", [])
     if not isinstance(records, list) or not all(isinstance(r, dict) and type(r.get("index")) is int for r in records):
         raise Problem(f"{path.name} cannot be read: 'episodes' is not a list of records with an index each")
-    _require_objects(path, [stored], "config", "run_stats")
-    _require_objects(path, records, "metrics", "agent")
+    for holders, keys in (([stored], ("config", "run_stats")), (records, ("metrics", "agent"))):
+        if odd := next((key for key in keys for each in holders if not isinstance(each.get(key) or {}, dict)), None):
+            raise Problem(f"{path.name} cannot be read: {odd!r} is not an object")
     by_index = {record["index"]: read_record(record) for record in sorted(records, key=lambda each: each["index"])}
     if len(by_index) < len(records):
         raise Problem(f"{path.name} cannot be read: it has two records for one episode")
     return Summary(by_index, stored)
-
-
-def _require_objects(path: Path, holders: list[Json], *keys: str) -> None:
-    for key in keys:
-        if not all(isinstance(holder.get(key) or {}, dict) for holder in holders):
-            raise Problem(f"{path.name} cannot be read: {key!r} is not an object")
 
 
 def write_runs_summary(
@@ -98,22 +93,17 @@ def write_runs_summary(
 def write_persons_summary(
     path: Path, split: Split, scenes: Hashes, body: Body, participant: str | None, records: Iterable[Record]
 ) -> None:
-    header: Json = {
-        "split": split.name,
-        "participant": participant,
-        "world": split.world,
-        "hashes": split.hashes | scenes,
-    }
-    header |= {"split_size": len(split.episodes), **write_ruler(body, split.task), "updated_at": time.time()}
-    write_json(path, header | _body(records, by_people=True))
+    origin = Origin(
+        "person", RunSettings(split=split.name), split.world, split.hashes | scenes, body=body, task=split.task
+    )
+    write_json(path, persons_summary(origin, participant, len(split.episodes), records) | {"updated_at": time.time()})
 
 
 def write_imports_summary(path: Path, name: str, records: Iterable[Record]) -> None:
     write_json(path, {"run_name": name, "config": {}} | _body(records, by_people=False), indent=None)
 
 
-def first_attempts_summary(origin: Origin, participant: str | None, split_size: int, records: list[Record]) -> Json:
-    """A person's summary, had they walked nothing again."""
+def persons_summary(origin: Origin, participant: str | None, split_size: int, records: Iterable[Record]) -> Json:
     header: Json = {"split": origin.split, "participant": participant, "world": origin.world, "hashes": origin.hashes}
     return header | {"split_size": split_size, **write_ruler(origin.body, origin.task)} | _body(records, by_people=True)
 

@@ -5,6 +5,7 @@ import time
 from pathlib import Path
 
 from bridges.errors import Problem
+from vlnmon.formats.tables import Table, to_markdown
 from vlnmon.human.logbook import Logbook, archive_name, home
 from vlnmon.model import Totals
 from vlnmon.store import inside
@@ -53,8 +54,7 @@ def _scorecard(logbook: Logbook) -> str:
         columns = [Totals.of(each.values()) for each in (logbook.first(), logbook.latest)]
     except Problem as problem:
         return f"{problem}\n"
-    cells = {"Episodes": [str(totals.count) for totals in columns]}
-    cells |= {each.label: [str(totals.means.get(each.name, "")) for totals in columns] for each in task.measures}
-    rows = [f"| {label} | {' | '.join(own)} |" for label, own in cells.items()]
-    title = f"# {logbook.participant or 'Human'} on {logbook.split}"
-    return "\n".join([title, "", "| | First attempts | Latest attempts |", "|---|---|---|", *rows, ""])
+    rows = [["Episodes", *(str(totals.count) for totals in columns)]]
+    rows += [[each.label, *(str(totals.means.get(each.name, "")) for totals in columns)] for each in task.measures]
+    table = to_markdown(Table(["", "First attempts", "Latest attempts"], rows, []))
+    return f"# {logbook.participant or 'Human'} on {logbook.split}\n\n{table}"

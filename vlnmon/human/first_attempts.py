@@ -2,24 +2,22 @@
 
 import math
 from collections.abc import Iterable
+from typing import Any
 
 from bridges.tasks.r2r_ce import R2R_CE
-from bridges.tasks.task import Task
 from bridges.tools.conditions import BARE
-from bridges.worlds.body import R2R, Body
+from bridges.worlds.body import R2R
 from vlnmon.human.logbook import Logbook
 from vlnmon.human.study import Study
-from vlnmon.model import Hashes, Origin, Played, Record, Result, RunSettings
+from vlnmon.model import Origin, Played, Record, Result, RunSettings
 from vlnmon.model.origin import Kind
 
 
 def of_person(logbook: Logbook) -> Result:
     summary = logbook.last_summary
     first = logbook.first()
-    hashes = summary.hashes | logbook.scene_hashes
-    origin = people_on(
-        logbook.split, "person", summary.world, hashes, first.values(), logbook.body or R2R, summary.task
-    )
+    ruler = {"world": summary.world, "hashes": summary.hashes | logbook.scene_hashes, "body": logbook.body or R2R}
+    origin = people_on(logbook.split, "person", first.values(), task=summary.task, **ruler)
     indices = sorted({*range(summary.split_size), *logbook.first_logs()})
     return Result(logbook.name, origin, _played(logbook, indices, origin, first))
 
@@ -30,7 +28,7 @@ def of_participants(study: Study) -> dict[str, list[Played]]:
     firsts = {person: logbook.first() for person, logbook in logbooks.items()}
     walked = [firsts[person][i] for person, indices in study.assigned.items() for i in indices if i in firsts[person]]
     task = next((logbooks[person].last_summary.task for person in firsts if firsts[person]), R2R_CE)
-    origin = people_on(study.split, "study", study.world, study.hashes, walked, study.body, task)
+    origin = people_on(study.split, "study", walked, world=study.world, hashes=study.hashes, body=study.body, task=task)
     return {person: _played(logbooks[person], own, origin, firsts[person]) for person, own in study.assigned.items()}
 
 
@@ -40,19 +38,10 @@ def of_study(study: Study) -> Result:
     return Result(study.full_name, origin, played)
 
 
-def people_on(
-    split: str,
-    kind: Kind,
-    world: str | None = None,
-    hashes: Hashes | None = None,
-    walks: Iterable[Record] = (),
-    body: Body = R2R,
-    task: Task = R2R_CE,
-) -> Origin:
+def people_on(split: str, kind: Kind, walks: Iterable[Record] = (), **known: Any) -> Origin:
     sizes = sorted({walk.person.resolution for walk in walks if walk.person and walk.person.resolution})
     resolution = {"rgb_resolution": sizes[0] if len(sizes) == 1 else sizes or None}
-    known = RunSettings(split=split, condition=BARE.name)
-    return Origin(kind, known, world, hashes or {}, other_settings=resolution, body=body, task=task)
+    return Origin(kind, RunSettings(split=split, condition=BARE.name), other_settings=resolution, **known)
 
 
 def _played(logbook: Logbook, indices: list[int], origin: Origin, first: dict[int, Record]) -> list[Played]:

@@ -9,7 +9,7 @@ from bridges.errors import Conflict
 from bridges.host.client import HostClient
 from bridges.splits import Split
 from bridges.tools.conditions import Terms
-from bridges.worlds.body import OUT_OF_STEPS, RESOLUTION, STEP_BUDGET, STOP_CALLED, Body
+from bridges.worlds.body import OUT_OF_STEPS, RESOLUTION, STOP_CALLED
 from bridges.worlds.registry import floor_hashes
 from vlnmon.formats import append_line, read_events, read_lines, write_event
 from vlnmon.human.logbook import Logbook
@@ -24,19 +24,10 @@ ABANDONED = "abandoned"
 class SeatedWalk:
     """One that is not recorded. `actions` are carried out at once."""
 
-    def __init__(
-        self,
-        host: HostClient,
-        index: int,
-        body: Body,
-        resolution: int,
-        actions: list[int],
-        step_budget: int = STEP_BUDGET,
-    ) -> None:
-        self._placement = host.place(index, Terms(resolution, step_budget, body))
-        self.body = body
+    def __init__(self, host: HostClient, index: int, terms: Terms, actions: list[int]) -> None:
+        self._placement = host.place(index, terms)
+        self.body, self.resolution = terms.body, terms.resolution
         self.id = secrets.token_hex(4)
-        self.resolution = resolution
         self.episode = self._placement.episode
         self.pose = self._placement.start
         self.end_reason: str | None = None
@@ -61,10 +52,10 @@ class SeatedWalk:
 
     def finish(self) -> None:
         """Have the env score it where it stands."""
-        self.metrics = Metrics.of(self._placement.evaluate().metrics)
+        self.metrics = Metrics.of(self._placement.host.evaluate().metrics)
 
     def _move(self, actions: list[int]) -> None:
-        moved = self._placement.act(actions)
+        moved = self._placement.host.act(actions)
         self.frame = moved.png
         self.end_reason = END_REASONS.get(str(moved.end_reason))
         self.pose = moved.poses[-1] if moved.poses else self.pose
@@ -73,9 +64,7 @@ class SeatedWalk:
 class RecordedWalk(SeatedWalk):
     """It goes on from an open log. A tested episode's log stays where it is until the first action of a new attempt."""
 
-    def __init__(
-        self, host: HostClient, index: int, body: Body, resolution: int, split: Split, logbook: Logbook
-    ) -> None:
+    def __init__(self, host: HostClient, index: int, terms: Terms, split: Split, logbook: Logbook) -> None:
         self._split = split
         self._logbook = logbook
         self._log = logbook.folder.log(index)
@@ -88,8 +77,8 @@ class RecordedWalk(SeatedWalk):
         self._opening = events[0] if events and isinstance(events[0], Opening) else None
         done = [event for event in events if isinstance(event, Move)] if self._opening else []
         if done and self._opening and self._opening.seating:
-            resolution = self._opening.seating.resolution or RESOLUTION
-        super().__init__(host, index, body, resolution, [move.pose.action or 0 for move in done])
+            terms = replace(terms, resolution=self._opening.seating.resolution or RESOLUTION)
+        super().__init__(host, index, terms, [move.pose.action or 0 for move in done])
         if done and (self.steps != done[-1].pose.step or math.dist(self.pose.position, done[-1].pose.position) > 0.01):
             raise Conflict(f"Replaying {self._log} does not end where the walk did: the log or the scene has changed.")
         self._began = time.monotonic() - (done[-1].t or 0 if done else 0)  # time away from the seat does not count
@@ -108,7 +97,7 @@ class RecordedWalk(SeatedWalk):
 
     def finish(self) -> None:
         assert self._opening
-        metrics = Metrics.of(self._placement.evaluate().metrics)
+        metrics = Metrics.of(self._placement.host.evaluate().metrics)
         visits = self._opening.seating.earlier_scene_visits if self._opening.seating else None
         record = Record.of(
             self.episode,

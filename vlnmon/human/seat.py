@@ -13,6 +13,7 @@ from bridges.host.client import HostLost
 from bridges.host.process import HostProcess
 from bridges.splits import Split
 from bridges.tasks.r2r_ce import R2R_CE
+from bridges.tools.conditions import Terms
 from bridges.worlds.body import R2R, Body
 from vlnmon.hosts import env_host
 from vlnmon.human import archive
@@ -83,11 +84,8 @@ class Seat:
         """Reuse a healthy host, and go on with the walk that was under way. A failure becomes the state."""
         with self._lock:
             self.last_used = time.monotonic()
-            if (
-                self.state[0] == "ready"
-                and self.split == split
-                and (self.split.hashes, self.body) == (split.hashes, body)
-            ):
+            is_the_same = self.split == split and (self.split.hashes, self.body) == (split.hashes, body)
+            if self.state[0] == "ready" and is_the_same:
                 return
             self.end("starting")
             self.split, self.recorded, last = split, recorded, None
@@ -99,7 +97,7 @@ class Seat:
                     self._claim = self._claim_on(self.logbook)
                     self.logbook.mend(split, body)
                     last = self.logbook.last_open()
-                self._host = env_host(split, body.frame[0], [last or first_episode], body=body)
+                self._host = env_host(split, Terms(body.frame[0], body=body), [last or first_episode])
                 self._host.start()
                 self._state = "ready", None
             except Exception as error:
@@ -149,11 +147,13 @@ class Seat:
                 walk = self._place(index, resolution)
             return walk
 
-    def take_over(self, index: int, terms: RunSettings, actions: list[int]) -> SeatedWalk:
+    def take_over(self, index: int, spec: RunSettings, actions: list[int]) -> SeatedWalk:
         with self._in_use():
             assert self._host
-            walk = SeatedWalk(self._host.client, index, self.body, terms.rgb_resolution, actions, terms.step_budget)
-            walk.episode = terms.worded(walk.episode)
+            walk = SeatedWalk(
+                self._host.client, index, Terms(spec.rgb_resolution, spec.step_budget, self.body), actions
+            )
+            walk.episode = spec.worded(walk.episode)
             self.walk = walk
             return walk
 
@@ -196,7 +196,7 @@ class Seat:
         assert self._host and self.split
         require_ready(self.split, [index])
         self.archived_to = self.walk = None
-        self.walk = RecordedWalk(self._host.client, index, self.body, resolution, self.split, self.logbook)
+        self.walk = RecordedWalk(self._host.client, index, Terms(resolution, body=self.body), self.split, self.logbook)
         if self.walk.called_stop:  # cut off between STOP and its score
             self._finish(self.walk)
         return self.walk

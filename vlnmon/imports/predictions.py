@@ -46,7 +46,7 @@ def import_predictions(path: Path, split_name: str | Path | None, name: str) -> 
         write_imports_manifest(folder.manifest, origin)
         folder.import_mark.touch()
         by_scene = sorted(episodes, key=lambda episode: episode.scene_id)
-        with env_host(split, UNSEEN_FRAMES, [by_scene[0].index], body=origin.body) as host:
+        with env_host(split, Terms(UNSEEN_FRAMES, body=origin.body), [by_scene[0].index]) as host:
             records = [_scored(host.client, origin.body, folder, each, paths[each.episode_id]) for each in by_scene]
         write_imports_summary(folder.summary, name, records)
     counts = {
@@ -75,8 +75,8 @@ def _origin(name: str, split: Split, episodes: list[Episode], by_path: bool) -> 
 def _scored(host: HostClient, body: Body, folder: RunFolder, episode: Episode, points: list[PathPoint]) -> Record:
     placed = host.place(episode.index, Terms(UNSEEN_FRAMES, body=body))
     stops = points[-1].stop
-    poses, flags = placed.follow(places_along(episode, points), stops)
-    verdict = placed.evaluate()
+    poses, flags = placed.host.follow(places_along(episode, points), stops)
+    verdict = placed.host.evaluate()
     record = Record.of(
         episode,
         Metrics.of(verdict.metrics),

@@ -24,8 +24,8 @@ Hashes = dict[str, str | None]
 
 @dataclass(frozen=True)
 class Resumed:
-    at: str
-    versions: dict[str, str]
+    at: str = ""
+    versions: dict[str, str] = field(default_factory=dict)
     retested_with: str | None = None
     """The hash of other code that played re-tests alone."""
 

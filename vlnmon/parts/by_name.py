@@ -10,8 +10,7 @@ from bridges.tools.aids import CallBudget
 from bridges.tools.conditions import CONDITIONS, Condition, Terms
 from bridges.worlds.body import BODIES, Body
 from vlnmon.harnesses.harness import Harness
-from vlnmon.harnesses.own import own_harness
-from vlnmon.harnesses.registry import HARNESSES
+from vlnmon.harnesses.registry import HARNESSES, own_harness
 from vlnmon.model import RunSettings
 from vlnmon.model.method import HarnessEntry, Method
 from vlnmon.model.names import as_name

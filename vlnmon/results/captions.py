@@ -8,6 +8,7 @@ from bridges.worlds.body import R2R
 from bridges.worlds.demo import DEMO100
 from bridges.worlds.registry import HABITAT
 from vlnmon.formats import read_events
+from vlnmon.formats.tables import figure
 from vlnmon.model import (
     Discarded,
     Metrics,
@@ -23,7 +24,6 @@ from vlnmon.model import (
 )
 from vlnmon.model.caveats import caveats
 from vlnmon.model.events import Notice
-from vlnmon.results.tables import figure
 from vlnmon.store import StoredRun
 
 
@@ -50,13 +50,21 @@ def tags(result: Result) -> list[str]:
         "People, first attempts": origin.by_people,
         f"{plain(origin.world).capitalize()} world": origin.world not in (None, HABITAT.name),
         "Demo houses": origin.world == HABITAT.name and not in_real_scenes(origin),
-        f"Senses {' and '.join(origin.method.senses)}": origin.method.senses,
-        f"Body {origin.body.name}": origin.body != R2R,
-        f"Floor: {origin.body.floor_kind}": not origin.body.has_usual_floor,
-        "May have other tools": origin.method.is_a_command,
-        "Scores replaced": result.replaced,
     }
-    return [caveat for caveat, holds in applies.items() if holds]
+    return [*(tag for tag, holds in applies.items() if holds), *(each[0].upper() + each[1:] for each in asides(result))]
+
+
+def asides(result: Result) -> list[str]:
+    """What it was played with, where that is not the usual."""
+    method, body = result.origin.method, result.origin.body
+    applies = {
+        f"senses {' and '.join(method.senses)}": method.senses,
+        "may have other tools": method.is_a_command,
+        "scores replaced": result.replaced,
+        f"also {', '.join(map(plain, result.other_models))}": result.other_models,
+        f"body {body.mark}{'' if body.has_usual_floor else f', floor {body.floor_kind}'}": body != R2R,
+    }
+    return [aside for aside, holds in applies.items() if holds]
 
 
 def means_told(means: Metrics, measures: Iterable[Measure]) -> list[str]:

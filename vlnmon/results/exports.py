@@ -6,11 +6,11 @@ from pathlib import Path
 
 from bridges.errors import Conflict, NotFound, Problem
 from vlnmon.foreign.predictions import write_predictions
+from vlnmon.formats.tables import to_csv
 from vlnmon.model import Played, Result, format_episodes
 from vlnmon.results.episodes.moves import cut_poses
 from vlnmon.results.episodes.rows import episode_rows
 from vlnmon.results.player.floor_map import NO_MAP, WalkMap
-from vlnmon.results.tables import to_csv
 from vlnmon.store import Trace
 
 OF_EPISODE = {"pdf": "Log as PDF", "html": "Log as HTML", "mp4": "Video", "svg": "Map as SVG"}
@@ -49,7 +49,7 @@ def _of_episode(result: Result, played: Played, suffix: str) -> bytes:
 
         return log_html(result, played).encode()
     if suffix == "svg":
-        from vlnmon.results.player.map_drawing import to_svg
+        from vlnmon.results.player.drawing import to_svg
 
         if (walk := WalkMap.of(played)) is None:
             raise NotFound(NO_MAP)

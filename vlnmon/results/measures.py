@@ -14,9 +14,8 @@ from vlnmon.lab.measures import Measurer, measurers
 from vlnmon.model import Metrics, Played, Result, format_episodes
 from vlnmon.model.cost import COST
 from vlnmon.model.matching import pooled
-from vlnmon.results.episodes.facts import in_the_splits, walk_of
+from vlnmon.results.episodes.facts import in_the_splits, remembered, walk_of
 from vlnmon.results.episodes.moves import cut_poses
-from vlnmon.results.episodes.remembered import remembered
 
 MOST_FAULTS = 5
 """So many different faults of each measure are told."""

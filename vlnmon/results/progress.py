@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Mapping
 from urllib.parse import quote
 
+from vlnmon.formats.tables import figure
 from vlnmon.model import counted
 from vlnmon.results import markup
 from vlnmon.results.captions import marks, tiles_of
 from vlnmon.results.episodes.notes import Notes
 from vlnmon.results.failures.causes import causes
 from vlnmon.results.measures import columns_of, measured
-from vlnmon.results.tables import figure
 from vlnmon.runs.forecast import time_left
 from vlnmon.store import StoredRun
 

@@ -2,9 +2,10 @@
 
 import contextlib
 import resource
+from dataclasses import dataclass, replace
 from typing import Self
 
-from pydantic import BaseModel
+from pydantic import TypeAdapter
 
 from bridges.host.process import HostProcess
 from bridges.splits import Split
@@ -16,7 +17,8 @@ from vlnmon.store import RunFolder
 STARTS = 4
 
 
-class Batch(BaseModel, frozen=True):
+@dataclass(frozen=True)
+class Batch:
     """A child process gets it as JSON."""
 
     folder: RunFolder
@@ -33,20 +35,19 @@ class Batch(BaseModel, frozen=True):
 
     @classmethod
     def of(cls, job: Job) -> Self:
-        spec = job.spec
-        return cls(folder=job.folder, lock=job.lock, jobs=[job], workers=spec.workers, ray=job.ray, detach=spec.detach)
+        return cls(job.folder, job.lock, [job], job.spec.workers, job.local.ray, job.spec.detach)
+
+    def to_json(self) -> str:
+        return TypeAdapter(Batch).dump_json(self).decode()
 
     @classmethod
     def from_json(cls, text: str) -> Self:
         """Its jobs share each split, so that it is read once."""
-        batch = cls.model_validate_json(text)
-        shared = {job.split: job.split for job in batch.jobs}
-        return batch.with_splits(shared)
+        batch = TypeAdapter(cls).validate_json(text)
+        return batch.with_splits({job.split: job.split for job in batch.jobs})
 
     def with_splits(self, splits: dict[Split, Split]) -> Self:
-        return self.model_copy(
-            update={"jobs": [job.model_copy(update={"split": splits[job.split]}) for job in self.jobs]}
-        )
+        return replace(self, jobs=[replace(job, split=splits[job.split]) for job in self.jobs])
 
     @property
     def name(self) -> str:
@@ -71,10 +72,7 @@ class Batch(BaseModel, frozen=True):
     def new_hosts(self, worker: int = 0) -> list[HostProcess]:
         """One worker's: one for each split, which serves every run on it."""
         log = self.folder.driver_log
-        return [
-            env_host(job.split, job.spec.rgb_resolution, _to_start_on(job), log, job.body, worker)
-            for job in self.first_on_each_split
-        ]
+        return [env_host(job.split, job.terms, _to_start_on(job), log, worker) for job in self.first_on_each_split]
 
 
 def _to_start_on(job: Job) -> list[int]:

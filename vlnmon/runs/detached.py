@@ -29,7 +29,7 @@ class Detached:
                 os.close(lock)
             assert self._child.stdin
             with self._child.stdin as orders:
-                orders.write(batch.model_dump_json().encode())
+                orders.write(batch.to_json().encode())
         threading.Thread(target=self._wait, daemon=True).start()
 
     @property

@@ -3,16 +3,11 @@
 import os
 import time
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
-from pydantic import BaseModel
-
 from bridges.errors import Conflict, Problem
-from bridges.splits import Split
-from bridges.tools.conditions import Terms
-from bridges.worlds.body import R2R, Body
 from vlnmon.formats import writing_to
 from vlnmon.formats.journal import Journal
 from vlnmon.formats.manifest import read_own_origin, write_manifest
@@ -21,8 +16,8 @@ from vlnmon.harnesses.harness import Harness
 from vlnmon.installed import split_of
 from vlnmon.lab.probe import probed
 from vlnmon.lab.sources import keep_copy
-from vlnmon.model import Method, Origin, Price, Progress, RunSettings, Spend, parse_episodes
-from vlnmon.parts.by_name import entries_for, harness_of, name_of, terms_of
+from vlnmon.model import Origin, Progress, RunSettings, Spend, parse_episodes
+from vlnmon.parts.by_name import entries_for, harness_of, name_of
 from vlnmon.runs import provenance, standard
 from vlnmon.runs.plan import Plan, require_installed, require_playable
 from vlnmon.runs.request import Local
@@ -33,25 +28,17 @@ from vlnmon.store import RunFolder, StoredRun, SummaryWriter, inside, stored_run
 from vlnmon.store.layout import free_name
 
 
-class Job(BaseModel, frozen=True):
-    """Episodes to play in a run folder. A child process gets it as JSON."""
+@dataclass(frozen=True)
+class Job(Plan):
+    """A plan with its run's folder. A child process gets it as JSON."""
 
     folder: RunFolder
-    spec: RunSettings
-    split: Split
-    body: Body = R2R
-    episodes: list[int]
-    ray: str | None
-    """The address of the cluster that plays them, or `local` for a private one."""
-    prices: dict[str, Price]
-    """The lab's own, as they stood at the start."""
-    method: Method | None = None
     budgeted: bool = False
     """It is part of an experiment that has a budget."""
     experiment: str | None = None
-    repeats: list[RunFolder] = []
+    repeats: tuple[RunFolder, ...] = ()
     """The runs of its cell."""
-    replacing: dict[int, bool] = {}
+    replacing: dict[int, bool] = field(default_factory=dict)
     """For each of its episodes that has a score: whether the new one is to take its place."""
     notes_files: bool = True
     """Not so for re-tests with changed files, which are not those of the run's scores."""
@@ -74,16 +61,7 @@ class Job(BaseModel, frozen=True):
 
     def with_its_model(self) -> "Job":
         """A harness's default can change."""
-        spec = self.spec.model_copy(update={"model": self.spec.model or self.model_so_far()})
-        return self.model_copy(update={"spec": spec})
-
-    @property
-    def harness(self) -> Harness:
-        return harness_of(self.spec, self.method)
-
-    @property
-    def terms(self) -> Terms:
-        return terms_of(self.spec, self.method, self.body)
+        return self.with_settings(model=self.spec.model or self.model_so_far())
 
 
 def new_job(plan: Plan, prefix: str) -> Job:
@@ -94,7 +72,7 @@ def new_job(plan: Plan, prefix: str) -> Job:
 
 def job_in(folder: RunFolder, plan: Plan) -> Job:
     """Begin a run in its folder, which exists."""
-    plan = replace(plan, spec=plan.spec.model_copy(update={"name": folder.name}))
+    plan = plan.with_settings(name=folder.name)
     with writing_to(folder.path), take_lock(folder) as lock:
         return _begin(folder, plan, plan.origin, lock.fileno())
 
@@ -126,8 +104,8 @@ def resume_job(
     spec = checked(spec, harness)
     require_vouched(spec, entries)
     split = split_of(origin)
-    method = entries and probed(entries, spec.harness, spec.condition).model_copy(
-        update={"direct": origin.method.direct}
+    method = entries and probed(
+        entries.model_copy(update={"direct": origin.method.direct}), spec.harness, spec.condition
     )
     mixed = provenance.going_on(origin, spec, split, method, changed_code)
     changed = provenance.changed_inputs(folder, changed_code)
@@ -143,8 +121,7 @@ def resume_job(
     job = job_going_on(folder, origin, plan, partial(_require_resumable, folder))
     for path in [] if only_retests else changed:
         Journal(folder.journal).add("accepted", path)
-    notes_files = not (only_retests and changed)
-    return job.model_copy(update={"replacing": dict.fromkeys(scored, replace_scores), "notes_files": notes_files})
+    return replace(job, replacing=dict.fromkeys(scored, replace_scores), notes_files=not (only_retests and changed))
 
 
 def job_going_on(
@@ -156,7 +133,7 @@ def job_going_on(
         SummaryWriter(folder, origin).write()
         so_far = StoredRun(folder).result
         left = plan.episodes or [each.index for each in so_far.played if not each.score]
-        plan = replace(plan, spec=plan.spec.model_copy(update={"name": folder.name}), episodes=left)
+        plan = replace(plan.with_settings(name=folder.name), episodes=left)
         if left and check:
             check(plan, so_far.spend)
         origin = provenance.with_present_versions(origin, plan.split) if left else so_far.origin
@@ -199,5 +176,4 @@ def _begin(folder: RunFolder, plan: Plan, origin: Origin, lock: int) -> Job:
     forget_requests(folder)
     write_progress(folder, Progress(state="starting" if plan.episodes else "finished", queued=len(plan.episodes)))
     SummaryWriter(folder, origin).write()
-    as_planned = {key: value for key, value in vars(plan).items() if key in Job.model_fields}
-    return Job(folder=folder, ray=plan.local.ray, lock=os.dup(lock), **as_planned)
+    return Job(**vars(plan), folder=folder, lock=os.dup(lock))

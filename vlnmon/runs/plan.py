@@ -3,15 +3,17 @@
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Self
 
 from bridges.errors import Conflict, Problem
 from bridges.splits import Split
+from bridges.tools.conditions import Terms
 from bridges.worlds.body import Body
 from vlnmon.harnesses.harness import Harness, missing_extra
 from vlnmon.installed import find_split
 from vlnmon.lab.probe import probed
 from vlnmon.model import Method, Origin, Price, RunSettings, format_episodes, parse_episodes
-from vlnmon.parts.by_name import body_for, entries_for, harness_of
+from vlnmon.parts.by_name import body_for, entries_for, harness_of, terms_of
 from vlnmon.runs import provenance, standard
 from vlnmon.runs.briefing import read_briefing
 from vlnmon.runs.checks import require_ready
@@ -26,6 +28,7 @@ class Plan:
     body: Body
     episodes: list[int]
     prices: dict[str, Price]
+    """The lab's own, as they stood at the start."""
     method: Method | None
     """Its files and tools are known once it has been through `with_code`."""
     local: Local
@@ -33,6 +36,13 @@ class Plan:
     @property
     def harness(self) -> Harness:
         return harness_of(self.spec, self.method)
+
+    @property
+    def terms(self) -> Terms:
+        return terms_of(self.spec, self.method, self.body)
+
+    def with_settings(self, **changes: object) -> Self:
+        return replace(self, spec=self.spec.model_copy(update=changes))
 
     @property
     def origin(self) -> Origin:

@@ -108,7 +108,7 @@ class BatchProcesses:
 
     def _start_driver(self) -> None:
         hosts = [[host.split.name, host.client.url, host.client.secret] for host in self._hosts]
-        orders = [self.batch.model_dump_json(), hosts]
+        orders = [self.batch.to_json(), hosts]
         environment = dict(os.environ, RAY_USAGE_STATS_ENABLED="0")
         if self.batch.ray == "local":
             environment["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"  # keeps it on loopback

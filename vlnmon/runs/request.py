@@ -29,6 +29,7 @@ class Local:
     agent: str | None = None
     """`file.py:name`, in place of a harness's name."""
     ray: str | None = None
+    """The address of the cluster that plays it, or `local` for a private one."""
     episode_ids: tuple[str, ...] = ()
     earlier_bodies: tuple[Body, ...] = ()
     """Those of the runs that this one goes on from."""
@@ -79,11 +80,10 @@ def local_request(
     if not isinstance(episodes := given.get("episodes", ""), str):
         given.update(episodes=",".join(map(str, episodes if isinstance(episodes, Iterable) else [episodes])))
     try:
-        return RunSettings.model_validate(given), Local(
-            briefing_file, split_file, agent, ray, tuple(map(str, ids)), tuple(earlier_bodies)
-        )
+        spec = RunSettings.model_validate(given)
     except ValidationError as error:
         raise WrongSetting(first_fault(error)[0].partition(" > ")[0], plain_cause(error)) from error
+    return spec, Local(briefing_file, split_file, agent, ray, tuple(map(str, ids)), tuple(earlier_bodies))
 
 
 def _target_of(agent: Any) -> str:

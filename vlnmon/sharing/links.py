@@ -7,10 +7,11 @@ import time
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic import BaseModel, TypeAdapter
 
 from bridges.errors import Problem
 from vlnmon.formats import by_file, read_json, write_json, writing_to
+from vlnmon.formats.loose import strictly
 from vlnmon.settings import settings
 from vlnmon.store import check_name
 
@@ -45,10 +46,7 @@ def links() -> dict[str, Visitor]:
 
 @by_file(1)
 def _read(path: Path) -> dict[str, Visitor]:
-    try:
-        return _LINKS.validate_python(read_json(path) or {})
-    except ValidationError as error:
-        raise Problem(f"{path} is damaged. Remove it, and give out new links.") from error
+    return strictly(_LINKS, read_json(path) or {}, f"{path}, which can be removed to give out new links,")
 
 
 def id_of(token: str) -> str:

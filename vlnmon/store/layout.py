@@ -10,8 +10,7 @@ from pathlib import Path
 from bridges.errors import NotFound, Problem
 from vlnmon.foreign.mip import FOLDERS_OF_OTHERS
 from vlnmon.formats.manifest import is_own_manifest
-from vlnmon.harnesses.own import FOLDER_PREFIX
-from vlnmon.harnesses.registry import HARNESSES
+from vlnmon.harnesses.registry import FOLDER_PREFIX, HARNESSES
 from vlnmon.model import Method
 from vlnmon.model.origin import IMPORTED
 from vlnmon.parts.lab_file import read_lab

@@ -84,7 +84,7 @@ class Trace:
         side.live(self.index).mkdir(parents=True, exist_ok=True)
         save_floor(side, placement)
         side_files.write_poses(self.pose_file, poses)
-        write_json(side.route(self.index), side_files.write_route(placement.episode))
+        write_json(side.route(self.index), vars(side_files.Route.of(placement.episode)))
         side.path.touch()  # what is cached by the folder's time is read again
 
     def save_note(self, note: Note) -> None:
@@ -120,7 +120,7 @@ def notes_of(folder: RunFolder) -> dict[int, Note]:
 def save_floor(folder: RunFolder, placement: Placement) -> None:
     if not (path := folder.floor(placement.episode.scene_id)).exists():
         path.parent.mkdir(exist_ok=True)
-        side_files.write_floor(path, placement.walkable())
+        side_files.write_floor(path, placement.host.walkable())
 
 
 def poses_in(events: list[Event]) -> list[Pose]:

@@ -44,7 +44,7 @@ def record(habitat_python: Path, folder: Path) -> dict[str, dict[str, str]]:
     with HostProcess(split, habitat_python) as host:
         for size in RECORDED_SIZES:
             body = replace(R2R, height=size[0], radius=size[1], floor="rebuilt")
-            surfaces = (host.client.place(index, Terms(body=body)).walkable() for index in range(len(SCENES)))
+            surfaces = (host.client.place(index, Terms(body=body)).host.walkable() for index in range(len(SCENES)))
             floors[size_name(size)] = dict(zip(SCENES, map(outline, surfaces)))
     return floors
 

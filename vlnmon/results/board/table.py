@@ -2,15 +2,15 @@
 
 from bridges.tasks.r2r_ce import SUCCESS
 from bridges.tasks.task import Measure
-from bridges.worlds.body import R2R, Body
 from vlnmon.formats import Json
+from vlnmon.formats.tables import Table, TextRow, figure, written
 from vlnmon.model import Result, duration, plain
 from vlnmon.model.identity import WHO
 from vlnmon.model.metrics import ends_to_four_places, four_places
 from vlnmon.results.board.standings import Standing, told_apart
+from vlnmon.results.captions import asides
 from vlnmon.results.measures import columns_of, measure_columns
 from vlnmon.results.paper.cells import briefing_of
-from vlnmon.results.tables import Table, TextRow, figure, written
 from vlnmon.runs.standard import kept_protocol
 
 
@@ -74,12 +74,12 @@ def _cells(standing: Standing, measures: list[Measure]) -> TextRow:
             figures["95% CI"] = figure(standing.success_interval, 2)
     return {
         "Name": result.name,
-        "Who": _who(result) + _body(result.origin.body),
+        "Who": " ".join([_who(result), *(f"({each})" for each in asides(result))]),
         "Effort": plain(result.origin.settings.recorded("tier")) or "–",
         "Briefing": briefing_of(result) or "–",
         "Split": ruler(result),
         **figures,
-        "Cost": _cost(result),
+        "Cost": str(result.spend) if result.spend.any_known or result.origin.by_a_harness else "–",
         "Time": "–" if standing.seconds is None else duration(standing.seconds),
         **{heading: str(count) for heading, count in _counts(result).items()},
     }
@@ -89,27 +89,7 @@ def _who(result: Result) -> str:
     if result.origin.by_people:
         return f"{result.origin.kind}: first attempts"
     harness, *rest = (plain(result.identity.terms.get(term)) for term in WHO)
-    who = ": ".join(filter(None, (harness, " ".join(filter(None, rest)))))
-    method = result.origin.method
-    asides = {
-        f"senses {' and '.join(method.senses)}": method.senses,
-        "may have other tools": method.is_a_command,
-        "scores replaced": result.replaced,
-        f"also {', '.join(map(plain, result.other_models))}": result.other_models,
-    }
-    return " ".join([who, *(f"({aside})" for aside, holds in asides.items() if holds)])
-
-
-def _body(body: Body) -> str:
-    floor = "" if body.has_usual_floor else f", floor {body.floor_kind}"
-    return "" if body == R2R else f" (body {body.mark}{floor})"
-
-
-def _cost(result: Result) -> str:
-    spend = result.spend
-    if not spend.any_known:
-        return "unknown" if result.origin.by_a_harness else "–"
-    return f"${spend.usd:,.2f}{'+' if spend.unknown else ''}{' (estimate)' if spend.estimated else ''}"
+    return ": ".join(filter(None, (harness, " ".join(filter(None, rest)))))
 
 
 def _repeats(standing: Standing) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 from bridges.errors import Problem
 from bridges.tools.frames import LATEST
 from vlnmon.formats import dumps, loads
-from vlnmon.formats.summaries import first_attempts_summary
+from vlnmon.formats.summaries import persons_summary
 from vlnmon.human.logbook import Logbook
 from vlnmon.human.study import Study, studies, study_path
 from vlnmon.model import Played, Result
@@ -125,7 +125,7 @@ def _of_people(played: list[Played], redaction: Redaction) -> Iterator[File]:
         participant = logbook.participant and redaction.person(logbook.participant)
         home = RunFolder(_below(Logbook(logbook.split, participant).folder.path))
         records = [each.record for each in own if each.record]
-        summary = first_attempts_summary(own[0].origin, participant, logbook.last_summary.split_size, records)
+        summary = persons_summary(own[0].origin, participant, logbook.last_summary.split_size, records)
         yield home.summary, dumps(summary, 1).encode()
         logs = ((each.index, Trace.of(each).log) for each in own if each.begun)
         yield from ((home.log(index), _redacted(log, redaction)) for index, log in logs if log.exists())

@@ -7,6 +7,7 @@ from urllib.parse import quote
 from markupsafe import Markup
 
 from vlnmon.formats.bundle import OUTPUTS
+from vlnmon.formats.tables import Table, to_html
 from vlnmon.model import Played, Result
 from vlnmon.results import browser, colours
 from vlnmon.results.bundle.files import home_of
@@ -17,7 +18,6 @@ from vlnmon.results.paper.cells import Cells
 from vlnmon.results.paper.table import paper_table
 from vlnmon.results.player.walk import walk_for_player
 from vlnmon.results.report.pages import TEMPLATES, report_of
-from vlnmon.results.tables import Table, to_html
 from vlnmon.store import RunFolder, Trace
 
 _PARTS = ("log", "player")

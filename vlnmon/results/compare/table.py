@@ -3,10 +3,10 @@
 from functools import partial
 
 from vlnmon.formats import Json
+from vlnmon.formats.tables import Table, TextRow, figure, written
 from vlnmon.model import format_episodes, plain
 from vlnmon.model.metrics import ends_to_four_places, four_places
 from vlnmon.results.compare.comparison import MCNEMAR, Comparison
-from vlnmon.results.tables import Table, TextRow, figure, written
 
 
 def comparisons_text(found: list[Comparison], form: str) -> str:

@@ -1,13 +1,19 @@
-"""What the split says of an episode that was played elsewhere, as far as that split is here."""
+"""What is known of an episode that was played: from its split if that is here, and from its own files."""
 
 import contextlib
 import math
+from collections.abc import Callable, Hashable
 from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+from typing import cast
 
 from bridges.episodes import Episode
 from bridges.errors import Problem
 from bridges.tasks.task import Walk
 from bridges.worlds.body import Pose
+from vlnmon.formats import stamp
+from vlnmon.formats.loose import T
 from vlnmon.formats.side_files import Route
 from vlnmon.installed import splits_like
 from vlnmon.model import Played, plain
@@ -53,3 +59,17 @@ def walk_of(played: Played, episode: Episode | None = None) -> Walk:
         episode = Episode(played.index, *said, start.position, start.rotation, route.goals, route.reference_path, None)
     worded = replace(episode, instruction=record.instruction or episode.instruction, language=record.language)
     return Walk(worded, poses, bool(record.called_stop), dict(record.metrics))
+
+
+def remembered(played: Played, question: Hashable, answer: Callable[[], T], file: Path | None = None) -> T:
+    """The answer is from the episode's record and that file, by default its poses."""
+    known = _answers(played.folder, question)
+    now = stamp(file or Trace.of(played).pose_file), played.record
+    if played.index not in known or known[played.index][0] != now:
+        known[played.index] = now, answer()
+    return cast(T, known[played.index][1])
+
+
+@lru_cache(maxsize=1024)
+def _answers(*_: Hashable) -> dict[int, tuple[object, object]]:
+    return {}

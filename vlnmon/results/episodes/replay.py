@@ -50,7 +50,7 @@ def verify(result: Result, split_name: str | Path | None = None) -> Iterator[tup
             yield played, "its log has a score, and the summary has none"
     scored = [(each, each.score) for each in result.played if each.score]
     by_scene = sorted(scored, key=lambda pair: split.episodes[pair[0].index].scene_id)
-    with env_host(split, UNSEEN_FRAMES, [by_scene[0][0].index], body=result.origin.body) as host:
+    with env_host(split, Terms(UNSEEN_FRAMES, body=result.origin.body), [by_scene[0][0].index]) as host:
         for played, record in by_scene:
             try:
                 _check(played, record, host.client)
@@ -71,7 +71,7 @@ def _check(played: Played, record: Record, host: HostClient) -> None:
     if not record.is_of(placed.episode.episode_id):
         raise Problem(f"its id is {record.episode_id}, and the split has {placed.episode.episode_id} there")
     poses = _walked_again(played, placed)
-    replayed = Metrics.of(placed.evaluate().metrics)
+    replayed = Metrics.of(placed.host.evaluate().metrics)
     recorded = [each.name for each in played.origin.task.measures]
     wrong = [
         f"{name} is recorded as {record.metrics[name]}, and replays as {value}"
@@ -91,9 +91,9 @@ def _walked_again(played: Played, placed: Placement) -> list[Pose]:
     if played.origin.kind == "predictions":
         steps = Trace.of(played).poses()[1:]
         path = [(pose.position, yaw(pose.rotation)) for pose in steps if pose.action != STOP]
-        return placed.follow(path, stops=len(path) < len(steps))[0]
+        return placed.host.follow(path, stops=len(path) < len(steps))[0]
     moves = executed(played)
-    poses = placed.act([action for action, _ in moves], frame=False).poses
+    poses = placed.host.act([action for action, _ in moves], frame=False).poses
     return [placed.start, *(replace(pose, call=call) for pose, (_, call) in zip(poses, moves, strict=True))]
 
 

@@ -5,8 +5,8 @@ from functools import cache
 from vlnmon.formats import read_events
 from vlnmon.model import Played, Result, plain
 from vlnmon.model.events import Speech, Thinking
+from vlnmon.results.episodes.facts import remembered
 from vlnmon.results.episodes.notes import Notes
-from vlnmon.results.episodes.remembered import remembered
 from vlnmon.store import RunFolder, Trace
 
 

@@ -5,8 +5,7 @@ from functools import lru_cache
 from bridges.tasks.task import Task, Walk
 from vlnmon.formats import Stamp, stamp
 from vlnmon.model import Played, Result
-from vlnmon.results.episodes.facts import walk_of
-from vlnmon.results.episodes.remembered import remembered
+from vlnmon.results.episodes.facts import remembered, walk_of
 from vlnmon.store import RunFolder
 
 

@@ -3,11 +3,11 @@
 from collections import defaultdict
 
 from vlnmon.formats import Json
+from vlnmon.formats.tables import Table, TextRow, figure, written
 from vlnmon.model import Played, Result, counted, format_episodes, plain
 from vlnmon.results.failures.budgets import IS_A_BOUND, success_within
 from vlnmon.results.failures.groups import Group, Unsolved, failures, unsolved, walks
 from vlnmon.results.names import distinct_names, full_source, shortest_names
-from vlnmon.results.tables import Table, TextRow, figure, written
 
 TITLES = {"route": "Route length", "instruction": "Instruction length"}
 _OF_FAILURES_ALONE = ("cause", "ending")

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from bridges.errors import Problem
 from bridges.tasks.task import PERCENT, Measure
 from vlnmon.formats import Json
+from vlnmon.formats.tables import Table, TableFigure, figure, written
 from vlnmon.model import Result, words
 from vlnmon.model.caveats import Caveat
 from vlnmon.model.identity import FILE, hash_of_text
 from vlnmon.model.matching import scored_alike
 from vlnmon.results.measures import columns_of, measure_named
 from vlnmon.results.paper.cells import Cells, Row, as_text, setting_of
-from vlnmon.results.tables import Table, TableFigure, figure, written
 
 UNFINISHED = "†"
 BROKEN = "‡"

@@ -13,9 +13,8 @@ from vlnmon.model import Played, Result, plain
 from vlnmon.model.events import Opening
 from vlnmon.results.captions import tags
 from vlnmon.results.log.pdf import FONTS
+from vlnmon.results.player.drawing import SIZE, floor_picture, with_marker
 from vlnmon.results.player.floor_map import WalkMap
-from vlnmon.results.player.map_drawing import floor_picture, with_marker
-from vlnmon.results.player.map_paths import SIZE
 from vlnmon.results.player.walk import frames_seen
 from vlnmon.store import Trace
 

@@ -10,8 +10,8 @@ from vlnmon.formats import Json
 from vlnmon.model import Played
 from vlnmon.model.events import Reply
 from vlnmon.results.episodes.moves import cut_poses, executed
+from vlnmon.results.player.drawing import SIZE, outline, path_of, pixels
 from vlnmon.results.player.floor_map import NO_MAP, WalkMap
-from vlnmon.results.player.map_paths import SIZE, outline, path_of, pixels
 from vlnmon.store import Trace
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader
 
 from bridges.errors import Problem
+from vlnmon.formats.tables import figure
 from vlnmon.model import Played, Result, plain, words
 from vlnmon.results.board.standings import standings
 from vlnmon.results.board.table import board_cells
@@ -18,9 +19,8 @@ from vlnmon.results.episodes.notes import Notes
 from vlnmon.results.episodes.rows import episode_rows
 from vlnmon.results.failures.causes import failure_of
 from vlnmon.results.log.entries import whole_log
+from vlnmon.results.player.drawing import to_svg
 from vlnmon.results.player.floor_map import WalkMap
-from vlnmon.results.player.map_drawing import to_svg
-from vlnmon.results.tables import figure
 from vlnmon.store import RunFolder, Trace
 
 TEMPLATES = Environment(

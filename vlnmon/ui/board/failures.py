@@ -11,7 +11,7 @@ from vlnmon.results.failures.groups import GROUPINGS, Group, failures, unsolved
 from vlnmon.results.failures.table import by_source, failure_cells, failure_notes, hard_episodes, title
 from vlnmon.ui.shell.urls import log_of, page_url
 from vlnmon.ui.widgets import text
-from vlnmon.ui.widgets.figure import plot
+from vlnmon.ui.widgets.charts import plot
 
 MOST_RUNS = 8
 MOST_LINKS = 30

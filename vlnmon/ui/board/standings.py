@@ -6,6 +6,7 @@ from typing import Literal
 
 import streamlit as st
 
+from vlnmon.formats.tables import FORMATS
 from vlnmon.model import Result
 from vlnmon.results import lookup, markup
 from vlnmon.results.board.standings import Standing, told_apart
@@ -18,14 +19,12 @@ from vlnmon.results.board.table import (
     cost_caveat,
     ruler,
 )
-from vlnmon.results.tables import FORMATS
 from vlnmon.runs.standard import kept_protocol
 from vlnmon.store import RunFolder, stored_run
 from vlnmon.ui.shell import urls
 from vlnmon.ui.widgets import text
-from vlnmon.ui.widgets.charts import MARKERS
+from vlnmon.ui.widgets.charts import MARKERS, plot
 from vlnmon.ui.widgets.cost_chart import Dot, success_against_cost
-from vlnmon.ui.widgets.figure import plot
 
 NEWEST = 100
 GRID_ROWS = 30

@@ -13,7 +13,7 @@ from vlnmon.results import markup
 from vlnmon.runs import stopping
 from vlnmon.store.experiments import StoredExperiment
 from vlnmon.ui.shell import visitor
-from vlnmon.ui.widgets import background, text
+from vlnmon.ui.widgets import background, selection, text
 
 WELCOME = """
 <div class="vm-welcome">
@@ -51,7 +51,7 @@ def _start(file: str, detach: bool) -> None:
 
 def _plan(file: str, _: object) -> list[str]:
     try:
-        return outlook_of(designed(Path(file)))[1]
+        return outlook_of(designed(Path(file))).notes
     except Problem as problem:
         return [str(problem)]
 
@@ -65,16 +65,8 @@ def heading(names: list[str]) -> StoredExperiment:
     """Of the one in the URL, else the newest."""
     experiment = StoredExperiment.named(st.query_params.get("experiment", names[0]))
     name = experiment.record.name
-    key = f"experiment:{name}"
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.selectbox(
-            "Experiment shown",
-            dict.fromkeys([name, *names]),
-            key=key,
-            on_change=lambda: _show(st.session_state[key]),
-            label_visibility="collapsed",
-            width=270,
-        )
+        selection.chooser("Experiment shown", [name, *names], name, _show, label_visibility="collapsed", width=270)
         about = markup.chip(experiment.progress.state) + markup.tag("span", experiment.record.file, "vm-muted")
         st.html(f'<div class="vm-line" id="vm-experiment">{about}</div>')
         if visitor.current().controls:

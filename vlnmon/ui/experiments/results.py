@@ -4,6 +4,7 @@ from urllib.parse import quote
 
 import streamlit as st
 
+from vlnmon.formats.tables import FORMATS, to_html
 from vlnmon.model import plain
 from vlnmon.model.cost import COST
 from vlnmon.results import markup
@@ -11,7 +12,6 @@ from vlnmon.results.board.table import ruler
 from vlnmon.results.lookup import cells_of
 from vlnmon.results.paper.cells import Cells, Row, setting_of
 from vlnmon.results.paper.table import paper_table
-from vlnmon.results.tables import FORMATS, to_html
 from vlnmon.store.experiments import StoredExperiment
 from vlnmon.ui.shell import refresh, visitor
 from vlnmon.ui.shell.urls import api_path

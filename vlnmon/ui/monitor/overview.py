@@ -32,14 +32,15 @@ def heading(listed: list[Listed], run: StoredRun) -> None:
     folders = {f"{each.folder.name}  ·  {each.source}": each.folder for each in listed[:LISTED]}
     shown = f"{run.name}  ·  {run.folder.source}"
     folders.setdefault(shown, run.folder)
-    key = f"run:{shown}"  # a new widget whenever the URL names another run, so that the two never disagree
-    place = list(folders).index(shown)
-
-    def switch() -> None:
-        selection.show(folders[st.session_state[key]])
-
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.selectbox("Run shown", folders, place, key=key, on_change=switch, label_visibility="collapsed", width=270)
+        selection.chooser(
+            "Run shown",
+            folders,
+            shown,
+            lambda name: selection.show(folders[name]),
+            label_visibility="collapsed",
+            width=270,
+        )
         chips = [markup.chip(run.state), *(markup.chip(caveat, "warning") for caveat in tags(run.result))]
         about = markup.tag("span", " · ".join(settings_of(run.result)), "vm-muted")
         st.html(f'<div class="vm-line" id="vm-run">{"".join(chips)}{about}</div>')

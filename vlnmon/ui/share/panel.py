@@ -8,10 +8,10 @@ from functools import partial
 import streamlit as st
 
 from bridges.errors import Problem
+from vlnmon.formats.tables import to_csv
 from vlnmon.human.participants import parse_participants
 from vlnmon.human.study import Study, studies_of
 from vlnmon.results import markup
-from vlnmon.results.tables import to_csv
 from vlnmon.sharing.links import Role, Visitor, create_links, id_of, links, revoke
 from vlnmon.store import check_name
 from vlnmon.ui.shell import network

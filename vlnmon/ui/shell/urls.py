@@ -5,8 +5,8 @@ from urllib.parse import quote, urlencode, urljoin
 
 import streamlit as st
 
-from vlnmon.home import APP_HOME
 from vlnmon.model import Played
+from vlnmon.settings import APP_HOME
 from vlnmon.store import RunFolder
 
 

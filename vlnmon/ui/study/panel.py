@@ -7,15 +7,15 @@ import streamlit as st
 
 from bridges.errors import Problem
 from bridges.tasks import known_measures
+from vlnmon.formats.tables import to_csv
 from vlnmon.human.first_attempts import of_participants
 from vlnmon.human.participants import parse_participants
 from vlnmon.human.study import Study, create_study, studies
 from vlnmon.human.study_rows import person_rows, walk_rows
 from vlnmon.model import counted
 from vlnmon.results import markup
-from vlnmon.results.tables import to_csv
 from vlnmon.ui.shell.urls import full_url, page_url
-from vlnmon.ui.widgets import text
+from vlnmon.ui.widgets import selection, text
 from vlnmon.ui.widgets.split_field import body_field, split_field
 
 WELCOME = """
@@ -34,7 +34,7 @@ def form() -> None:
     body_field(key="study_body")
     st.text_area("Participant ids", key="study_ids", placeholder="p1, p2, p3", help="Between them: commas or lines.")
     with st.container(), contextlib.suppress(Problem):  # a press of Create names it
-        if ids := parse_participants(st.session_state["study_ids"]):
+        if ids := parse_participants(st.session_state.study_ids):
             text.notes([f"{counted(len(ids), 'participant')}: {shorten(', '.join(ids), 200)}"])
     left, right = st.columns(2)
     left.number_input("Episodes each", key="study_each", value=20)
@@ -46,10 +46,9 @@ def form() -> None:
 
 def _create() -> None:
     """A second press on the same form is the other half of a double click."""
-    form = [
-        st.session_state[key] for key in ("study_name", "split", "study_ids", "study_each", "study_seed", "study_body")
-    ]
-    name, split, ids, each, seed, body = form
+    form = [st.session_state[f"study_{key}"] for key in ("name", "ids", "each", "seed", "body")]
+    form.append(st.session_state.split)
+    name, ids, each, seed, body, split = form
     name = name.strip()
     just_created = form == st.session_state.get("study_created") and any(each.name == name for each in studies())
     try:
@@ -66,10 +65,8 @@ def chosen(found: list[Study]) -> Study:
     asked = st.query_params.get("study", names[0])
     if asked not in names:
         raise Problem(f"There is no study named {asked[:40]!r}.")
-    key = f"study:{asked}"
-    place = names.index(asked)
-    st.selectbox("Study", names, place, key=key, on_change=lambda: st.query_params.update(study=st.session_state[key]))
-    return found[place]
+    selection.chooser("Study", names, asked, lambda name: st.query_params.update(study=name))
+    return found[names.index(asked)]
 
 
 def progress(study: Study) -> None:

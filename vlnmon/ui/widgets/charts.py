@@ -1,16 +1,17 @@
-"""Plotly charts of the per-episode metrics. A click on a point opens its episode."""
+"""Plotly charts: how each is drawn, and those of the episodes' measures, where a click opens an episode."""
 
 from collections.abc import Callable, Iterable
 from functools import lru_cache
+from typing import Any
 
 import streamlit as st
+from plotly.graph_objects import Figure
 
 from bridges.tasks.r2r_ce import SUCCESS
 from bridges.tasks.task import PERCENT, Measure, Task
 from vlnmon.formats import Json
 from vlnmon.model import Record
 from vlnmon.results.colours import GREEN, RED
-from vlnmon.ui.widgets.figure import FixedFigure, plot
 
 MARKERS = {"pass": {"color": GREEN, "symbol": "circle"}, "fail": {"color": RED, "symbol": "x"}}
 Dots = tuple[tuple[int, str, tuple[float | None, ...]], ...]
@@ -35,7 +36,7 @@ def metric_charts(task: Task, scored: Iterable[Record], shown: int | None, on_pi
 
 
 @lru_cache(maxsize=32)
-def _figure(charted: tuple[Measure, ...], points: Dots, shown: int | None) -> FixedFigure:
+def _figure(charted: tuple[Measure, ...], points: Dots, shown: int | None) -> "FixedFigure":
     """One panel for each metric, over one axis of episodes, with a band at the one that is shown."""
     traces: list[object] = []
     titles: list[object] = []
@@ -74,3 +75,18 @@ def _trace(points: Dots, row: int, badge: str) -> object:
         "cliponaxis": False,
         "hovertemplate": f"Episode %{{x}}, {badge}: %{{y:.2f}}<extra></extra>",
     }
+
+
+class FixedFigure(Figure):  # type: ignore[misc]
+    """Streamlit asks for its dict at each rerun, and Plotly would copy all of it each time."""
+
+    def __init__(self, figure: object) -> None:
+        super().__init__(figure)
+        self._as_dict = super().to_dict()
+
+    def to_dict(self) -> object:
+        return self._as_dict
+
+
+def plot(figure: object, height: int, **more: Any) -> Any:
+    return st.plotly_chart(figure, height=height, selection_mode="points", config={"displayModeBar": False}, **more)

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from vlnmon.formats import Json
 from vlnmon.results import markup
-from vlnmon.ui.widgets.figure import plot
+from vlnmon.ui.widgets.charts import plot
 
 MOST_LABELS = 16
 """Of more dots, each has its label under the pointer."""
@@ -52,7 +51,7 @@ def _labels(dots: list[Dot], dearest: float) -> dict[Dot, str]:
     }
 
 
-def _trace(dots: list[Dot], labels: dict[Dot, str]) -> Json:
+def _trace(dots: list[Dot], labels: dict[Dot, str]) -> object:
     below, above = ([abs(dot.bar[end] - dot.success) for dot in dots] for end in (0, 1))
     return {
         "x": [dot.cost for dot in dots],

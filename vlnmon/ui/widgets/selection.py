@@ -1,6 +1,7 @@
 """Which run and episode the page shows. The URL is the only record: `/?source=S&run=R&episode=I`."""
 
 import time
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import Any
 
@@ -69,6 +70,14 @@ def show(folder: RunFolder, episode: int | None = None, step: int | None = None)
 def show_latest() -> None:
     _listed.cache_clear()
     _forget("source", "run", "episode", "step", *OF_ONE_RUN)
+
+
+def chooser(label: str, names: Iterable[str], shown: str, on_pick: Callable[[str], None], **looks: Any) -> None:
+    """A new widget whenever the URL names another, so that the two never disagree."""
+    key, choices = f"{label}:{shown}", list(dict.fromkeys(names))
+    st.selectbox(
+        label, choices, choices.index(shown), key=key, on_change=lambda: on_pick(st.session_state[key]), **looks
+    )
 
 
 def in_url(folder: RunFolder, name: str, now: object) -> dict[str, Any]:
