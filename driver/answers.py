@@ -6,8 +6,7 @@ It reads the provider's status and error text, or the harness's rewording of the
 import re
 from dataclasses import dataclass
 
-from vlnmon.model import Ending
-from vlnmon.model.endings import OWN
+from vlnmon.model import OWN, Ending
 
 
 @dataclass(frozen=True)

@@ -17,10 +17,9 @@ from driver.recorder import Recorder
 from driver.scrub import scrub
 from driver.session import Session
 from vlnmon.formats.records import read_record, write_record
-from vlnmon.model import Ending, Metrics, Record
+from vlnmon.model import AgentsPart, Ending, Fault, Metrics, Record
 from vlnmon.model.endings import CURES, OWN
 from vlnmon.model.events import Bill, Closing, Failure, Notice, Opening
-from vlnmon.model.record import AgentsPart, Fault
 from vlnmon.store.attempts import INTERRUPTED
 from vlnmon.store.trace import save_floor
 

@@ -16,7 +16,7 @@ from driver.lane import Lane
 from driver.queue import EpisodeQueue, Provider
 from driver.vram import VramPeak
 from driver.workers import Worker
-from vlnmon.formats.manifest import read_own_origin
+from vlnmon.formats import read_own_origin
 from vlnmon.model import Progress, Record
 from vlnmon.runs.batch import Batch
 from vlnmon.runs.order import in_order, places

@@ -6,7 +6,7 @@ import sys
 from typing import Any
 
 from bridges.tools import IMAGE_MARKER
-from vlnmon.formats.secrets import SECRET, known_secrets, without_passwords
+from vlnmon.formats import SECRET, known_secrets, without_passwords
 
 _IMAGE = re.compile(r"(data:image/\w+;base64,)?(iVBORw0KGgo|/9j/)[A-Za-z0-9+/]{100,}={0,2}")
 _secrets: list[str] = []

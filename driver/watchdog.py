@@ -8,8 +8,7 @@ from driver.answers import Answer, cause_of
 from driver.clock import Clock
 from driver.halt import Halt
 from driver.recorder import Recorder
-from vlnmon.model import Ending, duration, words
-from vlnmon.model.endings import OUTAGES
+from vlnmon.model import OUTAGES, Ending, duration, words
 from vlnmon.model.events import Notice
 from vlnmon.runs.job import Job
 from vlnmon.settings import settings

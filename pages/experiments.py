@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from vlnmon.store.experiments import experiment_names
+from vlnmon.store import experiment_names
 from vlnmon.ui.experiments import controls, matrix, results
 from vlnmon.ui.shell import refresh, visitor
 from vlnmon.ui.widgets import background, text

@@ -16,8 +16,7 @@ from bridges.worlds.registry import HABITAT, WORLDS, world_of
 from vlnmon.formats import Stamp, by_file, stamp
 from vlnmon.model import Origin
 from vlnmon.settings import settings
-from vlnmon.store import check_name
-from vlnmon.store.layout import is_name
+from vlnmon.store import check_name, is_name
 
 STANDARD_SPLIT = "rand100"
 OPEN_NAVS = "OpenNav_R2R-CE_100_bertidx"

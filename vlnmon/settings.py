@@ -10,7 +10,7 @@ from pydantic import AfterValidator, NonNegativeFloat, PositiveFloat, PositiveIn
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from bridges.errors import Problem
-from vlnmon.model.text import first_fault
+from vlnmon.model import first_fault
 
 
 def _full(path: Path) -> Path:

@@ -9,8 +9,7 @@ from driver.halt import Halt
 from driver.own.ledger import Ledger
 from vlnmon.lab.guest import Guest, GuestLost, LabsBug
 from vlnmon.lab.sources import changed_files
-from vlnmon.model import Ending
-from vlnmon.model.method import Method
+from vlnmon.model import Ending, Method
 from vlnmon.runs.job import Job
 
 UNWINDING_SEC = 2

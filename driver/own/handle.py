@@ -17,10 +17,9 @@ from bridges.tools import Output, Part, ToolCall, readable
 from bridges.tools.aids import SENSES
 from bridges.worlds.body import Place
 from driver.session import Session
-from vlnmon.model import Ending, Tokens
+from vlnmon.model import Ending, Tokens, first_fault
 from vlnmon.model.cost import Dollars
 from vlnmon.model.events import Speech, Thinking
-from vlnmon.model.text import first_fault
 
 _ASKS = ("call", "lift_gate", "depth", "pose", "say", "think", "report")
 

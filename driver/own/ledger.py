@@ -12,8 +12,7 @@ from vlnmon.formats.journal import Journal, Reading, Version, read_used
 from vlnmon.lab.used import Present, files_at, named_by, path_of
 from vlnmon.model import Method
 from vlnmon.runs.job import Job
-from vlnmon.store import RunFolder
-from vlnmon.store.experiments import StoredExperiment, existing_runs
+from vlnmon.store import RunFolder, StoredExperiment, existing_runs
 
 
 class Ledger:

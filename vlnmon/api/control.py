@@ -11,8 +11,7 @@ from vlnmon.formats import Json
 from vlnmon.model import RunSettings
 from vlnmon.runs import stopping
 from vlnmon.runs.runner import RUNNER
-from vlnmon.store import StoredRun
-from vlnmon.store.archive import archive_run
+from vlnmon.store import StoredRun, archive_run
 
 router = APIRouter(route_class=JsonRoute)
 

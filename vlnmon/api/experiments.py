@@ -11,7 +11,7 @@ from vlnmon.formats import Json
 from vlnmon.results.lookup import cells_of
 from vlnmon.results.paper.table import table_rows, table_text
 from vlnmon.runs import stopping
-from vlnmon.store.experiments import StoredExperiment, experiment_names
+from vlnmon.store import StoredExperiment, experiment_names
 
 router = APIRouter(route_class=JsonRoute)
 Named = Annotated[StoredExperiment, Depends(StoredExperiment.named)]

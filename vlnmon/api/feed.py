@@ -17,9 +17,7 @@ from bridges.tasks.task import Task
 from vlnmon.api.reading import Folder, Index
 from vlnmon.api.replies import StrictJson
 from vlnmon.foreign.old_logs import paired, stands_alone
-from vlnmon.formats import by_file, dumps, read_event, read_lines, stamp
-from vlnmon.formats.manifest import read_manifest
-from vlnmon.formats.rulers import read_task
+from vlnmon.formats import by_file, dumps, read_event, read_lines, read_manifest, read_task, stamp
 from vlnmon.results.episodes.notes import Notes
 from vlnmon.results.log.entries import entries, gaps
 from vlnmon.results.player.overlays import laid_over

@@ -8,8 +8,7 @@ from fastapi.responses import FileResponse
 from vlnmon.api.replies import StrictJson
 from vlnmon.foreign.old_logs import by_call
 from vlnmon.formats import Json, read_lines
-from vlnmon.model import Result
-from vlnmon.model.metrics import four_places
+from vlnmon.model import Result, four_places
 from vlnmon.store import Listed, RunFolder, StoredRun, Trace, list_source, run_folder
 
 router = APIRouter()

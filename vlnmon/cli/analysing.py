@@ -8,9 +8,8 @@ import typer
 from bridges.errors import Problem
 from bridges.tasks import known_measures
 from vlnmon.cli.follow import notices
-from vlnmon.formats.tables import FORMATS
-from vlnmon.model import Result, format_episodes
-from vlnmon.model.cost import COST
+from vlnmon.formats import FORMATS
+from vlnmon.model import COST, Result, format_episodes
 from vlnmon.results import lookup
 from vlnmon.results.board.standings import standings
 from vlnmon.results.board.table import board_text

@@ -15,8 +15,7 @@ from vlnmon.results.paper.table import table_text
 from vlnmon.runs.batch import Batch
 from vlnmon.runs.forecast import time_left
 from vlnmon.runs.runner import Runner
-from vlnmon.store import StoredRun, stored_run
-from vlnmon.store.experiments import StoredExperiment
+from vlnmon.store import StoredExperiment, StoredRun, stored_run
 
 notices = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 

@@ -28,8 +28,7 @@ from vlnmon.runs.plan import planned, with_code
 from vlnmon.runs.request import Local, local_request
 from vlnmon.runs.runner import RUNNER
 from vlnmon.runs.stopping import played_by
-from vlnmon.store import RunFolder, find_run, is_live, list_all
-from vlnmon.store.experiments import StoredExperiment, experiment_names, folder_of
+from vlnmon.store import RunFolder, StoredExperiment, experiment_names, find_run, folder_of, is_live, list_all
 
 STOP_SEC = 60
 

@@ -8,23 +8,16 @@ from pathlib import Path
 
 from bridges.errors import Conflict, Problem
 from bridges.worlds.body import Body
+from vlnmon.formats import read_own_origin, read_used
 from vlnmon.formats.experiment_file import Asked, ExperimentFile, read_experiment
-from vlnmon.formats.journal import read_used
-from vlnmon.formats.manifest import read_own_origin
 from vlnmon.formats.yaml_files import KeyPath
 from vlnmon.lab.used import Present
-from vlnmon.model import Origin, words
-from vlnmon.model.experiment import Cell, Experiment
-from vlnmon.model.identity import hash_of_text
-from vlnmon.model.names import as_name
-from vlnmon.model.used_files import UsedFiles
+from vlnmon.model import Cell, Experiment, Origin, UsedFiles, as_name, hash_of_text, words
 from vlnmon.runs.plan import Plan, planned, with_code
 from vlnmon.runs.provenance import as_stored
 from vlnmon.runs.request import WrongSetting, local_request
 from vlnmon.settings import settings
-from vlnmon.store import RunFolder, check_name, inside, stored_run
-from vlnmon.store.experiments import existing_runs, folder_of, record_path
-from vlnmon.store.layout import is_name
+from vlnmon.store import RunFolder, check_name, existing_runs, folder_of, inside, is_name, record_path, stored_run
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from vlnmon.experiments.design import Design
-from vlnmon.formats.tables import Table
+from vlnmon.formats import Table
 from vlnmon.model import Record, counted, duration
 from vlnmon.runs.forecast import Estimate, Likeness, least_difference, like_records
 from vlnmon.runs.plan import Plan

@@ -7,9 +7,8 @@ from pathlib import Path
 
 from bridges.errors import Conflict, NotFound
 from vlnmon.experiments.design import Design, Repeat, designed
-from vlnmon.formats import writing_to
+from vlnmon.formats import read_own_origin, writing_to
 from vlnmon.formats.experiment_file import write_experiment
-from vlnmon.formats.manifest import read_own_origin
 from vlnmon.model import Progress, Spend
 from vlnmon.parts.lab_file import FILE
 from vlnmon.runs.batch import Batch, make_room_for_locks
@@ -17,8 +16,7 @@ from vlnmon.runs.job import Job, job_going_on, job_in
 from vlnmon.runs.plan import require_playable
 from vlnmon.runs.runner import Runner
 from vlnmon.runs.stopping import forget_requests
-from vlnmon.store import StoredRun, is_live, take_lock, write_progress
-from vlnmon.store.experiments import existing_runs, folder_of, record_path
+from vlnmon.store import StoredRun, existing_runs, folder_of, is_live, record_path, take_lock, write_progress
 
 EXPERIMENT_RUNNER = Runner()
 """The dashboard's, beside the one for runs."""

@@ -9,14 +9,12 @@ from bridges.tools.conditions import BARE, CONDITIONS, NAV
 from bridges.worlds.body import OUT_OF_STEPS
 from bridges.worlds.registry import WORLDS
 from vlnmon.foreign.mip import as_mips, is_mips
-from vlnmon.formats import Json, loose, read_events
+from vlnmon.formats import NO_SUMMARY, Json, Summary, loose, read_events
 from vlnmon.formats.manifest import read_origin
-from vlnmon.formats.summaries import NO_SUMMARY, Summary
 from vlnmon.harnesses.registry import HARNESSES
-from vlnmon.model import Ending, Origin, Record, plain
+from vlnmon.model import WAYPOINT, Ending, Origin, Record, plain
 from vlnmon.model.events import Inputs, Opening
 from vlnmon.model.identity import hash_of_template
-from vlnmon.model.names import WAYPOINT
 
 SPLIT_SIZE = 100
 """Of the one split that its people walk."""

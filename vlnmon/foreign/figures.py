@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from bridges.errors import Problem
-from vlnmon.formats.reported import Reported
+from vlnmon.formats import Reported
 from vlnmon.formats.users_files import csv_rows, read_text
 
 _COLUMNS = {

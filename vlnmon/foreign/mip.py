@@ -7,9 +7,7 @@ from pathlib import Path
 from bridges.tasks.r2r_ce import R2R_CE
 from bridges.worlds.body import R2R, R2R_TILT
 from bridges.worlds.registry import HABITAT
-from vlnmon.formats import loose
-from vlnmon.formats.logs import logged_bill
-from vlnmon.formats.loose import Json
+from vlnmon.formats import Json, logged_bill, loose
 from vlnmon.model import Cost, Discarded, Ending, Origin
 
 FOLDERS_OF_OTHERS = {"mip-claude": "claudecode", "mip-codex": "codex", "mip-mini": "mini-swe-agent"}

@@ -5,8 +5,8 @@ from collections import defaultdict
 from bridges.tools import IMAGE_MARKER
 from bridges.tools.frames import CAPTURE_AND_STEP
 from bridges.worlds.body import R2R
+from vlnmon.formats import Json
 from vlnmon.formats.logs import result_status, result_texts
-from vlnmon.formats.loose import Json
 
 
 def stands_alone(event: Json) -> bool:

@@ -11,9 +11,9 @@ from bridges.actions import STOP
 from bridges.episodes import Episode
 from bridges.errors import Problem
 from bridges.worlds.body import R2R, RXR, SAME_HEADING, SAME_PLACE_M, Place, Pose, yaw
-from vlnmon.formats.json_files import dumps
+from vlnmon.formats import dumps
 from vlnmon.formats.users_files import as_id, read_text
-from vlnmon.model.metrics import number
+from vlnmon.model import number
 
 MAX_BYTES = 1_000_000_000
 MAX_POINTS = 10_000

@@ -5,7 +5,7 @@ from pydantic import BaseModel, ValidationError
 from bridges.errors import Problem
 from vlnmon.formats.json_files import dumps, loads
 from vlnmon.formats.loose import fields, require_known_format
-from vlnmon.model.origin import FORMAT
+from vlnmon.model import FORMAT
 
 CONTENTS = "bundle.json"
 OUTPUTS = "outputs"

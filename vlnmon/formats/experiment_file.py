@@ -17,10 +17,7 @@ from vlnmon.formats.loose import Json, require_known_format, strictly
 from vlnmon.formats.secrets import without_passwords
 from vlnmon.formats.users_files import as_extra
 from vlnmon.formats.yaml_files import KeyPath, YamlFile, is_quoted
-from vlnmon.model import RunSettings, plain
-from vlnmon.model.experiment import Experiment
-from vlnmon.model.origin import FORMAT
-from vlnmon.model.run_settings import check_limit
+from vlnmon.model import FORMAT, Experiment, RunSettings, check_limit, plain
 
 MAX_RUNS = 1000
 FILES = ("briefing", "instructions", "episode_ids")

@@ -12,8 +12,7 @@ from vlnmon.formats import loose
 from vlnmon.formats.json_files import append_line, by_file
 from vlnmon.formats.lines import read_lines
 from vlnmon.formats.loose import Json
-from vlnmon.model.metrics import number
-from vlnmon.model.used_files import UsedFiles
+from vlnmon.model import UsedFiles, number
 
 Version = tuple[int, ...]
 Added = Literal["began", "ended", "wrote", "hashed", "changed", "accepted", "taken", "given"]

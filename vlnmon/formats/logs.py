@@ -12,9 +12,8 @@ from vlnmon.formats.lines import read_lines
 from vlnmon.formats.loose import Json, Spelling, typed
 from vlnmon.formats.records import read_cost, read_record, write_cost, write_record
 from vlnmon.formats.rulers import read_body
-from vlnmon.model import Cost, Metrics, Record, plain
+from vlnmon.model import Cost, Metrics, Record, number, plain
 from vlnmon.model import events as e
-from vlnmon.model.metrics import number
 
 _KINDS: dict[str, Spelling[Any]] = {
     "episode_meta": Spelling(e.Opening, "index", "episode_id", "scene_id", "instruction", "attempt"),

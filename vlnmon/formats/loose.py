@@ -6,8 +6,7 @@ from typing import Any, Generic, TypeVar
 from pydantic import TypeAdapter, ValidationError
 
 from bridges.errors import Problem
-from vlnmon.model.origin import FORMAT
-from vlnmon.model.text import first_fault
+from vlnmon.model import FORMAT, first_fault
 
 Json = dict[str, Any]
 T = TypeVar("T")

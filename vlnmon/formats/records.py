@@ -4,9 +4,8 @@ import contextlib
 from dataclasses import asdict
 
 from vlnmon.formats.loose import Json, Spelling, fields, typed
-from vlnmon.model import Cost, Discarded, Price, Record, Tokens, Totals
+from vlnmon.model import AgentsPart, Cost, Discarded, Fault, PersonsPart, Price, Record, Tokens, Totals
 from vlnmon.model.metrics import four_places, number
-from vlnmon.model.record import AgentsPart, Fault, PersonsPart
 
 _USAGE = (
     "input_tokens",

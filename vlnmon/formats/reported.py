@@ -6,7 +6,7 @@ from pydantic import BaseModel, TypeAdapter
 
 from vlnmon.formats.json_files import read_json, write_json
 from vlnmon.formats.loose import require_known_format, strictly
-from vlnmon.model.origin import FORMAT
+from vlnmon.model import FORMAT
 
 
 class Reported(BaseModel, frozen=True):

@@ -13,8 +13,7 @@ from vlnmon.formats.json_files import dumps, read_json, write_json
 from vlnmon.formats.lines import read_lines
 from vlnmon.formats.loose import Json, Spelling, strictly
 from vlnmon.formats.records import read_cost
-from vlnmon.model import Cost, Note
-from vlnmon.model.metrics import number
+from vlnmon.model import Cost, Note, number
 
 Points = list[list[float]]
 

@@ -14,8 +14,7 @@ from vlnmon.formats.json_files import read_json, write_json
 from vlnmon.formats.loose import Json
 from vlnmon.formats.records import read_discarded, read_record, write_discarded, write_record, write_totals
 from vlnmon.formats.rulers import read_body, read_task, write_ruler
-from vlnmon.model import Discarded, Hashes, Origin, Record, RunSettings, Totals
-from vlnmon.model.metrics import number
+from vlnmon.model import Discarded, Hashes, Origin, Record, RunSettings, Totals, number
 
 _IN_CONFIG = {"split", "episodes", "max_turns", "rgb_resolution", "step_budget", "episode_timeout", "extra", "tier"}
 

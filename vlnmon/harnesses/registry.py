@@ -5,7 +5,7 @@ from vlnmon.harnesses.claude import CLAUDE
 from vlnmon.harnesses.codex import CODEX
 from vlnmon.harnesses.harness import Harness, SignIn
 from vlnmon.harnesses.mini import MINI
-from vlnmon.model.method import HarnessEntry
+from vlnmon.model import HarnessEntry
 
 BASELINE = Harness(
     name="baseline",

@@ -8,8 +8,7 @@ from bridges.errors import Problem
 from vlnmon.formats.tables import Table, to_markdown
 from vlnmon.human.logbook import Logbook, archive_name, home
 from vlnmon.model import Totals
-from vlnmon.store import inside
-from vlnmon.store.layout import ARCHIVE
+from vlnmon.store import ARCHIVE, inside
 
 SCORECARD = "RESULTS.md"
 

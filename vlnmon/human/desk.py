@@ -12,8 +12,7 @@ from vlnmon.human.seat import Seat
 from vlnmon.human.seats import SEATS
 from vlnmon.human.study import hashes_of, study_of
 from vlnmon.installed import default_split, find_split
-from vlnmon.model import Hashes
-from vlnmon.model.identity import RULER_HASHES
+from vlnmon.model import RULER_HASHES, Hashes
 from vlnmon.parts.by_name import body_for
 
 

@@ -15,9 +15,8 @@ from vlnmon.foreign.agentcanvas import SPLIT_SIZE
 from vlnmon.formats import closing_record, read_events
 from vlnmon.formats.summaries import NO_SUMMARY, Summary, write_kept_record, write_persons_summary
 from vlnmon.installed import available_splits
-from vlnmon.model import Hashes, Record, names
+from vlnmon.model import RULER_HASHES, Hashes, Record, names
 from vlnmon.model.events import Closing, Event, Move, Opening, Seating
-from vlnmon.model.identity import RULER_HASHES
 from vlnmon.settings import settings
 from vlnmon.store import RunFolder, check_name, inside, logged_indices
 from vlnmon.store.attempts import kept_attempts, next_attempt, set_aside

@@ -13,9 +13,8 @@ from bridges.worlds.body import OUT_OF_STEPS, RESOLUTION, STOP_CALLED
 from bridges.worlds.registry import floor_hashes
 from vlnmon.formats import append_line, read_events, read_lines, write_event
 from vlnmon.human.logbook import Logbook
-from vlnmon.model import Metrics, Record
+from vlnmon.model import Metrics, PersonsPart, Record
 from vlnmon.model.events import Closing, Event, Move, Opening, Seating
-from vlnmon.model.record import PersonsPart
 
 END_REASONS = {STOP_CALLED: "stop", OUT_OF_STEPS: "budget"}
 ABANDONED = "abandoned"

@@ -19,7 +19,7 @@ from vlnmon.hosts import env_host
 from vlnmon.human import archive
 from vlnmon.human.logbook import Logbook, home
 from vlnmon.human.recording import RecordedWalk, SeatedWalk
-from vlnmon.model.run_settings import RunSettings, check_limit
+from vlnmon.model import RunSettings, check_limit
 from vlnmon.runs.checks import require_ready
 from vlnmon.store.liveness import lock_file
 

@@ -23,8 +23,7 @@ from vlnmon.model import Hashes
 from vlnmon.model.names import STUDY
 from vlnmon.parts.by_name import body_for
 from vlnmon.runs.checks import require_ready
-from vlnmon.store import check_name, inside
-from vlnmon.store.layout import STUDIES
+from vlnmon.store import STUDIES, check_name, inside
 
 MAX_PARTICIPANTS = 1000
 PRACTICE_EPISODE = 0

@@ -9,7 +9,7 @@ from vlnmon.imports.bundles import import_bundle
 from vlnmon.imports.folders import import_folders
 from vlnmon.imports.predictions import import_predictions
 from vlnmon.imports.staging import Imported, staged
-from vlnmon.model.names import as_name
+from vlnmon.model import as_name
 from vlnmon.store import reported
 
 

@@ -5,10 +5,8 @@ from pathlib import Path
 
 from bridges.errors import Problem
 from vlnmon.imports.staging import Imported, require_room, staged
-from vlnmon.model.origin import IMPORTED
-from vlnmon.store import RunFolder, StoredRun, check_name, logged_indices, root
-from vlnmon.store.layout import ARCHIVE, HUMAN
-from vlnmon.store.portable import portable_files
+from vlnmon.model import IMPORTED
+from vlnmon.store import ARCHIVE, HUMAN, RunFolder, StoredRun, check_name, logged_indices, portable_files, root
 
 
 def import_folders(path: Path, name: str | None) -> Imported:

@@ -17,9 +17,8 @@ from vlnmon.formats.summaries import write_imports_summary
 from vlnmon.hosts import UNSEEN_FRAMES, env_host
 from vlnmon.imports.staging import Imported, staged
 from vlnmon.installed import find_split
-from vlnmon.model import Ending, Metrics, Origin, Record, RunSettings, format_episodes
+from vlnmon.model import IMPORTED, Ending, Metrics, Origin, Record, RunSettings, format_episodes
 from vlnmon.model.events import Closing, Notice, Opening
-from vlnmon.model.origin import IMPORTED
 from vlnmon.parts.by_name import body_for
 from vlnmon.runs.checks import require_ready, world_versions
 from vlnmon.runs.provenance import ruler_hashes

@@ -13,9 +13,7 @@ from vlnmon.formats import stamp
 from vlnmon.lab.guest import GUEST_MARK, Guest, GuestLost, LabsBug
 from vlnmon.lab.probe import IMPORT_SEC
 from vlnmon.lab.sources import hashed, modules_along
-from vlnmon.model import plain
-from vlnmon.model.method import MeasureEntry
-from vlnmon.model.metrics import number
+from vlnmon.model import MeasureEntry, number, plain
 from vlnmon.parts.lab_file import read_lab
 
 WALK_SEC = 60

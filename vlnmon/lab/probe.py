@@ -12,7 +12,7 @@ from bridges.tools import ToolSchema
 from bridges.tools.builtin import TOOLS
 from vlnmon.lab import sources
 from vlnmon.lab.guest import Guest
-from vlnmon.model.method import ConditionEntry, HarnessEntry, Method
+from vlnmon.model import ConditionEntry, HarnessEntry, Method
 
 IMPORT_SEC = 600
 SCRIPTS = (".py", ".js", ".mjs", ".ts", ".sh")

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from vlnmon.lab.digests import digest
-from vlnmon.model.method import Method
+from vlnmon.model import Method
 
 MAX_COPIED_BYTES = 5 << 20
 """A larger file, such as a model's weights, is hashed and not copied."""

@@ -8,15 +8,11 @@ from itertools import islice
 from pathlib import Path
 
 from bridges.guest.files import is_weights, may_count, name_of
-from vlnmon.formats.journal import read_used
+from vlnmon.formats import read_used
 from vlnmon.lab.digests import digest
-from vlnmon.model import Method, RunSettings
-from vlnmon.model.identity import hash_of_text
-from vlnmon.model.text import texts_in
-from vlnmon.model.used_files import UsedFiles
+from vlnmon.model import Method, RunSettings, UsedFiles, hash_of_text, texts_in
 from vlnmon.settings import settings
-from vlnmon.store import RunFolder
-from vlnmon.store.liveness import RENEW_SEC
+from vlnmon.store import RENEW_SEC, RunFolder
 
 MAX_NAMED_FILES = 10_000
 """Of a larger folder, only the files that are opened count."""

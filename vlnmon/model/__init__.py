@@ -1,13 +1,19 @@
 """What a run, a walk and a result are. Nothing here reads or writes."""
 
-from vlnmon.model.cost import Cost, Price, Spend, Tokens
-from vlnmon.model.endings import Ending
+from vlnmon.model.caveats import Caveat, caveats
+from vlnmon.model.cost import COST, Cost, Price, Spend, Tokens
+from vlnmon.model.endings import OUTAGES, OWN, Ending
 from vlnmon.model.episode_list import format_episodes, parse_episodes
-from vlnmon.model.method import Method
-from vlnmon.model.metrics import Metrics
-from vlnmon.model.origin import Hashes, Origin
+from vlnmon.model.experiment import Cell, Experiment
+from vlnmon.model.identity import GEOMETRY, RULER_HASHES, hash_of_text
+from vlnmon.model.matching import joined, pooled, scored_alike, split_labels
+from vlnmon.model.method import ConditionEntry, HarnessEntry, MeasureEntry, Method
+from vlnmon.model.metrics import Metrics, ends_to_four_places, exact_mean, four_places, number
+from vlnmon.model.names import WAYPOINT, as_name
+from vlnmon.model.origin import FORMAT, IMPORTED, Hashes, Origin, Resumed
 from vlnmon.model.progress import Progress
-from vlnmon.model.record import Discarded, Note, Record, Totals
+from vlnmon.model.record import AgentsPart, Discarded, Fault, Note, PersonsPart, Record, Totals
 from vlnmon.model.result import Played, Result
-from vlnmon.model.run_settings import RunSettings
-from vlnmon.model.text import counted, duration, plain, words
+from vlnmon.model.run_settings import SETTINGS, RunSettings, check_limit
+from vlnmon.model.text import counted, duration, first_fault, plain, texts_in, words
+from vlnmon.model.used_files import UsedFiles

@@ -11,9 +11,7 @@ from bridges.tools.conditions import CONDITIONS, Condition, Terms
 from bridges.worlds.body import BODIES, Body
 from vlnmon.harnesses.harness import Harness
 from vlnmon.harnesses.registry import HARNESSES, own_harness
-from vlnmon.model import RunSettings
-from vlnmon.model.method import HarnessEntry, Method
-from vlnmon.model.names import as_name
+from vlnmon.model import HarnessEntry, Method, RunSettings, as_name
 from vlnmon.parts.lab_file import read_lab
 
 

@@ -13,10 +13,7 @@ from vlnmon.foreign.mip import FOLDERS_OF_OTHERS
 from vlnmon.formats import by_file
 from vlnmon.formats.yaml_files import YamlFile
 from vlnmon.harnesses.registry import HARNESSES
-from vlnmon.model import Price, names
-from vlnmon.model.cost import COST
-from vlnmon.model.method import ConditionEntry, HarnessEntry, MeasureEntry
-from vlnmon.model.origin import IMPORTED
+from vlnmon.model import COST, IMPORTED, ConditionEntry, HarnessEntry, MeasureEntry, Price, names
 from vlnmon.model.own_body import BodyEntry
 
 FILE = Path("vlnmon.yaml")

@@ -7,8 +7,7 @@ from bridges.tasks.task import Measure
 from bridges.worlds.body import R2R
 from bridges.worlds.demo import DEMO100
 from bridges.worlds.registry import HABITAT
-from vlnmon.formats import read_events
-from vlnmon.formats.tables import figure
+from vlnmon.formats import figure, read_events
 from vlnmon.model import (
     Discarded,
     Metrics,

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from bridges.errors import Conflict, NotFound, Problem
 from vlnmon.foreign.predictions import write_predictions
-from vlnmon.formats.tables import to_csv
+from vlnmon.formats import to_csv
 from vlnmon.model import Played, Result, format_episodes
 from vlnmon.results.episodes.moves import cut_poses
 from vlnmon.results.episodes.rows import episode_rows

@@ -15,14 +15,12 @@ from vlnmon.formats import NewerFormat
 from vlnmon.human.first_attempts import of_person, of_study, people_on
 from vlnmon.human.logbook import Logbook, all_logbooks
 from vlnmon.human.study import Study, studies
-from vlnmon.model import Result
+from vlnmon.model import Result, joined
 from vlnmon.model.experiment import PREFIX
-from vlnmon.model.matching import joined
 from vlnmon.model.names import PERSON
 from vlnmon.results.measures import measured
 from vlnmon.runs.standard import kept_protocol
-from vlnmon.store import RunFolder, find_run, list_all, reported, stored_run
-from vlnmon.store.experiments import StoredExperiment, experiment_names
+from vlnmon.store import RunFolder, StoredExperiment, experiment_names, find_run, list_all, reported, stored_run
 
 Source = RunFolder | Logbook | Study | Result
 """A cell is a Result as soon as it is found."""

@@ -11,9 +11,7 @@ from bridges.errors import Problem
 from bridges.tasks import known_measures
 from bridges.tasks.task import Measure
 from vlnmon.lab.measures import Measurer, measurers
-from vlnmon.model import Metrics, Played, Result, format_episodes
-from vlnmon.model.cost import COST
-from vlnmon.model.matching import pooled
+from vlnmon.model import COST, Metrics, Played, Result, format_episodes, pooled
 from vlnmon.results.episodes.facts import in_the_splits, remembered, walk_of
 from vlnmon.results.episodes.moves import cut_poses
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from urllib.parse import quote
 
-from vlnmon.formats.tables import figure
+from vlnmon.formats import figure
 from vlnmon.model import counted
 from vlnmon.results import markup
 from vlnmon.results.captions import marks, tiles_of

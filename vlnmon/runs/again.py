@@ -5,7 +5,7 @@ from typing import Any
 
 from bridges.errors import Problem
 from vlnmon.foreign.agentcanvas import to_repeat
-from vlnmon.formats.secrets import SECRET
+from vlnmon.formats import SECRET
 from vlnmon.model import RunSettings, format_episodes
 from vlnmon.parts.by_name import name_of
 from vlnmon.runs.request import Local, local_request

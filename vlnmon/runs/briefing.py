@@ -6,7 +6,7 @@ from pathlib import Path
 from bridges.errors import Problem
 from bridges.tasks.task import Task
 from bridges.tools import ToolSchema
-from vlnmon.formats.users_files import read_text
+from vlnmon.formats import read_text
 from vlnmon.model import Method, RunSettings
 
 PLACEHOLDERS = ("instruction", "tools", "step_budget", "max_turns")

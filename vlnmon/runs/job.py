@@ -8,10 +8,8 @@ from functools import partial
 from typing import Any
 
 from bridges.errors import Conflict, Problem
-from vlnmon.formats import writing_to
-from vlnmon.formats.journal import Journal
+from vlnmon.formats import SECRET, Journal, writing_to
 from vlnmon.formats.manifest import read_own_origin, write_manifest
-from vlnmon.formats.secrets import SECRET
 from vlnmon.harnesses.harness import Harness
 from vlnmon.installed import split_of
 from vlnmon.lab.probe import probed

@@ -11,12 +11,10 @@ from bridges.splits import Split
 from bridges.tools.builtin import schemas
 from bridges.worlds.body import Body
 from bridges.worlds.registry import floor_hashes
-from vlnmon.formats import dumps, loads
-from vlnmon.formats.journal import Journal
+from vlnmon.formats import Journal, dumps, loads
 from vlnmon.lab.used import Present
-from vlnmon.model import Hashes, Method, Origin, RunSettings, words
+from vlnmon.model import Hashes, Method, Origin, Resumed, RunSettings, words
 from vlnmon.model.identity import GEOMETRY, Identity, hash_of_text, identity_of
-from vlnmon.model.origin import Resumed
 from vlnmon.parts.by_name import harness_of, terms_of
 from vlnmon.runs import briefing
 from vlnmon.runs.checks import world_versions

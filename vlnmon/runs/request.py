@@ -15,9 +15,8 @@ from bridges.worlds.body import Body
 from vlnmon.formats.users_files import read_episode_ids, read_instructions
 from vlnmon.formats.yaml_files import plain_cause
 from vlnmon.lab.guest import GUEST_MARK
-from vlnmon.model import RunSettings
+from vlnmon.model import RunSettings, first_fault
 from vlnmon.model.method import is_target
-from vlnmon.model.text import first_fault
 from vlnmon.parts.by_name import name_of
 from vlnmon.runs.briefing import read_briefing
 

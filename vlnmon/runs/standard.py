@@ -11,8 +11,7 @@ from vlnmon.harnesses.harness import Harness
 from vlnmon.harnesses.model_list import is_local
 from vlnmon.harnesses.registry import HARNESSES
 from vlnmon.installed import OPEN_NAVS, STANDARD_SPLIT, find_split
-from vlnmon.model import Origin, Result, RunSettings, parse_episodes
-from vlnmon.model.names import WAYPOINT, as_name
+from vlnmon.model import WAYPOINT, Origin, Result, RunSettings, as_name, parse_episodes
 
 SPLIT_HASH = "f4770f1baf87b936989e24c64ab10f69468676f485147ac528c7b8b9d639852f"
 """Open-Nav's rand100, on which the published agent results were measured."""

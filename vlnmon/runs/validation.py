@@ -5,8 +5,7 @@ from bridges.splits import Split
 from vlnmon.formats.secrets import PASSWORD
 from vlnmon.harnesses import model_list
 from vlnmon.harnesses.harness import Harness
-from vlnmon.model import Method, Price, RunSettings
-from vlnmon.model.run_settings import SETTINGS, check_limit
+from vlnmon.model import SETTINGS, Method, Price, RunSettings, check_limit
 from vlnmon.parts.lab_file import read_lab
 from vlnmon.runs.briefing import check_briefing, check_text
 from vlnmon.store import check_name

@@ -6,11 +6,9 @@ from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
 
-from vlnmon.formats import closing_record
-from vlnmon.formats.logs import logged_bill
+from vlnmon.formats import closing_record, logged_bill
 from vlnmon.formats.side_files import read_bill
-from vlnmon.model import Cost, Discarded, Record
-from vlnmon.model.endings import OWN
+from vlnmon.model import OWN, Cost, Discarded, Record
 from vlnmon.store.layout import RunFolder
 
 INTERRUPTED = "interrupted"

@@ -6,10 +6,9 @@ from functools import cached_property
 from pathlib import Path
 
 from bridges.errors import NotFound, Problem
-from vlnmon.formats.experiment_file import read_experiment
-from vlnmon.model import Origin, Progress, Result, RunSettings, Spend
+from vlnmon.formats import read_experiment
+from vlnmon.model import Origin, Progress, Result, RunSettings, Spend, pooled
 from vlnmon.model.experiment import PREFIX, Cell, Experiment, not_in_place
-from vlnmon.model.matching import pooled
 from vlnmon.settings import settings
 from vlnmon.store.layout import (
     EXPERIMENT_RECORD,

@@ -11,8 +11,7 @@ from bridges.errors import NotFound, Problem
 from vlnmon.foreign.mip import FOLDERS_OF_OTHERS
 from vlnmon.formats.manifest import is_own_manifest
 from vlnmon.harnesses.registry import FOLDER_PREFIX, HARNESSES
-from vlnmon.model import Method
-from vlnmon.model.origin import IMPORTED
+from vlnmon.model import IMPORTED, Method
 from vlnmon.parts.lab_file import read_lab
 from vlnmon.settings import settings
 

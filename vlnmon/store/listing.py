@@ -8,8 +8,7 @@ from operator import attrgetter
 from pathlib import Path
 
 from bridges.errors import Problem
-from vlnmon.formats.manifest import read_manifest
-from vlnmon.formats.summaries import read_summary
+from vlnmon.formats import read_manifest, read_summary
 from vlnmon.model import Totals
 from vlnmon.store.attempts import counted_records, retested
 from vlnmon.store.layout import RunFolder, inside, is_folder_name, logged_indices, root, sources

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from bridges.errors import Problem
+from vlnmon.formats import read_task
 from vlnmon.formats.reported import Reported, read_kept
-from vlnmon.formats.rulers import read_task
 from vlnmon.model import Metrics, Origin, Record, Result, RunSettings, names
 from vlnmon.settings import settings
 from vlnmon.store.layout import check_name, inside, is_name

@@ -8,11 +8,8 @@ from pathlib import Path
 from bridges.errors import Problem
 from vlnmon.foreign.agentcanvas import filled_in, origin_of, with_logged_texts
 from vlnmon.foreign.mip import earlier_attempts
-from vlnmon.formats import NewerFormat, closing_record, stamp
-from vlnmon.formats.journal import read_used
-from vlnmon.formats.manifest import read_manifest
-from vlnmon.model import Cost, Discarded, Origin, Played, Record, Result, Spend, Totals
-from vlnmon.model.origin import IMPORTED
+from vlnmon.formats import NewerFormat, closing_record, read_manifest, read_used, stamp
+from vlnmon.model import IMPORTED, Cost, Discarded, Origin, Played, Record, Result, Spend, Totals
 from vlnmon.model.result import Retests
 from vlnmon.store.attempts import Attempts, counted_records, discarded_attempts, retested, spent_on
 from vlnmon.store.layout import RunFolder, logged_indices

@@ -14,8 +14,7 @@ from bridges.tools import IMAGE_MARKER
 from driver.harnesses.mini.model import BridgeModel, exit_with
 from driver.harnesses.mini.request import limits, model_options
 from driver.session import Session
-from vlnmon.formats import Json
-from vlnmon.formats.logs import result_status
+from vlnmon.formats import Json, result_status
 from vlnmon.model import Ending
 from vlnmon.model.endings import LONGER_ANSWERS
 from vlnmon.model.events import Exit, Prompt, Ready, Reply

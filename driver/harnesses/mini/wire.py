@@ -9,7 +9,7 @@ import litellm
 from litellm.integrations.custom_logger import CustomLogger
 
 from vlnmon.formats import Json
-from vlnmon.model.text import texts_in
+from vlnmon.model import texts_in
 
 EFFORT_KEYS = ("reasoning_effort", "reasoning", "thinking", "think", "output_config", "thinkingConfig")
 """How each provider spells the effort."""

@@ -2,11 +2,9 @@
 
 from bridges.tasks.r2r_ce import SUCCESS
 from bridges.tasks.task import Measure
-from vlnmon.formats import Json
-from vlnmon.formats.tables import Table, TextRow, figure, written
-from vlnmon.model import Result, duration, plain
+from vlnmon.formats import Json, Table, TextRow, figure, written
+from vlnmon.model import Result, duration, ends_to_four_places, four_places, plain
 from vlnmon.model.identity import WHO
-from vlnmon.model.metrics import ends_to_four_places, four_places
 from vlnmon.results.board.standings import Standing, told_apart
 from vlnmon.results.captions import asides
 from vlnmon.results.measures import columns_of, measure_columns

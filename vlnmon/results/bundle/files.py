@@ -10,15 +10,12 @@ from vlnmon.formats import dumps, loads
 from vlnmon.formats.summaries import persons_summary
 from vlnmon.human.logbook import Logbook
 from vlnmon.human.study import Study, studies, study_path
-from vlnmon.model import Played, Result
+from vlnmon.model import IMPORTED, Played, Result
 from vlnmon.model.experiment import PREFIX
-from vlnmon.model.origin import IMPORTED
 from vlnmon.results.bundle.redaction import Redaction
 from vlnmon.settings import settings
-from vlnmon.store import RunFolder, Trace, reported, root
-from vlnmon.store.experiments import folder_of, record_path
+from vlnmon.store import RunFolder, Trace, folder_of, portable_files, record_path, reported, root
 from vlnmon.store.layout import SIDE
-from vlnmon.store.portable import portable_files
 from vlnmon.store.trace import IMAGE_SUFFIXES
 
 File = tuple[Path, Path | bytes]

@@ -6,8 +6,7 @@ from urllib.parse import quote
 
 from markupsafe import Markup
 
-from vlnmon.formats.bundle import OUTPUTS
-from vlnmon.formats.tables import Table, to_html
+from vlnmon.formats import OUTPUTS, Table, to_html
 from vlnmon.model import Played, Result
 from vlnmon.results import browser, colours
 from vlnmon.results.bundle.files import home_of

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path, PurePath
 from typing import Any
 
-from vlnmon.formats.secrets import SECRET, known_secrets, without_passwords
+from vlnmon.formats import SECRET, known_secrets, without_passwords
 from vlnmon.model import Origin
 from vlnmon.settings import settings
 

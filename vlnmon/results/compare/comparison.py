@@ -8,10 +8,8 @@ from bridges.errors import Problem
 from bridges.tasks.r2r_ce import SPL, SUCCESS
 from bridges.tasks.task import PERCENT, Measure
 from bridges.tools.conditions import BARE
-from vlnmon.model import Record, Result
+from vlnmon.model import COST, Record, Result, exact_mean
 from vlnmon.model.caveats import caveats, mixed_versions
-from vlnmon.model.cost import COST
-from vlnmon.model.metrics import exact_mean
 from vlnmon.results.compare.pairing import paired_up
 from vlnmon.results.measures import measure_named
 from vlnmon.results.names import full_name

@@ -5,8 +5,7 @@ from pathlib import PurePath
 
 from bridges.errors import Problem
 from bridges.worlds.body import is_same_start
-from vlnmon.model import Played, Result, format_episodes
-from vlnmon.model.identity import GEOMETRY, RULER_HASHES
+from vlnmon.model import GEOMETRY, RULER_HASHES, Played, Result, format_episodes
 from vlnmon.model.matching import mismatch, require_alike
 from vlnmon.results.episodes.facts import start_of
 

@@ -2,10 +2,8 @@
 
 from functools import partial
 
-from vlnmon.formats import Json
-from vlnmon.formats.tables import Table, TextRow, figure, written
-from vlnmon.model import format_episodes, plain
-from vlnmon.model.metrics import ends_to_four_places, four_places
+from vlnmon.formats import Json, Table, TextRow, figure, written
+from vlnmon.model import ends_to_four_places, format_episodes, four_places, plain
 from vlnmon.results.compare.comparison import MCNEMAR, Comparison
 
 

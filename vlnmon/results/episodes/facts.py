@@ -12,9 +12,8 @@ from bridges.episodes import Episode
 from bridges.errors import Problem
 from bridges.tasks.task import Walk
 from bridges.worlds.body import Pose
-from vlnmon.formats import stamp
+from vlnmon.formats import Route, stamp
 from vlnmon.formats.loose import T
-from vlnmon.formats.side_files import Route
 from vlnmon.installed import splits_like
 from vlnmon.model import Played, plain
 from vlnmon.store import Trace

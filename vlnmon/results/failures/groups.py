@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from bridges.errors import Problem
-from vlnmon.model import Played, Record, Result, plain
-from vlnmon.model.matching import split_labels
+from vlnmon.model import Played, Record, Result, plain, split_labels
 from vlnmon.results.episodes.facts import route_length
 from vlnmon.results.failures.causes import failure_of
 

@@ -2,8 +2,7 @@
 
 from collections import defaultdict
 
-from vlnmon.formats import Json
-from vlnmon.formats.tables import Table, TextRow, figure, written
+from vlnmon.formats import Json, Table, TextRow, figure, written
 from vlnmon.model import Played, Result, counted, format_episodes, plain
 from vlnmon.results.failures.budgets import IS_A_BOUND, success_within
 from vlnmon.results.failures.groups import Group, Unsolved, failures, unsolved, walks

@@ -10,8 +10,7 @@ from bridges.tools import IMAGE_MARKER
 from vlnmon.formats import read_lines
 from vlnmon.model import Metrics, Played, plain, words
 from vlnmon.model import events as e
-from vlnmon.store import Trace
-from vlnmon.store.layout import is_name
+from vlnmon.store import Trace, is_name
 
 Style = Literal["instruction", "fold", "thinking", "text", "call", "reply", "notice", "error", "table"]
 

@@ -7,12 +7,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
 
-from vlnmon.model import Record, Result, Spend, format_episodes, plain
+from vlnmon.model import COST, Record, Result, Spend, exact_mean, format_episodes, plain
 from vlnmon.model.caveats import Caveat, of_a_cell
-from vlnmon.model.cost import COST
 from vlnmon.model.identity import FILE
 from vlnmon.model.matching import files_that_vary, grouped, scored_alike, split_labels
-from vlnmon.model.metrics import exact_mean
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader
 
 from bridges.errors import Problem
-from vlnmon.formats.tables import figure
+from vlnmon.formats import figure
 from vlnmon.model import Played, Result, plain, words
 from vlnmon.results.board.standings import standings
 from vlnmon.results.board.table import board_cells

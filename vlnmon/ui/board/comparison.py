@@ -4,9 +4,7 @@ import streamlit as st
 
 from bridges.tasks.r2r_ce import SUCCESS
 from vlnmon.formats import dumps, loads
-from vlnmon.model import Result, plain
-from vlnmon.model.identity import hash_of_text
-from vlnmon.model.matching import joined
+from vlnmon.model import Result, hash_of_text, joined, plain
 from vlnmon.results import lookup, markup
 from vlnmon.results.compare.comparison import compare
 from vlnmon.results.compare.pairing import paired_up

@@ -6,7 +6,7 @@ from typing import Literal
 
 import streamlit as st
 
-from vlnmon.formats.tables import FORMATS
+from vlnmon.formats import FORMATS
 from vlnmon.model import Result
 from vlnmon.results import lookup, markup
 from vlnmon.results.board.standings import Standing, told_apart

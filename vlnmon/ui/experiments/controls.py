@@ -11,7 +11,7 @@ from vlnmon.experiments.playing import offered_files, start_offered
 from vlnmon.formats import stamp
 from vlnmon.results import markup
 from vlnmon.runs import stopping
-from vlnmon.store.experiments import StoredExperiment
+from vlnmon.store import StoredExperiment
 from vlnmon.ui.shell import visitor
 from vlnmon.ui.widgets import background, selection, text
 

@@ -4,13 +4,11 @@ import html
 
 import streamlit as st
 
-from vlnmon.model import Played, Result
-from vlnmon.model.experiment import Cell
+from vlnmon.model import Cell, Played, Result
 from vlnmon.results import markup
 from vlnmon.results.paper.cells import Spread
 from vlnmon.runs.forecast import time_left
-from vlnmon.store import stored_run
-from vlnmon.store.experiments import StoredExperiment, existing_runs
+from vlnmon.store import StoredExperiment, existing_runs, stored_run
 from vlnmon.ui.shell.urls import log_of, page_url
 from vlnmon.ui.widgets import text
 

@@ -4,15 +4,14 @@ from urllib.parse import quote
 
 import streamlit as st
 
-from vlnmon.formats.tables import FORMATS, to_html
-from vlnmon.model import plain
-from vlnmon.model.cost import COST
+from vlnmon.formats import FORMATS, to_html
+from vlnmon.model import COST, plain
 from vlnmon.results import markup
 from vlnmon.results.board.table import ruler
 from vlnmon.results.lookup import cells_of
 from vlnmon.results.paper.cells import Cells, Row, setting_of
 from vlnmon.results.paper.table import paper_table
-from vlnmon.store.experiments import StoredExperiment
+from vlnmon.store import StoredExperiment
 from vlnmon.ui.shell import refresh, visitor
 from vlnmon.ui.shell.urls import api_path
 from vlnmon.ui.widgets import bundle, text

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from vlnmon.formats.json_files import tail
+from vlnmon.formats import tail
 from vlnmon.results import markup
 from vlnmon.results.captions import of_languages, settings_of, tags, told_of, waits
 from vlnmon.results.measures import measured

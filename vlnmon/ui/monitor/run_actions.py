@@ -6,8 +6,7 @@ import streamlit as st
 
 from vlnmon.runs import stopping
 from vlnmon.runs.runner import RUNNER
-from vlnmon.store import StoredRun
-from vlnmon.store.archive import archive_run
+from vlnmon.store import StoredRun, archive_run
 from vlnmon.ui.widgets import background, selection
 
 

@@ -9,9 +9,7 @@ from bridges.tools.conditions import CONDITIONS
 from vlnmon.formats import Json, loads
 from vlnmon.harnesses.harness import Harness
 from vlnmon.harnesses.registry import HARNESSES
-from vlnmon.model import RunSettings
-from vlnmon.model.run_settings import SETTINGS
-from vlnmon.model.text import first_fault
+from vlnmon.model import SETTINGS, RunSettings, first_fault
 from vlnmon.parts.by_name import conditions, harnesses
 from vlnmon.runs.briefing import PLACEHOLDERS
 from vlnmon.ui.widgets import text

@@ -8,7 +8,7 @@ from functools import partial
 import streamlit as st
 
 from bridges.errors import Problem
-from vlnmon.formats.tables import to_csv
+from vlnmon.formats import to_csv
 from vlnmon.human.participants import parse_participants
 from vlnmon.human.study import Study, studies_of
 from vlnmon.results import markup

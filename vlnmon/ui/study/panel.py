@@ -7,7 +7,7 @@ import streamlit as st
 
 from bridges.errors import Problem
 from bridges.tasks import known_measures
-from vlnmon.formats.tables import to_csv
+from vlnmon.formats import to_csv
 from vlnmon.human.first_attempts import of_participants
 from vlnmon.human.participants import parse_participants
 from vlnmon.human.study import Study, create_study, studies

@@ -7,7 +7,7 @@ import streamlit as st
 from bridges.actions import STOP
 from bridges.errors import Conflict
 from vlnmon.human.seats import SEATS, TAKEN
-from vlnmon.model.run_settings import check_limit
+from vlnmon.model import check_limit
 from vlnmon.results import markup
 from vlnmon.results.episodes.moves import executed
 from vlnmon.results.episodes.replay import split_of
