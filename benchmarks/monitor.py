@@ -18,7 +18,7 @@ from benchmarks.report import compare
 from benchmarks.seat import key_to_frame, time_keys
 from tests.support.browser import LAPTOP, chromium, sit_down
 from tests.support.lab import REPO, Lab, free_port, read_lines, until
-from tests.support.records import append, measured, meta, say, write_run
+from tests.support.records import append, measured_record, meta, say, write_run
 
 POLLS, OPENINGS, CLICKS = 300, 5, 60
 SENTENCE = "The corridor goes on past the sofa, so I keep to the left and look again at the door. "
@@ -28,7 +28,7 @@ def write_long_run(lab: Lab, name: str = "long", turns: int = 400) -> None:
     """100 episodes. The first has a map, and for each turn five events and one of the demo's frames."""
     real = lab.run_path("real1") or real_run(lab, 1)
     pictures = cycle(sorted(real.glob("live_0/obs_*")))
-    records = [measured(i, success=i % 2, spl=i % 2 * 0.9, ndtw=0.7, distance_to_goal=i % 9) for i in range(100)]
+    records = [measured_record(i, success=i % 2, spl=i % 2 * 0.9, ndtw=0.7, distance_to_goal=i % 9) for i in range(100)]
     folder = write_run(lab.outputs, name, records, logs={i: [meta(SENTENCE)] for i in range(100)})
     shutil.copytree(real / "live_0", folder / "live_0", ignore=shutil.ignore_patterns("obs_*"))
     shutil.copytree(real / "maps", folder / "maps")

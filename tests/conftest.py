@@ -16,14 +16,16 @@ HABITAT_PYTHON = os.environ.get("VLNMON_HABITAT_PYTHON")
 """Read at the start, since `outputs` unsets it."""
 
 
-_SLOW_FIXTURES = {"lab", "api", "browser", "host", "world", "reference_data", "habitat_python", "demo_houses"}
+_SLOW_FIXTURES = {"lab", "api", "browser", "habitat_python"}
+_SLOW_FOLDERS = {"bridges", "runs", "worlds"}
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """A test is quick unless it uses another process, a world or real data, or says that it is slow."""
     for item in items:
-        is_slow = item.get_closest_marker("slow") or _SLOW_FIXTURES & {*item.fixturenames}
+        is_of_a_process = item.path.parent.name in _SLOW_FOLDERS or _SLOW_FIXTURES & {*item.fixturenames}
+        is_slow = is_of_a_process or item.get_closest_marker("slow")
         item.add_marker("slow" if is_slow else "quick")
         if "habitat_python" in item.fixturenames or "habitat" in item.name:
             item.add_marker("habitat")

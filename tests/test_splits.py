@@ -9,7 +9,7 @@ from bridges.errors import Problem
 from bridges.tools.conditions import Terms
 from bridges.worlds.demo import DEMO100
 from bridges.worlds.registry import DEMO, WORLDS
-from tests.support.records import demo_episodes, write_split
+from tests.support.records import demo_episodes, habitat_episodes, write_split
 from vlnmon import hosts
 from vlnmon.gpus import Gpu, chosen
 from vlnmon.installed import available_splits, default_split, find_split
@@ -18,7 +18,7 @@ from vlnmon.settings import settings
 
 def test_splits_are_found_at_any_depth_and_rand100_becomes_the_default(outputs):
     for place in ("datasets/R2R_VLNCE_v1-3_preprocessed/val_unseen", "mine/deep/down/rand100"):
-        write_split(settings().data, place)
+        write_split(settings().data, place, habitat_episodes())
     (settings().data / "mine/loop").symlink_to(settings().data)
     assert list(available_splits()) == ["demo100", "practice", "demo_guide", "rand100", "val_unseen"]
     assert (default_split(), find_split(None).world) == ("rand100", "habitat")
@@ -27,7 +27,7 @@ def test_splits_are_found_at_any_depth_and_rand100_becomes_the_default(outputs):
 
 def test_namesakes_are_told_apart_and_neither_is_picked(outputs):
     for place in ("paper/rand100", "rebuilt/rand100", "mine/demo100"):
-        write_split(settings().data, place)
+        write_split(settings().data, place, habitat_episodes())
     with pytest.raises(Problem, match="say paper.rand100 .* or rebuilt.rand100"):
         find_split(None)
     assert [find_split(name).world for name in ("demo100", "mine.demo100")] == ["demo", "habitat"]

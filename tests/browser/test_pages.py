@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from tests.support.browser import LAPTOP
 from tests.support.lab import Lab, until
 from tests.support.model import observe, step
-from tests.support.records import measured, meta, record, save_frame, say, write_run, write_split
+from tests.support.records import measured_record, meta, record, save_frame, say, write_run, write_split
 from vlnmon.model.progress import Progress
 from vlnmon.store.layout import RunFolder
 from vlnmon.store.liveness import take_lock, write_progress
@@ -189,7 +189,7 @@ def test_filters_and_overlays_stay_with_their_run_and_a_tablet_has_room_for_the_
 
 def test_one_discarded_attempt_is_one(site, page):
     lab, url = site
-    summary = write_run(lab.outputs, "retried", [measured(0, success=1)]) / "summary.json"
+    summary = write_run(lab.outputs, "retried", [measured_record(0, success=1)]) / "summary.json"
     summary.write_text(json.dumps(json.loads(summary.read_text()) | {"run_stats": {"discarded": [{"index": 0}]}}))
     page.goto(f"{url}/?run=retried")
     expect(page.get_by_text("with 1 discarded attempt", exact=True)).to_be_visible()

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from pypdf import PdfReader
 
 from tests.support.lab import Lab
-from tests.support.records import ODD_EVENTS, OLD_OBSERVE, append, measured, meta, save_frame, say, write_run
+from tests.support.records import ODD_EVENTS, OLD_OBSERVE, append, measured_record, meta, save_frame, say, write_run
 
 HOSTILE = '![x](/bait.png) <img src="/bait.png"> <script>fetch("/bait")</script> **bold** $x^2$ :red[hot] &amp;'
 
@@ -21,7 +21,11 @@ def site(tmp_path_factory):
 
 def test_badges_points_and_the_list_open_what_they_name(site, page):
     outputs, url = site
-    records = [measured(0, success=1, spl=0.5), measured(1, success=0, spl=0), measured(2, success=1, spl=float("inf"))]
+    records = [
+        measured_record(0, success=1, spl=0.5),
+        measured_record(1, success=0, spl=0),
+        measured_record(2, success=1, spl=float("inf")),
+    ]
     folder = write_run(outputs, "wide", records, logs={i: [meta(f"Route {i}.")] for i in (0, 1, 2, 1838)})
     (folder / "run.json").write_text(json.dumps({"episodes": list(range(1839))}))
     write_run(outputs, "other", logs={4: [meta("Another route.")]}, source="codex")
@@ -68,7 +72,7 @@ def test_a_growing_log_keeps_folds_and_scroll_and_starts_over_when_replaced(site
     with log.open("a") as file:
         file.write("\n")
     expect(page.locator("article").last.locator("img")).to_have_attribute("alt", frames[1])
-    (folder / "summary.json").write_text(json.dumps({"episodes": [measured(0, success=1)]}))
+    (folder / "summary.json").write_text(json.dumps({"episodes": [measured_record(0, success=1)]}))
     expect(page.locator("#vm-episode")).to_contain_text("pass")
     expect(page.get_by_text("Be brief.")).to_be_visible()
     expect(scroller).to_have_js_property("scrollTop", 20)
@@ -89,7 +93,9 @@ def test_text_stays_text_on_the_page_and_in_the_pdf(site, page):
         {"kind": "tool_result", "tool_use_id": "a", "texts": [HOSTILE], "frames": [], "unseen": True},
         {"kind": "driver_error", "error": HOSTILE},
     ]
-    folder = write_run(outputs, "hostile", [measured(0, success=0)], logs={0: events + ODD_EVENTS}, model=HOSTILE)
+    folder = write_run(
+        outputs, "hostile", [measured_record(0, success=0)], logs={0: events + ODD_EVENTS}, model=HOSTILE
+    )
     (folder / "progress.json").write_text(json.dumps({"state": "error", "message": HOSTILE}))
     (folder / "driver.log").write_text(HOSTILE)
     asked = []

@@ -59,4 +59,4 @@ def test_an_import_copies_the_run_and_no_link_or_working_folder(outputs, tmp_pat
     assert vlnmon.import_results(tmp_path / "MIP/outputs") == [f"{source}/{theirs.name}"]
     [ours] = vlnmon.list_runs()
     assert ours.aggregate["success"] == 0.5 and vlnmon.board()[0]["harness"] == "claude-sdk"
-    assert not {"elsewhere", "workdir_3"} & {path.name for path in ours.folder.path.iterdir()}
+    assert not {"elsewhere", "workdir_3"} & {path.name for path in ours.folder.iterdir()}

@@ -12,7 +12,7 @@ import vlnmon
 from bridges.splits import Split
 from bridges.worlds.demo import DEMO100
 from tests.support.own import run, write
-from tests.support.records import demo_episodes, measured, write_run, write_split
+from tests.support.records import demo_episodes, measured_record, write_run, write_split
 from tests.support.runs import Stored
 from vlnmon.runs.order import in_order
 
@@ -85,11 +85,11 @@ def test_an_experiment_with_a_run_moved_away_is_not_finished(lab, outputs, page)
 
 def test_repeats_that_scored_different_episodes_have_no_sd(outputs):
     lost = {"index": 1, "metrics": {}, "error": "rate_limited"}
-    write_run(outputs, "a", [measured(0, success=1), measured(1, success=0)], model="m", split="s")
-    write_run(outputs, "b", [measured(0, success=1), lost], model="m", split="s")
+    write_run(outputs, "a", [measured_record(0, success=1), measured_record(1, success=0)], model="m", split="s")
+    write_run(outputs, "b", [measured_record(0, success=1), lost], model="m", split="s")
     [row], board = vlnmon.table(), vlnmon.board()
     assert (row["n"], row["success_mean"], row["success_sd"], board[0]["success_sd"]) == (2, 0.5, None, None)
-    assert "scored different episodes" in row["caveats"][0] and "scored different episodes" in board[0]["notes"][0]
+    assert "scored different episodes" in row["caveats"][-1] and "scored different episodes" in board[0]["notes"][-1]
 
 
 def test_repeats_on_other_versions_pool_and_the_row_names_them(lab, outputs):

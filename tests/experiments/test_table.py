@@ -52,9 +52,9 @@ def test_equal_numbers_are_repeats_and_no_row_is_lost_to_one_that_reads_alike(ou
 def test_cells_are_compared_by_episode_with_their_repeats_together(runs):
     high, low = pooled("high", find_all(runs[2:4])), pooled("low", find_all(runs[4:]))
     found = compare(high, low)
-    assert (found.paired, found.success_difference, found.only_a_episodes) == (4, 0.75, [0, 1, 2, 3])
+    assert (found.paired, found.differences[0].mean, found.only_a) == (4, 0.75, [0, 1, 2, 3])
     assert found.p_value == pytest.approx(2 / 2**4, abs=0.01) and found == compare(high, low)
-    assert found.success_difference_ci == bootstrap_interval([0.5, 1, 1, 0.5])
+    assert found.differences[0].interval == bootstrap_interval([0.5, 1, 1, 0.5])
 
 
 @pytest.mark.parametrize("episodes", [20, 100])

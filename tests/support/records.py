@@ -15,7 +15,7 @@ def record(index, success=1.0, **fields):
     return {"index": index, "episode_id": str(100 + index), "metrics": metrics, "agent": agent, "wall_sec": 9} | fields
 
 
-def measured(index, **metrics):
+def measured_record(index, **metrics):
     """A record with these metrics, and no cost."""
     return {"index": index, "metrics": metrics, "agent": {"env_steps": 5}}
 
@@ -81,3 +81,8 @@ ODD_EVENTS = [
     {"kind": "result", "result": "words"},
     {"kind": "episode_metrics", "metrics": {"success": "yes", "spl": float("nan")}},
 ]
+
+
+def habitat_episodes():
+    """The demo's, in scenes that only habitat could load."""
+    return [each | {"scene_id": each["scene_id"].replace("demo/", "mp3d/")} for each in demo_episodes()]

@@ -95,6 +95,8 @@ class Result:
     retests: Retests = Retests()
     absent: tuple[str, ...] = ()
     """The runs of a cell that are not in their place."""
+    cell: "Result | None" = None
+    """The one that it was taken from, if it is shown apart from its repeats."""
     labs_measures: tuple[Measure, ...] = ()
     """Those of `vlnmon.yaml`, whose values have been added to its records."""
     measure_faults: tuple[str, ...] = ()

@@ -6,6 +6,7 @@ Past this module, nothing asks which of them a Result is.
 
 import contextlib
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from textwrap import shorten
 
@@ -60,8 +61,8 @@ def load(source: Source) -> Result:
 
 
 def named_or_all(names: Sequence[str | Path], standard_only: bool) -> list[Result]:
-    """A cell is its runs here."""
-    results = (run for each in find_all(names) for run in each.repeats or [each])
+    """A cell is its runs here, and each of them keeps the cell's caveats."""
+    results = (run for each in find_all(names) for run in [replace(own, cell=each) for own in each.repeats] or [each])
     return [each for each in results if not standard_only or kept_protocol(each)]
 
 

@@ -35,7 +35,9 @@ class Standing:
     @property
     def notes(self) -> list[str]:
         name = self.result.name
-        own = [*caveats(self.result), *(replace(each, about=name) for each in self.of_pooling)]
+        cell = self.result.cell
+        pooling = self.of_pooling + (of_repeats("", cell.repeats, cell.absent) if cell else [])
+        own = dict.fromkeys([*caveats(self.result), *(replace(each, about=name) for each in pooling)])
         return [*map(str, own), *(f"{name} in {line}" for line in of_languages(self.result))]
 
 

@@ -1,0 +1,111 @@
+"""A lab's own measures, which are worked out from the recorded walks."""
+
+import json
+import shutil
+
+import pytest
+from scipy import stats
+
+import vlnmon
+from bridges.worlds.demo import DEMO100
+from tests.support.lab import Lab
+from tests.support.own import run, write
+from tests.support.person import Person
+from tests.support.records import record, write_run
+
+MEASURES = """
+    import os
+    def bumps(walk):
+        return sum(pose.collided for pose in walk.poses)
+    def told(walk):
+        return len(walk.episode.locations) + len(walk.actions) / 1000 + walk.metrics["success"] / 2
+    def fussy(walk):
+        return 1 / walk.episode.index
+    def wordy(walk):
+        return "many"
+    def fatal(walk):
+        os._exit(1) if walk.episode.index == 1 else None
+        return 7
+"""
+
+
+def declare(lab, **entries):
+    lines = [f"{name}: {{python: 'measures.py:{function}', better: lower}}" for name, function in entries.items()]
+    write(lab, measures_py=MEASURES, vlnmon_yaml=f"measures: {{{', '.join(lines)}}}")
+
+
+@pytest.fixture(scope="module")
+def played(tmp_path_factory):
+    with Lab(tmp_path_factory.mktemp("played")) as lab:
+        run(lab, "baseline", name="best", episodes="0-2")
+        write(lab, ram_py="def play(episode):\n    episode.step([1] * 40 + [0])")
+        run(lab, "ram.py:play", name="chance", episodes="0-2")
+    return lab.outputs
+
+
+@pytest.fixture
+def old_runs(played, outputs):
+    return shutil.copytree(played, outputs)
+
+
+def test_a_measure_reaches_the_rows_the_table_its_latex_and_compare_of_old_runs_and_people(lab, old_runs, api):
+    ann = Person(api, "ann")
+    ann.post("start-server")
+    ann.walk(0, [1] * 60)
+    declare(lab, bumps="bumps", collisions="bumps", told="told")
+    rows = vlnmon.episodes("chance", "ann")[:4]
+    counts = [row["collisions"] for row in rows]
+    assert [row["bumps"] for row in rows] == [row["measure_collisions"] for row in rows] == counts and counts[3] > 0
+    assert rows[3]["told"] == len(DEMO100.episodes[0].locations) + 0.061
+    mean = sum(counts[:3]) / 3
+    assert [row["bumps_mean"] for row in vlnmon.table("best", "chance")] == [0, pytest.approx(mean)] and mean > 0
+    assert vlnmon.board("chance")[0]["bumps"] == vlnmon.load_run("chance").aggregate["bumps"] == round(mean, 4)
+    latex = lab.vlnmon("table", "best", "chance", "--metrics", "SR,bumps", "--format", "latex").stdout
+    assert r"bumps$\downarrow$" in latex and r"\textbf{0.00}" in latex and f"& {mean:.2f} " in latex
+    found = json.loads(lab.vlnmon("compare", "chance", "best", "--metric", "bumps", "--format", "json").stdout)
+    assert (found["metric"], found["bumps_difference"]) == ("bumps", round(mean, 4))
+    assert found["bumps_difference_ci"] == pytest.approx(
+        stats.ttest_1samp(counts[:3], 0).confidence_interval(), abs=1e-4
+    )
+    assert found["p_value"] == pytest.approx(2 / 2 ** sum(map(bool, counts[:3])), abs=0.02)
+    assert vlnmon.compare("chance", "best", metric="NE")["distance_to_goal_difference"] > 3
+    lab.vlnmon("verify", "chance")
+    write(lab, measures_py=MEASURES.replace("return sum(", "return 1 + sum("))
+    assert vlnmon.table("best")[0]["bumps_mean"] == 1
+
+
+def test_a_fault_in_a_measure_is_named_and_hides_nothing_else(lab, old_runs):
+    declare(lab, fussy="fussy", wordy="wordy", fatal="fatal", absent="absent", bumps="bumps")
+    [row] = vlnmon.table("best")
+    means = [row[f"{name}_mean"] for name in ("success", "bumps", "fussy", "fatal", "wordy", "absent")]
+    assert means == [1, 0, 0.75, 7, None, None]
+    for told in (
+        "fussy has no value for episode 0: ZeroDivisionError: division by zero (measures.py, line",
+        "wordy has no value for episode 0-2: it gave 'many'",
+        "fatal has no value for episode 1: its process crashed",
+        "has no function or class named 'absent'",
+        "no finite fussy, fatal are left out",
+    ):
+        assert told in " ".join(row["caveats"])
+    write(lab, vlnmon_yaml="measures: {success: {python: 'measures.py:bumps'}}")
+    [row] = vlnmon.table("best")
+    assert row["success_mean"] == 1 and "measures > success (line 1)" in row["caveats"][0]
+
+
+def test_a_walk_that_is_not_whole_gets_no_value(lab, old_runs):
+    declare(lab, bumps="bumps")
+    poses = lab.run_path("chance") / "live_0/poses.jsonl"
+    poses.write_text("".join(poses.read_text().splitlines(keepends=True)[:2]))
+    write_run(old_runs, "theirs", [record(0)])
+    lab.vlnmon("export", "best", "--to", "paths.json")
+    vlnmon.import_results("paths.json", split="demo100")
+    for name, why in {"chance": "is damaged", "theirs": "no recorded poses", "paths": "NoneType"}.items():
+        assert vlnmon.episodes(name)[0]["bumps"] is None and why in " ".join(vlnmon.load_run(name).caveats)
+
+
+def test_reading_a_run_never_runs_the_code_that_came_with_it(lab, old_runs):
+    (copy := lab.run_path("best") / "lab/abc").mkdir(parents=True)
+    for folder in (copy, lab.run_path("best")):
+        (folder / "vlnmon.yaml").write_text("measures: {bumps: {python: 'measures.py:bumps'}}")
+        (folder / "measures.py").write_text(f"open({str(lab.folder / 'ran')!r}, 'w')")
+    assert "bumps" not in lab.vlnmon("table", lab.run_path("best")).stdout and not (lab.folder / "ran").exists()
