@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Iterable, Sequence
 
 from bridges.wire import Sendable
@@ -15,9 +15,9 @@ STOP, FORWARD, LEFT, RIGHT, UP, DOWN = range(6)
 class Action(Sendable):
     number: int
     name: str
-    """As habitat's agents return it."""
+    """The name by which a habitat agent asks for it."""
     word: str
-    """As a log shows it."""
+    """The word for it in a log."""
     told: str = ""
     """What the step tool tells a model after the number. It may name the body's fields, as `{body.turn_angle}`."""
     moves: Sequence[int] = ()
@@ -29,48 +29,24 @@ class Action(Sendable):
     keys: str = ""
     """A person's button has the label and the symbol, and these keys, as a browser names them, press it."""
     needs: str | None = None
-    """A field of the body that must be set."""
+    """The action is offered only if the body has this field set, such as `tilt_angle`."""
+
+
+def _move(number: int, name: str, word: str, told: str, label: str, symbol: str, keys: str) -> Action:
+    """The action that is the body's move of the same number."""
+    return Action(number, name, word, told, (number,), False, label, symbol, keys)
 
 
 MOVES = (
-    Action(
-        FORWARD,
-        "MOVE_FORWARD",
-        "forward",
-        "moves {body.forward_step} m forward",
-        (FORWARD,),
-        label="Forward",
-        symbol="↑",
-        keys="ArrowUp",
-    ),
-    Action(
-        LEFT,
-        "TURN_LEFT",
-        "left",
-        "turns {body.turn_angle} degrees left",
-        (LEFT,),
-        label="Turn left",
-        symbol="←",
-        keys="ArrowLeft",
-    ),
-    Action(
-        RIGHT,
-        "TURN_RIGHT",
-        "right",
-        "turns {body.turn_angle} degrees right",
-        (RIGHT,),
-        label="Turn right",
-        symbol="→",
-        keys="ArrowRight",
-    ),
+    _move(FORWARD, "MOVE_FORWARD", "forward", "moves {body.forward_step} m forward", "Forward", "↑", "ArrowUp"),
+    _move(LEFT, "TURN_LEFT", "left", "turns {body.turn_angle} degrees left", "Turn left", "←", "ArrowLeft"),
+    _move(RIGHT, "TURN_RIGHT", "right", "turns {body.turn_angle} degrees right", "Turn right", "→", "ArrowRight"),
 )
 END = Action(STOP, "STOP", "STOP", "is STOP, which ends the episode", ends=True)
 _TILTS = "tilts the camera {body.tilt_angle} degrees up and 5 down{body.tilt_reach}; it stays tilted as you move"
 LOOKS = (
-    Action(UP, "LOOK_UP", "up", _TILTS, (UP,), label="Look up", symbol="⤒", keys="w W PageUp", needs="tilt_angle"),
-    Action(
-        DOWN, "LOOK_DOWN", "down", "", (DOWN,), label="Look down", symbol="⤓", keys="s S PageDown", needs="tilt_angle"
-    ),
+    replace(_move(UP, "LOOK_UP", "up", _TILTS, "Look up", "⤒", "w W PageUp"), needs="tilt_angle"),
+    replace(_move(DOWN, "LOOK_DOWN", "down", "", "Look down", "⤓", "s S PageDown"), needs="tilt_angle"),
 )
 
 

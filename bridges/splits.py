@@ -102,8 +102,8 @@ class Split(Sendable):
         return self.hashes[SPLIT]
 
 
-def own_name(name: str) -> str:
-    """Without the folders that tell a split from its namesakes, as in `v1-3.val_unseen`."""
+def bare_name(name: str) -> str:
+    """A split's name without the folders before it: `v1-3.val_unseen` gives `val_unseen`."""
     return name.rpartition(".")[2]
 
 

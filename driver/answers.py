@@ -6,7 +6,7 @@ It reads the provider's status and error text, or the harness's rewording of the
 import re
 from dataclasses import dataclass
 
-from vlnmon.model import OWN, Ending
+from vlnmon.model import AGENTS_ENDINGS, Ending
 
 
 @dataclass(frozen=True)
@@ -168,7 +168,7 @@ def outage_in(has_content: bool, has_usage: bool, reason: str | None = None) -> 
 
 def cause_of(answer: Answer) -> Cause:
     for ending, cure, phrases in _BY_WORDS:
-        if ending in OWN and answer.status in _NEVER_THE_AGENTS:
+        if ending in AGENTS_ENDINGS and answer.status in _NEVER_THE_AGENTS:
             continue
         if re.search("|".join(phrases), answer.text, re.IGNORECASE):
             return Cause(ending, answer.text, cure)

@@ -6,9 +6,9 @@ import traceback
 from dataclasses import replace
 from pathlib import Path
 
+from bridges.body import OUT_OF_STEPS, STOP_CALLED
 from bridges.host import Verdict
 from bridges.host.client import HostClient, HostLost
-from bridges.worlds.body import OUT_OF_STEPS, STOP_CALLED
 from driver.answers import NO_ROOM, Cause
 from driver.harnesses import Play, adapter_of
 from driver.own.guests import Guests, faults_ending
@@ -18,7 +18,7 @@ from driver.scrub import scrub
 from driver.session import Session
 from vlnmon.formats.records import read_record, write_record
 from vlnmon.model import AgentsPart, Ending, Fault, Metrics, Record
-from vlnmon.model.endings import CURES, OWN
+from vlnmon.model.endings import AGENTS_ENDINGS, CURES
 from vlnmon.model.events import Bill, Closing, Failure, Notice, Opening
 from vlnmon.store.attempts import INTERRUPTED
 from vlnmon.store.trace import save_floor
@@ -60,10 +60,10 @@ def play_episode(host: HostClient, guests: Guests, index: int, attempt: int) -> 
         recorder.answer_the_rest()
         if recorder.write_error:
             raise recorder.write_error
-        cause = guests.changed_under_them() or _judge(cause, verdict, session, recorder)
+        cause = guests.changed_under_them() or _judge(cause, verdict, session)
         record = Record.of(
             placement.episode,
-            Metrics.of(verdict.metrics if cause.ending in OWN else {}),
+            Metrics.of(verdict.metrics if cause.ending in AGENTS_ENDINGS else {}),
             ending=cause.ending.value,
             steps=verdict.steps,
             called_stop=cause.ending is Ending.STOP,
@@ -72,7 +72,7 @@ def play_episode(host: HostClient, guests: Guests, index: int, attempt: int) -> 
             flags=placement.flags,
             cost=session.meter.cost,
             fault=_fault(cause, session),
-            agent=_agents_part(session, recorder, verdict),
+            agent=_agents_part(session, verdict),
             replaces=job.replacing.get(index),
         )
         if record.metrics or not STOPPING.is_set():
@@ -108,35 +108,29 @@ def unplayed(index: int, why: str, ending: Ending = Ending.ENV_LOST) -> Record:
     return Record(index, Metrics(), ending=ending.value, steps=0, called_stop=False, fault=Fault(ending.value, why))
 
 
-def _judge(cause: Cause, verdict: Verdict, session: Session, recorder: Recorder) -> Cause:
+def _judge(cause: Cause, verdict: Verdict, session: Session) -> Cause:
     """An episode that the env saw to its end counts, whatever befell the harness afterwards, but for a lab's bug."""
     if verdict.end_reason in BY_END_REASON and cause.ending is not Ending.OWN_CODE_FAILED and not session.halt.void:
         return Cause(BY_END_REASON[verdict.end_reason], cause.detail)
-    if cause.ending is Ending.GAVE_UP and not recorder.tool_calls:
+    if cause.ending is Ending.GAVE_UP and not session.recorder.tool_calls:
         return Cause(Ending.NO_TOOL_CALL, cause.detail)
-    no_walk_would_fit = session.first_frame_unanswered or not recorder.tool_calls
+    no_walk_would_fit = session.first_frame_unanswered or not session.recorder.tool_calls
     if cause.ending is Ending.CONTEXT_FULL and no_walk_would_fit:
         return Cause(Ending.REQUEST_REJECTED, cause.detail, NO_ROOM)
     return cause
 
 
 def _fault(cause: Cause, session: Session) -> Fault | None:
-    if cause.ending in OWN:
+    if cause.ending in AGENTS_ENDINGS:
         return None
     retry_at = session.halt.retry_at if cause.ending is Ending.RATE_LIMITED else None
     return Fault(cause.ending.value, cause.detail, cause.cure or CURES.get(cause.ending), retry_at)
 
 
-def _agents_part(session: Session, recorder: Recorder, verdict: Verdict) -> AgentsPart:
-    return AgentsPart(
-        model=session.meter.model,
-        other_models=tuple(session.meter.other_models),
-        turns=session.meter.turns,
-        tool_calls=dict(recorder.tool_calls),
-        usage=session.meter.usage,
-        end_reason=verdict.end_reason,
-        extras=dict(session.extras),
-    )
+def _agents_part(session: Session, verdict: Verdict) -> AgentsPart:
+    meter, calls = session.meter, dict(session.recorder.tool_calls)
+    models = meter.model, tuple(meter.other_models)
+    return AgentsPart(*models, meter.turns, calls, meter.usage, verdict.end_reason, dict(session.extras))
 
 
 def _close_log(recorder: Recorder, cause: Cause, record: Record) -> None:

@@ -32,7 +32,7 @@ class Halt(threading.Event):
             self.set()
 
     def end_void(self, cause: Cause) -> None:
-        """The harness goes on blind, or with another model. That is no score, even if it is over when we hear."""
+        """End with no score, unless the episode's end is in the log: the harness went on blind, or as another model."""
         self.void |= not self._recorder.end_is_logged
         self.end_by(cause)
 

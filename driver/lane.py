@@ -38,12 +38,11 @@ class Lane:
         self.job.folder.workdir(index).mkdir()  # so that this attempt is set aside even if its worker writes nothing
         return index, attempt
 
-    def settle(self, record: Record, vram_mib: int | None) -> None:
+    def settle(self, record: Record, vram_mib: int) -> None:
         index = record.index
         self.playing.discard(index)
         self._latest[index] = record
-        peaks = (vram_mib, self._summary.vram_peak_mib)
-        self._summary.vram_peak_mib = max((peak for peak in peaks if peak is not None), default=None)
+        self._summary.vram_peak_mib = max(vram_mib, self._summary.vram_peak_mib or 0) or None
         self._summary.settle(record)
         print(f"{self.job.folder.name}, episode {index}: {_describe(record)}")
         self._count_the_spend()

@@ -14,9 +14,9 @@ from bridges.host.client import HostLost
 from driver.episode import STOP_GRACE_SEC, STOPPING, unplayed
 from driver.lane import Lane
 from driver.queue import EpisodeQueue, Provider
-from driver.vram import VramPeak
 from driver.workers import Worker
-from vlnmon.formats import read_own_origin
+from vlnmon.formats import read_our_origin
+from vlnmon.gpus import most_used_mib, visible_gpus
 from vlnmon.model import Progress, Record
 from vlnmon.runs.batch import Batch
 from vlnmon.runs.order import in_order, places
@@ -39,8 +39,8 @@ class Loop:
         for job in batch.jobs:
             provider = providers[job.spec.harness, job.spec.model, str(job.spec.extra.get("api_base"))]
             queue = EpisodeQueue(in_order(job.split, job.episodes), settings().retry_waits, provider)
-            self._lanes.append(Lane(job, read_own_origin(job.folder.manifest), queue, len(workers)))
-        self._vram = VramPeak()
+            self._lanes.append(Lane(job, read_our_origin(job.folder.manifest), queue, len(workers)))
+        self._gpus, self._vram_mib = visible_gpus(), 0
         self._pool = ThreadPoolExecutor(len(workers))
         self._playing: dict[Future[Record], tuple[Worker, Lane, int]] = {}
         self._holding: dict[Worker, Lane] = {}
@@ -59,6 +59,7 @@ class Loop:
     def _play_all(self) -> Progress:
         last_manned = time.monotonic()
         while self._playing or any(lane.wants_more for lane in self._lanes):
+            self._vram_mib = max(self._vram_mib, most_used_mib(self._gpus))
             self._drain_if_due()
             self._hand_out()
             self._report()
@@ -120,7 +121,7 @@ class Loop:
             record = future.result()
         except HostLost as lost:
             record = unplayed(index, str(lost))
-        lane.settle(record, self._vram.mib)
+        lane.settle(record, self._vram_mib)
 
     def _wind_up(self) -> None:
         for worker in self._workers:

@@ -49,7 +49,7 @@ class Meter:
         self.usage = so_far | {key: so_far.get(key, 0) + count for key, count in write_usage(tokens).items()}
 
     def answered_by(self, model: str) -> None:
-        """What another model has played is no score of this one."""
+        """Note which model answered. If it is not the expected one, end the attempt with no score."""
         if self.recorder.end_is_logged:
             return
         self.model = model
@@ -60,17 +60,17 @@ class Meter:
             self.halt.end_void(Cause(Ending.OTHER_MODEL, f"{model} answered in place of {self.expected}."))
 
     def used(self, tokens: Tokens | None) -> None:
-        """All the attempt's tokens so far."""
+        """Set the attempt's total tokens, and write its cost so far to disk."""
         self.tokens = tokens
         self.recorder.bill(self.cost)
 
     def require_cost(self) -> None:
-        """For a harness whose cost is known after each call, if it ever is."""
+        """End the attempt if it has a spending cap, and its cost is unknown."""
         if self.cost.usd is None and (self.job.spec.is_capped or self.job.budgeted):
             self.halt.end(Ending.NO_PRICE, f"{self.asked} has no known price, so no spending cap can hold.")
 
     def end_if_over_cap(self) -> None:
-        """For a harness that does not know what its calls cost."""
+        """End the attempt at its spending cap. A harness that knows its own cost does so itself."""
         if (cap := self.job.spec.max_episode_cost) and (self.cost.usd or 0) >= cap:
             self.halt.end(Ending.COST_CAP, "The episode's spending cap was reached.")
 

@@ -13,6 +13,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 import vlnmon
+from bridges.body import R2R, RXR
 from bridges.errors import Problem
 from bridges.host.process import HostProcess
 from bridges.host.service import HostService
@@ -20,7 +21,6 @@ from bridges.tasks.r2r_ce import R2R_CE
 from bridges.tools import ToolCall
 from bridges.tools.builtin import schemas
 from bridges.tools.conditions import NAV, Terms
-from bridges.worlds.body import R2R, RXR
 from bridges.worlds.demo import DEMO100, GUIDE
 from bridges.worlds.demo.simulator import DemoSimulator
 from tests.support.browser import press_keys, sit_down

@@ -15,7 +15,7 @@ from tests.support.lab import Lab
 from tests.support.own import run, write
 from tests.support.records import append, record, write_run
 from vlnmon.formats import FORMATS
-from vlnmon.model import caveats as rules
+from vlnmon.model.caveats import OF_A_RUN, OF_REPEATS, OF_SHARDS, caveats
 from vlnmon.results.board.standings import standings
 from vlnmon.results.board.table import board_text
 from vlnmon.results.compare.comparison import compare
@@ -117,19 +117,19 @@ def expected(troubled, outputs, monkeypatch):
     monkeypatch.chdir(troubled.folder)
     monkeypatch.setenv("VLNMON_OUTPUTS", str(troubled.outputs))
     settings.cache_clear()
-    return {name: rules.caveats(find_result(name)) for name in NAMES}
+    return {name: caveats(find_result(name)) for name in NAMES}
 
 
-def assert_shows(shown, caveats, escaped=str):
-    assert caveats
-    for caveat in caveats:
+def assert_shows(shown, wanted, escaped=str):
+    assert wanted
+    for caveat in wanted:
         assert escaped(caveat.text.removeprefix("It is ")) in shown, caveat
 
 
 def test_the_fixture_has_every_caveat(expected):
     texts = [each.text for own in expected.values() for each in own]
     beside = ("The run {} is missing.", "The measure {} has no value {}", "Flagged {}")
-    for text in (*rules.OF_A_RUN, *rules.OF_REPEATS, *rules.OF_SHARDS, *beside):
+    for text in (*OF_A_RUN, *OF_REPEATS, *OF_SHARDS, *beside):
         assert any(re.fullmatch(re.escape(text).replace(r"\{\}", ".+"), each) for each in texts), text
 
 
@@ -139,19 +139,19 @@ def test_the_table_the_board_and_compare_show_each_in_every_format(expected, for
         """Each format escapes in its own way, and leaves letters and digits as they are."""
         return re.sub(r"\\text\w+|\\u....|[^A-Za-z0-9]", "", text)
 
-    for name, caveats in expected.items():
+    for name, wanted in expected.items():
         results = find_all([name])
         faces = [table_text(results, form), board_text(standings(named_or_all([name], False)), form)]
         faces += [comparisons_text([compare(results[0], results[0])], form)] if name in WALKED else []
         for shown in faces:
-            assert_shows(plainly(shown), caveats, plainly)
+            assert_shows(plainly(shown), wanted, plainly)
 
 
 def test_python_shows_each(expected):
-    for name, caveats in expected.items():
-        told = list(map(str, caveats))
+    for name, wanted in expected.items():
+        told = list(map(str, wanted))
         assert vlnmon.load_run(name).caveats == vlnmon.table(name)[0]["caveats"] == told
-        assert_shows(" ".join(note for row in vlnmon.board(name) for note in row["notes"]), caveats)
+        assert_shows(" ".join(note for row in vlnmon.board(name) for note in row["notes"]), wanted)
         assert name not in WALKED or set(told) <= set(vlnmon.compare(name, name)["notes"])
 
 
@@ -163,10 +163,10 @@ def test_a_bundle_shows_each_and_refuses_what_is_broken(troubled, expected):
 
 
 def test_the_pages_show_each(troubled, expected, page):
-    def shows(address, caveats):
-        assert caveats
+    def shows(address, wanted):
+        assert wanted
         page.goto(url + address)
-        for caveat in caveats:
+        for caveat in wanted:
             expect(page.locator("[data-testid=stMain]")).to_contain_text(
                 caveat.text.removeprefix("It is "), timeout=60_000
             )

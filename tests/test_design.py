@@ -1,25 +1,29 @@
 """Open lists, one Result, and one identity."""
 
+import ast
 import csv
 import json
+import re
 import subprocess
 import sys
+from collections import Counter
+from graphlib import TopologicalSorter
 
 import pytest
 from playwright.sync_api import expect
-from scipy import stats
 
 import vlnmon
-from bridges.worlds.body import Body
+from bridges.body import Body
 from bridges.worlds.demo import DEMO100
 from tests.support.lab import REPO
+from tests.support.own import run, said, write
 from tests.support.person import Person, the_way
 from tests.support.records import record, write_run
 from vlnmon.model.identity import identity_of
 from vlnmon.model.origin import Origin
 from vlnmon.model.run_settings import RunSettings
-from vlnmon.results import statistics
 from vlnmon.results.lookup import find_result
+from vlnmon.results.statistics import mcnemar, mean_interval, wilson
 
 
 def test_a_new_harness_condition_and_world_show_under_their_own_names(lab, page):
@@ -72,8 +76,8 @@ def test_odd_and_foreign_files_stay_welcome(outputs):
     (folder / "summary.json").write_text(json.dumps(summary | {"format": "theirs", "run_stats": None}))
     (folder / "episode_0.jsonl").rename(folder / "moved")
     (folder / "episode_0.jsonl").symlink_to("moved")
-    [run] = vlnmon.list_runs()
-    assert (run.aggregate["env_steps"], run.aggregate["stop_rate"]) == (10, 1)
+    [odd] = vlnmon.list_runs()
+    assert (odd.aggregate["env_steps"], odd.aggregate["stop_rate"]) == (10, 1)
     (folder / "run.json").write_text('{"settings": {"model": "m"}}')
     [row] = vlnmon.board()
     assert [row[key] for key in ("harness", "model", "condition", "split")] == ["claude-sdk", "m", "bare", "s"]
@@ -100,12 +104,56 @@ def test_a_users_own_bridges_module_and_ours_both_work(lab, order):
     subprocess.run([sys.executable, "-c", script], cwd=lab.folder, env=lab.env, check=True)
 
 
-@pytest.mark.parametrize("count", [1, 2, 3, 4, 7, 50, 101, 1839])
-def test_the_statistics_agree_with_scipy(count):
-    for hits in {0, 1, count // 3, count}:
-        test = stats.binomtest(hits, count)
-        assert statistics.wilson(hits, count) == pytest.approx(test.proportion_ci(0.95, "wilson"), abs=1e-4)
-        assert statistics.mcnemar(hits, count - hits) == pytest.approx(test.pvalue)
-    values = [number**0.5 for number in range(count + 1)]
-    interval = stats.ttest_1samp(values, 0).confidence_interval()
-    assert statistics.mean_interval(values) == pytest.approx(interval, abs=1e-4)
+def test_a_package_of_a_labs_that_clashes_with_ours_is_named_in_one_line_and_its_agent_may_use_it(lab):
+    (lab.folder / "bridges").mkdir()
+    for name, code in {"__init__": "", "tools": "MINE = 'mine'"}.items():
+        (lab.folder / f"bridges/{name}.py").write_text(code)
+    done = subprocess.run(
+        [sys.executable, "-c", "import vlnmon"], cwd=lab.folder, env=lab.env, capture_output=True, text=True
+    )
+    assert done.stderr.splitlines()[-1].endswith("both have a module tools: rename your package.")
+    write(lab, agent_py="from bridges.tools import MINE\ndef play(episode):\n    episode.say(MINE)\n    episode.stop()")
+    run(lab, "agent.py:play")
+    assert said(lab) == ["mine"]
+
+
+SOURCE = {
+    ".".join(path.relative_to(REPO).with_suffix("").parts).removesuffix(".__init__"): path.read_text()
+    for package in ("bridges", "driver", "vlnmon")
+    for path in (REPO / package).rglob("*.py")
+}
+
+
+def test_a_class_name_has_one_meaning():
+    names = Counter(name for text in SOURCE.values() for name in re.findall(r"^class ([A-Z]\w*)", text, re.MULTILINE))
+    assert [name for name, count in names.items() if count > 1] == []
+
+
+def test_no_files_import_each_other_in_a_circle():
+    """Imports for typing, and those inside a function, count too."""
+
+    def imported(text):
+        found = (
+            node for node in ast.walk(ast.parse(text)) if isinstance(node, ast.ImportFrom) and node.module in SOURCE
+        )
+        return {
+            own if (own := f"{node.module}.{name.name}") in SOURCE else node.module
+            for node in found
+            for name in node.names
+        }
+
+    assert len(list(TopologicalSorter({name: imported(text) for name, text in SOURCE.items()}).static_order())) == len(
+        SOURCE
+    )
+
+
+def test_only_the_door_and_help_texts_name_other_programs():
+    naming = [name for name, text in SOURCE.items() if re.search(r"agentcanvas|\bmip\b", text, re.IGNORECASE)]
+    assert 0 < len([name for name in naming if not name.startswith("vlnmon.foreign")]) <= 3
+
+
+def test_the_statistics_give_published_values():
+    """Newcombe (1998) for Wilson's interval, and Student's (1908) data on sleep."""
+    assert wilson(81, 263) == pytest.approx([0.2553, 0.3662], abs=1e-4) and wilson(0, 20)[0] == 0
+    assert (mcnemar(1, 9), mcnemar(5, 5), mcnemar(0, 0)) == (pytest.approx(22 / 1024), 1, 1)
+    assert mean_interval([1.2, 2.4, 1.3, 1.3, 0, 1, 1.8, 0.8, 4.6, 1.4]) == pytest.approx([0.7001, 2.4599], abs=1e-4)

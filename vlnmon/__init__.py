@@ -67,12 +67,10 @@ def table(
     columns: str | Sequence[str] | None = None,
 ) -> list[Json]:
     """A row for each cell: the settings that vary, `n`, and `success_mean`, `success_sd` and so on."""
-
     return table_rows(find_all(names), metrics, rows, columns)
 
 
 def load_run(run: str | Path) -> Run:
-
     first, *rest = find_sources(run)
     return Run(find_result(run), first.path if isinstance(first, RunFolder) and not rest else None)
 
@@ -84,43 +82,36 @@ def list_runs() -> list[Run]:
 
 def board(*names: str | Path, standard: bool = False) -> list[Json]:
     """A row for each result that is named; by default for all. `pandas.DataFrame` takes the list."""
-
     return list(map(board_row, standings(named_or_all(names, standard))))
 
 
 def compare(a: str | Path, b: str | Path, metric: str | None = None) -> Json:
     """Two results, on the episodes that both scored. It tests the measure that is named, by default success."""
-
     return comparison_row(comparison.compare(find_result(a), find_result(b), metric))
 
 
 def failures(*names: str | Path, by: str = "cause") -> list[Json]:
     """A row for each cause, ending, scene, or length of the route or the instruction, with its share of the spend."""
-
     return failure_rows(find_all(names), by)
 
 
 def episodes(run: str | Path | None = None, *more: str | Path) -> list[Json]:
     """A row for each episode of these results, by default of all: its settings, metrics, cost and cause of failure."""
-
     return [row for result in find_all([] if run is None else [run, *more]) for row in episode_rows(result)]
 
 
 def calls(*names: str | Path) -> list[Json]:
     """A row for each tool call. It joins `episodes` on `source`, `run` and `index`."""
-
     return [row for result in find_all(names) for row in call_rows(result)]
 
 
 def steps(*names: str | Path) -> list[Json]:
     """A row for each step. It joins `calls` on `source`, `run`, `index` and `call`."""
-
     return [row for result in find_all(names) for row in step_rows(result)]
 
 
 def label(run: str | Path, index: int, label: str, by: str | None = None) -> None:
     """Label an episode, and keep its note. `by` says who or what judged it; by default it names this script."""
-
     save_label(find_result(run), index, label, by or f"script {Path(sys.argv[0]).name}".strip())
 
 

@@ -1,5 +1,6 @@
 """The NVIDIA GPUs that CUDA_VISIBLE_DEVICES leaves to this process."""
 
+import contextlib
 import os
 from dataclasses import dataclass
 from typing import Any
@@ -12,11 +13,6 @@ class Gpu:
     name: str
     """As CUDA_VISIBLE_DEVICES takes it: a number, or a UUID or its beginning."""
     handle: Any
-
-    @property
-    def used_mib(self) -> int:
-        """By anybody. Version 2 leaves out what the driver reserves, as nvidia-smi does."""
-        return int(pynvml.nvmlDeviceGetMemoryInfo(self.handle, pynvml.nvmlMemory_v2).used >> 20)
 
 
 def visible_gpus() -> list[Gpu]:
@@ -38,3 +34,11 @@ def chosen(setting: str | None, uuids: list[str]) -> list[tuple[str, int]]:
             break
         found.append((name, places[0]))
     return found
+
+
+def most_used_mib(gpus: list[Gpu]) -> int:
+    """On the fullest of them, by anybody. Version 2 leaves out what the driver reserves, as nvidia-smi does."""
+    with contextlib.suppress(pynvml.NVMLError):
+        used = (pynvml.nvmlDeviceGetMemoryInfo(gpu.handle, pynvml.nvmlMemory_v2).used for gpu in gpus)
+        return int(max(used, default=0) >> 20)
+    return 0

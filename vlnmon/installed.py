@@ -10,7 +10,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from bridges.errors import Problem
-from bridges.splits import SCENES_FOLDER, SUFFIXES, Split, head_of, is_of_no_task, own_name, stem_of
+from bridges.splits import SCENES_FOLDER, SUFFIXES, Split, bare_name, head_of, is_of_no_task, stem_of
 from bridges.worlds.demo import DEMO100
 from bridges.worlds.registry import HABITAT, WORLDS, world_of
 from vlnmon.formats import Stamp, by_file, stamp
@@ -47,7 +47,7 @@ def available_splits() -> dict[str, Split]:
 
 
 def default_split() -> str:
-    installed = any(own_name(split.name) == STANDARD_SPLIT for split in available_splits().values())
+    installed = any(bare_name(split.name) == STANDARD_SPLIT for split in available_splits().values())
     return STANDARD_SPLIT if installed else DEMO100.name
 
 
@@ -67,7 +67,7 @@ def splits_like(origin: Origin) -> list[Split]:
         split = None
     if split:
         return [split] if origin.split_hash in (None, split.hash) else []
-    namesakes = [each for each in available_splits().values() if own_name(each.name) == origin.split]
+    namesakes = [each for each in available_splits().values() if bare_name(each.name) == origin.split]
     return [] if origin.split_hash else namesakes
 
 
@@ -84,12 +84,12 @@ def find_split(name: str | Path | None, recorded_hash: str | None = None) -> Spl
     name = check_name(default_split() if name is None else name, "split")
     splits = available_splits()
     if recorded_hash and (name not in splits or splits[name].hash != recorded_hash):
-        alike = (split for split in splits.values() if own_name(split.name) == own_name(name))
+        alike = (split for split in splits.values() if bare_name(split.name) == bare_name(name))
         if same := next((s for s in alike if s not in shipped_splits().values() and s.hash == recorded_hash), None):
             return replace(same, name=name) if name not in shipped_splits() else splits[name]
     if name in splits:
         return splits[name]
-    if namesakes := [split for split in splits.values() if own_name(split.name) == name]:
+    if namesakes := [split for split in splits.values() if bare_name(split.name) == name]:
         choices = " or ".join(f"{split.name} ({split.path})" for split in namesakes)
         raise Problem(f"Several splits are named {name!r}: say {choices}.")
     if unoffered := [path for path in _files_like_splits() if stem_of(path) == name]:

@@ -4,11 +4,12 @@ from copy import deepcopy
 from functools import cached_property
 from pathlib import Path
 
-from vlnmon.foreign.old_logs import paired
+from vlnmon.foreign import paired
 from vlnmon.formats import Json, read_lines
 from vlnmon.formats.records import write_record, write_totals
 from vlnmon.formats.side_files import pose_lines, write_pose
-from vlnmon.model import Result, caveats
+from vlnmon.model import Result
+from vlnmon.model.caveats import caveats
 from vlnmon.results.measures import measured
 from vlnmon.store import Trace
 

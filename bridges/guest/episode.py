@@ -11,9 +11,9 @@ from multiprocessing.connection import Connection
 from typing import Any, Callable, Iterable
 
 from bridges.actions import STOP, Action, listed
+from bridges.body import Body
 from bridges.tools import MAX_ACTIONS, Output, Refused, ToolCall, ToolSchema
 from bridges.wire import FromParent, Sendable, packed, plain_value
-from bridges.worlds.body import Body
 
 
 class EpisodeOver(SystemExit):

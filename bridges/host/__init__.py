@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from bridges.body import Pose
 from bridges.tools import Output, ToolCall
 from bridges.wire import Sendable
-from bridges.worlds.body import Pose
 
 HUNG_SEC = 300
 """A host that takes longer over one call ends itself, and is replaced. A large scene can take minutes to load."""

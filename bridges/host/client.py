@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any, Callable, cast
 
 import httpx
 
+from bridges.body import Pose
 from bridges.episodes import Episode
 from bridges.errors import Conflict
 from bridges.host import HUNG_SEC
 from bridges.tools import Output, ToolCall
 from bridges.tools.conditions import Terms
 from bridges.wire import Sendable, packed, unpacked
-from bridges.worlds.body import Pose
 
 if TYPE_CHECKING:
     from bridges.host.service import HostService

@@ -9,6 +9,7 @@ import base64
 import secrets
 from dataclasses import replace
 
+from bridges.body import Body, Place, Pose
 from bridges.episodes import Episode
 from bridges.errors import Conflict
 from bridges.host import Moved, RanCall, Verdict
@@ -20,7 +21,6 @@ from bridges.tools.builtin import TOOLS
 from bridges.tools.conditions import Terms
 from bridges.tools.toolbox import Toolbox
 from bridges.worlds import Simulator
-from bridges.worlds.body import Body, Place, Pose
 from bridges.worlds.registry import open_world
 
 
@@ -64,6 +64,7 @@ class HostService:
         return output
 
     def conclude(self, call: ToolCall, output: Output) -> Output:
+        """Record the finished call of a lab's tool, and return what the model gets."""
         moved = self._walk.steps > 0 and self._walk.poses[-1].call == call.id
         return self._noted(call, self._tools.conclude(output, moved))
 

@@ -11,12 +11,12 @@ import numpy as np
 from PIL import Image
 
 from bridges.actions import STOP
+from bridges.body import OUT_OF_STEPS, STOP_CALLED, Place, Pose, yaw
 from bridges.episodes import Episode
 from bridges.errors import Conflict
 from bridges.tasks.task import Task, Walk
 from bridges.tools.conditions import Terms
 from bridges.worlds import Simulator
-from bridges.worlds.body import OUT_OF_STEPS, STOP_CALLED, Place, Pose, yaw
 
 _LEEWAY_M = 0.05
 

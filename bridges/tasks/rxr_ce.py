@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from bridges.body import RXR
 from bridges.tasks.r2r_ce import NDTW, R2R_CE, ndtw, success
 from bridges.tasks.task import Measure
-from bridges.worlds.body import RXR
 
 SDTW = Measure.rate("sdtw", "SDTW", lambda walk: None if (kept := ndtw(walk)) is None else success(walk) * kept)
 TASK = RXR_CE = replace(

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from typing import Any, Callable, Literal
 
 from bridges.actions import Action
+from bridges.body import R2R, Body, Pose
 from bridges.episodes import Episode
 from bridges.wire import Sendable
-from bridges.worlds.body import R2R, Body, Pose
 
 PERCENT = "percent"
 """The unit of a rate, which is stored from 0 to 1."""
@@ -42,7 +42,7 @@ class Measure:
     unit: str = ""
     better: Literal["higher", "lower"] | None = None
     places: int = 2
-    """After the point. In percent, a rate has two fewer."""
+    """The decimal places of the stored value. A rate that is shown in percent has two fewer."""
     binary: bool = False
     """An episode has 0 or 1."""
     listed: bool = True
@@ -75,11 +75,11 @@ class Task:
     aim: str = ""
     """These three are its words: two for an agent, and one for a person."""
     mark: bytes = b""
-    """A pattern that is found in its splits' files. R2R-CE has none, and gets each file that is no other's."""
+    """A regular expression that only this task's split files match. R2R-CE's is empty, so it gets all others."""
     read: Callable[[int, Any, Any], Episode] | None = field(default=None, compare=False, repr=False)
     """Makes an episode of its index, its entry in the file, and the file of ground truth."""
     causes: tuple[tuple[str, Callable[[Walk], object]], ...] = field(default=(), compare=False, repr=False)
-    """A failure gets the first that holds. A walk whose poses were not recorded has none."""
+    """Each cause of failure with its test. The first that holds is reported. `walk.poses` may be empty."""
 
     def actions_of(self, body: Body) -> dict[int, Action]:
         return {each.number: each for each in self.actions if not each.needs or getattr(body, each.needs)}

@@ -58,7 +58,7 @@ class Output(Sendable):
     executed: int = 0
     over: bool = False
     of_the_lab: bool = False
-    """The parts are from a lab's tool, so a Python caller gets them without the status."""
+    """A lab's tool made this, so `episode.call` returns its parts without the env's status."""
 
     @property
     def for_a_model(self) -> list[Part]:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from bridges.body import R2R, Body
 from bridges.tools import Output, Part
 from bridges.tools.conditions import Condition
 from bridges.tools.frames import DEPTH_SUFFIX
-from bridges.worlds.body import R2R, Body
 
 if TYPE_CHECKING:
     from bridges.host.walk import LiveWalk

@@ -5,13 +5,13 @@ from __future__ import annotations
 import json
 
 from bridges.actions import RIGHT, listed
+from bridges.body import Body
 from bridges.registry import Registry
 from bridges.tasks.task import Task
 from bridges.tools import MAX_ACTIONS, Output, Part, Refused, ToolCall, ToolSchema
 from bridges.tools.aids import Clearance, aids_of
 from bridges.tools.conditions import Terms
 from bridges.tools.toolbox import Tool, Toolbox
-from bridges.worlds.body import Body
 
 _VIEWS = {0: "ahead", 90: "right", 180: "behind", 270: "left"}
 _HELD = "STOP was held back, this once. Check that you are where the instruction ends, then STOP."

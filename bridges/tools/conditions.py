@@ -5,19 +5,19 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Sequence
 
+from bridges.body import R2R, RESOLUTION, STEP_BUDGET, Body
 from bridges.registry import Registry
 from bridges.tools import ToolSchema
 from bridges.wire import Sendable
-from bridges.worlds.body import R2R, RESOLUTION, STEP_BUDGET, Body
 
 
 @dataclass(frozen=True)
 class Condition(Sendable):
     name: str
     tools: Sequence[str]
-    """Of `TOOLS`."""
+    """The names of its built-in tools, from `TOOLS`."""
     aids: Sequence[str] = ()
-    """Of `AIDS`, which has the senses too."""
+    """The names of its aids and senses, from `AIDS`."""
     labs_tools: Sequence[ToolSchema] = ()
     """These run in a guest, since the env host knows the goal."""
 
@@ -33,7 +33,7 @@ CONDITIONS = Registry("condition", NAV, BARE)
 
 @dataclass(frozen=True)
 class Terms(Sendable):
-    """Those on which an episode is placed."""
+    """The limits, the body and the condition with which an episode is played."""
 
     resolution: int = RESOLUTION
     step_budget: int = STEP_BUDGET

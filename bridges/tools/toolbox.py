@@ -54,7 +54,7 @@ class Toolbox:
             return self._settled(Output(refusal=str(refusal)))
 
     def conclude(self, output: Output, moved: bool) -> Output:
-        """Count the call of a lab's tool, which gave this."""
+        """Finish the call of a lab's tool: count it, name its pictures, and add the status."""
         self._calls += 1
         output.parts = [replace(part, frame=self._next_frame()) if part.png else part for part in output.parts]
         if moved and not output.refusal:

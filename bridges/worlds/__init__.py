@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Protocol
 
+from bridges.body import Pose
 from bridges.episodes import Episode
-from bridges.worlds.body import Pose
 
 if TYPE_CHECKING:
     import numpy as np

@@ -9,11 +9,11 @@ from importlib import import_module
 from pathlib import Path
 from typing import Callable, Iterable
 
+from bridges.body import R2R, Body
 from bridges.episodes import Episode
 from bridges.registry import Registry
 from bridges.splits import Split
 from bridges.worlds import Simulator
-from bridges.worlds.body import R2R, Body
 from bridges.worlds.demo import DEMO100, GUIDE, PRACTICE, RECORDED_SIZES, SCENE_FOLDER
 from bridges.worlds.habitat.navmeshes import navmeshes
 

@@ -24,7 +24,7 @@ class Guests:
         self.job = job
         self._method = job.method or Method()
         self._kept: dict[str, Guest] = {}
-        self._ledger = Ledger(job) if job.method and job.notes_files else None
+        self._ledger = Ledger(job) if job.method and job.records_files else None
 
     def agent(self, halt: Halt) -> Guest:
         entry = self._method.harness

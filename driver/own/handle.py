@@ -10,12 +10,12 @@ from typing import Any
 from PIL import Image
 from pydantic import NonNegativeInt, ValidationError, validate_call
 
+from bridges.body import Place
 from bridges.errors import Problem
 from bridges.guest.episode import Given, Pixels
 from bridges.host.client import HostLost
 from bridges.tools import Output, Part, ToolCall, readable
 from bridges.tools.aids import SENSES
-from bridges.worlds.body import Place
 from driver.session import Session
 from vlnmon.model import Ending, Tokens, first_fault
 from vlnmon.model.cost import Dollars

@@ -8,10 +8,10 @@ from pypdf import PdfReader
 
 import vlnmon
 from bridges.actions import FORWARD
+from bridges.body import Pose
 from bridges.errors import Problem
 from bridges.tasks.r2r_ce import R2R_CE
 from bridges.tasks.task import Walk
-from bridges.worlds.body import Pose
 from bridges.worlds.demo import DEMO100
 from tests.support.person import Person, the_way
 from tests.support.records import demo_episodes, record, write_run, write_split

@@ -6,9 +6,9 @@ import math
 import pytest
 
 import vlnmon
+from bridges.body import yaw
 from bridges.errors import Problem
 from bridges.tasks.r2r_ce import R2R_CE
-from bridges.worlds.body import yaw
 from bridges.worlds.demo import DEMO100
 from tests.support.own import run, write
 from tests.support.records import demo_episodes

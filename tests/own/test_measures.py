@@ -1,8 +1,10 @@
 """A lab's own measures, which are worked out from the recorded walks."""
 
 import json
+import re
 import shutil
 
+import psutil
 import pytest
 from scipy import stats
 
@@ -12,6 +14,10 @@ from tests.support.lab import Lab
 from tests.support.own import run, write
 from tests.support.person import Person
 from tests.support.records import record, write_run
+from vlnmon.model import pooled
+from vlnmon.model.caveats import caveats
+from vlnmon.results.measures import measured
+from vlnmon.store import StoredRun, find_run
 
 MEASURES = """
     import os
@@ -90,12 +96,27 @@ def test_a_fault_in_a_measure_is_named_and_hides_nothing_else(lab, old_runs):
     write(lab, vlnmon_yaml="measures: {success: {python: 'measures.py:bumps'}}")
     [row] = vlnmon.table("best")
     assert row["success_mean"] == 1 and "measures > success (line 1)" in row["caveats"][0]
+    assert "measures > success" in caveats(measured(pooled("cell", [StoredRun(find_run("best")).result])))[0].text
+    write(lab, vlnmon_yaml="measures: {mine: {python: 'measures.py:bumps', label: SPL}}")
+    assert "Another column is called SPL" in vlnmon.table("best")[0]["caveats"][0]
+
+
+def test_an_edited_measure_leaves_no_process_behind_and_doctor_tries_it(lab, old_runs):
+    for edit in range(3):
+        declare(lab, bumps="bumps", absent="absent")
+        write(lab, measures_py=MEASURES + "    #" * edit)
+        vlnmon.table("best")
+    assert sum("bridges.guest" in child.cmdline() for child in psutil.Process().children()) == 2
+    told = lab.vlnmon("doctor", "--harness", "baseline", ok=False).stdout
+    assert re.search(r"ok +bumps", told) and re.search(r"failed +absent", told)
 
 
 def test_a_walk_that_is_not_whole_gets_no_value(lab, old_runs):
     declare(lab, bumps="bumps")
     poses = lab.run_path("chance") / "live_0/poses.jsonl"
     poses.write_text("".join(poses.read_text().splitlines(keepends=True)[:2]))
+    (lab.run_path("chance") / "live_1/route.json").write_text("{")
+    assert vlnmon.episodes("chance")[1]["cause"] == "stuck against a wall"
     write_run(old_runs, "theirs", [record(0)])
     lab.vlnmon("export", "best", "--to", "paths.json")
     vlnmon.import_results("paths.json", split="demo100")

@@ -9,7 +9,7 @@ import pytest
 from tests.support.lab import DUMMY_KEY, until
 from tests.support.model import Cut, Fail, Say, observe, step
 from tests.support.runs import Stored
-from vlnmon.model.endings import FATAL, OWN
+from vlnmon.model.endings import AGENTS_ENDINGS, FATAL
 
 MODELS = {"claude-sdk": "claude-opus-4-8", "codex": "gpt-6.1-sol", "mini-swe": "gpt-4o"}
 EVERY = tuple(MODELS)
@@ -115,13 +115,18 @@ def test_each_ending_after_a_step(lab, model, harness, ending, script, options):
     model.script = [step(1), *script]
     if isinstance(script[0], Fail):  # also for a compacted history, which counts its turns afresh
         model.script[0] = lambda: step(1) if len(model.requests) == 1 else script[0]
-    lab.vlnmon(*arguments(harness, "--episodes", "0-1" if ending in FATAL else "0", *options), ok=ending in OWN)
+    lab.vlnmon(
+        *arguments(harness, "--episodes", "0-1" if ending in FATAL else "0", *options), ok=ending in AGENTS_ENDINGS
+    )
     run = Stored(lab.run_path(harness))
     [record] = run.records.values()
     assert record["ending"] == ending, record
-    assert (bool(record["metrics"]), "error" in record) == (ending in OWN, ending not in OWN)
-    assert (run.aggregate["episode_count"], run.state) == (ending in OWN, "finished" if ending in OWN else "error")
-    assert ending in OWN or ending.replace("_", " ") in run.progress.message
+    assert (bool(record["metrics"]), "error" in record) == (ending in AGENTS_ENDINGS, ending not in AGENTS_ENDINGS)
+    assert (run.aggregate["episode_count"], run.state) == (
+        ending in AGENTS_ENDINGS,
+        "finished" if ending in AGENTS_ENDINGS else "error",
+    )
+    assert ending in AGENTS_ENDINGS or ending.replace("_", " ") in run.progress.message
     if ending == "turn_cap":
         assert record["metrics"]["steps_taken"] == 3
     assert not any(DUMMY_KEY.encode() in path.read_bytes() for path in lab.outputs.rglob("*") if path.is_file())

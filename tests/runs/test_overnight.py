@@ -20,7 +20,7 @@ from vlnmon.installed import find_split
 from vlnmon.model.run_settings import RunSettings
 from vlnmon.results.lookup import find_result
 from vlnmon.runs import standard
-from vlnmon.runs.forecast import Likeness, like_records
+from vlnmon.runs.forecast import like_records, likeness
 from vlnmon.settings import settings
 from vlnmon.store.archive import archive_run
 from vlnmon.store.layout import RunFolder
@@ -174,7 +174,7 @@ def test_a_second_standard_run_on_habitat_gets_a_suffix(outputs, habitat_python,
 
 def test_an_estimate_and_an_archive(outputs):
     def estimate(**settings):
-        return in_a_line(like_records(Likeness.of(RunSettings(model="m", body="r2r", **settings))), 100, 4)
+        return in_a_line(like_records(likeness(RunSettings(model="m", body="r2r", **settings))), 100, 4)
 
     for _ in range(2):
         folder = write_run(outputs, "old", [record(0), record(1)], model="m", max_turns=80)

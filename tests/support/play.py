@@ -3,9 +3,9 @@
 import json
 import sys
 
+from bridges.body import R2R
 from bridges.host.process import HostProcess
 from bridges.tools.conditions import Terms
-from bridges.worlds.body import R2R
 from bridges.worlds.demo import DEMO100
 from driver.episode import play_episode
 from driver.harnesses import prepare

@@ -1,9 +1,9 @@
 """Walks in this process, without an env host around them."""
 
+from bridges.body import R2R
 from bridges.host.walk import LiveWalk
 from bridges.tasks.r2r_ce import R2R_CE
 from bridges.tools.conditions import Terms
-from bridges.worlds.body import R2R
 
 
 def walked(world, episode, actions, body=R2R):

@@ -11,8 +11,8 @@ from pathlib import Path
 from statistics import median
 
 from bridges.actions import DOWN, FORWARD, LEFT, RIGHT, STOP, UP
+from bridges.body import BODIES
 from bridges.tools.conditions import Terms
-from bridges.worlds.body import BODIES
 from bridges.worlds.demo import DEMO100
 from bridges.worlds.registry import open_world
 from tests.support.walks import walked

@@ -7,14 +7,14 @@ from pathlib import Path
 import pytest
 
 from bridges.actions import FORWARD, LEFT, RIGHT, STOP
+from bridges.body import R2R_TILT, RXR
 from bridges.splits import Split
-from bridges.worlds.body import R2R_TILT, RXR
 from bridges.worlds.demo import DEMO100, PRACTICE
-from bridges.worlds.demo.generate import write_split
 from bridges.worlds.demo.house import FACINGS, SCENES, Door, Piece, Rect, Room, build_house
-from bridges.worlds.demo.instructions import describe
 from bridges.worlds.registry import open_world
 from tests.support.walks import shortest, walked
+from tests.worlds.demo_data.generate import write_split
+from tests.worlds.demo_data.instructions import describe
 
 BY_SCENE = sorted(DEMO100.episodes, key=lambda episode: episode.scene_id)
 

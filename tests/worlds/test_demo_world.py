@@ -8,7 +8,7 @@ import pytest
 import shapely
 
 from bridges.actions import FORWARD, LEFT, RIGHT, STOP
-from bridges.worlds.body import BODIES
+from bridges.body import BODIES
 from bridges.worlds.demo import DEMO100
 from bridges.worlds.demo.furniture import Block
 from bridges.worlds.demo.house import FACINGS, Piece, Rect, Room

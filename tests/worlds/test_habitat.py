@@ -19,11 +19,11 @@ from PIL import Image
 
 import vlnmon
 from bridges.actions import DOWN, FORWARD, LEFT, RIGHT, UP
+from bridges.body import BODIES, RXR
 from bridges.host.process import HostProcess
 from bridges.splits import Split
 from bridges.tools import ToolCall
 from bridges.tools.conditions import NAV, Terms
-from bridges.worlds.body import BODIES, RXR
 from bridges.worlds.demo import DEMO100
 from bridges.worlds.demo.export import write_glb
 from bridges.worlds.registry import open_world

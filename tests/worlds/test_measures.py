@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from bridges.actions import FORWARD, STOP
+from bridges.body import Pose
 from bridges.tasks.r2r_ce import R2R_CE
 from bridges.tasks.task import Walk
-from bridges.worlds.body import Pose
 from bridges.worlds.demo import DEMO100
 
 REAL = Path(__file__).parents[3] / "shared/data/real-measures.json"

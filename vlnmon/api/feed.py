@@ -16,7 +16,7 @@ from bridges.tasks.r2r_ce import R2R_CE
 from bridges.tasks.task import Task
 from vlnmon.api.reading import Folder, Index
 from vlnmon.api.replies import StrictJson
-from vlnmon.foreign.old_logs import paired, stands_alone
+from vlnmon.foreign import paired, stands_alone
 from vlnmon.formats import by_file, dumps, read_event, read_lines, read_manifest, read_task, stamp
 from vlnmon.results.episodes.notes import Notes
 from vlnmon.results.log.entries import entries, gaps

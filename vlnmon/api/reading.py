@@ -6,7 +6,7 @@ from fastapi import APIRouter, Depends, Path, Query, Response
 from fastapi.responses import FileResponse
 
 from vlnmon.api.replies import StrictJson
-from vlnmon.foreign.old_logs import by_call
+from vlnmon.foreign import by_call
 from vlnmon.formats import Json, read_lines
 from vlnmon.model import Result, four_places
 from vlnmon.store import Listed, RunFolder, StoredRun, Trace, list_source, run_folder

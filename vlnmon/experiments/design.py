@@ -6,9 +6,9 @@ from collections.abc import Container
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from bridges.body import Body
 from bridges.errors import Conflict, Problem
-from bridges.worlds.body import Body
-from vlnmon.formats import read_own_origin, read_used
+from vlnmon.formats import read_our_origin, read_used
 from vlnmon.formats.experiment_file import Asked, ExperimentFile, read_experiment
 from vlnmon.formats.yaml_files import KeyPath
 from vlnmon.lab.used import Present
@@ -56,7 +56,7 @@ class _Begun:
     @classmethod
     def of(cls, cell: Cell) -> "_Begun | None":
         folders = list(existing_runs(cell.runs).values())
-        return cls(cell, folders, read_own_origin(folders[0].manifest)) if folders else None
+        return cls(cell, folders, read_our_origin(folders[0].manifest)) if folders else None
 
     @property
     def used(self) -> list[UsedFiles]:

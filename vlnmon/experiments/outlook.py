@@ -6,7 +6,7 @@ from dataclasses import replace
 from vlnmon.experiments.design import Design
 from vlnmon.formats import Table
 from vlnmon.model import Record, counted, duration
-from vlnmon.runs.forecast import Estimate, Likeness, least_difference, like_records
+from vlnmon.runs.forecast import Estimate, least_difference, like_records, likeness
 from vlnmon.runs.plan import Plan
 
 _ONE_AFTER_ANOTHER = (
@@ -31,7 +31,7 @@ def outlook(ahead: dict[str, tuple[Plan, int]], workers: int) -> Table:
     """A row for each name, which comes with its plan and the episodes that are left of all its repeats."""
     rows, estimates = [], []
     for name, (plan, left) in ahead.items():
-        cost, time = _estimates(earlier := like_records(Likeness.of(plan.spec)), left)
+        cost, time = _estimates(earlier := like_records(likeness(plan.spec)), left)
         estimates += [(cost, time)] if left else []
         going_by = counted(len(earlier), "earlier episode") if earlier else "no earlier run of like settings"
         told = [cost.told(_dollars) if cost else "unknown", time.told(duration) if time else "unknown", going_by]

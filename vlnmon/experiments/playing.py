@@ -7,7 +7,7 @@ from pathlib import Path
 
 from bridges.errors import Conflict, NotFound
 from vlnmon.experiments.design import Design, Repeat, designed
-from vlnmon.formats import read_own_origin, writing_to
+from vlnmon.formats import read_our_origin, writing_to
 from vlnmon.formats.experiment_file import write_experiment
 from vlnmon.model import Progress, Spend
 from vlnmon.parts.lab_file import FILE
@@ -69,7 +69,7 @@ def batch_of(path: Path, ray: str | None = None, detach: bool = False, replay_ch
 def _job(repeat: Repeat) -> Job:
     folder = repeat.folder
     if folder.manifest.exists():
-        origin = read_own_origin(folder.manifest)
+        origin = read_our_origin(folder.manifest)
         return job_going_on(folder, origin, replace(repeat.plan.with_settings(seed=origin.settings.seed), episodes=[]))
     folder.path.mkdir(parents=True, exist_ok=True)
     return job_in(folder, repeat.plan)

@@ -4,9 +4,9 @@ import contextlib
 from dataclasses import replace
 from pathlib import Path
 
+from bridges.body import OUT_OF_STEPS
 from bridges.errors import Problem
 from bridges.tools.conditions import BARE, CONDITIONS, NAV
-from bridges.worlds.body import OUT_OF_STEPS
 from bridges.worlds.registry import WORLDS
 from vlnmon.foreign.mip import as_mips, is_mips
 from vlnmon.formats import NO_SUMMARY, Json, Summary, loose, read_events
@@ -36,7 +36,7 @@ def origin_of(manifest: Json | None, summary: Summary | None, source: str | None
     if origin.kind == "predictions":
         return origin
     its_own = {key: summary.config.get(key) or None for key in _ITS_OWN}
-    origin = replace(origin, other_settings=its_own, program="AgentCanvas")
+    origin = replace(origin, other_settings=its_own, program="" if "format" in stored else "AgentCanvas")
     return as_mips(origin, summary.stored) if is_mips(summary.stored) else origin
 
 

@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
+from bridges.body import R2R, R2R_TILT
 from bridges.tasks.r2r_ce import R2R_CE
-from bridges.worlds.body import R2R, R2R_TILT
 from bridges.worlds.registry import HABITAT
 from vlnmon.formats import Json, logged_bill, loose
 from vlnmon.model import Cost, Discarded, Ending, Origin

@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 
+from bridges.body import R2R
 from bridges.tools import IMAGE_MARKER
 from bridges.tools.frames import CAPTURE_AND_STEP
-from bridges.worlds.body import R2R
 from vlnmon.formats import Json
 from vlnmon.formats.logs import result_status, result_texts
 

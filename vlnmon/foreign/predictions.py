@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from bridges.actions import STOP
+from bridges.body import R2R, RXR, SAME_HEADING, SAME_PLACE_M, Place, Pose, yaw
 from bridges.episodes import Episode
 from bridges.errors import Problem
-from bridges.worlds.body import R2R, RXR, SAME_HEADING, SAME_PLACE_M, Place, Pose, yaw
 from vlnmon.formats import dumps
 from vlnmon.formats.users_files import as_id, read_text
 from vlnmon.model import number

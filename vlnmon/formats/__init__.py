@@ -1,6 +1,6 @@
 """The model as files hold it. Only here is a stored key spelled, and any may be missing or of the wrong type."""
 
-from vlnmon.formats.bundle import CONTENTS, OUTPUTS
+from vlnmon.formats.bundle import OUTPUTS
 from vlnmon.formats.experiment_file import read_experiment
 from vlnmon.formats.journal import Journal, read_used
 from vlnmon.formats.json_files import (
@@ -18,12 +18,11 @@ from vlnmon.formats.json_files import (
 from vlnmon.formats.lines import read_lines
 from vlnmon.formats.logs import closing_record, logged_bill, read_event, read_events, result_status, write_event
 from vlnmon.formats.loose import Json, NewerFormat
-from vlnmon.formats.manifest import read_manifest, read_own_origin
-from vlnmon.formats.records import write_record
+from vlnmon.formats.manifest import read_manifest, read_our_origin
 from vlnmon.formats.reported import Reported
 from vlnmon.formats.rulers import read_task
 from vlnmon.formats.secrets import SECRET, known_secrets, without_passwords
-from vlnmon.formats.side_files import Route, write_pose
+from vlnmon.formats.side_files import Route
 from vlnmon.formats.summaries import NO_SUMMARY, Summary, read_summary
 from vlnmon.formats.tables import FORMATS, Table, TextRow, figure, to_csv, to_html, written
 from vlnmon.formats.users_files import read_text

@@ -1,6 +1,6 @@
 """What a bundle says of itself, in `bundle.json`."""
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from bridges.errors import Problem
 from vlnmon.formats.json_files import dumps, loads
@@ -27,5 +27,5 @@ def read_contents(text: bytes) -> Contents:
     try:
         require_known_format(stored := fields(loads(text)), "The bundle")
         return Contents.model_validate(stored)
-    except (ValueError, RecursionError, ValidationError) as error:
+    except (ValueError, RecursionError) as error:
         raise Problem(f"The bundle's {CONTENTS} is damaged.") from error

@@ -8,16 +8,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, TypeAdapter
+from pydantic import BaseModel, BeforeValidator, Field, TypeAdapter
 
-from bridges.errors import Problem
 from bridges.splits import SUFFIXES
 from vlnmon.formats.json_files import read_json, write_json
 from vlnmon.formats.loose import Json, require_known_format, strictly
 from vlnmon.formats.secrets import without_passwords
 from vlnmon.formats.users_files import as_extra
 from vlnmon.formats.yaml_files import KeyPath, YamlFile, is_quoted
-from vlnmon.model import FORMAT, Experiment, RunSettings, check_limit, plain
+from vlnmon.model import FORMAT, SETTINGS, Experiment, RunSettings, plain
 
 MAX_RUNS = 1000
 FILES = ("briefing", "instructions", "episode_ids")
@@ -34,15 +33,8 @@ _TRUTHS = {"yes": True, "on": True, "no": False, "off": False}
 """YAML's other words for them."""
 Placed = dict[str, tuple[KeyPath, Any]]
 """Settings, each with its place in the file."""
+_FEWEST, _MOST = SETTINGS["workers"].range or (None, None)
 _OrNone = BeforeValidator(lambda given: given or {})
-
-
-def _within_its_range(workers: int) -> int:
-    try:
-        check_limit("workers", workers)
-    except Problem as problem:
-        raise ValueError(problem) from problem
-    return workers
 
 
 class _Written(BaseModel, extra="forbid"):
@@ -51,7 +43,7 @@ class _Written(BaseModel, extra="forbid"):
     grid: Json = {}
     cells: list[Json] = []
     repeats: Annotated[int, Field(ge=1)] = 1
-    workers: Annotated[int, Field(ge=1), AfterValidator(_within_its_range)] = 1
+    workers: Annotated[int, Field(ge=_FEWEST, le=_MOST)] = 1
     budget_usd: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
 
 

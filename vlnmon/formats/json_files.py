@@ -3,7 +3,6 @@
 import contextlib
 import errno
 import json
-import math
 import os
 import uuid
 from collections.abc import Callable, Iterator
@@ -30,16 +29,8 @@ def dumps(value: Any, indent: int | None = None) -> str:
     try:
         text = json.dumps(value, allow_nan=False, indent=indent, default=str)
     except ValueError:
-        text = json.dumps(_finite(value), indent=indent, default=str)
+        text = json.dumps(loads(json.dumps(value, default=str)), indent=indent)
     return without_passwords(text)
-
-
-def _finite(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _finite(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_finite(item) for item in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
 def open_plain(path: Path) -> BinaryIO:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from bridges.actions import STOP
-from bridges.worlds.body import Pose
+from bridges.body import Pose
 from vlnmon.formats import loose
 from vlnmon.formats.json_files import loads
 from vlnmon.formats.lines import read_lines
@@ -27,6 +27,7 @@ _KINDS: dict[str, Spelling[Any]] = {
     "exit": Spelling(e.Exit, "content", status="exit_status"),
     "driver_error": Spelling(e.Failure, "error"),
 }
+_STATUS = Spelling(e.ToolStatus, "stop_withheld", "end_reason", steps="steps_taken_total", over="episode_over")
 _SEATING = Spelling(e.Seating, "split", "hashes", "began_at", "earlier_scene_visits", resolution="rgb_resolution")
 _START = Spelling(Pose, position="start_position", rotation="start_orientation", distance_to_goal="start_distance")
 _MOVE = Spelling(Pose, "step", "action", "position", "distance_to_goal", "collided", rotation="orientation")
@@ -69,7 +70,11 @@ def _derived(kind: str, line: Json) -> Json:
     """The fields that are not one key of the line."""
     if kind == "tool_result":
         texts = result_texts(line) or [plain(line.get("texts"))]
-        return {"texts": texts, "frames": loose.items(line.get("frames"), str), "status": _read_status(line)}
+        return {
+            "texts": texts,
+            "frames": loose.items(line.get("frames"), str),
+            "status": _read_status(result_status(line)),
+        }
     if kind == "episode_meta" and line.keys() & {"start_position", "hashes"}:
         place = (
             line.get("start_position") or [],
@@ -96,17 +101,10 @@ def result_status(event: Json) -> Json:
     return {}
 
 
-def _read_status(line: Json) -> e.ToolStatus:
-    status = result_status(line)
-    return e.ToolStatus(
-        refused=bool(status.get("error")),
-        stop_withheld=bool(status.get("stop_withheld")),
-        steps=typed(status.get("steps_taken_total"), int),
-        clearance=tuple(loose.fields(status.get("clearance_m")).values()),
-        few_calls_left=typed(status.get("tool_calls_remaining"), int) if status.get("BUDGET_WARNING") else None,
-        over=bool(status.get("episode_over")),
-        end_reason=status.get("end_reason"),
-    )
+def _read_status(status: Json) -> e.ToolStatus:
+    few_left = status.get("tool_calls_remaining") if status.get("BUDGET_WARNING") else None
+    clearance = tuple(loose.fields(status.get("clearance_m")).values())
+    return _STATUS.read(status, refused=bool(status.get("error")), clearance=clearance, few_calls_left=few_left)
 
 
 def _read_bill(result: Json) -> e.Bill:

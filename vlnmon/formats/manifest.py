@@ -42,20 +42,20 @@ def read_manifest(path: Path) -> Json | None:
     return stored
 
 
-def is_own_manifest(path: Path) -> bool:
+def is_our_manifest(path: Path) -> bool:
     with contextlib.suppress(Problem):
         return {"format", "settings", "hashes"} <= (read_json(path) or {}).keys()
     return False
 
 
-def read_own_origin(path: Path) -> Origin:
+def read_our_origin(path: Path) -> Origin:
     """For one who means to write to the run."""
     name = path.parent.name
     stored = read_manifest(path)
     if stored is None:
         raise Problem(f"Run {name} has no run.json: another program wrote it, and vlnmon only reads it.")
     whole = strictly(TypeAdapter(_Whole), stored, f"run.json of {name}")
-    return replace(read_origin(stored), settings=whole.settings, own=True)
+    return replace(read_origin(stored), settings=whole.settings, ours=True)
 
 
 def read_origin(stored: Json, records: Iterable[Record] = ()) -> Origin:

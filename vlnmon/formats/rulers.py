@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from pydantic import TypeAdapter
 
+from bridges.body import R2R, Body
 from bridges.tasks import TASKS
 from bridges.tasks.r2r_ce import R2R_CE
 from bridges.tasks.rxr_ce import RXR_CE, SDTW
 from bridges.tasks.task import Task
-from bridges.worlds.body import R2R, Body
 from vlnmon.formats.loose import Json, strictly
 from vlnmon.model import Record
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
+from bridges.body import Pose
 from bridges.episodes import Episode
 from bridges.host import RanCall
-from bridges.worlds.body import Pose
 from vlnmon.formats import loose
 from vlnmon.formats.json_files import dumps, read_json, write_json
 from vlnmon.formats.lines import read_lines

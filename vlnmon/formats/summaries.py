@@ -4,10 +4,10 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
+from bridges.body import Body
 from bridges.errors import Problem
 from bridges.splits import Split
 from bridges.tools.conditions import BARE
-from bridges.worlds.body import Body
 from bridges.worlds.registry import WORLDS
 from vlnmon.formats import loose
 from vlnmon.formats.json_files import read_json, write_json

@@ -11,7 +11,8 @@ from typing import Any
 from rich.cells import cell_len, set_cell_size
 
 from bridges.errors import Problem
-from vlnmon.formats import Json, dumps
+from vlnmon.formats.json_files import dumps
+from vlnmon.formats.loose import Json
 from vlnmon.model import plain
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")

@@ -14,19 +14,13 @@ from ruamel.yaml.resolver import VersionedResolver
 from ruamel.yaml.scalarstring import PlainScalarString, ScalarString
 
 from bridges.errors import Problem
+from vlnmon.model import first_fault
 
 Model = TypeVar("Model", bound=BaseModel)
 KeyPath = tuple[str | int, ...]
 MAX_BYTES = 1 << 20
 MAX_VALUES = 100_000
 """With its aliases spelled out."""
-_PLAINER = {
-    "extra_forbidden": "This key is unknown",
-    "model_type": "This must be keys with values",
-    "dict_type": "This must be keys with values",
-    "list_type": "This must be a list, such as [a, b]",
-    "string_type": 'This must be text. If it has braces or a colon, put it in quotes, as in "{prompt}"',
-}
 
 
 class _AsText(VersionedResolver):
@@ -70,7 +64,7 @@ class YamlFile:
         try:
             return model.model_validate(self._content or {})
         except ValidationError as error:
-            raise self.fault(error.errors()[0]["loc"], plain_cause(error)) from error
+            raise self.fault(error.errors()[0]["loc"], first_fault(error)[1]) from error
 
     def fault(self, place: KeyPath, cause: str) -> Problem:
         where = " > ".join(str(key) for key in place if key != "[key]") or "the top"
@@ -83,9 +77,3 @@ class YamlFile:
             for key in place:
                 node, line = node[key], node.lc.data[key][0]
         return line + 1
-
-
-def plain_cause(error: ValidationError) -> str:
-    """Of its first fault, in plain words."""
-    first = error.errors()[0]
-    return _PLAINER.get(first["type"], first["msg"].removeprefix("Value error, "))

@@ -3,9 +3,9 @@
 import contextlib
 from pathlib import Path
 
+from bridges.body import Body
 from bridges.errors import Conflict, Problem
 from bridges.splits import SPLIT, Split
-from bridges.worlds.body import Body
 from vlnmon.human.logbook import Logbook
 from vlnmon.human.recording import SeatedWalk
 from vlnmon.human.seat import Seat

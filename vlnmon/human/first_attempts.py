@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterable
 from typing import Any
 
+from bridges.body import R2R
 from bridges.tasks.r2r_ce import R2R_CE
 from bridges.tools.conditions import BARE
-from bridges.worlds.body import R2R
 from vlnmon.human.logbook import Logbook
 from vlnmon.human.study import Study
 from vlnmon.model import Origin, Played, Record, Result, RunSettings

@@ -7,11 +7,11 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from bridges.body import Body, yaw
 from bridges.episodes import Episode
 from bridges.errors import Conflict, Problem
 from bridges.splits import Split
-from bridges.worlds.body import Body, yaw
-from vlnmon.foreign.agentcanvas import SPLIT_SIZE
+from vlnmon.foreign import SPLIT_SIZE
 from vlnmon.formats import closing_record, read_events
 from vlnmon.formats.summaries import NO_SUMMARY, Summary, write_kept_record, write_persons_summary
 from vlnmon.installed import available_splits
@@ -189,7 +189,7 @@ class Logbook:
         """
         readable_summary(self.folder)
         if self.body not in (None, body):
-            cure = "SeatedWalk with that one, or under another participant's name."
+            cure = "Walk with that one, or under another participant's name."
             raise Conflict(f"This seat has walked {split.name} with the body {self.body and self.body.mark}. {cure}")
         if misfits := _misfits(self.folder, split):
             raise Conflict(

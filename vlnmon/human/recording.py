@@ -5,11 +5,11 @@ import secrets
 import time
 from dataclasses import replace
 
+from bridges.body import OUT_OF_STEPS, RESOLUTION, STOP_CALLED
 from bridges.errors import Conflict
 from bridges.host.client import HostClient
 from bridges.splits import Split
 from bridges.tools.conditions import Terms
-from bridges.worlds.body import OUT_OF_STEPS, RESOLUTION, STOP_CALLED
 from bridges.worlds.registry import floor_hashes
 from vlnmon.formats import append_line, read_events, read_lines, write_event
 from vlnmon.human.logbook import Logbook

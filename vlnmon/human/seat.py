@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import BinaryIO
 
 from bridges.actions import STOP, Action
+from bridges.body import R2R, Body
 from bridges.errors import Conflict, Problem
 from bridges.host.client import HostLost
 from bridges.host.process import HostProcess
 from bridges.splits import Split
 from bridges.tasks.r2r_ce import R2R_CE
 from bridges.tools.conditions import Terms
-from bridges.worlds.body import R2R, Body
 from vlnmon.hosts import env_host
 from vlnmon.human import archive
 from vlnmon.human.logbook import Logbook, home

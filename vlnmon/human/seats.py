@@ -3,8 +3,8 @@
 import threading
 import time
 
+from bridges.body import Body
 from bridges.splits import Split
-from bridges.worlds.body import Body
 from vlnmon.human.logbook import home
 from vlnmon.human.seat import Seat
 from vlnmon.settings import settings

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
+from bridges.body import R2R, Body
 from bridges.errors import Problem
 from bridges.splits import Split
-from bridges.worlds.body import R2R, Body
 from bridges.worlds.demo import PRACTICE
 from bridges.worlds.registry import floor_hashes
 from vlnmon.formats import Json, read_json, write_json, writing_to

@@ -4,12 +4,12 @@ from datetime import datetime
 from importlib.metadata import version
 from pathlib import Path
 
+from bridges.body import Body
 from bridges.episodes import Episode
 from bridges.errors import Problem
 from bridges.host.client import HostClient
 from bridges.splits import Split
 from bridges.tools.conditions import Terms
-from bridges.worlds.body import Body
 from vlnmon.foreign.predictions import PathPoint, places_along, read_predictions, starts_as
 from vlnmon.formats import append_line, write_event
 from vlnmon.formats.manifest import write_imports_manifest

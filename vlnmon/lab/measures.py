@@ -4,7 +4,6 @@ import os
 import re
 import sys
 import threading
-import weakref
 from functools import partial
 from pathlib import Path
 
@@ -45,7 +44,7 @@ class Measurer:
             try:
                 if self._fault:
                     return self._fault
-                with (guest := self._loaded()).given(WALK_SEC):
+                with (guest := self.load()).given(WALK_SEC):
                     value = guest.ask("measure", self._entry.python, walk)
             except LabsBug as bug:
                 return _in_a_line(str(bug))
@@ -58,10 +57,9 @@ class Measurer:
             number(value) if isinstance(value, int | float | None) else f"it gave {plain(value)[:40]!r}, not a number"
         )
 
-    def _loaded(self) -> Guest:
+    def load(self) -> Guest:
         if not (self._guest and self._guest.alive):
             self._guest = Guest(self._entry.interpreter, partial(print, file=sys.stderr))
-            weakref.finalize(self, self._guest.close)
             try:
                 with self._guest.given(IMPORT_SEC):
                     self._guest.ask("check_measure", self._entry.python)
@@ -70,18 +68,26 @@ class Measurer:
                 raise
         return self._guest
 
+    def close(self) -> None:
+        with self._lock:
+            self._fault = "its code changed while it was measuring"
+            if self._guest:
+                self._guest.close()
+
 
 _kept: dict[tuple[Path, str, MeasureEntry], Measurer] = {}
+_keeping = threading.Lock()
 
 
 def measurers() -> list[Measurer]:
     """Each is kept until its entry or its code changes. A guest has none, or a measure that reads runs would recur."""
     entries = {} if GUEST_MARK in os.environ else read_lab().measures
-    wanted = ((Path.cwd(), *each) for each in entries.items())
-    now = {key: kept if (kept := _kept.get(key)) and kept.is_current else Measurer(*key[1:]) for key in wanted}
-    _kept.clear()
-    _kept.update(now)
-    return list(now.values())
+    wanted = [(Path.cwd(), *each) for each in entries.items()]
+    with _keeping:
+        for stale in [key for key, kept in _kept.items() if key not in wanted or not kept.is_current]:
+            _kept.pop(stale).close()
+        _kept.update({key: Measurer(*key[1:]) for key in wanted if key not in _kept})
+        return [_kept[key] for key in wanted]
 
 
 def _in_a_line(told: str) -> str:

@@ -1,8 +1,7 @@
 """What a run, a walk and a result are. Nothing here reads or writes."""
 
-from vlnmon.model.caveats import Caveat, caveats
 from vlnmon.model.cost import COST, Cost, Price, Spend, Tokens
-from vlnmon.model.endings import OUTAGES, OWN, Ending
+from vlnmon.model.endings import AGENTS_ENDINGS, OUTAGES, Ending
 from vlnmon.model.episode_list import format_episodes, parse_episodes
 from vlnmon.model.experiment import Cell, Experiment
 from vlnmon.model.identity import GEOMETRY, RULER_HASHES, hash_of_text

@@ -40,7 +40,7 @@ def caveats(result: Result) -> list[Caveat]:
 
 
 def of_a_cell(name: str, runs: Sequence[Result], absent: Sequence[str] = ()) -> list[Caveat]:
-    return [*chain(*map(caveats, runs)), *of_repeats(name, runs, absent)]
+    return list(dict.fromkeys([*chain(*map(caveats, runs)), *of_repeats(name, runs, absent)]))
 
 
 def of_repeats(name: str, runs: Sequence[Result], absent: Sequence[str] = ()) -> list[Caveat]:
@@ -69,7 +69,7 @@ def _retried(result: Result) -> tuple[int, str] | None:
 
 
 def _how_far(result: Result) -> str | None:
-    if not (result.origin.own and 0 < len(result.scored) < len(result.played)):
+    if not (result.origin.ours and 0 < len(result.scored) < len(result.played)):
         return None
     by_scene = "It plays scene by scene, so its episodes so far are no fair sample."
     return (
@@ -87,11 +87,11 @@ def _other_models(result: Result) -> tuple[str, str] | None:
 def _behind_the_name(result: Result) -> tuple[str, object] | None:
     asked = result.origin.settings.model
     others = [each for each in result.answered_by if asked and not same_model(asked, each)]
-    return (_listed(others), asked) if result.origin.own and others and not result.other_models else None
+    return (_listed(others), asked) if result.origin.ours and others and not result.other_models else None
 
 
 def other_versions(result: Result) -> str:
-    """Those that it was resumed with."""
+    """The packages whose version changed when the run was resumed."""
     began = result.origin.versions
     later = (pair for resumed in result.origin.resumed_with for pair in resumed.versions.items())
     return _listed(

@@ -57,4 +57,4 @@ FATAL = frozenset(CURES)
 FATAL_IF_REPEATED = frozenset(
     {Ending.REQUEST_REJECTED, Ending.BRIDGE_BROKEN, Ending.COMMAND_FAILED, Ending.OTHER_MODEL}
 )
-OWN = frozenset(Ending) - OUTAGES - FATAL - {Ending.NOT_PLACED}
+AGENTS_ENDINGS = frozenset(Ending) - OUTAGES - FATAL - {Ending.NOT_PLACED}

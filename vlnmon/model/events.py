@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, dataclass_transform
 
+from bridges.body import R2R, Body, Pose
 from bridges.episodes import Episode
-from bridges.worlds.body import R2R, Body, Pose
 from vlnmon.model.cost import Cost
 from vlnmon.model.metrics import Metrics, Number
 from vlnmon.model.record import Record

@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from bridges.splits import SPLIT, own_name
+from bridges.splits import SPLIT, bare_name
 from bridges.tools.aids import StopGate
 from bridges.tools.conditions import CONDITIONS
 from bridges.worlds.registry import NAVMESH
@@ -18,8 +18,7 @@ GEOMETRY = "geometry"
 FILE = "file "
 """With its path, it names a file among the terms."""
 RULER_HASHES = (SPLIT, "ground_truth")
-WHO = ("harness", "model", "condition")
-"""The settings of the role `who`, in the order in which a reader gets them."""
+WHO = [name for name, setting in SETTINGS.items() if setting.role == "who"]
 
 
 @dataclass(frozen=True)
@@ -60,7 +59,7 @@ class Identity:
         return list(dict.fromkeys([*moved, *rehashed, *self.differences(later)]))
 
     def other_ruler(self, other: "Identity", a: str, b: str) -> str | None:
-        """Why the two, named `a` and `b`, were not measured alike."""
+        """Why the two, named `a` and `b`, were measured on different worlds, floors or splits, if they were."""
         if self.world and other.world and self.world != other.world:
             return f"{a} is in the {self.world} world, and {b} in the {other.world} world."
         for name, ours in self.hashes.items():
@@ -73,8 +72,8 @@ class Identity:
             if ours and theirs and ours != theirs:
                 what = f"The {words(name)} hashes differ"
                 return f"{what}: {a} has {self.split} {ours[:12]}, and {b} has {other.split} {theirs[:12]}."
-        own_names = {own_name(split) for split in (self.split, other.split) if split}
-        if len(own_names) > 1 and not all(pairs[SPLIT]):
+        bare_names = {bare_name(split) for split in (self.split, other.split) if split}
+        if len(bare_names) > 1 and not all(pairs[SPLIT]):
             return f"{a} is on the split {self.split}, and {b} on {other.split}."
         return None
 
@@ -92,7 +91,7 @@ def hash_of_template(briefing: str) -> str:
 
 
 def holds_a_programs_stop(origin: Origin) -> bool:
-    """A Python agent's, as format 1 did under a condition with the gate."""
+    """Whether a Python agent's first STOP was held back, as it was up to vlnmon 0.2."""
     base = origin.method.condition.base if origin.method.condition else origin.settings.condition
     return origin.method.is_gated and base in CONDITIONS and StopGate.name in CONDITIONS[base].aids
 

@@ -155,13 +155,13 @@ def joined(shards: list[Result]) -> Result:
 
 
 def unrecorded_terms(a: Result, b: Result) -> list[str]:
-    """Those in which they may differ, since another program did not record them for one of the two."""
+    """The settings that one of the two has, and that another program did not record for the other."""
     differences = a.identity.differences(b.identity).items()
     return [
         name
         for name, pair in differences
         if name in SETTINGS and SETTINGS[name].role != "who"
-        if any(value is None and not each.origin.own for value, each in zip(pair, (a, b), strict=True))
+        if any(value is None and not each.origin.ours for value, each in zip(pair, (a, b), strict=True))
     ]
 
 

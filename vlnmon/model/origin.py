@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from bridges.body import R2R, Body
 from bridges.splits import SPLIT
 from bridges.tasks.r2r_ce import R2R_CE
 from bridges.tasks.task import Task
-from bridges.worlds.body import R2R, Body
 from vlnmon.model.method import Method
 from vlnmon.model.run_settings import RunSettings
 from vlnmon.model.used_files import UsedFiles
@@ -39,7 +39,7 @@ class Origin:
     hashes: Hashes = field(default_factory=dict)
     episodes: list[int] = field(default_factory=list)
     """Those that were asked for."""
-    own: bool = False
+    ours: bool = False
     """vlnmon made this run, and so may write to it."""
     other_settings: Mapping[str, object] = field(default_factory=dict)
     """Those that a run of ours cannot have."""
@@ -81,7 +81,7 @@ class Origin:
 
     @property
     def keeps_poses(self) -> bool:
-        return self.own or self.by_people
+        return self.ours or self.by_people
 
     @property
     def split(self) -> str | None:

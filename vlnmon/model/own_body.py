@@ -6,7 +6,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, BeforeValidator, Field, field_validator, model_validator
 
-from bridges.worlds.body import BODIES, R2R, Body, FloorKind
+from bridges.body import BODIES, R2R, Body, FloorKind
 from vlnmon.model.run_settings import MAX_PIXELS, MIN_PIXELS
 
 Metres = Annotated[float, Field(gt=0, le=3)]

@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import SkipValidation
 
 from bridges.episodes import Episode
+from bridges.tasks.r2r_ce import STEPS
 from vlnmon.model.cost import Cost
 from vlnmon.model.metrics import Measured, Metrics, Number, exact_mean, four_places, mean
 
@@ -84,6 +85,11 @@ class Record:
     @property
     def passed(self) -> bool:
         return self.metrics.passed
+
+    @property
+    def steps_taken(self) -> float | None:
+        """As the env scored it. Another program's own count may lack the last call."""
+        return self.metrics.get(STEPS.name, self.steps)
 
     def is_of(self, episode_id: str | int | None) -> bool:
         """An id that was not recorded contradicts none."""

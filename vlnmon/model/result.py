@@ -91,7 +91,7 @@ class Result:
     reported: Metrics | None = None
     """A paper's means, in place of episodes."""
     places: dict[int, int] | None = None
-    """While it is paired with a result on another split: each episode's index there."""
+    """While it is paired with a result on another split, this maps each episode's index to the index there."""
     retests: Retests = Retests()
     absent: tuple[str, ...] = ()
     """The runs of a cell that are not in their place."""

@@ -5,9 +5,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
+from bridges.body import RESOLUTION, STEP_BUDGET
 from bridges.episodes import Episode
 from bridges.errors import Problem
-from bridges.worlds.body import RESOLUTION, STEP_BUDGET
 
 PIXELS = MIN_PIXELS, MAX_PIXELS = 64, 2048
 _DOLLARS = 0.0001, 1e6
@@ -35,9 +35,9 @@ class RunSettings(BaseModel):
     """By default `rand100` where it is installed, else `demo100`."""
     max_turns: Annotated[int, Setting(range=(1, 10_000))] = 80
     """Model calls in one episode."""
+    harness: Annotated[str, Setting("who")] = "claude-sdk"
     model: Annotated[str | None, Setting("who")] = None
     """By default the harness's own. Each episode records the model that answered."""
-    harness: Annotated[str, Setting("who")] = "claude-sdk"
     condition: Annotated[str, Setting("who", "Condition")] = "nav"
     """`bare` is observe and step alone. `nav` adds clearance, the turn budget, the STOP gate and look_around."""
     body: Annotated[str | None, Setting(label="Body")] = None

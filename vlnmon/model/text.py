@@ -42,10 +42,19 @@ def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
+_PLAINER = {
+    "extra_forbidden": "This key is unknown",
+    "model_type": "This must be keys with values",
+    "dict_type": "This must be keys with values",
+    "list_type": "This must be a list, such as [a, b]",
+    "string_type": 'This must be text. If it has braces or a colon, put it in quotes, as in "{prompt}"',
+}
+
+
 def first_fault(error: ValidationError) -> tuple[str, str]:
     """Where it is, and what is wrong there."""
     first = error.errors()[0]
-    return " > ".join(map(str, first["loc"])), first["msg"].removeprefix("Value error, ")
+    return " > ".join(map(str, first["loc"])), _PLAINER.get(first["type"], first["msg"].removeprefix("Value error, "))
 
 
 Text = Annotated[str, BeforeValidator(plain)]

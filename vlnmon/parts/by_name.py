@@ -3,12 +3,12 @@
 from dataclasses import replace
 from pathlib import Path
 
+from bridges.body import BODIES, Body
 from bridges.errors import Problem
 from bridges.registry import Registry
 from bridges.splits import Split
 from bridges.tools.aids import CallBudget
 from bridges.tools.conditions import CONDITIONS, Condition, Terms
-from bridges.worlds.body import BODIES, Body
 from vlnmon.harnesses.harness import Harness
 from vlnmon.harnesses.registry import HARNESSES, own_harness
 from vlnmon.model import HarnessEntry, Method, RunSettings, as_name

@@ -6,10 +6,10 @@ from typing import Annotated, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator
 
+from bridges.body import BODIES
 from bridges.tasks import known_measures
 from bridges.tools.conditions import CONDITIONS
-from bridges.worlds.body import BODIES
-from vlnmon.foreign.mip import FOLDERS_OF_OTHERS
+from vlnmon.foreign import FOLDERS_OF_OTHERS
 from vlnmon.formats import by_file
 from vlnmon.formats.yaml_files import YamlFile
 from vlnmon.harnesses.registry import HARNESSES
@@ -19,6 +19,9 @@ from vlnmon.model.own_body import BodyEntry
 FILE = Path("vlnmon.yaml")
 _OTHER_RESULTS = (*names.TAKEN, IMPORTED, *FOLDERS_OF_OTHERS)
 """A harness's name begins the full names of its runs, as these do those of other results."""
+_OF_THE_PAGES = ["Name", "Who", "Effort", "Briefing", "Split", "95% CI", "Time", "Time left", "Cost is", "Stop rate"]
+_OF_THE_PAGES += ["Scored", "Scored episodes", "Broken", "Not run", "SR over repeats"]
+"""The headings that stand beside those of the measures."""
 Member = TypeVar("Member")
 
 
@@ -57,6 +60,11 @@ def _read(_: Path) -> LabFile:
     for kind, built_in in taken.items():
         for name in getattr(lab, kind).keys() & built_in:
             raise file.fault((kind, name), "vlnmon has a built-in use for this name")
+    shown = [*_OF_THE_PAGES, *(word for each in known_measures(COST).values() for word in (each.label, each.heading))]
+    for name, measure in lab.measures.items():
+        if (label := measure.label or name).removesuffix(" (m)") in shown:
+            raise file.fault(("measures", name, "label"), f"Another column is called {label}. Give it another label")
+        shown.append(label.removesuffix(" (m)"))
     for name, condition in lab.conditions.items():
         if condition.base not in CONDITIONS:
             raise file.fault(("conditions", name, "base"), f"Choose from {', '.join(CONDITIONS)}")

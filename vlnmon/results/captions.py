@@ -1,10 +1,11 @@
-"""The words that stand beside a result's numbers, wherever they are shown."""
+"""The words that stand beside a result's numbers wherever they are shown, and the name that tells it from others."""
 
 import time
+from collections import Counter
 from collections.abc import Iterable
 
+from bridges.body import R2R
 from bridges.tasks.task import Measure
-from bridges.worlds.body import R2R
 from bridges.worlds.demo import DEMO100
 from bridges.worlds.registry import HABITAT
 from vlnmon.formats import figure, read_events
@@ -23,7 +24,7 @@ from vlnmon.model import (
 )
 from vlnmon.model.caveats import caveats
 from vlnmon.model.events import Notice
-from vlnmon.store import StoredRun
+from vlnmon.store import RunFolder, StoredRun
 
 
 def plan(spec: RunSettings, split: str, episodes: list[int]) -> str:
@@ -131,3 +132,28 @@ def waits(run: StoredRun) -> list[str]:
         for index, event in last
         if isinstance(event, Notice) and event.silent_since
     ]
+
+
+def distinct_names(results: list[Result]) -> list[str]:
+    return shortest_names([(each.name, full_name(each)) for each in results])
+
+
+def shortest_names(names: list[tuple[str, str]]) -> list[str]:
+    """For a reader: of each name and its full name, the first, unless another shares it."""
+    uses = Counter(name for name, _ in names)
+    return [full if uses[name] > 1 else name for name, full in names]
+
+
+def full_name(result: Result) -> str:
+    """`source/name`, for a run that lies in a harness's folder."""
+    source = result.origin.settings.harness
+    return _after(result.name, result.origin, RunFolder(result.played[0].folder).source if result.played else source)
+
+
+def full_source(played: Played) -> str:
+    """The full name of the run or the person that it is from."""
+    return _after(played.source, played.origin, RunFolder(played.folder).source)
+
+
+def _after(name: str, origin: Origin, source: str | None) -> str:
+    return f"{source}/{name}" if source and not origin.by_people else name

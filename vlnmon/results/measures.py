@@ -46,13 +46,15 @@ def measure_columns(result: Result, values: Metrics, taken: Container[str]) -> M
 def measured(result: Result) -> Result:
     """With the lab's measures in its records. A fault in one is named, and hides nothing else."""
     try:
-        own = measurers()
+        own, unread = measurers(), None
     except Problem as problem:
-        return replace(result, measure_faults=(f"Any measures of the lab's are left out. {problem}",))
-    if not own or result.labs_measures or result.reported:
+        own, unread = [], f"Any measures of the lab's are left out. {problem}"
+    if not (own or unread) or result.labs_measures or result.reported:
         return result
     if result.repeats:
         return pooled(result.name, list(map(measured, result.repeats)), result.absent)
+    if unread:
+        return replace(result, measure_faults=(unread,))
     faults: dict[tuple[str, str], list[int]] = defaultdict(list)
     played = [_with_values(each, own, faults) for each in result.played]
     told = tuple(

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from bridges.errors import Problem
-from vlnmon.foreign.agentcanvas import to_repeat
+from vlnmon.foreign import to_repeat
 from vlnmon.formats import SECRET
 from vlnmon.model import RunSettings, format_episodes
 from vlnmon.parts.by_name import name_of
@@ -28,7 +28,7 @@ def request_like(name: str | Path, /, **given: Any) -> tuple[RunSettings, Local,
         settings.update(split=origin.split_file)
     if (own := origin.method.harness) and own.python and name_of(own.python) == origin.settings.harness:
         settings.update(harness=own.python)
-    more, cautions = ({}, []) if origin.own else to_repeat(run.name, origin, run.first_log)
+    more, cautions = ({}, []) if origin.ours else to_repeat(run.name, origin, run.first_log)
     settings |= more
     given = {key: value for key, value in given.items() if value is not None}
     if "episode_ids" in given:

@@ -19,6 +19,7 @@ from vlnmon.formats import Stamp, stamp
 from vlnmon.harnesses.harness import Harness
 from vlnmon.hosts import env_host, python_of
 from vlnmon.installed import find_split
+from vlnmon.lab.measures import Measurer, measurers
 from vlnmon.lab.probe import probed
 from vlnmon.model import Method
 from vlnmon.parts.by_name import harnesses
@@ -201,6 +202,13 @@ def _lab_checks() -> Iterator[Check]:
     entries = [(name, Method(harness=entry)) for name, entry in lab.harnesses.items()]
     for name, method in entries + [(name, Method(condition=entry)) for name, entry in lab.conditions.items()]:
         yield _check(name, partial(_entry, name, method))
+    for measurer in measurers() if lab.measures else []:
+        yield _check(measurer.measure.name, partial(_measure, measurer))
+
+
+def _measure(measurer: Measurer) -> str:
+    measurer.load()
+    return "A measure of yours."
 
 
 def _entry(name: str, entries: Method) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 from statistics import fmean, variance
 
-from vlnmon.model import Origin, Record, RunSettings, duration
+from vlnmon.model import Record, RunSettings, duration
 from vlnmon.model.metrics import mean
 from vlnmon.store import StoredRun, list_source, stored_run
 from vlnmon.store.layout import sources
@@ -50,30 +50,20 @@ class Estimate:
         return f"{unit(self.expected)} ({unit(max(0, self.expected - half))} to {unit(self.expected + half)})"
 
 
-@dataclass(frozen=True)
-class Likeness:
-    """What an earlier run must share with a new one to tell its cost."""
-
-    harness: str
-    model: str | None
-    body: str | None
-    others: tuple[tuple[str, object], ...]
-
-    @classmethod
-    def of(cls, spec: RunSettings) -> "Likeness":
-        return cls(spec.harness, spec.model, spec.body, tuple((name, getattr(spec, name)) for name in _ALIKE_IN))
-
-    def holds_for(self, origin: Origin) -> bool:
-        """A setting that was not recorded contradicts none."""
-        same = all(origin.settings.recorded(name) in (None, value) for name, value in self.others)
-        return same and origin.body.name == self.body
+def likeness(spec: RunSettings) -> str:
+    """What an earlier run must share with a new one to tell its cost. It is text, so that answers can be kept by it."""
+    return spec.model_dump_json(include={"harness", "model", "body", *_ALIKE_IN})
 
 
-def like_records(like: Likeness) -> list[Record]:
-    """The scored episodes of the newest such runs."""
+def like_records(key: str) -> list[Record]:
+    """The scored episodes of the newest runs of this `likeness`. A setting that was not recorded contradicts none."""
+    like = RunSettings.model_validate_json(key)
     listed = list_source(like.harness) if like.harness in sources() else []
     of_model = (stored_run(each.folder).result for each in listed if (each.gist.model or None) == like.model)
-    alike = (result for result in of_model if result.scored and like.holds_for(result.origin))
+    of_body = (result for result in of_model if result.scored and result.origin.body.name == like.body)
+    alike = (
+        run for run in of_body if all(run.origin.settings.recorded(k) in (None, getattr(like, k)) for k in _ALIKE_IN)
+    )
     return [record for result in islice(alike, RUNS_CONSULTED) for record in result.scored]
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from bridges.errors import Conflict, Problem
 from vlnmon.formats import SECRET, Journal, writing_to
-from vlnmon.formats.manifest import read_own_origin, write_manifest
+from vlnmon.formats.manifest import read_our_origin, write_manifest
 from vlnmon.harnesses.harness import Harness
 from vlnmon.installed import split_of
 from vlnmon.lab.probe import probed
@@ -38,7 +38,7 @@ class Job(Plan):
     """The runs of its cell."""
     replacing: dict[int, bool] = field(default_factory=dict)
     """For each of its episodes that has a score: whether the new one is to take its place."""
-    notes_files: bool = True
+    records_files: bool = True
     """Not so for re-tests with changed files, which are not those of the run's scores."""
     lock: int = -1
     """The descriptor of the lock that makes the episodes ours to play. Children inherit it."""
@@ -91,7 +91,7 @@ def resume_job(
     require_made_here(folder)
     if replace_scores and episodes is None:
         raise Problem("Say whose scores to replace, with --episodes.")
-    origin = read_own_origin(folder.manifest)
+    origin = read_our_origin(folder.manifest)
     extra = origin.settings.extra | changes.pop("extra", {})
     if withheld := next((key for key, value in extra.items() if SECRET in str(value)), None):
         raise Problem(f"A password is never stored. Give it again: vlnmon resume {folder.name} --extra {withheld}=URL")
@@ -119,7 +119,7 @@ def resume_job(
     job = job_going_on(folder, origin, plan, partial(_require_resumable, folder))
     for path in [] if only_retests else changed:
         Journal(folder.journal).add("accepted", path)
-    return replace(job, replacing=dict.fromkeys(scored, replace_scores), notes_files=not (only_retests and changed))
+    return replace(job, replacing=dict.fromkeys(scored, replace_scores), records_files=not (only_retests and changed))
 
 
 def job_going_on(

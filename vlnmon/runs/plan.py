@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
+from bridges.body import Body
 from bridges.errors import Conflict, Problem
 from bridges.splits import Split
 from bridges.tools.conditions import Terms
-from bridges.worlds.body import Body
 from vlnmon.harnesses.harness import Harness, missing_extra
 from vlnmon.installed import find_split
 from vlnmon.lab.probe import probed

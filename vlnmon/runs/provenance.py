@@ -6,10 +6,10 @@ from datetime import datetime
 from importlib.metadata import version
 from pathlib import Path
 
+from bridges.body import Body
 from bridges.errors import Conflict
 from bridges.splits import Split
 from bridges.tools.builtin import schemas
-from bridges.worlds.body import Body
 from bridges.worlds.registry import floor_hashes
 from vlnmon.formats import Journal, dumps, loads
 from vlnmon.lab.used import Present
@@ -30,7 +30,7 @@ def new_origin(
         settings=spec,
         world=split.world,
         episodes=episodes,
-        own=True,
+        ours=True,
         created_at=_now(),
         briefing_file=str(local.briefing_file.absolute()) if local.briefing_file else None,
         split_file=str(split.path) if local.split_file else None,

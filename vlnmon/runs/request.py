@@ -9,11 +9,10 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from bridges.body import Body
 from bridges.errors import Problem
 from bridges.splits import SUFFIXES, stem_of
-from bridges.worlds.body import Body
 from vlnmon.formats.users_files import read_episode_ids, read_instructions
-from vlnmon.formats.yaml_files import plain_cause
 from vlnmon.lab.guest import GUEST_MARK
 from vlnmon.model import RunSettings, first_fault
 from vlnmon.model.method import is_target
@@ -81,7 +80,8 @@ def local_request(
     try:
         spec = RunSettings.model_validate(given)
     except ValidationError as error:
-        raise WrongSetting(first_fault(error)[0].partition(" > ")[0], plain_cause(error)) from error
+        where, cause = first_fault(error)
+        raise WrongSetting(where.partition(" > ")[0], cause) from error
     return spec, Local(briefing_file, split_file, agent, ray, tuple(map(str, ids)), tuple(earlier_bodies))
 
 

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
+from bridges.body import R2R, RESOLUTION, STEP_BUDGET
 from bridges.errors import Problem
-from bridges.splits import Split, own_name
+from bridges.splits import Split, bare_name
 from bridges.tools.conditions import BARE
-from bridges.worlds.body import R2R, RESOLUTION, STEP_BUDGET
 from vlnmon.formats import Json
 from vlnmon.harnesses.harness import Harness
 from vlnmon.harnesses.model_list import is_local
@@ -37,7 +37,7 @@ def pinned(request: RunSettings) -> RunSettings:
             raise Problem(
                 f"The standard protocol fixes {key}, so it cannot be set. Leave it out, or run it as no standard."
             )
-    if own_name(split := request.split or STANDARD_SPLIT) not in (STANDARD_SPLIT, OPEN_NAVS):
+    if bare_name(split := request.split or STANDARD_SPLIT) not in (STANDARD_SPLIT, OPEN_NAVS):
         raise Problem(f"The standard protocol fixes the split at {STANDARD_SPLIT}, not {split}.")
     if request.tier not in TIERS or (request.harness in HARNESSES and not request.model):
         raise Problem(f"A standard run needs a model by name, and the tier {' or '.join(TIERS)}.")
@@ -76,7 +76,7 @@ def kept_protocol(result: Result) -> bool:
         return False
     if any(spec.recorded(key) != value for key, value in _LIMITS.items()):
         return False
-    if not result.origin.own:  # it records no briefing, so its name must vouch for it
+    if not result.origin.ours:  # it records no briefing, so its name must vouch for it
         return result.name.startswith("std_")
     changed = any(getattr(spec, key) for key in _NOT_SET) or spec.extra.keys() - OF_THE_SERVER
     whole = list(result.by_index) == list(range(COUNT))
@@ -92,4 +92,4 @@ def _turns_allowed(spec: RunSettings) -> tuple[int, ...]:
 
 def _is_on_the_split(origin: Origin) -> bool:
     """Another program records the name alone."""
-    return origin.split_hash == SPLIT_HASH if origin.split_hash else own_name(str(origin.split)) == STANDARD_SPLIT
+    return origin.split_hash == SPLIT_HASH if origin.split_hash else bare_name(str(origin.split)) == STANDARD_SPLIT

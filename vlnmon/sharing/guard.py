@@ -22,23 +22,23 @@ class Guard:
         Guard.in_use = True
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "lifespan":
+        if (kind := scope["type"]) == "lifespan":
             return await self._app(scope, receive, send)
         request = HTTPConnection(scope)
         path = scope["path"].removeprefix(self._base)
         link_id, refusal = _admit(request, path)
-        if refusal and scope["type"] == "websocket":
+        if refusal and kind == "websocket":
             return await send({"type": "websocket.close", "code": 1008})
         if refusal:
             is_api = path.startswith("/api")
             reply = JSONResponse({"detail": refusal}, 403) if is_api else PlainTextResponse(refusal, 403)
             return await reply(scope, receive, send)
-        if scope["type"] == "http" and "token" in request.query_params and not path.startswith("/api"):
+        if kind == "http" and "token" in request.query_params and not path.startswith("/api"):
             return await _move_token_to_cookie(request, link_id, self._base)(scope, receive, send)
 
         async def while_the_link_holds() -> Message:
             message = await receive()
-            if scope["type"] != "websocket" or visitor_with(link_id):
+            if kind != "websocket" or visitor_with(link_id):
                 return message
             await send({"type": "websocket.close", "code": 1008})
             return {"type": "websocket.disconnect", "code": 1008}

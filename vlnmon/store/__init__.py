@@ -16,7 +16,7 @@ from vlnmon.store.layout import (
     run_folder,
 )
 from vlnmon.store.listing import Listed, list_all, list_source
-from vlnmon.store.liveness import RENEW_SEC, is_live, read_progress, take_lock, write_progress, written_progress
+from vlnmon.store.liveness import RENEW_SEC, is_live, read_progress, take_lock, write_progress
 from vlnmon.store.portable import portable_files
 from vlnmon.store.run import StoredRun, stored_run
 from vlnmon.store.summary import SummaryWriter

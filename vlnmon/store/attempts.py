@@ -8,7 +8,7 @@ from pathlib import Path
 
 from vlnmon.formats import closing_record, logged_bill
 from vlnmon.formats.side_files import read_bill
-from vlnmon.model import OWN, Cost, Discarded, Record
+from vlnmon.model import AGENTS_ENDINGS, Cost, Discarded, Record
 from vlnmon.store.layout import RunFolder
 
 INTERRUPTED = "interrupted"
@@ -81,7 +81,7 @@ def counted_in(folder: RunFolder, index: int) -> RunFolder:
 
 def retested(folder: RunFolder, listed: Iterable[Discarded]) -> dict[int, Attempts]:
     """The episodes that were begun again after a score. The logs of those `listed` as having none are not read."""
-    unscored = {(each.index, each.attempt) for each in listed if each.ending not in OWN}
+    unscored = {(each.index, each.attempt) for each in listed if each.ending not in AGENTS_ENDINGS}
     found = {index: Attempts.at(folder, index) for index, _ in sorted(set(kept_attempts(folder)) - unscored)}
     return {index: own for index, own in found.items() if any(each.score for each in own.all if each.folder != folder)}
 

@@ -8,8 +8,8 @@ from functools import cached_property
 from pathlib import Path
 
 from bridges.errors import NotFound, Problem
-from vlnmon.foreign.mip import FOLDERS_OF_OTHERS
-from vlnmon.formats.manifest import is_own_manifest
+from vlnmon.foreign import FOLDERS_OF_OTHERS
+from vlnmon.formats.manifest import is_our_manifest
 from vlnmon.harnesses.registry import FOLDER_PREFIX, HARNESSES
 from vlnmon.model import IMPORTED, Method
 from vlnmon.parts.lab_file import read_lab
@@ -165,7 +165,7 @@ class RunFolder:
     @property
     def is_ours(self) -> bool:
         """Other programs write a `run.json` too. Our lock vouches for one that is damaged."""
-        return self.manifest.exists() and (self.lock.exists() or is_own_manifest(self.manifest))
+        return self.manifest.exists() and (self.lock.exists() or is_our_manifest(self.manifest))
 
     @property
     def side(self) -> "RunFolder":

@@ -6,8 +6,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 
 from bridges.errors import Problem
-from vlnmon.foreign.agentcanvas import filled_in, origin_of, with_logged_texts
-from vlnmon.foreign.mip import earlier_attempts
+from vlnmon.foreign import earlier_attempts, filled_in, origin_of, with_logged_texts
 from vlnmon.formats import NewerFormat, closing_record, read_manifest, read_used, stamp
 from vlnmon.model import IMPORTED, Cost, Discarded, Origin, Played, Record, Result, Spend, Totals
 from vlnmon.model.result import Retests
@@ -36,10 +35,10 @@ class StoredRun:
     @cached_property
     def origin(self) -> Origin:
         harness = None if self.folder.source == IMPORTED else self.folder.source
-        origin = replace(origin_of(self.manifest, self.summary, harness), own=self.folder.is_ours)
+        origin = replace(origin_of(self.manifest, self.summary, harness), ours=self.folder.is_ours)
         if origin.methods:
             origin = replace(origin, files=read_used(self.folder.journal))
-        return origin if origin.own else with_logged_texts(origin, self.first_log)
+        return origin if origin.ours else with_logged_texts(origin, self.first_log)
 
     @property
     def first_log(self) -> Path:
@@ -57,7 +56,7 @@ class StoredRun:
             for index in set(self.started) - records.keys():
                 if (record := closing_record(self.folder.log(index))) and not (record.fault and self.summary):
                     records[index] = record
-        if self.origin.own:
+        if self.origin.ours:
             return dict(sorted((records | counted_records(self.retested)).items()))
         earlier = Counter(attempt.index for attempt in self.discarded)
         return {i: filled_in(records[i], self.origin, self.folder.log(i), earlier[i]) for i in sorted(records)}
@@ -78,7 +77,7 @@ class StoredRun:
 
     @cached_property
     def discarded(self) -> list[Discarded]:
-        if not self.origin.own and (beside := earlier_attempts(self.folder.path)):
+        if not self.origin.ours and (beside := earlier_attempts(self.folder.path)):
             return beside
         listed = self.summary.discarded if self.summary else discarded_attempts(self.folder) if self.manifest else []
         again = (each for own in self.retested.values() for each in own.discarded(self.folder))

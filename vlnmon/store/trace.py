@@ -8,11 +8,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+from bridges.body import R2R, Pose, facing, yaw
 from bridges.errors import NotFound, Problem
 from bridges.host.client import Placement
 from bridges.tools.frames import ANY_FRAME
-from bridges.worlds.body import R2R, Pose, facing, yaw
-from vlnmon.foreign.old_logs import paired
+from vlnmon.foreign import paired
 from vlnmon.formats import read_event, read_events, read_lines, side_files, write_json, writing_to
 from vlnmon.model import Note, Played
 from vlnmon.model.events import Event, Move, Opening

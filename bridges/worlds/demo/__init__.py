@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from bridges.body import R2R, RXR
 from bridges.splits import Split
-from bridges.worlds.body import R2R, RXR
 
 _DATA = Path(__file__).parent / "episodes"
 SCENE_FOLDER = "demo"

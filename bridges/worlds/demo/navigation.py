@@ -13,8 +13,8 @@ import numpy as np
 import shapely
 
 from bridges.actions import FORWARD, LEFT, RIGHT, STOP
+from bridges.body import R2R, STEP_BUDGET, Body
 from bridges.errors import Problem
-from bridges.worlds.body import R2R, STEP_BUDGET, Body
 from bridges.worlds.demo import RECORDED_SIZES
 
 Point = Tuple[float, float]

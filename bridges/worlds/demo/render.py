@@ -9,7 +9,7 @@ from typing import Sequence
 import numpy as np
 from numba import njit
 
-from bridges.worlds.body import R2R, Body
+from bridges.body import R2R, Body
 from bridges.worlds.demo.mesh import Mesh
 from bridges.worlds.demo.patterns import patterns
 

@@ -8,9 +8,9 @@ from functools import lru_cache
 import numpy as np
 
 from bridges.actions import FORWARD
+from bridges.body import Body, Pose, facing, yaw
 from bridges.episodes import Episode
 from bridges.splits import Split
-from bridges.worlds.body import Body, Pose, facing, yaw
 from bridges.worlds.demo.house import build_house, known_scene
 from bridges.worlds.demo.mesh import Mesh, build_mesh
 from bridges.worlds.demo.navigation import FLOOR_Y, Point, Routes, floor_of

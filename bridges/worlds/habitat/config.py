@@ -13,7 +13,7 @@ from typing import Any
 import habitat
 
 from bridges.actions import END, MOVES
-from bridges.worlds.body import Body
+from bridges.body import Body
 from bridges.worlds.habitat.registered import FloorSim, MoveTo, Tilt
 
 

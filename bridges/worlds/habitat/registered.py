@@ -11,8 +11,8 @@ from habitat.core.embodied_task import SimulatorTaskAction
 from habitat.core.registry import registry
 from habitat.sims.habitat_simulator.habitat_simulator import HabitatSim
 
+from bridges.body import Body
 from bridges.errors import Problem
-from bridges.worlds.body import Body
 from bridges.worlds.habitat.navmeshes import beside, is_readable
 
 

@@ -12,10 +12,10 @@ from habitat.tasks.nav.nav import NavigationGoal
 from habitat.tasks.vln.vln import InstructionData, VLNEpisode
 
 from bridges.actions import DOWN, FORWARD, LEFT, RIGHT, STOP, UP
+from bridges.body import Body, Pose, facing
 from bridges.episodes import Episode
 from bridges.errors import Problem
 from bridges.splits import Split
-from bridges.worlds.body import Body, Pose, facing
 from bridges.worlds.habitat.config import config_for
 from bridges.worlds.habitat.navmeshes import navmeshes
 

@@ -6,8 +6,7 @@ from bridges.tasks.r2r_ce import SPL, SUCCESS
 from vlnmon.model import Result
 from vlnmon.model.caveats import Caveat, caveats, of_repeats
 from vlnmon.model.matching import repeats
-from vlnmon.results.captions import of_languages
-from vlnmon.results.names import distinct_names
+from vlnmon.results.captions import distinct_names, of_languages
 from vlnmon.results.paper.cells import Spread
 from vlnmon.results.statistics import wilson
 

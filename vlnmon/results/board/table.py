@@ -40,8 +40,7 @@ def board_numbers(standing: Standing) -> dict[str, float | None]:
 
 
 def board_heading(measure: Measure) -> str:
-    is_taken = measure.heading in ("Name", "Who", "Effort", "Briefing", "Split", "Cost", "Time", "Scored", "Broken")
-    return measure.heading + (" (m)" if measure.unit == "metres" else " (measure)" if is_taken else "")
+    return measure.heading + (" (m)" if measure.unit == "metres" else "")
 
 
 def cost_caveat(result: Result) -> str:
@@ -144,5 +143,5 @@ def board_row(standing: Standing) -> Json:
 def _counts_first_attempts(result: Result) -> bool:
     """In a run of format 1 that has no re-test, the last attempts count, as they did."""
     origin = result.origin
-    by_the_rule = origin.own and (origin.format > 1 or bool(result.retests.episodes))
+    by_the_rule = origin.ours and (origin.format > 1 or bool(result.retests.episodes))
     return (origin.by_people or by_the_rule) and not result.replaced

@@ -12,8 +12,7 @@ from vlnmon.model import Played, Result
 from vlnmon.results.bundle.files import altered_files, files_of, home_of, participant_of, study_in
 from vlnmon.results.bundle.pages import pages_of
 from vlnmon.results.bundle.redaction import Redaction
-from vlnmon.results.captions import in_real_scenes
-from vlnmon.results.names import full_name
+from vlnmon.results.captions import full_name, in_real_scenes
 from vlnmon.store import RunFolder, is_live
 from vlnmon.store.layout import source_in
 

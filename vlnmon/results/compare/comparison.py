@@ -10,9 +10,9 @@ from bridges.tasks.task import PERCENT, Measure
 from bridges.tools.conditions import BARE
 from vlnmon.model import COST, Record, Result, exact_mean
 from vlnmon.model.caveats import caveats, mixed_versions
+from vlnmon.results.captions import full_name
 from vlnmon.results.compare.pairing import paired_up
 from vlnmon.results.measures import measure_named
-from vlnmon.results.names import full_name
 from vlnmon.results.paper.cells import by_episode
 from vlnmon.results.statistics import bootstrap_interval, holm, mcnemar, mean_interval, sign_flip
 
@@ -75,7 +75,11 @@ def compare(a: Result, b: Result, metric: str | None = None) -> Comparison:
             " ".join([f"{a.name} and {b.name} have scored no episode in common.", *map(str, caveats(a) + caveats(b))])
         )
     repeated = max(len(a.repeats), len(b.repeats)) > 1
-    names = [metric or SUCCESS.name, SUCCESS.name, SPL.name, *(each.name for each in a.labs_measures)]
+    names = [
+        metric or SUCCESS.name,
+        SUCCESS.name,
+        *(each.name for each in a.measures if each in (SPL, *a.labs_measures)),
+    ]
     differences = [
         _difference(a, b, each, repeated) for each in dict.fromkeys(measure_named(name, [a, b]) for name in names)
     ]
@@ -91,6 +95,7 @@ def compare(a: Result, b: Result, metric: str | None = None) -> Comparison:
         f"A is {full_name(a)}, and B is {full_name(b)}.": a.name == b.name and full_name(a) != full_name(b),
         _OF_REPEATS: repeated,
         **dict.fromkeys([*_of_one_side(a, b, len(passes)), *_of_one_side(b, a, len(passes))], True),
+        "The cost is that of the attempts that count, without outages.": tested.measure is COST,
         f"In {twice} of the pairs, both sides are the same walk.": twice,
         f"{a.name} and {b.name} were played with {(versions := mixed_versions([a, b]))}.": versions,
         f"{tested.measure.heading} is compared on the {len(tested.gaps)} pairs that have a value.": len(tested.gaps)

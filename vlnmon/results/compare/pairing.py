@@ -3,8 +3,8 @@
 from dataclasses import replace
 from pathlib import PurePath
 
+from bridges.body import is_same_start
 from bridges.errors import Problem
-from bridges.worlds.body import is_same_start
 from vlnmon.model import GEOMETRY, RULER_HASHES, Played, Result, format_episodes
 from vlnmon.model.matching import mismatch, require_alike
 from vlnmon.results.episodes.facts import start_of
@@ -23,7 +23,9 @@ def paired_up(a: Result, b: Result) -> tuple[Result, Result]:
 
 def _on_the_episodes_of(other: Result, paths: Result) -> Result:
     theirs = {str(each.score.episode_id): each for each in other.played[::-1] if each.score}
-    pairs = [(each, theirs[key]) for each in paths.played if (key := _id_of(each)) in theirs]
+    pairs = [
+        (each, theirs[key]) for each in paths.played if each.score and (key := str(each.score.episode_id)) in theirs
+    ]
     if not pairs:
         raise Problem(f"{paths.name} and {other.name} share no episode id.")
     if unlike := [played.index for own, played in pairs if not _is_one_episode(own, played)]:
@@ -39,10 +41,6 @@ def _on_the_episodes_of(other: Result, paths: Result) -> Result:
         played=[own for own, _ in pairs],
         places={own.index: played.index for own, played in pairs},
     )
-
-
-def _id_of(played: Played) -> str | None:
-    return str(played.score.episode_id) if played.score else None
 
 
 def _is_one_episode(a: Played, b: Played) -> bool:

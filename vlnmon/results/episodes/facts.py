@@ -8,10 +8,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import cast
 
+from bridges.body import Pose
 from bridges.episodes import Episode
 from bridges.errors import Problem
 from bridges.tasks.task import Walk
-from bridges.worlds.body import Pose
 from vlnmon.formats import Route, stamp
 from vlnmon.formats.loose import T
 from vlnmon.installed import splits_like
@@ -52,7 +52,9 @@ def walk_of(played: Played, episode: Episode | None = None) -> Walk:
     if played.origin.kind == "predictions":
         poses = [replace(pose, collided=None) for pose in poses]
     if episode is None:
-        route = trace.route() or Route(plain(record.scene_id), [], [])
+        route = Route(plain(record.scene_id), [], [])
+        with contextlib.suppress(Problem):  # the map names it
+            route = trace.route() or route
         start = next(iter(poses), Pose([], [], None))
         said = plain(record.episode_id), route.scene_id, plain(record.instruction)
         episode = Episode(played.index, *said, start.position, start.rotation, route.goals, route.reference_path, None)
@@ -61,7 +63,7 @@ def walk_of(played: Played, episode: Episode | None = None) -> Walk:
 
 
 def remembered(played: Played, question: Hashable, answer: Callable[[], T], file: Path | None = None) -> T:
-    """The answer is from the episode's record and that file, by default its poses."""
+    """Keep `answer()` for this episode until its record or the file, by default its poses, changes."""
     known = _answers(played.folder, question)
     now = stamp(file or Trace.of(played).pose_file), played.record
     if played.index not in known or known[played.index][0] != now:

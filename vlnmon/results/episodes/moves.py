@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 
 from bridges.actions import RIGHT
+from bridges.body import Body
 from bridges.errors import Problem
-from bridges.tasks.r2r_ce import STEPS
 from bridges.tools.builtin import LOOK_AROUND, STEP
-from bridges.worlds.body import Body
 from vlnmon.model import Played
 from vlnmon.model.events import Call, Event, Reply
 from vlnmon.store import Trace
@@ -27,7 +26,7 @@ def _steps_after_calls(events: list[Event]) -> Iterator[tuple[Call, int]]:
 def cut_poses(played: Played) -> str | None:
     """What is wrong with poses that end before the walk did."""
     trace = Trace.of(played)
-    steps = played.score.metrics[STEPS.name] if played.score else None
+    steps = played.score.steps_taken if played.score else None
     if steps is None or not trace.pose_file.exists() or (kept := len(trace.poses())) > steps:
         return None
     return f"{trace.pose_file.parent.name}/{trace.pose_file.name} is damaged: {kept} of {steps + 1:g} poses can be read"
@@ -45,7 +44,7 @@ def executed(played: Played) -> list[tuple[int, str | None]]:
     known_actions = list(played.origin.task.actions_of(body))
     answered = list(_steps_after_calls(events))
     known = {call.id for call, _ in answered}
-    total = int(played.record.metrics[STEPS.name] or 0) if played.record else 0
+    total = int(played.record.steps_taken or 0) if played.record else 0
     # The call that ends an episode may have run and got no result.
     unanswered = [(event, total) for event in events if isinstance(event, Call) and event.id not in known]
     done: list[tuple[int, str | None]] = []

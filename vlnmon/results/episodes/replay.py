@@ -6,11 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from bridges.actions import STOP
+from bridges.body import Pose, yaw
 from bridges.errors import Problem
 from bridges.host.client import HostClient, Placement
 from bridges.splits import Split
 from bridges.tools.conditions import Terms
-from bridges.worlds.body import Pose, yaw
 from bridges.worlds.registry import floor_hashes
 from vlnmon import installed
 from vlnmon.formats import closing_record
@@ -46,7 +46,7 @@ def verify(result: Result, split_name: str | Path | None = None) -> Iterator[tup
         raise Problem(f"Episode {outside[0]} of {result.name} is outside the split {split.name}.")
     require_ready(split, result.scores, writes=False)
     for played in result.played:
-        if played.origin.own and played.broken and (logged := closing_record(Trace.of(played).log)) and logged.metrics:
+        if played.origin.ours and played.broken and (logged := closing_record(Trace.of(played).log)) and logged.metrics:
             yield played, "its log has a score, and the summary has none"
     scored = [(each, each.score) for each in result.played if each.score]
     by_scene = sorted(scored, key=lambda pair: split.episodes[pair[0].index].scene_id)
@@ -60,7 +60,7 @@ def verify(result: Result, split_name: str | Path | None = None) -> Iterator[tup
 
 
 def require_true_aggregates(result: Result) -> None:
-    for folder in {played.folder for played in result.played if played.origin.own}:
+    for folder in {played.folder for played in result.played if played.origin.ours}:
         stored = stored_run(RunFolder(folder))
         if stored.summary and not stored.live and (stale := ", ".join(stored.summary.stale_totals)):
             raise Problem(f"The episodes replay as recorded, but the stored aggregate is not their mean: {stale}.")
@@ -76,7 +76,7 @@ def _check(played: Played, record: Record, host: HostClient) -> None:
     wrong = [
         f"{name} is recorded as {record.metrics[name]}, and replays as {value}"
         for name, value in replayed.items()
-        if (name in record.metrics or (played.origin.own and name in recorded))
+        if (name in record.metrics or (played.origin.ours and name in recorded))
         and not _same(record.metrics[name], value)
     ]
     if wrong:

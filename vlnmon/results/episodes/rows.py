@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import zip_longest
 
-from bridges.worlds.body import yaw
+from bridges.body import yaw
 from vlnmon.formats import Json
 from vlnmon.formats.records import tokens_of
 from vlnmon.model import Metrics, Played, Record, Result

@@ -5,12 +5,11 @@ from collections.abc import Callable
 from itertools import accumulate
 
 from bridges.errors import Problem
-from bridges.tasks.r2r_ce import STEPS
 from vlnmon.model import Record, Result
 
 BUDGETS: dict[str, Callable[[Record], float | None]] = {
     "turns": lambda record: record.agent.turns,
-    "steps": lambda record: record.metrics[STEPS.name],
+    "steps": lambda record: record.steps_taken,
     "dollars": lambda record: record.cost.usd,
 }
 IS_A_BOUND = (

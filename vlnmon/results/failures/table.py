@@ -4,9 +4,9 @@ from collections import defaultdict
 
 from vlnmon.formats import Json, Table, TextRow, figure, written
 from vlnmon.model import Played, Result, counted, format_episodes, plain
+from vlnmon.results.captions import distinct_names, full_source, shortest_names
 from vlnmon.results.failures.budgets import IS_A_BOUND, success_within
 from vlnmon.results.failures.groups import Group, Unsolved, failures, unsolved, walks
-from vlnmon.results.names import distinct_names, full_source, shortest_names
 
 TITLES = {"route": "Route length", "instruction": "Instruction length"}
 _OF_FAILURES_ALONE = ("cause", "ending")

@@ -154,7 +154,7 @@ def briefing_of(result: Result) -> str | None:
     mark = str(result.identity.terms.get("briefing") or "")[:6]
     if not origin.by_a_harness:
         return None
-    if origin.own:
+    if origin.ours:
         return f"own {mark}" if origin.settings.briefing else "built-in"
     return f"{origin.program} {mark}".strip()
 

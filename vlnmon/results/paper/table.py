@@ -7,7 +7,8 @@ from bridges.errors import Problem
 from bridges.tasks.task import PERCENT, Measure
 from vlnmon.formats import Json
 from vlnmon.formats.tables import Table, TableFigure, figure, written
-from vlnmon.model import Caveat, Result, scored_alike, words
+from vlnmon.model import Result, scored_alike, words
+from vlnmon.model.caveats import Caveat
 from vlnmon.model.identity import FILE, hash_of_text
 from vlnmon.results.measures import columns_of, measure_named
 from vlnmon.results.paper.cells import Cells, Row, as_text, setting_of

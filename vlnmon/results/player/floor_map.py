@@ -7,7 +7,7 @@ from itertools import combinations, product
 from pathlib import Path
 from typing import Self
 
-from bridges.worlds.body import Pose, yaw
+from bridges.body import Pose, yaw
 from vlnmon.formats import Stamp, stamp
 from vlnmon.formats.side_files import Route, read_floor
 from vlnmon.model import Played

@@ -1,7 +1,7 @@
 """Other results' walks of an episode, to lay over its map."""
 
+from bridges.body import Pose
 from bridges.errors import Problem
-from bridges.worlds.body import Pose
 from vlnmon.human.study import Study
 from vlnmon.model import Played, Result
 from vlnmon.results import lookup

@@ -4,11 +4,11 @@ import math
 from dataclasses import dataclass
 
 from bridges.actions import FORWARD
+from bridges.body import Body, Pose, facing, yaw
 from bridges.episodes import Episode
 from bridges.errors import Problem
 from bridges.tasks.r2r_ce import DISTANCE, LENGTH, NDTW, ndtw, path_length
 from bridges.tasks.task import Walk
-from bridges.worlds.body import Body, Pose, facing, yaw
 from vlnmon.model import Metrics, Played
 from vlnmon.results.episodes.facts import in_the_splits
 from vlnmon.results.episodes.moves import executed

@@ -3,9 +3,9 @@
 import contextlib
 from dataclasses import dataclass, field, replace
 
+from bridges.body import Pose
 from bridges.errors import Problem
 from bridges.tools.frames import DEPTH_SUFFIX, step_of
-from bridges.worlds.body import Pose
 from vlnmon.formats import Json
 from vlnmon.model import Played
 from vlnmon.model.events import Reply
@@ -56,7 +56,7 @@ def walk_for_player(
 def frames_seen(played: Played) -> list[str]:
     """Another program's folder may also hold those of an earlier attempt, so there the log tells."""
     trace = Trace.of(played)
-    if played.origin.own:
+    if played.origin.ours:
         names = trace.frame_names()
     else:
         names = [name for event in trace.events() if isinstance(event, Reply) for name in event.frames]

@@ -6,11 +6,11 @@ from bridges.tasks.r2r_ce import SUCCESS
 from vlnmon.formats import dumps, loads
 from vlnmon.model import Result, hash_of_text, joined, plain
 from vlnmon.results import lookup, markup
+from vlnmon.results.captions import full_source
 from vlnmon.results.compare.comparison import compare
 from vlnmon.results.compare.pairing import paired_up
 from vlnmon.results.compare.table import comparison_facts, comparisons_text
 from vlnmon.results.measures import columns_of
-from vlnmon.results.names import full_source
 from vlnmon.results.player.walk import walk_for_player
 from vlnmon.store import RunFolder
 from vlnmon.ui.board.standings import downloads

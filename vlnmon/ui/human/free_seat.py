@@ -126,7 +126,8 @@ def stage(desk: Desk, split: str | None) -> None:
     if not (seated and seat_view.view(desk.seat)):
         to_start = "Choose a split in the side panel, and press Start Session."
         advice = "Pick an episode in the grid." if seated else to_start
-        what = f"You get the agents' episodes, actions and frames. {desk.seat.task.aim}"
+        task = available_splits()[split].task if split else desk.seat.task
+        what = f"You get the agents' episodes, actions and frames. {task.aim}"
         st.html(f'<div class="vm-welcome"><h2>Take the agent\'s seat</h2><p>{what}</p><p><b>{advice}</b></p></div>')
 
 

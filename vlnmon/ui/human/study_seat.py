@@ -2,9 +2,11 @@
 
 import streamlit as st
 
-from bridges.worlds.body import STEP_BUDGET
+from bridges.body import STEP_BUDGET
+from bridges.splits import SPLIT
 from bridges.worlds.demo import PRACTICE
 from vlnmon.human.desk import Desk
+from vlnmon.installed import find_split
 from vlnmon.model import Totals
 from vlnmon.results import markup
 from vlnmon.ui.widgets import background, seat_view
@@ -27,7 +29,8 @@ INSTRUCTIONS = f"""
 def draw(desk: Desk) -> None:
     assert desk.study and desk.participant
     due = desk.due
-    keys = seat_view.keys(desk.seat.task, desk.study.body)
+    task = desk.seat.task if desk.seat.split else find_split(desk.study.split, desk.study.hashes.get(SPLIT)).task
+    keys = seat_view.keys(task, desk.study.body)
     total = len(desk.study.assigned[desk.participant])
     done = total - len(desk.study.left(desk.participant))
     if due is None:
@@ -51,7 +54,7 @@ def draw(desk: Desk) -> None:
     st.html(
         '<div class="vm-welcome"><h2>Saved</h2><p>Take a break if you like.</p></div>'
         if between
-        else INSTRUCTIONS.format(keys=keys, aim=desk.seat.task.aim)
+        else INSTRUCTIONS.format(keys=keys, aim=task.aim)
     )
     with st.container(horizontal_alignment="center"):
         background.button("Next route" if between else "Start Session", desk.go_on, type="primary", shortcut="N")

@@ -20,7 +20,7 @@ def buttons(run: StoredRun) -> None:
         button("Drain", stopping.ask_to_drain, "Let the episodes under way finish, and start no more.")
         button("Stop this run", stopping.ask_to_stop, "End it now. Resume plays the rest.")
         return
-    made_here = run.origin.own and not run.folder.import_mark.exists()
+    made_here = run.origin.ours and not run.folder.import_mark.exists()
     if made_here and (run.damage or not all(played.score for played in run.result.played)):
         detach = bool(st.session_state.get("detach"))
         button("Resume", lambda folder: RUNNER.resume(folder, detach=detach), "Play the missing and unscored episodes.")

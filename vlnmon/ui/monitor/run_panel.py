@@ -12,7 +12,7 @@ from vlnmon.harnesses.harness import SignIn
 from vlnmon.model import RunSettings
 from vlnmon.results import markup
 from vlnmon.results.captions import plan
-from vlnmon.runs.forecast import Likeness, like_records
+from vlnmon.runs.forecast import like_records, likeness
 from vlnmon.runs.plan import planned
 from vlnmon.runs.runner import RUNNER, Runner
 from vlnmon.store import RunFolder, read_progress
@@ -87,7 +87,7 @@ def _plan(fields: RunSettings) -> None:
         ahead = planned(run_form.settings_in(fields))
         spec = ahead.spec
         episodes = ahead.episodes
-        earlier = background.latest(like_records, Likeness.of(spec))
+        earlier = background.latest(like_records, likeness(spec))
         forecast = [] if earlier is None else [in_a_line(earlier, len(episodes), spec.workers)]
         text.notes([plan(spec, ahead.split.name, episodes), *forecast])
 

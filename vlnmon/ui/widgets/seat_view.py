@@ -4,8 +4,8 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
+from bridges.body import Body
 from bridges.tasks.task import Task
-from bridges.worlds.body import Body
 from vlnmon.human.seat import Seat
 from vlnmon.model import Metrics
 from vlnmon.results import markup

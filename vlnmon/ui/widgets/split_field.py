@@ -4,9 +4,9 @@ from typing import Any
 
 import streamlit as st
 
+from bridges.body import BODIES
 from bridges.errors import Problem
 from bridges.splits import Split
-from bridges.worlds.body import BODIES
 from vlnmon.installed import available_splits, default_split
 from vlnmon.parts.by_name import bodies
 

@@ -34,7 +34,7 @@ def describe(
     if turn is None or any(abs(math.remainder(other - angle, 360)) < 60 for other in angles.values()):
         return None
     sentences = [rng.choice(_LEAVE).format(turn=turn.format(_side(angle)), **_names(rooms[0], doors[0], rooms[1]))]
-    for room, came, door, beyond in zip(rooms[1:], doors, doors[1:], rooms[2:]):
+    for room, came, door, beyond in zip(rooms[1:], doors, doors[1:], rooms[2:], strict=False):
         leftward = came.way[1] * door.way[0] - came.way[0] * door.way[1]
         form = rng.choice(_SIDEWAYS if leftward else _ACROSS)
         sentences.append(form.format(side=_side(leftward), **_names(room, door, beyond)))

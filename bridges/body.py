@@ -82,7 +82,7 @@ class Body(Sendable):
         return self.size if self.floor == "rebuilt" else R2R.size
 
     def as_among(self, earlier: Iterable[Body]) -> Body:
-        """Itself, unless it is among the earlier ones from before a floor could be chosen. It then keeps that floor."""
+        """This body, or its older form that names no floor if an earlier run had that."""
         before = replace(self, floor=None)
         return before if self.usual_floor == "rebuilt" and before in earlier else self
 

@@ -1,4 +1,4 @@
-"""Write the demo splits in R2R-CE's format: `python -m bridges.worlds.demo.generate`."""
+"""Write the demo splits in R2R-CE's format: `python -m tests.worlds.demo_data.generate`."""
 
 from __future__ import annotations
 
@@ -6,18 +6,19 @@ import gzip
 import json
 import math
 import random
-from typing import Any, Iterator
+from collections.abc import Iterator
+from typing import Any
 
 import shapely
 
 from bridges.actions import FORWARD
+from bridges.body import R2R
 from bridges.splits import Split
 from bridges.tasks.r2r_ce import SUCCESS_M
-from bridges.worlds.body import R2R
 from bridges.worlds.demo import DEMO100, PRACTICE
 from bridges.worlds.demo.house import SCENES, Door, Room, build_house
-from bridges.worlds.demo.instructions import describe
 from bridges.worlds.demo.navigation import FLOOR_Y, Point, Routes, floor_of
+from tests.worlds.demo_data.instructions import describe
 
 
 def write_split(split: Split, scene_ids: list[str], per_scene: int) -> None:

@@ -1,4 +1,4 @@
-"""Write `demo_guide`, the first walks of demo100 in RxR-CE's format: `python -m bridges.worlds.demo.translations`.
+"""Write `demo_guide`, the first walks of demo100 in RxR-CE's format: `python -m tests.worlds.demo_data.translations`.
 
 The Hindi and the Telugu are a model's translations, which no speaker has checked.
 """
@@ -41,7 +41,7 @@ INSTRUCTIONS = [
 if __name__ == "__main__":
     episodes = json.loads(gzip.decompress(DEMO100.path.read_bytes()))["episodes"][: len(INSTRUCTIONS)]
     walks = json.loads(gzip.decompress(DEMO100.truth_path.read_bytes()))
-    for episode, (language, words) in zip(episodes, INSTRUCTIONS):
+    for episode, (language, words) in zip(episodes, INSTRUCTIONS, strict=False):
         instruction = {"instruction_text": words or episode["instruction"]["instruction_text"], "language": language}
         episode.update(episode_id=str(episode["episode_id"]), instruction=instruction, info={"role": "guide"})
     truth = {each["episode_id"]: {"locations": walks[each["episode_id"]]["locations"]} for each in episodes}

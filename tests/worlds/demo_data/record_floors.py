@@ -1,4 +1,4 @@
-"""Record habitat's walkable floor of each house: `python -m bridges.worlds.demo.record_floors HABITAT_PYTHON`.
+"""Record habitat's walkable floor of each house: `python -m tests.worlds.demo_data.record_floors HABITAT_PYTHON`.
 
 Its navmesh cuts each corner in a way of its own, and a walk that brushes one can end metres from where it would on a
 floor worked out from the furniture.
@@ -16,10 +16,10 @@ from pathlib import Path
 import numpy as np
 import shapely
 
+from bridges.body import R2R
 from bridges.host.process import HostProcess
 from bridges.splits import Split
 from bridges.tools.conditions import Terms
-from bridges.worlds.body import R2R
 from bridges.worlds.demo import RECORDED_SIZES
 from bridges.worlds.demo.export import write_glb
 from bridges.worlds.demo.house import SCENES
@@ -45,7 +45,7 @@ def record(habitat_python: Path, folder: Path) -> dict[str, dict[str, str]]:
         for size in RECORDED_SIZES:
             body = replace(R2R, height=size[0], radius=size[1], floor="rebuilt")
             surfaces = (host.client.place(index, Terms(body=body)).host.walkable() for index in range(len(SCENES)))
-            floors[size_name(size)] = dict(zip(SCENES, map(outline, surfaces)))
+            floors[size_name(size)] = dict(zip(SCENES, map(outline, surfaces), strict=False))
     return floors
 
 
