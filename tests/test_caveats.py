@@ -20,6 +20,7 @@ from vlnmon.results.board.standings import standings
 from vlnmon.results.board.table import board_text
 from vlnmon.results.compare.comparison import compare
 from vlnmon.results.compare.table import comparisons_text
+from vlnmon.results.failures.table import failures_text
 from vlnmon.results.lookup import find_all, find_result, named_or_all
 from vlnmon.results.paper.table import table_text
 from vlnmon.settings import settings
@@ -142,6 +143,7 @@ def test_the_table_the_board_and_compare_show_each_in_every_format(expected, for
     for name, wanted in expected.items():
         results = find_all([name])
         faces = [table_text(results, form), board_text(standings(named_or_all([name], False)), form)]
+        faces += [failures_text(results, "cause", form)] if form not in ("json", "csv") else []
         faces += [comparisons_text([compare(results[0], results[0])], form)] if name in WALKED else []
         for shown in faces:
             assert_shows(plainly(shown), wanted, plainly)

@@ -9,7 +9,7 @@ from vlnmon.formats import Json, read_lines
 from vlnmon.formats.records import write_record, write_totals
 from vlnmon.formats.side_files import pose_lines, write_pose
 from vlnmon.model import Result
-from vlnmon.model.caveats import caveats
+from vlnmon.model.caveats import told
 from vlnmon.results.measures import measured
 from vlnmon.store import Trace
 
@@ -41,7 +41,7 @@ class Run:
 
     @cached_property
     def caveats(self) -> list[str]:
-        return list(map(str, caveats(measured(self._result))))
+        return told([measured(self._result)])
 
     def events(self, index: int) -> list[Json]:
         """An episode's whole log, each tool result with the names of its frames."""

@@ -39,6 +39,10 @@ def caveats(result: Result) -> list[Caveat]:
     return [*_applying(OF_A_RUN, result.name, result), *(Caveat(result.name, text) for text in own)]
 
 
+def told(results: Iterable[Result]) -> list[str]:
+    return [str(each) for result in results for each in caveats(result)]
+
+
 def of_a_cell(name: str, runs: Sequence[Result], absent: Sequence[str] = ()) -> list[Caveat]:
     return list(dict.fromkeys([*chain(*map(caveats, runs)), *of_repeats(name, runs, absent)]))
 

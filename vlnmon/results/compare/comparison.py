@@ -9,7 +9,7 @@ from bridges.tasks.r2r_ce import SPL, SUCCESS
 from bridges.tasks.task import PERCENT, Measure
 from bridges.tools.conditions import BARE
 from vlnmon.model import COST, Record, Result, exact_mean
-from vlnmon.model.caveats import caveats, mixed_versions
+from vlnmon.model.caveats import mixed_versions, told
 from vlnmon.results.captions import full_name
 from vlnmon.results.compare.pairing import paired_up
 from vlnmon.results.measures import measure_named
@@ -71,9 +71,7 @@ def compare(a: Result, b: Result, metric: str | None = None) -> Comparison:
     a, b = paired_up(a, b)
     passes = _pairs(a, b, lambda record: record.passed)
     if not passes:
-        raise Problem(
-            " ".join([f"{a.name} and {b.name} have scored no episode in common.", *map(str, caveats(a) + caveats(b))])
-        )
+        raise Problem(" ".join([f"{a.name} and {b.name} have scored no episode in common.", *told([a, b])]))
     repeated = max(len(a.repeats), len(b.repeats)) > 1
     names = [
         metric or SUCCESS.name,
@@ -85,7 +83,7 @@ def compare(a: Result, b: Result, metric: str | None = None) -> Comparison:
     ]
     tested = differences[0]
     if not tested.gaps:
-        faults = [str(each) for each in caveats(a) + caveats(b) if tested.measure.name in each.text]
+        faults = [each for each in told([a, b]) if tested.measure.name in each]
         raise Problem(
             " ".join([f"No episode has a value of {tested.measure.heading} in both {a.name} and {b.name}.", *faults])
         )
@@ -142,7 +140,7 @@ def compare_all(results: list[Result], metric: str | None = None) -> list[Compar
 
 
 def _of_one_side(own: Result, other: Result, paired: int) -> list[str]:
-    said = list(map(str, caveats(own)))
+    said = told([own])
     condition = own.origin.settings.recorded("condition")
     if len(own.scores) > paired:
         said.append(f"{own.name} scored {len(own.scores)} episodes; only the {paired} that both scored are compared.")

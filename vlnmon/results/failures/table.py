@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from vlnmon.formats import Json, Table, TextRow, figure, written
 from vlnmon.model import Played, Result, counted, format_episodes, plain
+from vlnmon.model.caveats import told
 from vlnmon.results.captions import distinct_names, full_source, shortest_names
 from vlnmon.results.failures.budgets import IS_A_BOUND, success_within
 from vlnmon.results.failures.groups import Group, Unsolved, failures, unsolved, walks
@@ -71,7 +72,7 @@ def hard_lines(found: list[Unsolved]) -> list[str]:
 def failures_text(results: list[Result], by: str, form: str) -> str:
     def table() -> Table:
         cells = [failure_cells(group, by) for group in failures(results, by)]
-        return Table.of(cells, [*failure_notes(results, by), *hard_lines(unsolved(results))])
+        return Table.of(cells, [*failure_notes(results, by), *hard_lines(unsolved(results)), *told(results)])
 
     return written(form, table, lambda: failure_rows(results, by))
 
@@ -93,6 +94,7 @@ def curve_text(results: list[Result], budget: str, form: str) -> str:
     notes = [IS_A_BOUND] if points else []
     notes += [f"{name} has no record of its {budget}." for name, curve in curves.items() if curve is None]
     notes += [f"{name} has no success within any budget." for name, curve in curves.items() if curve == []]
+    notes += told(results)
     table = Table(
         ["Run", budget.capitalize(), "SR"], [(run, f"{used:.4g}", figure(rate)) for run, used, rate in points], notes
     )

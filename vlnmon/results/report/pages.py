@@ -19,6 +19,7 @@ from vlnmon.results.episodes.notes import Notes
 from vlnmon.results.episodes.rows import episode_rows
 from vlnmon.results.failures.causes import failure_of
 from vlnmon.results.log.entries import whole_log
+from vlnmon.results.measures import columns_of
 from vlnmon.results.player.drawing import to_svg
 from vlnmon.results.player.floor_map import WalkMap
 from vlnmon.store import RunFolder, Trace
@@ -65,7 +66,7 @@ def report_of(result: Result) -> dict[str, object]:
         "settings": {key: value for key, value in recorded.items() if value is not None},
         "causes": Counter(filter(None, map(failure_of, result.played))).most_common(),
         "rows": rows,
-        "measures": [each for each in result.origin.task.ranked if not each.binary],
+        "measures": [each for each in columns_of([result], ranked=True) if not each.binary],
     }
 
 
