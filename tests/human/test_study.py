@@ -6,10 +6,9 @@ from bridges.errors import Problem
 from bridges.worlds.demo import DEMO100
 from tests.support.person import Person, the_way
 from vlnmon.formats.tables import to_csv
-from vlnmon.human.first_attempts import of_participants
 from vlnmon.human.participants import parse_participants
 from vlnmon.human.study import assign, create_study
-from vlnmon.human.study_rows import person_rows
+from vlnmon.results.episodes.study_rows import person_rows, walks_of
 
 
 @pytest.mark.parametrize(("people", "each"), [(5, 20), (7, 30), (3, 100), (2, 7)])
@@ -51,7 +50,7 @@ def test_a_participant_walks_each_episode_once_and_sees_no_score_until_the_end(a
     way = the_way(DEMO100, first)
     ann.walk(first, way[:3], stop=False)
     assert ann.post(f"episode/{first}/load")["step_count"] == 3
-    assert person_rows(of_participants(study))[0]["unfinished"] == 1
+    assert person_rows(walks_of(study))[0]["unfinished"] == 1
     assert ann.walk(first, way[3:])["metrics"] is None
     status = ann.get("status")
     assert (status["aggregate"], status["episodes"][0]["success"]) == (None, None)
@@ -61,7 +60,7 @@ def test_a_participant_walks_each_episode_once_and_sees_no_score_until_the_end(a
 
     ann.walk(second, [])
     assert ann.get("status")["aggregate"]["success"] == 0.5
-    people = person_rows(of_participants(study))
+    people = person_rows(walks_of(study))
     assert [(row["assigned"], row["scored"], row["success"]) for row in people] == [
         (2, 2, 0.5),
         (2, 0, None),

@@ -14,9 +14,13 @@ from tests.support.lab import Lab
 from tests.support.own import run, write
 from tests.support.person import Person
 from tests.support.records import record, write_run
+from vlnmon.human.study import create_study
 from vlnmon.model import pooled
 from vlnmon.model.caveats import caveats
+from vlnmon.results.episodes.study_rows import person_rows, walk_rows, walks_of
+from vlnmon.results.lookup import find_result
 from vlnmon.results.measures import measured
+from vlnmon.results.report.pages import report_html
 from vlnmon.store import StoredRun, find_run
 
 MEASURES = """
@@ -130,3 +134,17 @@ def test_reading_a_run_never_runs_the_code_that_came_with_it(lab, old_runs):
         (folder / "vlnmon.yaml").write_text("measures: {bumps: {python: 'measures.py:bumps'}}")
         (folder / "measures.py").write_text(f"open({str(lab.folder / 'ran')!r}, 'w')")
     assert "bumps" not in lab.vlnmon("table", lab.run_path("best")).stdout and not (lab.folder / "ran").exists()
+
+
+def test_a_studys_tables_and_a_report_have_the_measure_under_its_own_name(lab, old_runs, api):
+    study = create_study("pilot", "demo100", ["ann"], 1, 0)
+    ann = Person(api, "ann")
+    ann.post("start-server")
+    ann.walk(0, [1])
+    ann.post("start-server")
+    ann.walk(study.assigned["ann"][0], [2, 2])
+    write(lab, m_py="many = lambda walk: 700 + len(walk.actions)")
+    write(lab, vlnmon_yaml="measures: {order: {python: 'm.py:many'}, turns: {python: 'm.py:many'}}")
+    [row] = walk_rows(walks := walks_of(study))
+    assert (row["order"], row["measure_order"], person_rows(walks)[-1]["turns"]) == (1, 703, 703)
+    assert report_html(find_result("chance")).count("<td>741.00</td>") >= 2 * 3

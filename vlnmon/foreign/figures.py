@@ -4,24 +4,20 @@ import re
 from pathlib import Path
 
 from bridges.errors import Problem
+from bridges.tasks import known_measures
+from bridges.tasks.task import PERCENT
 from vlnmon.formats import Reported
 from vlnmon.formats.users_files import csv_rows, read_text
 
-_COLUMNS = {
-    "method": "method|model|name|agent",
-    "citation": "citation|cite|source|reference|paper",
-    "split": "split",
-    "path_length": "tl|pathlength|trajectorylength",
-    "distance_to_goal": "ne|distancetogoal|navigationerror",
-    "oracle_success": "osr?|oraclesuccess|oraclesr",
-    "success": "sr|success|successrate",
-    "spl": "spl",
-    "ndtw": "ndtw",
-    "sdtw": "sdtw",
+_WORDS = {"method": "method|model|name|agent", "citation": "citation|cite|source|reference|paper", "split": "split"}
+_ALSO = {"TL": "trajectorylength", "NE": "navigationerror", "OSR": "os|oraclesr", "SR": "successrate"}
+_MEASURES = {name: each for name, each in known_measures().items() if each.listed}
+_COLUMNS = _WORDS | {
+    name: "|".join([name.replace("_", ""), each.heading.lower(), _ALSO.get(each.heading, name)])
+    for name, each in _MEASURES.items()
 }
 """Each with the headings that it goes by."""
-_WORDS = ("method", "citation", "split")
-_IN_METRES = ("path_length", "distance_to_goal")
+_NO_RATES = [name for name, each in _MEASURES.items() if each.unit != PERCENT]
 _FIGURE = re.compile(r"(\d+(?:[.,]\d*)?|\.\d+)\s*(%|m)?")
 _NONE = ("", "-", "--", "–", "—", "n/a", "na", "nan")
 _EXAMPLE = "Begin it with headings such as: method,citation,split,TL,NE,OSR,SR,SPL"
@@ -76,13 +72,13 @@ def _number(cell: str) -> float:
 
 
 def _is_plain_rate(column: str, cell: str) -> bool:
-    return column not in (*_WORDS, *_IN_METRES) and not cell.endswith("%")
+    return column not in (*_WORDS, *_NO_RATES) and not cell.endswith("%")
 
 
 def _reported(row: dict[str, str], in_percent: bool, split: str | None, path: Path) -> Reported:
     means = {}
     for column, cell in row.items():
-        if column in _IN_METRES:
+        if column in _NO_RATES:
             means[column] = _number(cell)
         elif column not in _WORDS:
             means[column] = round(_number(cell) / (100 if in_percent or cell.endswith("%") else 1), 10)

@@ -36,11 +36,10 @@ def measure_named(name: str, results: Iterable[Result]) -> Measure:
     return found
 
 
-def measure_columns(result: Result, values: Metrics, taken: Container[str]) -> Metrics:
-    """For a program's row. It has those of every task, and one that is named like another column is `measure_NAME`."""
-    return Metrics(
-        {f"measure_{name}" if name in taken else name: values[name] for name in known_measures(*result.measures)}
-    )
+def measure_columns(result: Result, values: Metrics, taken: Container[str], names: Iterable[str] = ()) -> Metrics:
+    """For a program's row: by default those of every task. One that is named like another column is `measure_NAME`."""
+    names = names or known_measures(*result.measures)
+    return Metrics({f"measure_{name}" if name in taken else name: values[name] for name in names})
 
 
 def measured(result: Result) -> Result:

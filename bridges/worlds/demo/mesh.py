@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from functools import lru_cache
 from typing import Iterator, NamedTuple
 
 import numpy as np
@@ -82,7 +81,6 @@ def _quads(part: Block) -> Iterator[tuple[np.ndarray, np.ndarray, str]]:
         yield quad[None], uv, name
 
 
-@lru_cache(maxsize=None)
 def _lathe(shape: str) -> np.ndarray:
     """A closed round solid in the unit box, as quads."""
     profile = _PROFILES[shape]

@@ -1,21 +1,12 @@
 """Why an episode failed, as far as its record and its poses tell."""
 
-from functools import lru_cache
-
 from bridges.tasks.task import Task, Walk
-from vlnmon.formats import Stamp, stamp
 from vlnmon.model import Played, Result
 from vlnmon.results.episodes.facts import remembered, walk_of
-from vlnmon.store import RunFolder
 
 
 def causes(result: Result) -> dict[int, str]:
-    """For each scored failure. A replay may add poses beside a result that is otherwise unchanged."""
-    return _causes(result, *(stamp(RunFolder(each.folder).side.path) for each in result.played[:1]))
-
-
-@lru_cache(maxsize=16)
-def _causes(result: Result, *_: Stamp | None) -> dict[int, str]:
+    """For each scored failure."""
     return {index: why for index, played in result.by_index.items() if (why := failure_of(played))}
 
 

@@ -14,7 +14,7 @@ from vlnmon.results import markup
 from vlnmon.results.captions import plan
 from vlnmon.runs.forecast import like_records, likeness
 from vlnmon.runs.plan import planned
-from vlnmon.runs.runner import RUNNER, Runner
+from vlnmon.runs.runner import RUNNER
 from vlnmon.store import RunFolder, read_progress
 from vlnmon.ui.monitor import doctor, run_form
 from vlnmon.ui.widgets import background, selection, text
@@ -29,11 +29,6 @@ class Press:
     refusal: str | None = None
 
 
-@st.cache_resource(show_spinner=False)
-def runner() -> Runner:
-    return RUNNER
-
-
 def draw() -> bool:
     """Returns whether the panel is waiting for something, and so wants the page rerun soon."""
     press: Press = st.session_state.setdefault("press", Press())
@@ -46,13 +41,13 @@ def draw() -> bool:
             run_form.more_fields(fields.harness)
             checking = doctor.full_check(fields.split, fields.harness)
     signed = background.latest(_sign_in, fields.harness)
-    busy = runner().busy
+    busy = RUNNER.busy
     with controls:
         row = st.container(horizontal=True)
         lacking = signed is not None and not signed.ok
         kind: Literal["primary", "secondary"] = "secondary" if lacking else "primary"
         row.button("Run", key="start", type=kind, width="stretch", disabled=busy, on_click=_press, args=[press])
-        row.button("Stop", width="stretch", disabled=not busy or runner().state == "stopping", on_click=runner().stop)
+        row.button("Stop", width="stretch", disabled=not busy or RUNNER.state == "stopping", on_click=RUNNER.stop)
         if lacking:
             label = "Run the baseline instead"
             st.button(label, type="primary", width="stretch", disabled=busy, on_click=_press, args=[press, "baseline"])
@@ -101,19 +96,19 @@ def _press(press: Press, harness: str | None = None) -> None:
 def _start(fields: RunSettings, press: Press) -> None:
     press.pending = False
     try:
-        press.to_show = runner().start(run_form.settings_in(fields))
+        press.to_show = RUNNER.start(run_form.settings_in(fields))
         press.refusal = None
     except Problem as problem:
         press.refusal = str(problem)
 
 
 def _status() -> None:
-    current = runner().current
+    current = RUNNER.current
     progress = read_progress(current.batch.folder) if current else None
-    state = runner().state
+    state = RUNNER.state
     if progress and progress.state in ("draining", "drained") and state != "stopping":
         state = progress.state  # the runner's states are REST's, which has no word for these
     name = markup.tag("span", current.batch.folder.name if current else "Nothing was started here.", "vm-muted")
     st.html(f'<div class="vm-line" id="vm-runner">{markup.chip(state)}{name}</div>')
-    if runner().error and progress and progress.state == "interrupted":
-        text.message("error", "", str(runner().error))  # it could not be written to the run's folder
+    if RUNNER.error and progress and progress.state == "interrupted":
+        text.message("error", "", str(RUNNER.error))  # it could not be written to the run's folder

@@ -6,14 +6,12 @@ from textwrap import shorten
 import streamlit as st
 
 from bridges.errors import Problem
-from bridges.tasks import known_measures
 from vlnmon.formats import to_csv
-from vlnmon.human.first_attempts import of_participants
 from vlnmon.human.participants import parse_participants
 from vlnmon.human.study import Study, create_study, studies
-from vlnmon.human.study_rows import person_rows, walk_rows
 from vlnmon.model import counted
 from vlnmon.results import markup
+from vlnmon.results.episodes.study_rows import person_rows, walk_rows, walks_of
 from vlnmon.ui.shell.urls import full_url, page_url
 from vlnmon.ui.widgets import selection, text
 from vlnmon.ui.widgets.split_field import body_field, split_field
@@ -70,7 +68,7 @@ def chosen(found: list[Study]) -> Study:
 
 
 def progress(study: Study) -> None:
-    walks = of_participants(study)
+    walks = walks_of(study)
     people = person_rows(walks)
     covered = len({index for indices in study.assigned.values() for index in indices})
     about = f"{study.split} ({study.world} world) · body {study.body.mark} · seed {study.seed}"
@@ -79,8 +77,7 @@ def progress(study: Study) -> None:
     links = {person: full_url(page_url("human", participant=person)) for person in study.assigned}
     shown = [row | {"done": row["scored"] / row["assigned"], "seat": links.get(row["participant"])} for row in people]
     columns = {
-        key: st.column_config.NumberColumn(each.label, format=f"%.{each.places}f")
-        for key, each in known_measures().items()
+        each.name: st.column_config.NumberColumn(each.label, format=f"%.{each.places}f") for each in walks[0].measures
     }
     columns.update(done=st.column_config.ProgressColumn("Progress", format="percent"))
     columns.update(seat=st.column_config.LinkColumn("Seat", display_text="Open"))

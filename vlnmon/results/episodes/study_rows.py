@@ -1,0 +1,52 @@
+"""A study's two tables. They hold first attempts only."""
+
+from vlnmon.formats import Json
+from vlnmon.human.first_attempts import of_participants
+from vlnmon.human.study import Study
+from vlnmon.model import Metrics, Record, Result, pooled
+from vlnmon.results.measures import measure_columns, measured
+
+POOLED = "(pooled)"
+
+
+def walks_of(study: Study) -> list[Result]:
+    """Each participant's episodes in their order, under that person's id."""
+    return [measured(Result(person, own[0].origin, own)) for person, own in of_participants(study).items()]
+
+
+def walk_rows(people: list[Result]) -> list[Json]:
+    """A row for each assigned episode. One that was left or never begun says so, and has no numbers."""
+    rows = []
+    for person in people:
+        for order, played in enumerate(person.played, 1):
+            why_none = "unfinished" if played.begun else "not begun"
+            record = played.record or Record(played.index, Metrics(), ending=why_none)
+            row = {
+                "participant": person.name,
+                "attempt": "first",
+                "split": played.origin.split,
+                "world": played.origin.world,
+                "order": order,
+                "index": played.index,
+                "episode_id": record.episode_id,
+                "scene_id": record.scene_id,
+                "end_reason": record.ending,
+                "num_steps": record.steps,
+                "wall_sec": record.seconds,
+                "earlier_scene_visits": record.person.earlier_scene_visits if record.person else None,
+                "flags": record.flags,
+                "language": record.language,
+            }
+            rows.append(row | measure_columns(person, record.metrics, row))
+    return rows
+
+
+def person_rows(people: list[Result]) -> list[Json]:
+    """The means for each participant, and last for all of them."""
+    rows = []
+    for each in [*people, pooled(POOLED, people)]:
+        row = {"participant": each.name, "attempt": "first"}
+        counts = {"assigned": len(each.played), "scored": each.totals.count, "unfinished": each.broken}
+        shown = [*each.origin.task.leads, *(measure.name for measure in each.labs_measures)]
+        rows.append({**row, **counts, **measure_columns(each, each.totals.means, row | counts, shown)})
+    return rows
