@@ -50,7 +50,8 @@ def test_splits_are_found_under_the_names_that_they_ship_with(outputs):
 
 def test_the_command_takes_a_split_by_its_path_and_rest_does_not(lab, api, outputs):
     path = save("odd place/my picks.json", demo_episodes()[:3])
-    assert "my-picks: 3 episodes" in lab.vlnmon("doctor", "--split", path, "--harness", "baseline", ok=False).stdout
+    told = lab.vlnmon("doctor", "--split", path, "--harness", "baseline").stdout
+    assert "my-picks: 3 episodes in the demo world" in told
     refusal = api.post("/coding-agent/start", json={"split": str(path), "harness": "baseline"}).json()["detail"]
     assert "not a valid split name" in refusal
 

@@ -2,13 +2,12 @@
 
 import contextlib
 import re
-from collections.abc import Iterator
-from itertools import islice
+from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
-from ruamel.yaml import YAML, ScalarNode
+from ruamel.yaml import YAML, MappingNode, Node, ScalarNode
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.resolver import VersionedResolver
 from ruamel.yaml.scalarstring import PlainScalarString, ScalarString
@@ -34,10 +33,15 @@ def is_quoted(value: object) -> bool:
     return isinstance(value, ScalarString) and not isinstance(value, PlainScalarString)
 
 
-def _values(value: object) -> Iterator[object]:
-    yield value
-    for each in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
-        yield from _values(each)
+def _is_too_large(root: Node) -> bool:
+    """It is counted before any value is made, since an alias may stand for far more than it spells."""
+    found = [root]
+    for node in found:
+        if len(found) > MAX_VALUES:
+            return True
+        if not isinstance(node, ScalarNode):
+            found += chain(*node.value) if isinstance(node, MappingNode) else node.value
+    return False
 
 
 class YamlFile:
@@ -48,9 +52,9 @@ class YamlFile:
         try:
             if path.stat().st_size > MAX_BYTES:
                 raise Problem(f"{path} is larger than 1 MB.")
-            self._content = reader.load(path.read_bytes())
-            if list(islice(_values(self._content), MAX_VALUES, MAX_VALUES + 1)):
+            if (root := reader.compose(path.read_bytes())) and _is_too_large(root):
                 raise Problem(f"{path} holds more than {MAX_VALUES:,} values.")
+            self._content = root and reader.constructor.construct_document(root)
         except MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
             cause = re.sub(
