@@ -59,9 +59,8 @@ class LiveWalk:
         if self.over or number not in self.actions:
             raise Conflict("The episode is over." if self.over else f"Unknown action {number!r}.")
         moved = list(map(self.simulator.step, self.actions[number].moves))
-        self._record(
-            number, replace((moved or self.poses)[-1], collided=any(pose.collided for pose in moved), call=None)
-        )
+        collided = any(pose.collided for pose in moved)
+        self._record(number, replace((moved or self.poses)[-1], collided=collided, call=None))
         if self.actions[number].ends:
             self.end_reason = STOP_CALLED
         elif self.steps >= self.terms.step_budget:

@@ -76,9 +76,8 @@ class Toolbox:
         return output
 
     def _settled(self, output: Output) -> Output:
-        return replace(
-            output, over=self.walk.over, status={"error": output.refusal} if output.refusal else output.status
-        )
+        status = {"error": output.refusal} if output.refusal else output.status
+        return replace(output, over=self.walk.over, status=status)
 
     def _counted(self, output: Output) -> Output:
         for aid in self.aids:

@@ -70,11 +70,8 @@ def _derived(kind: str, line: Json) -> Json:
     """The fields that are not one key of the line."""
     if kind == "tool_result":
         texts = result_texts(line) or [plain(line.get("texts"))]
-        return {
-            "texts": texts,
-            "frames": loose.items(line.get("frames"), str),
-            "status": _read_status(result_status(line)),
-        }
+        frames = loose.items(line.get("frames"), str)
+        return {"texts": texts, "frames": frames, "status": _read_status(result_status(line))}
     if kind == "episode_meta" and line.keys() & {"start_position", "hashes"}:
         place = (
             line.get("start_position") or [],

@@ -7,13 +7,8 @@ from vlnmon.formats.loose import Json, Spelling, fields, typed
 from vlnmon.model import AgentsPart, Cost, Discarded, Fault, PersonsPart, Price, Record, Tokens, Totals
 from vlnmon.model.metrics import four_places, number
 
-_USAGE = (
-    "input_tokens",
-    "cached_input_tokens",
-    "cache_read_input_tokens",
-    "cache_creation_input_tokens",
-    "output_tokens",
-)
+_CACHED = "cached_input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"
+_USAGE = "input_tokens", *_CACHED, "output_tokens"
 _SHARED = "index", "episode_id", "scene_id", "instruction", "attempt", "flags", "metrics", "language?"
 _AGENTS = Spelling(Record, *_SHARED, "ending", seconds="wall_sec")
 _PERSONS = Spelling(Record, *_SHARED, "called_stop", seconds="wall_sec", steps="num_steps", ending="end_reason")
@@ -91,9 +86,5 @@ def write_totals(totals: Totals, by_people: bool = False) -> Json:
     if by_people:
         return {"tested": totals.count, **totals.means, "num_steps": totals.steps}
     steps = {"env_steps": totals.steps} if totals.count else {}
-    return {
-        "episode_count": totals.count,
-        **totals.means,
-        **steps,
-        "stop_rate": four_places(totals.exact_stop_rate) or 0.0,
-    }
+    stop_rate = four_places(totals.exact_stop_rate) or 0.0
+    return {"episode_count": totals.count, **totals.means, **steps, "stop_rate": stop_rate}

@@ -16,22 +16,10 @@ from vlnmon.formats.loose import Json
 from vlnmon.model import plain
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
-_LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
-    **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "[": "{[}", "*": "{*}"},
-    **{
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-        "±": r"$\pm$",
-        "–": "--",
-        "↑": r"$\uparrow$",
-        "↓": r"$\downarrow$",
-        "†": r"\dag{}",
-        "‡": r"\ddag{}",
-        "§": r"\S{}",
-        "¶": r"\P{}",
-    },
-}
+_LATEX = {character: f"\\{character}" for character in "&%$#_{}"}
+_LATEX |= {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "[": "{[}", "*": "{*}"}
+_LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "±": r"$\pm$", "–": "--"}
+_LATEX |= {"↑": r"$\uparrow$", "↓": r"$\downarrow$", "†": r"\dag{}", "‡": r"\ddag{}", "§": r"\S{}", "¶": r"\P{}"}
 
 
 TextRow = dict[str, str]
@@ -94,20 +82,16 @@ def to_text(table: Table) -> str:
     cells = table.lines(_one_line, "*{}")
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
     lines = ("  ".join(map(set_cell_size, line, widths)) for line in cells)
-    best = (
-        ["* The best."]
-        if any(isinstance(cell, TableFigure) and cell.best for row in table.rows for cell in row)
-        else []
-    )
+    has_a_best = any(isinstance(cell, TableFigure) and cell.best for row in table.rows for cell in row)
+    best = ["* The best."] if has_a_best else []
     return "".join(f"{line.rstrip()}\n" for line in [*lines, *best, *map(_one_line, table.notes)])
 
 
 def to_markdown(table: Table) -> str:
     lines = table.lines(_as_markdown, "**{}**")
     lines[1:1] = [["---" if at < table.left else "---:" for at in range(len(head))] for head in lines[:1]]
-    return "".join(
-        [*(f"| {' | '.join(line)} |\n" for line in lines), *(f"\n{_as_markdown(note)}\n" for note in table.notes)]
-    )
+    notes = "".join(f"\n{_as_markdown(note)}\n" for note in table.notes)
+    return "".join(f"| {' | '.join(line)} |\n" for line in lines) + notes
 
 
 def to_html(table: Table) -> str:
@@ -128,9 +112,8 @@ def to_latex(table: Table) -> str:
         r"\toprule",
     ]
     if any(table.groups):
-        lines.append(
-            _line([""] * left + [rf"\multicolumn{{{span}}}{{c}}{{{_as_latex(each)}}}" for each in table.groups])
-        )
+        over = [rf"\multicolumn{{{span}}}{{c}}{{{_as_latex(each)}}}" for each in table.groups]
+        lines.append(_line([""] * left + over))
         firsts = range(left + 1, len(table.headings) + 1, span)
         lines.append(" ".join(rf"\cmidrule(lr){{{first}-{first + span - 1}}}" for first in firsts))
     lines += [_line(map(_as_latex, table.headings)), r"\midrule", *(_line(map(_latex_cell, row)) for row in table.rows)]

@@ -26,9 +26,8 @@ class Measurer:
         self._entry = entry
         place = entry.python.rpartition(":")[0]
         named = [Path(place).expanduser()] if place.endswith(".py") else list(modules_along(Path(), place.split(".")))
-        self._stamps = {
-            path: stamp(path.resolve()) for path in named + list(map(Path, hashed(filter(Path.is_file, named))))
-        }
+        imported = map(Path, hashed(filter(Path.is_file, named)))
+        self._stamps = {path: stamp(path.resolve()) for path in (*named, *imported)}
         self._guest: Guest | None = None
         self._fault: str | None = None
         self._losses = 0
@@ -53,9 +52,8 @@ class Measurer:
                 lost = f"its process crashed, or took more than {WALK_SEC} s"
                 self._fault = lost if self._losses >= LOSSES else None
                 return lost
-        return (
-            number(value) if isinstance(value, int | float | None) else f"it gave {plain(value)[:40]!r}, not a number"
-        )
+        is_a_number = isinstance(value, int | float | None)
+        return number(value) if is_a_number else f"it gave {plain(value)[:40]!r}, not a number"
 
     def load(self) -> Guest:
         if not (self._guest and self._guest.alive):

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import partial
 from itertools import chain, combinations
 from textwrap import shorten
 from typing import Any
@@ -59,11 +58,11 @@ def _applying(rules: dict[str, Callable[[Any], object]], name: str, subject: obj
 
 
 def _listed(names: Iterable[str]) -> str:
-    return shorten(", ".join(dict.fromkeys(names)), 400, placeholder=" and more") if names else ""
+    return shorten(", ".join(dict.fromkeys(names)), 400, placeholder=" and more")
 
 
-def _ended(result: Result, ending: Ending) -> str:
-    return format_episodes(record.index for record in result.scored if record.ending == ending)
+def _ended(ending: Ending) -> Callable[[Result], str]:
+    return lambda result: format_episodes(record.index for record in result.scored if record.ending == ending)
 
 
 def _retried(result: Result) -> tuple[int, str] | None:
@@ -75,12 +74,9 @@ def _retried(result: Result) -> tuple[int, str] | None:
 def _how_far(result: Result) -> str | None:
     if not (result.origin.ours and 0 < len(result.scored) < len(result.played)):
         return None
-    by_scene = "It plays scene by scene, so its episodes so far are no fair sample."
-    return (
-        f"It has scored {len(result.scored)} of {len(result.played)} episodes."
-        if result.origin.format > 1
-        else by_scene
-    )
+    if result.origin.format > 1:
+        return f"It has scored {len(result.scored)} of {len(result.played)} episodes."
+    return "It plays scene by scene, so its episodes so far are no fair sample."
 
 
 def _other_models(result: Result) -> tuple[str, str] | None:
@@ -98,9 +94,7 @@ def other_versions(result: Result) -> str:
     """The packages whose version changed when the run was resumed."""
     began = result.origin.versions
     later = (pair for resumed in result.origin.resumed_with for pair in resumed.versions.items())
-    return _listed(
-        [f"{name} {now} (it began with {began[name]})" for name, now in later if began.get(name, now) != now]
-    )
+    return _listed(f"{name} {now} (it began with {began[name]})" for name, now in later if began.get(name, now) != now)
 
 
 def mixed_versions(results: Iterable[Result]) -> str:
@@ -137,10 +131,8 @@ def _former_rates(result: Result) -> str | None:
 
 
 def _left_out(result: Result) -> str:
-    totals = result.totals
-    return _listed(
-        [each.name for each in result.measures if each.name in totals.left_out and each.name in totals.exact_means]
-    )
+    partly = result.totals.left_out.keys() & result.totals.exact_means.keys()
+    return _listed(each.name for each in result.measures if each.name in partly)
 
 
 def _flags(result: Result) -> list[str]:
@@ -158,6 +150,7 @@ _FEWER_FRAMES = (
 _UNPRICED = "No cost was reported, and the model has no known price. Later runs take one from prices in vlnmon.yaml."
 _LAST_TRIES = "It was recorded by another program, which kept only the last try at each episode."
 _HELD = "The first STOP of its step() was held back, as a Python agent's was up to vlnmon 0.2."
+_UNVOUCHED = "A command played it, so vlnmon cannot vouch that the agent had no other tools."
 _UNHASHED = "No split hash was recorded, so it may be of another split of that name."
 _UNLIKE = "Its repeats scored different episodes, so it has no s.d., and each episode counts once."
 OF_A_RUN: dict[str, Callable[[Result], object]] = {
@@ -167,15 +160,11 @@ OF_A_RUN: dict[str, Callable[[Result], object]] = {
     "{} of its episodes were played more than once; {} counts.": _retried,
     "It is unfinished. {}": _how_far,
     "In episode {}, {} answered in place of the model asked for.": _other_models,
-    "Episode {} outgrew what the provider takes in one request. " + _FEWER_FRAMES: partial(
-        _ended, ending=Ending.CONTEXT_FULL
-    ),
+    "Episode {} outgrew what the provider takes in one request. " + _FEWER_FRAMES: _ended(Ending.CONTEXT_FULL),
     _UNPRICED: lambda run: any(each.record and each.record.cost.lacks_price for each in run.played),
     "It was resumed with {}.": other_versions,
     "{} answered under the name {}.": _behind_the_name,
-    "In episode {}, the model's answers were cut at max_tokens. " + LONGER_ANSWERS: partial(
-        _ended, ending=Ending.OUTPUT_CUT
-    ),
+    "In episode {}, the model's answers were cut at max_tokens. " + LONGER_ANSWERS: _ended(Ending.OUTPUT_CUT),
     "Episode {} could not be placed in its scene, and was not played.": lambda run: format_episodes(
         each.index for each in run.played if each.unplaced
     ),
@@ -184,9 +173,7 @@ OF_A_RUN: dict[str, Callable[[Result], object]] = {
     "Episode {} was tested again; the first scored attempt counts.": _retested,
     "By the last attempts, which counted up to vlnmon 0.2, it has {}.": _former_rates,
     "The first score of episode {} was replaced, with --replace.": lambda run: format_episodes(run.replaced),
-    "A command played it, so vlnmon cannot vouch that the agent had no other tools.": lambda run: (
-        run.origin.method.is_a_command
-    ),
+    _UNVOUCHED: lambda run: run.origin.method.is_a_command,
     _HELD: lambda run: holds_a_programs_stop(run.origin),
     "It was resumed with changed code, so {} versions played its episodes.": lambda run: (
         run.origin.methods[1:] and len(run.origin.methods)

@@ -93,13 +93,8 @@ class _Group:
         same_ids = all(record.is_of(self.ids.get(index)) for index, record in run.scores.items())
         other_ruler = self.members and self.members[0].identity.other_ruler(run.identity, "", "")
         other_files = any(self.files.get(path, mark) != mark for path, mark in run.identity.files.items())
-        if (
-            other_ruler
-            or other_files
-            or not _of_one_model([*self.members[:1], run])
-            or not same_ids
-            or self.folders & folders
-        ):
+        other_model = not _of_one_model([*self.members[:1], run])
+        if other_ruler or other_files or other_model or not same_ids or self.folders & folders:
             return False
         self.members.append(run)
         self.folders |= folders

@@ -21,9 +21,8 @@ def harnesses() -> Registry[Harness]:
 
 def conditions() -> Registry[Condition]:
     """The tools of a lab's are known only once its code has been imported."""
-    return Registry(
-        "condition", *CONDITIONS.values(), *(entry.named(name) for name, entry in read_lab().conditions.items())
-    )
+    of_the_lab = (entry.named(name) for name, entry in read_lab().conditions.items())
+    return Registry("condition", *CONDITIONS.values(), *of_the_lab)
 
 
 def bodies() -> Registry[Body]:

@@ -9,21 +9,10 @@ from bridges.tasks.task import Measure
 from bridges.worlds.demo import DEMO100
 from bridges.worlds.registry import HABITAT
 from vlnmon.formats import figure, read_events
-from vlnmon.model import (
-    Discarded,
-    Metrics,
-    Origin,
-    Played,
-    Result,
-    RunSettings,
-    counted,
-    duration,
-    format_episodes,
-    plain,
-    words,
-)
+from vlnmon.model import Discarded, Metrics, Origin, Played, Result, RunSettings, format_episodes
 from vlnmon.model.caveats import caveats
 from vlnmon.model.events import Notice
+from vlnmon.model.text import counted, duration, plain, words
 from vlnmon.store import RunFolder, StoredRun
 
 

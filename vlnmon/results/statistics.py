@@ -24,9 +24,8 @@ def mean_interval(values: list[float]) -> list[float] | None:
     """Student's t."""
     from scipy.stats import sem, t
 
-    return (
-        [float(fmean(values) + end * sem(values)) for end in t.interval(LEVEL, len(values) - 1)] if values[1:] else None
-    )
+    ends = t.interval(LEVEL, len(values) - 1) if values[1:] else ()
+    return [float(fmean(values) + end * sem(values)) for end in ends] or None
 
 
 def bootstrap_interval(values: list[float]) -> list[float] | None:

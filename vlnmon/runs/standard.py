@@ -68,13 +68,10 @@ def kept_protocol(result: Result) -> bool:
     is_informal = result.name.startswith((f"{PAGES_PREFIX}_", "nonstd_"))
     if result.shards or is_informal or result.replaced or not _is_on_the_split(result.origin):
         return False
-    if (
-        result.origin.method.is_a_command
-        or result.origin.body != R2R
-        or spec.recorded("max_turns") not in _turns_allowed(spec)
-    ):
+    if result.origin.method.is_a_command or result.origin.body != R2R:
         return False
-    if any(spec.recorded(key) != value for key, value in _LIMITS.items()):
+    other_limits = any(spec.recorded(key) != value for key, value in _LIMITS.items())
+    if other_limits or spec.recorded("max_turns") not in _turns_allowed(spec):
         return False
     if not result.origin.ours:  # it records no briefing, so its name must vouch for it
         return result.name.startswith("std_")

@@ -73,21 +73,15 @@ def compare(a: Result, b: Result, metric: str | None = None) -> Comparison:
     if not passes:
         raise Problem(" ".join([f"{a.name} and {b.name} have scored no episode in common.", *told([a, b])]))
     repeated = max(len(a.repeats), len(b.repeats)) > 1
-    names = [
-        metric or SUCCESS.name,
-        SUCCESS.name,
-        *(each.name for each in a.measures if each in (SPL, *a.labs_measures)),
-    ]
-    differences = [
-        _difference(a, b, each, repeated) for each in dict.fromkeys(measure_named(name, [a, b]) for name in names)
-    ]
+    beside = (each.name for each in a.measures if each in (SPL, *a.labs_measures))
+    measures = dict.fromkeys(measure_named(name, [a, b]) for name in (metric or SUCCESS.name, SUCCESS.name, *beside))
+    differences = [_difference(a, b, each, repeated) for each in measures]
     tested = differences[0]
     if not tested.gaps:
-        faults = [each for each in told([a, b]) if tested.measure.name in each]
-        raise Problem(
-            " ".join([f"No episode has a value of {tested.measure.heading} in both {a.name} and {b.name}.", *faults])
-        )
+        lack = f"No episode has a value of {tested.measure.heading} in both {a.name} and {b.name}."
+        raise Problem(" ".join([lack, *(each for each in told([a, b]) if tested.measure.name in each)]))
     is_exact = tested.measure.binary and not repeated
+    valued = len(tested.gaps)
     twice = sum(a.by_index[index].folder == b.by_index[index].folder for index in passes)
     of_both = {
         f"A is {full_name(a)}, and B is {full_name(b)}.": a.name == b.name and full_name(a) != full_name(b),
@@ -96,8 +90,7 @@ def compare(a: Result, b: Result, metric: str | None = None) -> Comparison:
         "The cost is that of the attempts that count, without outages.": tested.measure is COST,
         f"In {twice} of the pairs, both sides are the same walk.": twice,
         f"{a.name} and {b.name} were played with {(versions := mixed_versions([a, b]))}.": versions,
-        f"{tested.measure.heading} is compared on the {len(tested.gaps)} pairs that have a value.": len(tested.gaps)
-        < len(passes),
+        f"{tested.measure.heading} is compared on the {valued} pairs that have a value.": valued < len(passes),
     }
     return Comparison(
         a=a.name,

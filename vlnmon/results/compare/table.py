@@ -17,19 +17,14 @@ def comparisons_text(found: list[Comparison], form: str) -> str:
 def comparison_row(found: Comparison) -> Json:
     row = {name: getattr(found, name) for name in ("a", "b", "paired", "both", "neither")}
     row |= {"only_a": len(found.only_a), "only_b": len(found.only_b)}
-    row |= {
-        "only_a_episodes": found.only_a,
-        "only_b_episodes": found.only_b,
-        "metric": found.differences[0].measure.name,
-    }
+    row |= {"only_a_episodes": found.only_a, "only_b_episodes": found.only_b}
+    row |= {"metric": found.differences[0].measure.name}
     row |= {name: getattr(found, name) for name in ("test", "p_value", "p_holm", "settings_that_differ", "notes")}
     for each in found.differences:
         name = f"measure_{each.measure.name}" if f"{each.measure.name}_a" in row else each.measure.name
         row |= {f"{name}_a": four_places(each.a), f"{name}_b": four_places(each.b)}
-        row |= {
-            f"{name}_difference": four_places(each.mean),
-            f"{name}_difference_ci": ends_to_four_places(each.interval),
-        }
+        row[f"{name}_difference"] = four_places(each.mean)
+        row[f"{name}_difference_ci"] = ends_to_four_places(each.interval)
     return row
 
 

@@ -62,9 +62,7 @@ def _row(row: Row, settings: list[str], measures: list[Measure]) -> Json:
 
 
 def _listed(names: Names) -> list[str]:
-    return [
-        word for each in ([names] if isinstance(names, str) else names or []) for word in each.replace(",", " ").split()
-    ]
+    return (names if isinstance(names, str) else " ".join(names or [])).replace(",", " ").split()
 
 
 def _measures(cells: Cells, names: Names) -> list[Measure]:
@@ -80,10 +78,8 @@ def paper_table(cells: Cells, metrics: Names = None, rows: Names = None, columns
     """A setting that varies, and is given for neither, joins the rows: no two cells are ever merged."""
     measures = _measures(cells, metrics)
     across = _settings_named(cells, _listed(columns))
-    down = [
-        name for name in dict.fromkeys([*_settings_named(cells, _listed(rows)), *cells.varying]) if name not in across
-    ]
-    down = down or ([] if across else ["name"])
+    wanted = dict.fromkeys([*_settings_named(cells, _listed(rows)), *cells.varying])
+    down = [name for name in wanted if name not in across] or ([] if across else ["name"])
     placed = {(_shown(row, down), _shown(row, across)): row for row in cells.rows}
     groups = list(dict.fromkeys(group for _, group in placed))
     labels = list(dict.fromkeys(label for label, _ in placed))
@@ -95,17 +91,14 @@ def paper_table(cells: Cells, metrics: Names = None, rows: Names = None, columns
         [*label, *(_entry(placed.get((label, group)), each, best[each]) for group in groups for each in measures)]
         for label in labels
     ]
-    over = [
-        ", ".join(f"{_heading(name)} {value}" for name, value in zip(across, group, strict=True)) for group in groups
-    ]
+    over = [", ".join(map("{} {}".format, map(_heading, across), group)) for group in groups]
     titles = [each.heading + _ARROWS[each.better] for _ in groups for each in measures]
     return Table([*map(_heading, down), *titles], body, _notes(cells, measures), over)
 
 
 def _heading(setting: str) -> str:
-    return (
-        setting.removeprefix(FILE) if setting.startswith(FILE) else _HEADINGS.get(setting, words(setting).capitalize())
-    )
+    usual = setting.removeprefix(FILE) if setting.startswith(FILE) else words(setting).capitalize()
+    return _HEADINGS.get(setting, usual)
 
 
 def _settings_named(cells: Cells, names: Sequence[str]) -> list[str]:
@@ -149,31 +142,30 @@ def _entry(row: Row | None, measure: Measure, best: set[Row]) -> TableFigure:
 
 
 def _notes(cells: Cells, measures: list[Measure]) -> list[str]:
-    counts = sorted({row.n for row in cells.rows if row.n}) or [0]
-    cited = any(row.citation for row in cells.rows)
+    rows = cells.rows
+    counts = sorted({row.n for row in rows if row.n}) or [0]
+    cited = any(row.citation for row in rows)
     repeats = f"{counts[0]} to {counts[-1]}" if counts[1:] else str(counts[0])
     in_percent = ", ".join(each.heading for each in measures if each.unit == PERCENT)
     how = [f"{in_percent} in percent" if in_percent else ""]
     how += [f"{each.heading} in {each.unit}" for each in measures if each.unit not in ("", PERCENT)]
-    measured = [row for row in cells.rows if row.runs[0].played]
+    measured = [row for row in rows if row.runs[0].played]
     stated = {name: f"{_heading(name).lower()} {_in_short(value)}" for name, value in cells.fixed.items()}
     of_all = [name for name in stated if all(name in row.settings for row in measured)]
     fixed = ", ".join(stated[name] for name in of_all)
     of_some = ", ".join(said for name, said in stated.items() if name not in of_all)
     said = {
-        f"Mean ± s.d. over {repeats} repeats.": any(row.n > 1 and scored_alike(row.runs) for row in cells.rows),
+        f"Mean ± s.d. over {repeats} repeats.": any(row.n > 1 and scored_alike(row.runs) for row in rows),
         f"{'; '.join(filter(None, how))}.": any(how),
         f"All rows{' but the reported ones' if cited else ''}: {fixed}.": measured and fixed,
         f"The rows that have such settings: {of_some}.": of_some,
-        f"{UNFINISHED} Unfinished: over the episodes scored so far.": any(row.unfinished for row in cells.rows),
-        f"{BROKEN} Has broken episodes, which are left out.": any(row.broken for row in cells.rows),
-        f"{REPLACED} Some of its first scores were replaced by later attempts.": any(
-            row.replaced for row in cells.rows
-        ),
+        f"{UNFINISHED} Unfinished: over the episodes scored so far.": any(row.unfinished for row in rows),
+        f"{BROKEN} Has broken episodes, which are left out.": any(row.broken for row in rows),
+        f"{REPLACED} Some of its first scores were replaced by later attempts.": any(row.replaced for row in rows),
         f"{REPORTED} As reported, and not measured here.": cited,
     }
     about = defaultdict(list)
-    for caveat in (each for row in cells.rows for each in row.caveats):
+    for caveat in (each for row in rows for each in row.caveats):
         about[caveat.text].append(caveat.about)
     caveats = (
         f"{', '.join(names)}: {text}" if names[1:] else str(Caveat(names[0], text)) for text, names in about.items()

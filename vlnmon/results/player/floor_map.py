@@ -79,11 +79,9 @@ class WalkMap:
         poses = [pose for pose in traces[0].poses() if pose.position and pose.rotation]
         if not poses:
             found = None if played.origin.keeps_poses else reckoned(played)
-            return (
-                cls(found.walk.poses, Route.of(found.walk.episode), radius, None, others or {}, found.cautions)
-                if found
-                else None
-            )
+            if found is None:
+                return None
+            return cls(found.walk.poses, Route.of(found.walk.episode), radius, None, others or {}, found.cautions)
         for trace in traces:
             if route := trace.route():
                 return cls(poses, route, radius, trace.folder.side.floor(route.scene_id), others or {})
