@@ -69,18 +69,19 @@ def test_the_real_splits_are_read(outputs, reference_data):
 
 
 def test_doctor_goes_on_after_a_failure_and_a_run_is_refused_for_the_same_causes(lab):
-    write_split(lab.folder / "data", "rand100")
+    write_split(lab.folder / "data", "rand100", habitat_episodes())
     lab.env["VLNMON_HABITAT_PYTHON"] = "/usr/bin/false"
     found = {line[8:22].strip(): line for line in lab.vlnmon("doctor", ok=False).stdout.splitlines()}
     assert [name for name, line in found.items() if line.startswith("failed")] == [
         "scenes",
+        "navmeshes",
         "habitat",
         "frame",
         "harness",
     ]
     assert "rand100_gt.json.gz" in found["ground truth"] and found["disk"].startswith("ok")
     error = lab.vlnmon("run", "--harness", "baseline", "--episodes", "3", ok=False).stderr
-    assert "scene_datasets/demo/house_03/house_03.glb" in error and "cannot import habitat" in error
+    assert "scene_datasets/mp3d/house_03/house_03.glb" in error and "cannot import habitat" in error
     assert not lab.outputs.exists()
 
 

@@ -56,7 +56,9 @@ def test_they_show_as_reported_and_are_never_paired(lab, outputs, tmp_path):
     imported(tmp_path, CLEAN)
     write_run(outputs, "ours", [record(0), record(1, 0.0)], split="val_unseen", model="m", max_turns=80)
     table = lab.vlnmon("table", "ours", "reported/papers", "--format", "markdown").stdout
-    assert "| 57.5§ |" in table and "| 50.0 |" in table and "Alpha, Ames et al., 2031; Beta, Bo 2032" in table
+    assert "| 57.5§ |" in table and "| 50.0 |" in table
+    for method, citation in (("Alpha", "Ames et al., 2031"), ("Beta", "Bo 2032")):
+        assert f"{method} is as reported, and was not measured here: {citation}" in table
     with pytest.raises(Problem, match="a paper's figures"):
         vlnmon.compare("ours", "reported/papers:Alpha")
 
