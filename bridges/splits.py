@@ -20,8 +20,8 @@ from bridges.tasks import task_of
 from bridges.tasks.task import Task
 from bridges.wire import Sendable
 
-SPLIT = "split"
-"""The name of the hash of a split's own file."""
+SPLIT, GROUND_TRUTH = RULER_HASHES = "split", "ground_truth"
+"""The names of the hashes of a split's two files."""
 SCENES_FOLDER = "scene_datasets"
 SUFFIXES = (".json.gz", ".json")
 MAX_BYTES = 1_500_000_000
@@ -82,7 +82,7 @@ class Split(Sendable):
     @cached_property
     def hashes(self) -> dict[str, str | None]:
         """SHA-256 of the unzipped files, so that zipping them again changes nothing."""
-        files = {SPLIT: self.path, "ground_truth": self.truth_path}
+        files = {SPLIT: self.path, GROUND_TRUTH: self.truth_path}
         return {key: hashlib.sha256(_unzip(p)).hexdigest() if p.exists() else None for key, p in files.items()}
 
     @cached_property

@@ -84,6 +84,8 @@ def troubled(tmp_path_factory):
         edit_record(first, 2, ending="context_full", attempt=2, agent={"model": "another", "other_models": ["another"]})
         edit_record(first, 3, ending="output_cut", agent={"tokens": {"input": 5}})
         edit_record(first, 4, ending="not_placed", metrics={}, error="not_placed")
+        edit_record(second, 5, ending="bad_key", metrics={}, error="bad_key")
+        edit(first / "run.json", lambda manifest: manifest["hashes"].update(ground_truth=None))
         edit_record(second, 0, agent={"model": "hidden"})
         note_files(
             first, ("hashed", "w.pt", [1], "a", ""), ("hashed", "w.pt", [2], "b", ""), ("taken", "n", [], "", "x/y")
@@ -155,6 +157,11 @@ def test_python_shows_each(expected):
         assert vlnmon.load_run(name).caveats == vlnmon.table(name)[0]["caveats"] == told
         assert_shows(" ".join(note for row in vlnmon.board(name) for note in row["notes"]), wanted)
         assert name not in WALKED or set(told) <= set(vlnmon.compare(name, name)["notes"])
+
+
+def test_a_cells_aggregate_is_its_row_of_the_table(expected):
+    [row] = vlnmon.table("experiment/grid")
+    assert vlnmon.load_run("experiment/grid").aggregate["path_length"] == round(row["path_length_mean"], 4)
 
 
 def test_a_bundle_shows_each_and_refuses_what_is_broken(troubled, expected):

@@ -1,6 +1,7 @@
 """`vlnmon.Run`: a result as a script or a notebook gets it, in the dicts that its files hold."""
 
 from copy import deepcopy
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -8,9 +9,10 @@ from vlnmon.foreign import paired
 from vlnmon.formats import Json, read_lines
 from vlnmon.formats.records import write_record, write_totals
 from vlnmon.formats.side_files import pose_lines, write_pose
-from vlnmon.model import Result
+from vlnmon.model import SETTINGS, Metrics, Result
 from vlnmon.model.caveats import told
 from vlnmon.results.measures import measured
+from vlnmon.results.paper.cells import Spread
 from vlnmon.store import Trace
 
 
@@ -23,7 +25,7 @@ class Run:
         self.state = result.state
         self.folder = folder
         """None but for a single run."""
-        self.settings = result.origin.settings.model_dump(exclude_unset=True)
+        self.settings = {name: deepcopy(result.origin.settings.recorded(name)) for name in SETTINGS}
         self.hashes = dict(result.origin.hashes)
         self.indices = list(result.by_index)
 
@@ -37,7 +39,9 @@ class Run:
 
     @cached_property
     def aggregate(self) -> Json:
-        return write_totals(measured(self._result).totals)
+        result = measured(self._result)
+        means = {name: Spread.of([*result.repeats] or [result], name).mean for name in result.totals.exact_means}
+        return write_totals(replace(result.totals, exact_means=Metrics(means)))
 
     @cached_property
     def caveats(self) -> list[str]:

@@ -14,6 +14,15 @@ PERCENT = "percent"
 """The unit of a rate, which is stored from 0 to 1."""
 
 
+class Unrecorded(Sendable):
+    """Stands for an action or a collision of an imported path. Any use of it raises, where None would count as 0."""
+
+    def __bool__(self, *_: object) -> bool:
+        raise ValueError("an imported path has no actions and no collisions")
+
+    __eq__ = __radd__ = __index__ = __hash__ = __bool__
+
+
 @dataclass(frozen=True)
 class Walk(Sendable):
     """A walk that has ended, as a measure gets it."""
@@ -28,7 +37,7 @@ class Walk(Sendable):
 
     @property
     def actions(self) -> list[int | None]:
-        """One for each step. An imported path has None for each move."""
+        """One for each step."""
         return [pose.action for pose in self.poses[1:]]
 
 

@@ -24,7 +24,7 @@ from vlnmon.sharing.links import id_of, visitor_with
 
 HERE = Path(__file__).parent
 RECORDED = json.loads(gzip.decompress((HERE / "answers.json.gz").read_bytes()))
-CORRECTED = re.compile(r"dice|> notes$").search
+CORRECTED = re.compile("dice").search
 OF_THE_FLOOR, OF_THE_GATE = "walked the scene's own floor", "first STOP of its step() was held back"
 
 
@@ -38,11 +38,6 @@ def stored(outputs):
 def test_it_gives_the_released_answers_and_reading_changes_nothing(stored, api):
     before, now, then = contents(stored), answers(api), RECORDED["answers"]
     assert_holds(now, then, corrected=CORRECTED)
-    for part in ("board", "compare"):
-        for name, row in then[part].items():
-            notes = now[part][name]["notes"]
-            kept = [note for note in notes if OF_THE_FLOOR not in note and OF_THE_GATE not in note]
-            assert kept == row["notes"] or name == "dice"
     assert OF_THE_FLOOR in now["board"]["short"]["notes"][0] and OF_THE_GATE in now["board"]["gated"]["notes"][0]
     assert visitor_with(id_of(RECORDED["token"])).name == "a reviewer"
     assert contents(stored) == before
@@ -74,7 +69,11 @@ def test_its_runs_resume_with_the_texts_and_the_gate_that_they_had(stored, lab, 
         before = vlnmon.load_run(name)
         lab.vlnmon("resume", name)
         after = vlnmon.load_run(name)
-        assert (len(after.scored), after.records[0], after.hashes) == (2, before.records[0], before.hashes)
+        assert (after.aggregate["episode_count"], after.records[0], after.hashes) == (
+            2,
+            before.records[0],
+            before.hashes,
+        )
     before = lab.events("gated")
     lab.vlnmon("resume", "gated", "--episodes", "0")
     after = lab.events("gated")

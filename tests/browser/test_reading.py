@@ -46,6 +46,7 @@ def test_badges_points_and_the_list_open_what_they_name(site, page):
         expect(page).to_have_url(re.compile("episode=1838"))
         page.wait_for_timeout(1000)  # Plotly would take the next click for half of a double one
 
+    page.get_by_test_id("stMain").evaluate("main => main.scrollTo(0, 0)")
     page.get_by_role("combobox", name="Run shown").fill("other")
     page.get_by_role("option", name="other").click()
     expect(instruction).to_contain_text("Another route.")

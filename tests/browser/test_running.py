@@ -10,7 +10,7 @@ from bridges.worlds.demo import DEMO100
 from tests.support.lab import until
 from tests.support.model import Fail, Say, observe, silence, step
 from tests.support.person import the_way
-from tests.support.records import write_split
+from tests.support.records import habitat_episodes, write_split
 
 
 def press_run(page, episodes):
@@ -176,12 +176,12 @@ def test_the_run_button_goes_through_habitat(habitat_lab, habitat_python, model,
 
 
 def test_what_the_machine_lacks_is_named_before_run_is_pressed(lab, page):
-    write_split(lab.folder / "data", "rand100")
+    write_split(lab.folder / "data", "rand100", habitat_episodes())
     page.goto(lab.dashboard().url)
     expect(page.get_by_role("alert").first).to_contain_text("10 of 10 scenes are missing")
     page.get_by_text("More", exact=True).click()
     page.get_by_role("button", name="Check this machine").click()
-    expect(page.locator(".vm-ok")).to_have_text(["split", "navmeshes", "disk"])
+    expect(page.locator(".vm-ok")).to_have_text(["split", "disk"])
 
 
 def test_a_terminals_run_is_drained_resumed_and_archived_from_the_page(lab, model, page):

@@ -37,6 +37,8 @@ def test_it_gives_the_released_answers_and_reading_changes_nothing(stored, lab, 
     now = answers(api, lambda *arguments: lab.vlnmon(*arguments).stdout)
     for columns, released in zip(now["csv_columns"], then.pop("csv_columns"), strict=True):
         assert set(columns.split(",")) >= set(released.split(","))
+    for row in (row for each in (now, then) for table in each["csv"] for row in table if "notes" in row):
+        row["notes"] = json.loads(row["notes"])
     assert_holds(now, then)
     assert visitor_with(id_of(RECORDED["token"])).name == "a reviewer"
     assert contents(stored) == before

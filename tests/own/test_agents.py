@@ -151,7 +151,7 @@ def test_python_plays_a_run_and_the_seed_reaches_it(lab):
         if __name__ == "__main__":
             small = {"rgb_resolution": 64, "episodes": range(3)}
             capped = vlnmon.run(harness=play, seed=7, max_run_cost=0.5, name="run", **small)
-            assert (capped.state, len(capped.scored), capped.spend.usd) == ("drained", 2, 0.8)
+            assert (capped.state, len(capped.records), vlnmon.board("run")[0]["cost_usd"]) == ("drained", 2, 0.8)
             random = [vlnmon.run(harness="baseline", model="random", seed=seed, **small) for seed in (None, 0, 1)]
             assert random[0].aggregate == random[1].aggregate != random[2].aggregate
             assert len(vlnmon.board(*(each.name for each in random))[0]["repeats"]) == 3

@@ -124,7 +124,7 @@ def test_a_walk_that_is_not_whole_gets_no_value(lab, old_runs):
     write_run(old_runs, "theirs", [record(0)])
     lab.vlnmon("export", "best", "--to", "paths.json")
     vlnmon.import_results("paths.json", split="demo100")
-    for name, why in {"chance": "is damaged", "theirs": "no recorded poses", "paths": "NoneType"}.items():
+    for name, why in {"chance": "is damaged", "theirs": "no recorded poses", "paths": "has no actions"}.items():
         assert vlnmon.episodes(name)[0]["bumps"] is None and why in " ".join(vlnmon.load_run(name).caveats)
 
 
@@ -148,3 +148,24 @@ def test_a_studys_tables_and_a_report_have_the_measure_under_its_own_name(lab, o
     [row] = walk_rows(walks := walks_of(study))
     assert (row["order"], row["measure_order"], person_rows(walks)[-1]["turns"]) == (1, 703, 703)
     assert report_html(find_result("chance")).count("<td>741.00</td>") >= 2 * 3
+
+
+def test_an_imported_path_gets_no_made_up_zero_and_a_yes_or_no_is_tested_as_success_is(lab, old_runs):
+    functions = {
+        "hit": "any(pose.collided for pose in walk.poses)",
+        "turned": "sum(action in (2, 3) for action in walk.actions)",
+        "far": "len(walk.poses)",
+        "passed": "walk.metrics['success']",
+        "some": "len(walk.poses) if walk.episode.index or walk.metrics['success'] else None",
+    }
+    entries = ", ".join(f"{name}: {{python: 'm.py:{name}', better: lower}}" for name in functions)
+    code = "\n".join(f"{name} = lambda walk: {body}" for name, body in functions.items())
+    write(lab, m_py=code, vlnmon_yaml=f"measures: {{{entries}}}")
+    lab.vlnmon("export", "chance", "--to", "paths.json")
+    vlnmon.import_results("paths.json", split="demo100")
+    ours, theirs = vlnmon.table("chance", "paths")
+    assert (ours["hit_mean"], theirs["hit_mean"], theirs["turned_mean"], theirs["far_mean"]) == (1, None, None, 42)
+    found = vlnmon.compare("best", "chance", metric="passed")
+    assert (found["test"], found["p_value"]) == ("McNemar, exact", 0.25)
+    assert found["passed_difference_ci"] == found["success_difference_ci"]
+    assert "**" not in lab.vlnmon("table", "best", "chance", "--metrics", "some", "--format", "markdown").stdout

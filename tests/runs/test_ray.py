@@ -8,20 +8,20 @@ from pathlib import Path
 
 import pytest
 
-from bridges.host.client import HostLost, Placement
+from bridges.host.client import HostLost
 from bridges.host.process import HostProcess
 from bridges.tools.conditions import Terms
 from bridges.worlds.demo import DEMO100
 from driver.episode import play_episode
 from driver.own.guests import Guests
+from driver.recorder import Recorder
 from tests.support.lab import DUMMY_KEY, until
 from tests.support.model import ScriptedModel, observe, step
 from tests.support.network import in_own_network
 from tests.support.runs import Stored
-from vlnmon.harnesses.registry import HARNESSES
 from vlnmon.model.run_settings import RunSettings
 from vlnmon.runs.job import Job
-from vlnmon.runs.validation import checked
+from vlnmon.runs.plan import planned
 from vlnmon.store.attempts import set_aside
 from vlnmon.store.layout import RunFolder
 
@@ -92,16 +92,16 @@ def test_two_nodes_one_of_which_lacks_a_key_and_is_then_killed(lab):
 
 def test_a_worker_that_comes_back_cannot_write_into_the_new_attempt(outputs, monkeypatch):
     (folder := RunFolder(outputs / "baselines/run")).workdir(0).mkdir(parents=True)
-    spec = checked(RunSettings(harness="baseline", rgb_resolution=64), HARNESSES["baseline"])
-    job, plan = Job(folder=folder, spec=spec, split=DEMO100, episodes=[0], ray=None, prices={}), Placement.plan
+    job = Job(**vars(planned(RunSettings(harness="baseline", episodes="0", rgb_resolution=64))), folder=folder)
+    log = Recorder.log
 
-    def given_up_on_in_mid_episode(placement):
+    def given_up_on_in_mid_episode(recorder, event):
         if not folder.attempts.exists():
             set_aside(folder, 0)
             folder.live(0).mkdir()
-        return plan(placement)
+        log(recorder, event)
 
-    monkeypatch.setattr(Placement, "plan", given_up_on_in_mid_episode)
+    monkeypatch.setattr(Recorder, "log", given_up_on_in_mid_episode)
     with HostProcess(DEMO100, terms=Terms(resolution=64)) as host:
         assert play_episode(host.client, Guests(job), 0, 1).metrics.success == 1
         with pytest.raises(HostLost, match="given to another"):

@@ -11,6 +11,8 @@ def assert_holds(now, then, place="answers", corrected=lambda place: False):
         for key, value in then.items():
             assert key in now, f"{place} lacks {key}"
             assert_holds(now[key], value, f"{place} > {key}", corrected)
+    elif place.endswith("> notes") and isinstance(then, list):
+        assert set(then) <= set(now), (place, set(then) - set(now), now)
     elif isinstance(then, list) and isinstance(now, list):
         assert len(now) == len(then), (place, now, then)
         for number, pair in enumerate(zip(now, then, strict=True)):

@@ -88,7 +88,7 @@ def _standing(batch: Batch, runs: list[StoredRun]) -> str:
 
 def headline(run: StoredRun) -> str:
     totals = run.result.totals
-    scores = means_told(totals.exact_means, run.origin.task.ranked[:2])
+    scores = means_told(totals.exact_means, run.origin.task.ranked)[:2]
     return ", ".join([f"{totals.count} of {len(run.result.played)} scored", *scores, f"cost {run.spend}"])
 
 

@@ -5,14 +5,14 @@ from pathlib import Path
 
 from bridges.body import Body
 from bridges.errors import Conflict, Problem
-from bridges.splits import SPLIT, Split
+from bridges.splits import RULER_HASHES, SPLIT, Split
 from vlnmon.human.logbook import Logbook
 from vlnmon.human.recording import SeatedWalk
 from vlnmon.human.seat import Seat
 from vlnmon.human.seats import SEATS
 from vlnmon.human.study import hashes_of, study_of
 from vlnmon.installed import default_split, find_split
-from vlnmon.model import RULER_HASHES, Hashes
+from vlnmon.model import Hashes
 from vlnmon.parts.by_name import body_for
 
 

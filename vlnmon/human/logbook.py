@@ -10,12 +10,12 @@ from pathlib import Path
 from bridges.body import Body, yaw
 from bridges.episodes import Episode
 from bridges.errors import Conflict, Problem
-from bridges.splits import Split
+from bridges.splits import RULER_HASHES, Split
 from vlnmon.foreign import SPLIT_SIZE
 from vlnmon.formats import closing_record, read_events
 from vlnmon.formats.summaries import NO_SUMMARY, Summary, write_kept_record, write_persons_summary
 from vlnmon.installed import available_splits
-from vlnmon.model import RULER_HASHES, Hashes, Record, names
+from vlnmon.model import Hashes, Record, names
 from vlnmon.model.events import Closing, Event, Move, Opening, Seating
 from vlnmon.settings import settings
 from vlnmon.store import RunFolder, check_name, inside, logged_indices

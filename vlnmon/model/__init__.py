@@ -4,7 +4,7 @@ from vlnmon.model.cost import COST, Cost, Price, Spend, Tokens
 from vlnmon.model.endings import AGENTS_ENDINGS, OUTAGES, Ending
 from vlnmon.model.episode_list import format_episodes, parse_episodes
 from vlnmon.model.experiment import Cell, Experiment
-from vlnmon.model.identity import GEOMETRY, RULER_HASHES, hash_of_text
+from vlnmon.model.identity import GEOMETRY, hash_of_text
 from vlnmon.model.matching import joined, pooled, scored_alike, split_labels
 from vlnmon.model.method import ConditionEntry, HarnessEntry, MeasureEntry, Method
 from vlnmon.model.metrics import Metrics, ends_to_four_places, exact_mean, four_places, number

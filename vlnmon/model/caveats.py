@@ -7,6 +7,7 @@ from itertools import chain, combinations
 from textwrap import shorten
 from typing import Any
 
+from bridges.splits import GROUND_TRUTH
 from bridges.tasks.r2r_ce import SPL, SUCCESS
 from bridges.worlds.registry import WORLDS
 from vlnmon.model.endings import LONGER_ANSWERS, Ending
@@ -15,6 +16,7 @@ from vlnmon.model.experiment import not_in_place
 from vlnmon.model.identity import holds_a_programs_stop
 from vlnmon.model.matching import files_that_vary, scored_alike, unrecorded_terms
 from vlnmon.model.model_names import same_model
+from vlnmon.model.progress import LIVE_STATES
 from vlnmon.model.result import Result
 from vlnmon.model.text import words
 
@@ -72,11 +74,16 @@ def _retried(result: Result) -> tuple[int, str] | None:
 
 
 def _how_far(result: Result) -> str | None:
-    if not (result.origin.ours and 0 < len(result.scored) < len(result.played)):
+    has_just_begun = result.state in LIVE_STATES and not result.scored
+    if not (result.origin.ours and len(result.scored) < len(result.played)) or has_just_begun:
         return None
-    if result.origin.format > 1:
+    if result.origin.format > 1 or not result.scored:
         return f"It has scored {len(result.scored)} of {len(result.played)} episodes."
     return "It plays scene by scene, so its episodes so far are no fair sample."
+
+
+def _broken(result: Result) -> str:
+    return format_episodes(each.index for each in result.played if each.broken) if result.broken else ""
 
 
 def _other_models(result: Result) -> tuple[str, str] | None:
@@ -152,6 +159,7 @@ _LAST_TRIES = "It was recorded by another program, which kept only the last try 
 _HELD = "The first STOP of its step() was held back, as a Python agent's was up to vlnmon 0.2."
 _UNVOUCHED = "A command played it, so vlnmon cannot vouch that the agent had no other tools."
 _UNHASHED = "No split hash was recorded, so it may be of another split of that name."
+_NO_TRUTH = "Its split had no file of ground truth (NAME_gt.json.gz) beside it, so it has no nDTW."
 _UNLIKE = "Its repeats scored different episodes, so it has no s.d., and each episode counts once."
 OF_A_RUN: dict[str, Callable[[Result], object]] = {
     "It is broken: {}": lambda run: run.damage,
@@ -159,6 +167,7 @@ OF_A_RUN: dict[str, Callable[[Result], object]] = {
     _LAST_TRIES: lambda run: run.origin.by_people and any(record.attempt is None for record in run.scored),
     "{} of its episodes were played more than once; {} counts.": _retried,
     "It is unfinished. {}": _how_far,
+    "Episode {} was begun and has no score, so the means leave it out.": _broken,
     "In episode {}, {} answered in place of the model asked for.": _other_models,
     "Episode {} outgrew what the provider takes in one request. " + _FEWER_FRAMES: _ended(Ending.CONTEXT_FULL),
     _UNPRICED: lambda run: any(each.record and each.record.cost.lacks_price for each in run.played),
@@ -182,6 +191,7 @@ OF_A_RUN: dict[str, Callable[[Result], object]] = {
     "It read {}, which {} wrote.": lambda run: tuple(map(_listed, zip(*run.origin.files.taken, strict=True))),
     "It wrote {}, which {} read.": lambda run: tuple(map(_listed, zip(*run.origin.files.given, strict=True))),
     "Episodes with no finite {} are left out of its mean.": _left_out,
+    _NO_TRUTH: lambda run: run.scored and run.origin.hashes.get(GROUND_TRUTH, True) is None,
     _UNHASHED: lambda run: run.scored and not run.origin.split_hash,
 }
 """Each text with its rule, which gives what fills it in, or something false where it does not apply."""

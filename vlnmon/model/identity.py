@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from bridges.splits import SPLIT, bare_name
+from bridges.splits import RULER_HASHES, SPLIT, bare_name
 from bridges.tools.aids import StopGate
 from bridges.tools.conditions import CONDITIONS
 from bridges.worlds.registry import NAVMESH
@@ -17,7 +17,6 @@ GEOMETRY = "geometry"
 """The hash of a split less its words. Splits that share it are one ruler."""
 FILE = "file "
 """With its path, it names a file among the terms."""
-RULER_HASHES = (SPLIT, "ground_truth")
 WHO = [name for name, setting in SETTINGS.items() if setting.role == "who"]
 
 

@@ -6,10 +6,11 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain
 from textwrap import shorten
+from typing import Any
 
 from bridges.errors import Problem
 from bridges.tasks import known_measures
-from bridges.tasks.task import Measure
+from bridges.tasks.task import Measure, Unrecorded
 from vlnmon.lab.measures import Measurer, measurers
 from vlnmon.model import COST, Metrics, Played, Result, format_episodes, pooled
 from vlnmon.results.episodes.facts import in_the_splits, remembered, walk_of
@@ -79,5 +80,8 @@ def _with_values(played: Played, own: list[Measurer], faults: dict[tuple[str, st
 def _values(played: Played, own: list[Measurer]) -> list[float | str | None]:
     """A walk that is not whole gets none: a count over no poses would be a 0 that is made up."""
     walk = walk_of(played, *list(in_the_splits(played).values())[:1] if played.origin.split_hash else [])
+    if played.origin.kind == "predictions":
+        unknown: Any = Unrecorded()
+        walk = replace(walk, poses=[replace(pose, action=unknown, collided=unknown) for pose in walk.poses])
     lack = cut_poses(played) or (None if walk.poses else "it has no recorded poses, which vlnmon verify records")
     return [lack or each.of(walk) for each in own]

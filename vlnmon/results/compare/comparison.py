@@ -62,7 +62,7 @@ SIGN_FLIP = "Sign flips by episode"
 _OF_REPEATS = (
     "An episode's score is its mean over the repeats, and it counts for the side that passed it more often. "
     "A tie counts as both passing where they passed it in most repeats, and else as both failing. "
-    "The intervals are a paired bootstrap over episodes."
+    "The interval of a rate is a paired bootstrap over episodes, and any other is Student's."
 )
 
 
@@ -114,6 +114,8 @@ def _pairs(a: Result, b: Result, value: Callable[[Record], float | None]) -> dic
 
 def _difference(a: Result, b: Result, measure: Measure, repeated: bool) -> Difference:
     """The bootstrap is for gaps from -1 to 1, so a measure that is no rate has Student's interval."""
+    if measure in a.labs_measures and all(each.metrics[measure.name] in (0, 1, None) for each in a.scored + b.scored):
+        measure = replace(measure, binary=True)
     pairs = _pairs(a, b, lambda record: record.cost.usd if measure is COST else record.metrics[measure.name]).values()
     gaps = [ours - theirs for ours, theirs in pairs]
     is_drawn = measure.binary or (repeated and measure.unit == PERCENT and all(abs(gap) <= 1 for gap in gaps))

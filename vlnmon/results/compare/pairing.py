@@ -5,7 +5,8 @@ from pathlib import PurePath
 
 from bridges.body import is_same_start
 from bridges.errors import Problem
-from vlnmon.model import GEOMETRY, RULER_HASHES, Played, Result, format_episodes
+from bridges.splits import RULER_HASHES
+from vlnmon.model import GEOMETRY, Played, Result, format_episodes
 from vlnmon.model.matching import mismatch, require_alike
 from vlnmon.results.episodes.facts import start_of
 

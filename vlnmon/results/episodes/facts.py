@@ -49,8 +49,6 @@ def walk_of(played: Played, episode: Episode | None = None) -> Walk:
     record, trace = played.score, Trace.of(played)
     assert record
     poses = trace.poses()
-    if played.origin.kind == "predictions":
-        poses = [replace(pose, collided=None) for pose in poses]
     if episode is None:
         route = Route(plain(record.scene_id), [], [])
         with contextlib.suppress(Problem):  # the map names it

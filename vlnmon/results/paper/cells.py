@@ -101,6 +101,11 @@ class Row:
     def spend(self) -> Spend:
         return sum((run.spend for run in self.runs), Spend())
 
+    def lacking(self, metric: str) -> frozenset[int]:
+        """The episodes that its mean of this leaves out."""
+        partial = (run for run in self.runs if metric in run.totals.left_out)
+        return frozenset(record.index for run in partial for record in run.scored if record.metrics[metric] is None)
+
     def spread(self, metric: str) -> Spread:
         return Spread.of(self.runs, metric)
 

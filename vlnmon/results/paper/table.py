@@ -124,7 +124,7 @@ def _best(rows: list[Row], measure: Measure) -> set[Row]:
     for row in rows if measure.better else []:
         takes_part = not (row.citation or row.unfinished or row.broken or row.replaced)
         if takes_part and (mean := row.spread(measure.name).mean) is not None:
-            walked = tuple(map(row.settings.get, ("split", "world", "episodes")))
+            walked = *map(row.settings.get, ("split", "world", "episodes")), row.lacking(measure.name)
             rivals[walked][row] = float(_figure(measure, mean)) * (1 if measure.better == "higher" else -1)
     unequal = (own for own in rivals.values() if len(set(own.values())) > 1)
     return {row for own in unequal for row, value in own.items() if value == max(own.values())}
