@@ -1,6 +1,7 @@
 """The driver's process. It takes its orders from the runner's pipe, and dies with the runner."""
 
 import contextlib
+import gc
 import os
 import signal
 import traceback
@@ -54,6 +55,7 @@ def drive(batch_json: str, hosts: list[list[str]]) -> None:
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # or a fifth of the time of importing a harness goes to searching for cycles
     orders = lifeline.attach(lambda: os._exit(1))
     _watchdog = lifeline.take_group_along()
     try:

@@ -3,11 +3,13 @@
 import json
 import threading
 import time
+from collections import Counter
 
 import pytest
 
-from tests.support.lab import DUMMY_KEY, until
-from tests.support.model import Cut, Fail, Say, observe, step
+from tests.support.agents import in_turn
+from tests.support.lab import DUMMY_KEY, Lab, until
+from tests.support.model import Cut, Fail, Say, ScriptedModel, observe, step
 from tests.support.runs import Stored
 from vlnmon.model.endings import AGENTS_ENDINGS, FATAL
 
@@ -83,42 +85,56 @@ def test_codex_uses_the_users_login_and_the_tier(lab, model):
 
 TOO_LONG = "prompt is too long: 1000001 tokens > 1000000 maximum. This model's maximum context length is 8 tokens"
 ENDINGS = [
-    ("gave_up", CLAUDE + CODEX, [Say("I am lost in room 429: rate limit, overloaded.")], ()),
-    ("no_tool_call", MINI, [Say("Rate limit 429.")] * 3, ()),
-    ("turn_cap", EVERY, [step(2, delay=0.3)] * 9, ("--max-turns", 3)),
-    ("step_budget", EVERY, [step(2, 2)], ("--step-budget", 2)),
-    ("timeout", EVERY, [observe(delay=2)] * 60, ("--episode-timeout", 8)),
-    ("cost_cap", EVERY, [observe(delay=0.2)] * 60, ("--max-episode-cost", 0.01)),
-    ("refusal", EVERY, [Say("No.", stop_reason="refusal")] * 3, ()),
-    ("context_full", EVERY, [Fail(400, "context_length_exceeded", TOO_LONG)], ()),
-    ("rate_limited", EVERY, [Fail(429, "rate_limit_error")], ()),
-    ("overloaded", EVERY, [Fail(529, "overloaded_error")], ()),
-    ("stream_cut", EVERY, [Cut()], ()),
-    ("bad_key", EVERY, [Fail(401, "authentication_error", f"{DUMMY_KEY} is revoked")], ()),
-    ("no_credit", CLAUDE, [Fail(400, "invalid_request_error", "Your credit balance is too low")], ()),
-    ("no_credit", CODEX + MINI, [Fail(429, "insufficient_quota", "You exceeded your current quota")], ()),
-    ("unknown_model", EVERY, [Fail(404, "not_found_error", "model: nope")], ()),
-    ("request_rejected", EVERY, [Fail(400, "invalid_request_error", "No such parameter.")], ()),
+    ("gave_up", CLAUDE + CODEX, [Say("I am lost in room 429: rate limit, overloaded.")], {}),
+    ("no_tool_call", MINI, [Say("Rate limit 429.")] * 3, {}),
+    ("turn_cap", EVERY, [step(2, delay=0.3)] * 9, {"max_turns": 3}),
+    ("step_budget", EVERY, [step(2, 2)], {"step_budget": 2}),
+    ("timeout", EVERY, [observe(delay=2)] * 60, {"episode_timeout": 8}),
+    ("cost_cap", EVERY, [observe(delay=0.2)] * 60, {"max_episode_cost": 0.01}),
+    ("refusal", EVERY, [Say("No.", stop_reason="refusal")] * 3, {}),
+    ("context_full", EVERY, [Fail(400, "context_length_exceeded", TOO_LONG)], {}),
+    ("rate_limited", EVERY, [Fail(429, "rate_limit_error")], {}),
+    ("overloaded", EVERY, [Fail(529, "overloaded_error")], {}),
+    ("stream_cut", EVERY, [Cut()], {}),
+    ("bad_key", EVERY, [Fail(401, "authentication_error", f"{DUMMY_KEY} is revoked")], {}),
+    ("no_credit", CLAUDE, [Fail(400, "invalid_request_error", "Your credit balance is too low")], {}),
+    ("no_credit", CODEX + MINI, [Fail(429, "insufficient_quota", "You exceeded your current quota")], {}),
+    ("unknown_model", EVERY, [Fail(404, "not_found_error", "model: nope")], {}),
+    ("request_rejected", EVERY, [Fail(400, "invalid_request_error", "No such parameter.")], {}),
 ]
 
 
-@pytest.mark.parametrize(
-    ("harness", "ending", "script", "options"),
-    [
-        pytest.param(h, e, script, options, id=f"{h}-{e}")
-        for e, harnesses, script, options in ENDINGS
-        for h in harnesses
-    ],
-)
-def test_each_ending_after_a_step(lab, model, harness, ending, script, options):
-    lab.env["VLNMON_RETRY_WAITS"] = "[]"
-    model.script = [step(1), *script]
-    if isinstance(script[0], Fail):  # also for a compacted history, which counts its turns afresh
-        model.script[0] = lambda: step(1) if len(model.requests) == 1 else script[0]
-    lab.vlnmon(
-        *arguments(harness, "--episodes", "0-1" if ending in FATAL else "0", *options), ok=ending in AGENTS_ENDINGS
-    )
-    run = Stored(lab.run_path(harness))
+@pytest.fixture(scope="module")
+def endings(tmp_path_factory):
+    """One experiment, with a cell for each harness and ending, which the model tells apart by its first prompt."""
+    cases = {f"<{h}:{e}>": (h, e, script, options) for e, harnesses, script, options in ENDINGS for h in harnesses}
+    asked_so_far = Counter()
+
+    def reply(asked):
+        [case] = (case for case in cases if case[1:-1].encode() in asked.body)
+        asked_so_far[case] += 1
+        script = cases[case][2]
+        if isinstance(script[0], Fail):  # also for a compacted history, which counts its turns afresh
+            return step(1) if asked_so_far[case] == 1 else script[0]
+        return in_turn(step(1), *script, Say("I am done."))(asked)
+
+    cells = [
+        {"harness": h, "model": MODELS[h], "first_prompt": case, "episodes": "0-1" if e in FATAL else "0", **options}
+        for case, (h, e, _, options) in cases.items()
+    ]
+    with Lab(tmp_path_factory.mktemp("endings")) as lab, ScriptedModel() as model:
+        lab.use(model)
+        lab.env["VLNMON_RETRY_WAITS"], model.script = "[]", reply
+        (lab.folder / "all.yaml").write_text(json.dumps({"settings": {"condition": "bare"}, "cells": cells}))
+        lab.vlnmon("experiment", "all.yaml", ok=False, timeout=1200)
+    assert not any(DUMMY_KEY.encode() in path.read_bytes() for path in lab.outputs.rglob("*") if path.is_file())
+    runs = (path.parent for path in lab.outputs.glob("*/*/run.json"))
+    return {json.loads((run / "run.json").read_text())["settings"]["first_prompt"]: run for run in runs}
+
+
+@pytest.mark.parametrize(("harness", "ending"), [(h, e) for e, harnesses, *_ in ENDINGS for h in harnesses])
+def test_each_ending_after_a_step(endings, harness, ending):
+    run = Stored(endings[f"<{harness}:{ending}>"])
     [record] = run.records.values()
     assert record["ending"] == ending, record
     assert (bool(record["metrics"]), "error" in record) == (ending in AGENTS_ENDINGS, ending not in AGENTS_ENDINGS)
@@ -129,7 +145,6 @@ def test_each_ending_after_a_step(lab, model, harness, ending, script, options):
     assert ending in AGENTS_ENDINGS or ending.replace("_", " ") in run.progress.message
     if ending == "turn_cap":
         assert record["metrics"]["steps_taken"] == 3
-    assert not any(DUMMY_KEY.encode() in path.read_bytes() for path in lab.outputs.rglob("*") if path.is_file())
 
 
 @pytest.mark.parametrize("harness", EVERY)
