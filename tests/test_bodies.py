@@ -70,6 +70,7 @@ def test_a_body_that_makes_no_sense_is_refused_by_key(outputs, tmp_path, entry, 
 
 
 @pytest.mark.parametrize("turn", [30, 25])
+@pytest.mark.slow
 def test_the_tools_say_what_the_body_does(turn):
     body = replace(RXR, turn_angle=turn)
     with HostProcess(DEMO100, terms=Terms(resolution=64, body=body)) as host:
@@ -161,6 +162,7 @@ def test_an_agent_and_a_person_play_in_hindi_and_are_compared(lab, model, page):
     assert moves == ["down", "up", "forward", "STOP"]
 
 
+@pytest.mark.slow
 def test_a_third_of_the_frame_that_is_all_hole_has_no_clearance(monkeypatch):
     depth = np.full((48, 66), 0.5, np.float32)
     depth[:, :40], depth[:, 44:] = np.nan, 0

@@ -25,6 +25,8 @@ from vlnmon.results.lookup import find_all, find_result, named_or_all
 from vlnmon.results.paper.table import table_text
 from vlnmon.settings import settings
 
+pytestmark = pytest.mark.slow
+
 AGENT = "def play(episode):\n    episode.step([1] * (3 + episode.seed))\n    episode.stop()"
 GRID = """
     settings: {harness: mine, model: asked, body: odd, episodes: 0-5, rgb_resolution: 64}

@@ -49,6 +49,7 @@ def test_the_visible_gpus_are_those_that_cuda_would_see(setting, found):
     assert [place for _, place in chosen(setting, ["GPU-a1", "GPU-b2", "GPU-c3"])] == found
 
 
+@pytest.mark.slow
 def test_the_workers_take_the_gpus_in_turn_in_this_python_if_it_has_the_world(outputs, monkeypatch):
     monkeypatch.setitem(WORLDS, "demo", replace(DEMO, uses_gpu=True, interpreter="UNSET", package="numba"))
     monkeypatch.setattr(hosts, "visible_gpus", lambda: [Gpu("3", None), Gpu("5", None)])

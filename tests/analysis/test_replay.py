@@ -19,6 +19,8 @@ from vlnmon.results.lookup import find_result
 from vlnmon.results.player.floor_map import WalkMap
 from vlnmon.store.trace import Trace
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def played(tmp_path_factory):

@@ -23,6 +23,8 @@ from vlnmon.human.study import create_study
 from vlnmon.sharing.links import Visitor
 from vlnmon.sharing.rule import refusal
 
+pytestmark = pytest.mark.slow
+
 KEY = "a-made-up-key-0123456789"
 AGENT = f"""
     import getpass, os, socket

@@ -37,6 +37,7 @@ def write_paths(folder, paths):
 
 
 @pytest.mark.parametrize(("world", "split"), [("lab", "demo100"), ("habitat_lab", "demo_houses")])
+@pytest.mark.slow
 def test_a_clumsy_walkers_predictions_get_the_same_seven_measures(request, outputs, world, split):
     lab = request.getfixturevalue(world)
     write(lab, clumsy_py=CLUMSY)
@@ -55,6 +56,7 @@ def test_a_clumsy_walkers_predictions_get_the_same_seven_measures(request, outpu
     assert "was imported" in lab.vlnmon("resume", "walks", "--episodes", 0, ok=False).stderr
 
 
+@pytest.mark.slow
 def test_a_path_that_jumps_or_leaves_the_floor_is_flagged_and_rxrs_lines_are_read(outputs, tmp_path):
     first, second, third = DEMO100.episodes[:3]
     paths = [first.start_position, first.goals[0]], [*second.locations, [-9, 0.2, -9]], third.locations[1:]

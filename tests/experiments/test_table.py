@@ -58,6 +58,7 @@ def test_cells_are_compared_by_episode_with_their_repeats_together(runs):
 
 
 @pytest.mark.parametrize("episodes", [20, 100])
+@pytest.mark.slow
 def test_the_interval_covers_and_the_test_keeps_its_level(episodes):
     """Episodes differ in how hard they are, and in which side they suit, so repeats are not independent."""
     dice = np.random.default_rng(1)

@@ -116,6 +116,7 @@ def test_a_large_reply_is_fitted_alike_on_each_harness_and_logged_as_it_was_sent
     assert max(path.stat().st_size for path in lab.run_path("run").rglob("*.jsonl")) < 500_000
 
 
+@pytest.mark.slow
 def test_a_blank_line_does_not_end_the_bridge():
     hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "a", "version": "1"}}
     request = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello})

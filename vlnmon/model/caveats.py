@@ -74,8 +74,8 @@ def _retried(result: Result) -> tuple[int, str] | None:
 
 
 def _how_far(result: Result) -> str | None:
-    has_just_begun = result.state in LIVE_STATES and not result.scored
-    if not (result.origin.ours and len(result.scored) < len(result.played)) or has_just_begun:
+    is_unknown = not result.scored and result.state in (*LIVE_STATES, "broken")
+    if not (result.origin.ours and len(result.scored) < len(result.played)) or is_unknown:
         return None
     if result.origin.format > 1 or not result.scored:
         return f"It has scored {len(result.scored)} of {len(result.played)} episodes."
@@ -83,7 +83,8 @@ def _how_far(result: Result) -> str | None:
 
 
 def _broken(result: Result) -> str:
-    return format_episodes(each.index for each in result.played if each.broken) if result.broken else ""
+    played = result.played if result.broken and result.summarised else []
+    return format_episodes(each.index for each in played if each.broken)
 
 
 def _other_models(result: Result) -> tuple[str, str] | None:
