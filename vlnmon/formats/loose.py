@@ -1,5 +1,6 @@
 """Values in a file that any program may have written, as the types that we want."""
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
@@ -48,17 +49,17 @@ class Spelling(Generic[T]):
         self._keys = [(name, key.rstrip("?"), key.endswith("?")) for name, key in keys.items()]
 
     @cached_property
-    def _adapter(self) -> TypeAdapter[T]:
-        return TypeAdapter(self.kind)
+    def _validated(self) -> Callable[[Json], T]:
+        return TypeAdapter(self.kind).validator.validate_python
 
     def read(self, stored: Json, /, **known: object) -> T:
         """A value of the wrong type counts as not recorded."""
         given = {name: value for name, key, _ in self._keys if (value := stored.get(key)) is not None} | known
         try:
-            return self._adapter.validate_python(given)
+            return self._validated(given)
         except ValidationError as error:
             odd = {each["loc"][0] for each in error.errors()}
-            return self._adapter.validate_python({name: value for name, value in given.items() if name not in odd})
+            return self._validated({name: value for name, value in given.items() if name not in odd})
 
     def write(self, value: T) -> Json:
         return {key: own for name, key, optional in self._keys if (own := getattr(value, name)) or not optional}

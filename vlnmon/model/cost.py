@@ -1,7 +1,8 @@
 """Tokens, their prices, and what attempts have cost. An unknown cost is None, and never 0."""
 
 from collections.abc import Iterable
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
+from operator import add
 from typing import Annotated
 
 from pydantic import BaseModel, Field
@@ -25,7 +26,7 @@ class Tokens:
         return self.input + self.cached_input + self.cache_write
 
     def __add__(self, other: "Tokens") -> "Tokens":
-        return Tokens(*map(sum, zip(astuple(self), astuple(other), strict=True)))
+        return Tokens(*map(add, vars(self).values(), vars(other).values()))
 
 
 class Price(BaseModel, frozen=True, extra="forbid"):
@@ -89,7 +90,7 @@ class Spend:
         return bool(self.known or self.estimated)
 
     def __add__(self, other: "Spend") -> "Spend":
-        return Spend(*map(sum, zip(astuple(self), astuple(other), strict=True)))
+        return Spend(*map(add, vars(self).values(), vars(other).values()))
 
     def __str__(self) -> str:
         if not self.any_known:

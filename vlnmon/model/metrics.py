@@ -8,10 +8,12 @@ from pydantic import PlainValidator
 
 from bridges.tasks.r2r_ce import SUCCESS
 
+_LARGEST = 1e300
+
 
 def number(value: object) -> float | None:
     """A finite number or a bool as a float; None for anything else."""
-    return float(value) if isinstance(value, float | int) and -1e300 < value < 1e300 else None
+    return float(value) if isinstance(value, (float, int)) and -_LARGEST < value < _LARGEST else None
 
 
 def exact_mean(values: Iterable[object]) -> float | None:
@@ -38,7 +40,11 @@ class Metrics(dict[str, float | None]):
 
     @classmethod
     def of(cls, measured: object) -> "Metrics":
-        return cls({name: number(value) for name, value in measured.items()} if isinstance(measured, dict) else {})
+        found = cls(measured if isinstance(measured, dict) else {})
+        for name, value in found.items():
+            if type(value) is not float or not -_LARGEST < value < _LARGEST:  # the Board does this a million times
+                found[name] = number(value)
+        return found
 
     def __missing__(self, name: str) -> None:
         return None

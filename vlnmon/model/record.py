@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import SkipValidation
 
 from bridges.episodes import Episode
-from bridges.tasks.r2r_ce import STEPS
+from bridges.tasks.r2r_ce import STEPS, SUCCESS
 from vlnmon.model.cost import Cost
 from vlnmon.model.metrics import Measured, Metrics, Number, exact_mean, four_places, mean
 
@@ -80,7 +80,7 @@ class Record:
     @property
     def scored(self) -> bool:
         """The one scoring rule: the env gave a verdict, and no error stopped the agent before its first step."""
-        return self.metrics.success is not None and not (self.fault and not self.steps)
+        return self.metrics[SUCCESS.name] is not None and not (self.fault and not self.steps)
 
     @property
     def passed(self) -> bool:

@@ -107,7 +107,7 @@ class Result:
 
     @cached_property
     def scored(self) -> list[Record]:
-        return [each.score for each in self.played if each.score]
+        return [score for each in self.played if (score := each.score)]
 
     @cached_property
     def broken(self) -> int:
@@ -147,7 +147,7 @@ class Result:
 
     @cached_property
     def scores(self) -> dict[int, Record]:
-        return {index: each.score for index, each in self.by_index.items() if each.score}
+        return {index: score for index, each in self.by_index.items() if (score := each.score)}
 
     @cached_property
     def badges(self) -> dict[int, Badge]:

@@ -1,16 +1,17 @@
 """The intervals, all 95%, and the tests. Those that draw lots are seeded. scipy is imported late, as it is slow."""
 
 import math
-from statistics import fmean
+from statistics import NormalDist, fmean
 
 LEVEL = 0.95
 DRAWS = 10_000
 
 
 def wilson(successes: int, count: int) -> list[float]:
-    from scipy.stats import binomtest
-
-    return list(map(float, binomtest(successes, count).proportion_ci(LEVEL, "wilson")))
+    """In closed form, since every Board has it, and importing scipy takes longer than reading 500 runs."""
+    squared = NormalDist().inv_cdf((1 + LEVEL) / 2) ** 2
+    half = math.sqrt(squared * (successes * (count - successes) / count + squared / 4))
+    return [min(1.0, max(0.0, (successes + squared / 2 + end) / (count + squared))) for end in (-half, half)]
 
 
 def mcnemar(only_a: int, only_b: int) -> float:
