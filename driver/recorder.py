@@ -112,7 +112,7 @@ class Recorder(contextlib.ExitStack):
                     if part.frame and part.png:
                         self._save(part.frame, base64.b64decode(part.png))
                 self._unanswered[call.call.id] = call
-                append_line(self._actions, {"t": self.elapsed, **write_action(call)})
+                append_line(self._actions, {"t": self.elapsed, **scrub(write_action(call))})
             for pose in poses:
                 self.steps = pose.step
                 append_line(self._poses, {"t": self.elapsed, **write_pose(pose)})

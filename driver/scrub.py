@@ -6,15 +6,9 @@ import sys
 from typing import Any
 
 from bridges.tools import IMAGE_MARKER
-from vlnmon.formats import SECRET, known_secrets, without_passwords
+from vlnmon.formats import without_secrets
 
 _IMAGE = re.compile(r"(data:image/\w+;base64,)?(iVBORw0KGgo|/9j/)[A-Za-z0-9+/]{100,}={0,2}")
-_secrets: list[str] = []
-
-
-def guard_secrets(addresses: str) -> None:
-    """From now on, the environment's keys and the passwords in these addresses stay out of all that is logged."""
-    _secrets.extend(known_secrets(addresses))
 
 
 def guard_output() -> None:
@@ -32,11 +26,9 @@ class _Scrubbed(io.TextIOWrapper):
 def scrub(value: Any) -> Any:
     """A provider's error may quote the key that it refused."""
     if isinstance(value, dict):
-        return {key: scrub(item) for key, item in value.items()}
+        return {scrub(key): scrub(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [scrub(item) for item in value]
     if isinstance(value, str):
-        value = without_passwords(_IMAGE.sub(IMAGE_MARKER, value))
-        for secret in _secrets:
-            value = value.replace(secret, SECRET)
+        return without_secrets(_IMAGE.sub(IMAGE_MARKER, value))
     return value

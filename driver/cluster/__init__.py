@@ -1,4 +1,4 @@
-"""Workers on a Ray cluster. Nothing else imports Ray, and no secret is sent: each node uses its own sign-in."""
+"""Workers on a Ray cluster. Nothing else imports Ray, and each node uses its own sign-in."""
 
 import contextlib
 import math
@@ -125,7 +125,7 @@ class RayWorker:
     def ready(self) -> bool:
         """An idle actor can be lost too, and must not cost an episode one of its attempts."""
         if self._starting is None and time.monotonic() - self._heard > IDLE_SEC:
-            self._starting = self._actor.start.remote()
+            self._starting = self._actor.start.remote(self._orders)
         if self._starting is not None and ray.wait([self._starting], timeout=0)[0]:
             with contextlib.suppress(HostLost):
                 if fault := self._get(self._starting):
@@ -146,8 +146,8 @@ class RayWorker:
     def _replace(self) -> None:
         asks = {"num_cpus": CPU_SHARE, "num_gpus": self._gpu_share, "scheduling_strategy": "SPREAD"}
         actors: Any = ray.remote(NodeWorker)
-        self._actor = actors.options(max_concurrency=2, **asks).remote(self._orders)
-        self._starting = self._actor.start.remote()
+        self._actor = actors.options(max_concurrency=2, **asks).remote()  # Ray would store an actor's arguments
+        self._starting = self._actor.start.remote(self._orders)
 
     def _get(self, answer: Any) -> Any:
         try:

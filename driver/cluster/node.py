@@ -68,19 +68,18 @@ def check_node(orders: Orders, token: Path, wanted_version: str) -> str | None:
 class NodeWorker:
     """The actor: a local worker that owns its env host, and takes its harness along when it dies."""
 
-    def __init__(self, orders: Orders) -> None:
-        self._orders = orders
+    def __init__(self) -> None:
         self._worker: LocalWorker | None = None
         if os.getpgrp() != os.getpid():
             os.setpgrp()
         self._watchdog = lifeline.take_group_along()
 
-    def start(self) -> str | None:
+    def start(self, orders: Orders) -> str | None:
         """Returns why it cannot, if so. Called again, it only shows that the actor lives."""
         if self._worker:
             return None
         try:
-            batch = self._orders.settle_in()
+            batch = orders.settle_in()
             hosts = batch.new_hosts()
             prepare(batch.jobs)
             for host in hosts:

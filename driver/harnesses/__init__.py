@@ -8,8 +8,8 @@ from collections.abc import Callable
 from pkgutil import resolve_name
 from unittest.mock import patch
 
-from driver.scrub import guard_secrets
 from driver.session import Session
+from vlnmon.formats import learn_secrets
 from vlnmon.harnesses.harness import Harness
 from vlnmon.runs.job import Job
 
@@ -26,7 +26,7 @@ def prepare(jobs: list[Job]) -> None:
 
 
 def guard_secrets_of(jobs: list[Job]) -> None:
-    guard_secrets(" ".join({str(value) for job in jobs for value in job.spec.extra.values()}))
+    learn_secrets([job.spec.extra for job in jobs])
 
 
 def adapter_of(harness: Harness) -> Play:

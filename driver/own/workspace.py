@@ -11,6 +11,7 @@ from pathlib import Path
 
 from bridges.guest.files import is_weights, version_of
 from bridges.splits import Split
+from vlnmon.formats.secrets import bytes_without_secrets
 from vlnmon.lab.sources import MAX_COPIED_BYTES
 from vlnmon.model import Method
 from vlnmon.settings import Settings, settings
@@ -45,7 +46,10 @@ class Workspace:
         for path in self._files():
             if version_of(path) != self._given.get(path):
                 (target := kept / path.relative_to(self.folder)).parent.mkdir(parents=True, exist_ok=True)
-                shutil.move(path, target)
+                if path.is_file() and path.stat().st_size <= MAX_COPIED_BYTES:
+                    target.write_bytes(bytes_without_secrets(path.read_bytes()))
+                else:
+                    shutil.move(path, target)
 
     def _fill(self, source: Path, target: Path) -> None:
         target.mkdir()

@@ -108,7 +108,8 @@ def test_damaged_notes_spoil_only_the_notes_and_only_what_can_be_exported_is_off
     expect(page.locator("button[data-badge]")).to_have_count(2)
     button(page, "Export").click()
     offered = page.locator(".vm-menu a")
-    expect(offered).to_have_text(["Log as PDF", "Log as HTML", "Run report", "Episodes as CSV", "Download paper.zip"])
+    bundles = ["Download paper.zip", "Download anonymous.zip"]
+    expect(offered).to_have_text(["Log as PDF", "Log as HTML", "Run report", "Episodes as CSV", *bundles])
     with page.expect_download() as download:
         offered.nth(3).click()
     rows = list(csv.DictReader(download.value.path().read_text().splitlines()))

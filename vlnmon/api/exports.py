@@ -51,7 +51,8 @@ def bundle(result: Annotated[list[str], Query()], anonymous: bool = False, frame
     with _one_of_a_few(), tempfile.NamedTemporaryFile(suffix=".zip") as made:
         write_bundle(results, Path(made.name), anonymous, frames)
         file = Path(made.name).open("rb")  # noqa: SIM115  it outlives the name, and closes with the reply
-    return _download(iter(partial(file.read, 1 << 20), b""), "paper.zip", BackgroundTask(file.close))
+    name = "anonymous.zip" if anonymous else "paper.zip"
+    return _download(iter(partial(file.read, 1 << 20), b""), name, BackgroundTask(file.close))
 
 
 @contextlib.contextmanager

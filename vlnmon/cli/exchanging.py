@@ -36,6 +36,7 @@ def export(
     episode: Annotated[int | None, typer.Option(help="An episode's index.")] = None,
     anonymous: Annotated[bool, typer.Option("--anonymous", help="A bundle for a double-blind review.")] = False,
     frames: Annotated[bool, typer.Option(help="Whether a bundle holds the frames.")] = True,
+    leave_out: Annotated[list[str] | None, typer.Option(help="A file to keep out of a bundle. Repeatable.")] = None,
 ) -> None:
     """Write a bundle for a reviewer; a run's table, predictions or report; or an episode's log, video or map."""
     suffix = to.suffix.lower().removeprefix(".")
@@ -51,20 +52,20 @@ def export(
     pieces = [] if is_bundle else exports.export(found[0], episode, suffix)
     to.parent.mkdir(parents=True, exist_ok=True)
     if is_bundle:
-        _bundle(found, to, anonymous, frames)
+        _bundle(found, to, anonymous, frames, leave_out or [])
     else:
         with to.open("wb") as file:
             file.writelines(pieces)
     print(to)
 
 
-def _bundle(results: list[Result], to: Path, anonymous: bool, frames: bool) -> None:
+def _bundle(results: list[Result], to: Path, anonymous: bool, frames: bool, left_out: list[str]) -> None:
     """An earlier one of that name stays until this one is whole."""
     from vlnmon.results.bundle.archive import MATTERPORT, has_licensed_frames, write_bundle
 
     draft = to.with_name(f".{to.name}.part")
     try:
-        altered = write_bundle(results, draft, anonymous, frames)
+        altered = write_bundle(results, draft, anonymous, frames, left_out)
         draft.replace(to)
     finally:
         draft.unlink(missing_ok=True)

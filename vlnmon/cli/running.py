@@ -129,7 +129,7 @@ def resume(
     max_run_cost: Annotated[float | None, _option("max_run_cost")] = None,
     detach: Annotated[bool, _option("detach")] = False,
     ray: Ray = None,
-    extra: Annotated[list[str] | None, typer.Option(help="api_base=URL again, if it has a password.")] = None,
+    extra: Annotated[list[str] | None, typer.Option(help="KEY=VALUE again, for one that holds a secret.")] = None,
     changed_code: Annotated[bool, typer.Option("--changed-code", help="Go on although your code changed.")] = False,
 ) -> None:
     """Play a run's missing and unscored episodes, with its recorded settings."""

@@ -12,6 +12,10 @@ from vlnmon.model import Cost, Discarded, Ending, Origin
 
 FOLDERS_OF_OTHERS = {"mip-claude": "claudecode", "mip-codex": "codex", "mip-mini": "mini-swe-agent"}
 """Under `outputs/`, by the name of their source here."""
+GIT_STATE = "git"
+"""The key under which its files hold the commit and the branch."""
+PRIVATE = ("code_*", "codex_home")
+"""In a run's folder: its copy of the code, and Codex's login and sessions."""
 _HARNESSES = {"claude": "claude-sdk", "codex": "codex", "mini": "mini-swe"}
 """Ours, by how its own names begin."""
 _EARLIER_LOG = re.compile(r"episode_(\d{1,9})\.attempt(\d{1,4})\.jsonl")

@@ -21,7 +21,7 @@ from vlnmon.formats.loose import Json, NewerFormat
 from vlnmon.formats.manifest import read_manifest, read_our_origin
 from vlnmon.formats.reported import Reported
 from vlnmon.formats.rulers import read_task
-from vlnmon.formats.secrets import SECRET, known_secrets, without_passwords
+from vlnmon.formats.secrets import SECRET, learn_secrets, without_secrets
 from vlnmon.formats.side_files import Route
 from vlnmon.formats.summaries import NO_SUMMARY, Summary, read_summary
 from vlnmon.formats.tables import FORMATS, Table, TextRow, figure, to_csv, to_html, written

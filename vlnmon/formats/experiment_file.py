@@ -11,9 +11,9 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, Field, TypeAdapter
 
 from bridges.splits import SUFFIXES
-from vlnmon.formats.json_files import read_json, write_json
+from vlnmon.formats.json_files import dumps, loads, read_json, write_json
 from vlnmon.formats.loose import Json, require_known_format, strictly
-from vlnmon.formats.secrets import without_passwords
+from vlnmon.formats.secrets import learn_secrets, without_secrets
 from vlnmon.formats.users_files import as_extra
 from vlnmon.formats.yaml_files import KeyPath, YamlFile, is_quoted
 from vlnmon.model import FORMAT, SETTINGS, Experiment, RunSettings, plain
@@ -89,6 +89,7 @@ class ExperimentFile:
         settings = {key: self._value(key, place, value) for key, (place, value) in given.items()}
         if "extra" in shared and isinstance(settings["extra"], dict):
             settings["extra"] = (self._value("extra", *shared["extra"]) or {}) | settings["extra"]
+        learn_secrets(settings.get("extra"))
         chosen = {key: _as_label(value) for key, (_, value) in own.items()}
         return Asked(chosen, settings, {key: place for key, (place, _) in given.items()})
 
@@ -117,8 +118,8 @@ def _typed(value: Any) -> Any:
 
 def _as_label(value: Any) -> str:
     if isinstance(value, dict):
-        return ";".join(f"{key}:{_as_label(each)}" for key, each in value.items()) or "none"
-    return ";".join(map(_as_label, value)) if isinstance(value, list) else without_passwords(plain(value)) or "default"
+        return ";".join(f"{key}:{_as_label(each)}" for key, each in loads(dumps(value)).items()) or "none"
+    return ";".join(map(_as_label, value)) if isinstance(value, list) else without_secrets(plain(value)) or "default"
 
 
 def read_experiment(path: Path) -> Experiment | None:

@@ -12,7 +12,7 @@ from typing import Any, BinaryIO
 
 from bridges.errors import Conflict, Problem
 from vlnmon.formats.loose import Json, T
-from vlnmon.formats.secrets import without_passwords
+from vlnmon.formats.secrets import without_known
 
 Stamp = tuple[int, int, int]
 
@@ -30,7 +30,7 @@ def dumps(value: Any, indent: int | None = None) -> str:
         text = json.dumps(value, allow_nan=False, indent=indent, default=str)
     except ValueError:
         text = json.dumps(loads(json.dumps(value, default=str)), indent=indent)
-    return without_passwords(text)
+    return without_known(text)
 
 
 def open_plain(path: Path) -> BinaryIO:

@@ -13,6 +13,7 @@ from vlnmon.formats.json_files import dumps, read_json, write_json
 from vlnmon.formats.lines import read_lines
 from vlnmon.formats.loose import Json, Spelling, strictly
 from vlnmon.formats.records import read_cost
+from vlnmon.formats.secrets import learn_secrets, without_secrets
 from vlnmon.model import Cost, Note, number
 
 Points = list[list[float]]
@@ -88,4 +89,6 @@ def read_notes(path: Path) -> dict[int, Note]:
 
 
 def write_note(path: Path, index: int, note: Note) -> None:
+    learn_secrets()
+    note = Note(*(text and without_secrets(text) for text in vars(note).values()))
     write_json(path, (read_json(path) or {}) | {str(index): _NOTE.write(note)})

@@ -6,6 +6,7 @@ import subprocess
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from vlnmon.formats.secrets import bytes_without_secrets
 from vlnmon.lab.digests import digest
 from vlnmon.model import Method
 
@@ -33,7 +34,7 @@ def keep_copy(method: Method, folder: Path) -> None:
     for path in filter(_is_small, map(Path, method.files)):
         copy = folder.joinpath(*("_" if part == ".." else part for part in path.parts))
         copy.parent.mkdir(parents=True, exist_ok=True)
-        copy.write_bytes(path.read_bytes())
+        copy.write_bytes(bytes_without_secrets(path.read_bytes()))
 
 
 def with_git_state(method: Method) -> Method:

@@ -38,5 +38,5 @@ def request_like(name: str | Path, /, **given: Any) -> tuple[RunSettings, Local,
     settings.update(earlier_bodies=[origin.body])
     settings |= given | {"extra": settings.get("extra", {}) | given.get("extra", {})}
     if SECRET in str(settings["extra"]):
-        raise Problem("A password is never stored. Give its address again, with --extra.")
+        raise Problem("A secret is never stored. Give it again, with --extra.")
     return *local_request(**settings), cautions

@@ -94,7 +94,7 @@ def resume_job(
     origin = read_our_origin(folder.manifest)
     extra = origin.settings.extra | changes.pop("extra", {})
     if withheld := next((key for key, value in extra.items() if SECRET in str(value)), None):
-        raise Problem(f"A password is never stored. Give it again: vlnmon resume {folder.name} --extra {withheld}=URL")
+        raise Problem(f"A secret is never stored. Give it again: vlnmon resume {folder.name} --extra {withheld}=…")
     spec = origin.settings.model_copy(update={"detach": False, "extra": extra, **changes})
     agent = origin.method.harness.python if trusted and origin.method.harness else None
     entries = entries_for(spec, agent if agent and name_of(agent) == spec.harness else None)

@@ -18,7 +18,14 @@ from vlnmon.runs import provenance, standard
 from vlnmon.runs.briefing import read_briefing
 from vlnmon.runs.checks import require_ready
 from vlnmon.runs.request import NAMES_ONLY, Local
-from vlnmon.runs.validation import checked, prices_for, require_effort, require_instructions, require_vouched
+from vlnmon.runs.validation import (
+    checked,
+    prices_for,
+    require_effort,
+    require_instructions,
+    require_no_secret,
+    require_vouched,
+)
 
 
 @dataclass(frozen=True)
@@ -59,6 +66,7 @@ def planned(request: RunSettings, local: Local = NAMES_ONLY, budgeted: bool = Fa
         local = replace(local, briefing_file=(file := Path(entries.condition.briefing).expanduser()))
         spec = spec.model_copy(update={"briefing": read_briefing(file)})
     spec = checked(spec, harness)
+    require_no_secret(entries and entries.model_dump(), "Its entry in vlnmon.yaml")
     named = local.split_file or spec.split
     split = standard.split_named(named) if spec.standard else find_split(named)
     if local.episode_ids:

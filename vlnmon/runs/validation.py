@@ -2,10 +2,11 @@
 
 from bridges.errors import Problem
 from bridges.splits import Split
-from vlnmon.formats.secrets import PASSWORD
+from vlnmon.formats.secrets import PASSWORD, learn_secrets, without_secrets
 from vlnmon.harnesses import model_list
 from vlnmon.harnesses.harness import Harness
 from vlnmon.model import SETTINGS, Method, Price, RunSettings, check_limit
+from vlnmon.model.text import texts_in
 from vlnmon.parts.lab_file import read_lab
 from vlnmon.runs.briefing import check_briefing, check_text
 from vlnmon.store import check_name
@@ -13,6 +14,9 @@ from vlnmon.store import check_name
 
 def checked(spec: RunSettings, harness: Harness) -> RunSettings:
     """With the harness's defaults filled in."""
+    learn_secrets(spec.extra)
+    for key in SETTINGS.keys() - {"extra"}:
+        require_no_secret(getattr(spec, key), f"The setting {key}")
     if spec.tier not in harness.tiers:
         raise Problem(f"{harness.name} has no tier {spec.tier!r}: choose from {', '.join(harness.tiers)}.")
     for key, value in spec.extra.items():
@@ -36,6 +40,12 @@ def checked(spec: RunSettings, harness: Harness) -> RunSettings:
     ]:
         check_text(text or "", what)
     return spec.model_copy(update={"model": _checked_model(harness, spec.model)})
+
+
+def require_no_secret(value: object, what: str) -> None:
+    """For what a run must store as it is, to go on with it."""
+    if any(without_secrets(text) != text for text in texts_in(value)):
+        raise Problem(f"{what} holds a key or a password, and a run stores it. Put that in .env, or in an extra.")
 
 
 def _checked_model(harness: Harness, asked: str | None) -> str | None:

@@ -4,10 +4,11 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from vlnmon.foreign.mip import PRIVATE
 from vlnmon.store import layout
 from vlnmon.store.layout import RunFolder, source_in
 
-_OF_OTHER_PROGRAMS = ("*.log", "code")
+_OF_OTHER_PROGRAMS = ("*.log", "code", *PRIVATE)
 """At the top of their runs."""
 
 

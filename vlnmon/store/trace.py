@@ -88,11 +88,13 @@ class Trace:
         side.path.touch()  # what is cached by the folder's time is read again
 
     def save_note(self, note: Note) -> None:
-        """It leaves the folder's time as it was, since runs are listed by that."""
+        """A part that is None stays as it is now. So does the folder's time, by which runs are listed."""
         side = self.folder.side
         with writing_to(side.notes), _one_writer_at_a_time(side.path):
             before = side.path.stat()
-            side_files.write_note(side.notes, self.index, note)
+            now = notes_of(self.folder).get(self.index, Note())
+            now = now if note.label is None else replace(now, label=note.label, labelled_by=note.labelled_by)
+            side_files.write_note(side.notes, self.index, now if note.text is None else replace(now, text=note.text))
             if not is_live(side):
                 with contextlib.suppress(PermissionError):  # only its owner may
                     os.utime(side.path, ns=(before.st_atime_ns, before.st_mtime_ns))

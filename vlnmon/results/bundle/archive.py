@@ -2,13 +2,14 @@
 
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from bridges.errors import Conflict, Problem
 from vlnmon.formats.bundle import CONTENTS, OUTPUTS, Contents, write_contents
 from vlnmon.harnesses.registry import HARNESSES
 from vlnmon.model import Played, Result
+from vlnmon.model.text import texts_in
 from vlnmon.results.bundle.files import altered_files, files_of, home_of, participant_of, study_in
 from vlnmon.results.bundle.pages import pages_of
 from vlnmon.results.bundle.redaction import Redaction
@@ -23,7 +24,9 @@ def has_licensed_frames(results: list[Result]) -> bool:
     return any(result.origin.by_a_harness and in_real_scenes(result.origin) for result in results)
 
 
-def write_bundle(results: list[Result], target: Path, anonymous: bool = False, frames: bool = True) -> list[str]:
+def write_bundle(
+    results: list[Result], target: Path, anonymous: bool = False, frames: bool = True, left_out: Sequence[str] = ()
+) -> list[str]:
     """Returns the lab's files that it has changed or left out. It holds one file in memory at a time."""
     played = [each for result in results for each in result.played]
     if not any(result.played or result.reported for result in results):
@@ -37,7 +40,7 @@ def write_bundle(results: list[Result], target: Path, anonymous: bool = False, f
     addresses = dict.fromkeys(name for result in results for name in _names_once_imported(result))
     titles = {title for address in addresses for title in re.split("[/+]", address)} | set(_titles_in(played))
     titles -= {title for harness in HARNESSES.values() for title in (harness.name, harness.folder)}
-    redaction = Redaction(anonymous, origins, [*filter(None, map(participant_of, played)), *assigned], titles)
+    redaction = Redaction(anonymous, origins, [*filter(None, map(participant_of, played)), *assigned], titles, left_out)
     names = list(map(redaction.text, addresses))
     with zipfile.ZipFile(target, "w") as archive:
 
@@ -57,10 +60,12 @@ def write_bundle(results: list[Result], target: Path, anonymous: bool = False, f
 
 
 def _titles_in(played: list[Played]) -> Iterator[str]:
-    """Every name that the lab gave to a run, a part of its method, a split or a file."""
+    """Every name that the lab gave to a run, a model, a part of its method, a split or a file."""
+    yield from {each.record.agent.model or "" for each in played if each.record}
     for each in {each.folder: each for each in played}.values():
         origin = each.origin
         yield from (origin.settings.harness, origin.settings.condition, origin.body.name, origin.split or "")
+        yield from texts_in([origin.settings.model, origin.settings.extra])
         yield from () if origin.by_people else home_of(RunFolder(each.folder)).parts
         for file in (Path(file) for method in origin.methods for file in method.files):
             yield from (*file.parts, file.stem)

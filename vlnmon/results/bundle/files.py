@@ -1,5 +1,6 @@
 """The files of some results, laid out as under `outputs/`, without what must not leave."""
 
+import shlex
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 from bridges.errors import Problem
 from bridges.tools.frames import LATEST
 from vlnmon.formats import dumps, loads
+from vlnmon.formats.secrets import line_with_a_secret
 from vlnmon.formats.summaries import persons_summary
 from vlnmon.human.logbook import Logbook
 from vlnmon.human.study import Study, studies, study_path
@@ -61,7 +63,7 @@ def altered_files(results: list[Result], redaction: Redaction) -> list[str]:
             str(Path(*path.relative_to(run.labs_files).parts[1:]))
             for run in runs
             for path in portable_files(run, run.labs_files)
-            if _redacted(path, redaction) != path.read_bytes()
+            if any(map(path.match, redaction.left_out)) or _redacted(path, redaction) != path.read_bytes()
         }
     )
 
@@ -81,11 +83,16 @@ def _copies(folder: RunFolder, home: Path, redaction: Redaction, frames: bool) -
     for path in portable_files(folder):
         within = path.relative_to(folder.path)
         is_labs = path.is_relative_to(folder.labs_files)
+        if any(map(path.match, redaction.left_out)):
+            continue
         if not is_labs and path.suffix.lower() in IMAGE_SUFFIXES:
             if frames and path.name != LATEST:
                 yield home / within, path
         elif is_labs or not (redaction.anonymous and folder.raw.name in within.parts):
             content = _redacted(path, redaction)
+            if content and (line := line_with_a_secret(path.read_bytes() if is_labs else content)):
+                cure = f"Leave that file out: vlnmon export … --leave-out {shlex.quote(path.name)}"
+                raise Problem(f"{path} holds a key or a password, at line {line}. {cure}")
             if content or not path.stat().st_size:
                 yield home / "/".join(map(redaction.text, within.parts)), content
 

@@ -1,6 +1,6 @@
 """A reader's notes on a run's episodes. A file of them that cannot be read spoils nothing else."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from bridges.errors import Problem
 from vlnmon.model import Note, Result
@@ -32,5 +32,4 @@ def save_label(result: Result, index: int, label: str, by: str) -> None:
     trace = Trace.of(result.episode(index))
     if sum(played.index == index for played in result.played) > 1:
         raise Problem(f"{result.name} has several walks of episode {index}. Name the run, as its row's `run` does.")
-    note = notes_of(trace.folder).get(index, Note())
-    trace.save_note(replace(note, label=label.strip(), labelled_by=str(by)))
+    trace.save_note(Note(label.strip(), labelled_by=str(by)))

@@ -23,18 +23,23 @@ def show(notes: Notes, index: int) -> None:
 
 def editor(trace: Trace, note: Note) -> None:
     episode = f"{trace.folder.address}/{trace.index}"
-    label_key = f"label:{episode}"
-    text_key = f"note:{episode}"
+    keys = f"label:{episode}", f"note:{episode}"
+    now = plain(note.label), plain(note.text)
+    opened_as: dict[str, str] = st.session_state.setdefault("notes_opened", {})
+    for key, stored in zip(keys, now, strict=True):
+        if key not in st.session_state or st.session_state[key] == opened_as.get(key) != stored:  # not edited
+            st.session_state[key] = opened_as[key] = stored
 
     def save() -> None:
-        label = st.session_state[label_key].strip()
-        draft = Note(label, st.session_state[text_key], note.labelled_by if label == note.label else None)
-        background.press(trace.save_note, draft)
-        if Notes.of(trace.folder).on(trace.index) == draft:
+        """Only the fields that were edited, since somebody else may have set the others meanwhile."""
+        label, words = (None if st.session_state[key] == opened_as[key] else st.session_state[key] for key in keys)
+        background.press(trace.save_note, Note(label and label.strip(), words))
+        if background.succeeded():
+            opened_as.update({key: st.session_state[key] for key in keys})
             st.toast(f"The note on episode {trace.index} is saved.")
 
     with st.popover("Note", key="note", on_change="rerun") as opened, st.container(key="note_editor"):
         if opened.open:
-            st.text_input("Label", plain(note.label), max_chars=LONGEST_LABEL, key=label_key, width=320, **DRAFT)
-            st.text_area("Note", plain(note.text), key=text_key, **DRAFT)
+            st.text_input("Label", max_chars=LONGEST_LABEL, key=keys[0], width=320, **DRAFT)
+            st.text_area("Note", key=keys[1], **DRAFT)
             st.button("Save note", key=f"save:{episode}", on_click=save)

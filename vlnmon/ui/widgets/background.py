@@ -51,6 +51,11 @@ def working() -> bool:
     return "pressed" in st.session_state and not st.session_state["pressed"][0].done()
 
 
+def succeeded() -> bool:
+    """The last press's work has ended, and was not refused."""
+    return not working() and st.session_state["pressed"][0].exception() is None
+
+
 def show_refusal() -> None:
     if "pressed" not in st.session_state or working():
         return

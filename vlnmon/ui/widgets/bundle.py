@@ -18,12 +18,13 @@ def offer(name: str, results: list[Result]) -> None:
     if not visitor.current().controls:
         return
     st.html(markup.tag("b", "Bundle for a reviewer"))
-    anonymous = st.checkbox("Anonymous, for a double-blind review", key="bundle_anonymous")
     frames = st.checkbox("With the frames", True, key="bundle_frames")
     if frames and has_licensed_frames(results):
         text.message("warning", "", MATTERPORT)
     if any(result.state in LIVE_STATES for result in results):
         st.caption("It can be made once the run has ended.")
         return
-    query = urlencode({"result": name, "anonymous": anonymous, "frames": frames})
-    st.html(f'<div class="vm-menu">{markup.download("Download paper.zip", f"{api_path()}/bundle.zip?{query}")}</div>')
+    url = f"{api_path()}/bundle.zip?{urlencode({'result': name, 'frames': frames})}"
+    links = markup.download("Download paper.zip", url)  # not one link and a tick: a quick press would outrun the tick
+    links += markup.download("Download anonymous.zip", f"{url}&anonymous=true")
+    st.html(f'<div class="vm-menu">{links}</div>')
