@@ -22,6 +22,7 @@ class Episode(Sendable):
     reference_path: list[list[float]]
     locations: list[list[float]] | None  # the ground-truth walk that nDTW is measured against
     language: str | None = None  # RxR-CE's episodes have one, such as hi-IN
+    instruction_id: str | None = None  # and one of these, by which its predictions are filed
 
 
 def text_in(value: Any, what: str) -> str:

@@ -45,7 +45,7 @@ class Lane:
         self._summary.vram_peak_mib = max(vram_mib, self._summary.vram_peak_mib or 0) or None
         self._summary.settle(record)
         print(f"{self.job.folder.name}, episode {index}: {_describe(record)}")
-        self._count_the_spend()
+        self._count_the_spend(record)
         if self.job.has_a_total_cap and record.scored and record.cost.usd is None:
             self.draining = f"Episode {index} reported no cost, so the spending cap cannot hold."
         if self.queue.retry(record):
@@ -55,6 +55,9 @@ class Lane:
             told = f"Episode {index}: {_describe(record)}"
             cure = (record.fault and record.fault.cure) or "The outage lasts."
             self.halted = self.halted or ("\n" if "\n" in told else " ").join([told, cure])
+
+    def write_summary(self) -> None:
+        self._summary.catch_up()
 
     @property
     def progress(self) -> Progress:
@@ -84,9 +87,12 @@ class Lane:
             waiting_until=not_before if waiting else None,
         )
 
-    def _count_the_spend(self) -> None:
+    def _count_the_spend(self, last: Record | None = None) -> None:
+        """Only the files tell what an attempt with no score has cost: its worker may have been lost."""
         cap = self.job.spec.max_run_cost
-        if self.job.has_a_total_cap:
+        if self.job.has_a_total_cap and last and last.scored and last.index not in self.job.replacing:
+            self.spent_usd += last.cost.usd or 0
+        elif self.job.has_a_total_cap:
             self.spent_usd = StoredRun(self.job.folder).spend.usd
         if cap and self.spent_usd >= cap:
             self.draining = f"The run's spending cap of ${cap:g} was reached."

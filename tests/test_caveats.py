@@ -98,6 +98,8 @@ def troubled(tmp_path_factory):
         edit(lab.run_path("rest") / "run.json", lambda manifest: manifest["versions"].update(mcp="0.1"))
         for name, index, terms in (("told", 0, {"max_turns": 9}), ("silent", 1, {})):
             write_run(lab.outputs, name, [record(index, episode_id=str(index))], split="demo100", **terms)
+        wired = write_run(lab.outputs, "fakeapi_check", [record(0)])
+        edit(wired / "summary.json", lambda summary: summary.update(writers={}, run_name="fakeapi_check"))
         (lab.outputs / "human/demo100").mkdir(parents=True)
         walked = {"index": 0, "episode_id": "0", "tested": True, "metrics": {"success": 1}}
         (lab.outputs / "human/demo100/summary.json").write_text(json.dumps({"episodes": [walked]}))
@@ -112,7 +114,7 @@ def troubled(tmp_path_factory):
         yield lab
 
 
-WALKED = ("experiment/grid", "best+rest", "told+silent", "human/demo100", "paths")
+WALKED = ("experiment/grid", "best+rest", "told+silent", "human/demo100", "paths", "fakeapi_check")
 NAMES = (*WALKED, "reported/paper", "broken")
 
 

@@ -14,8 +14,8 @@ from vlnmon.api import create_api
 from vlnmon.experiments.playing import EXPERIMENT_RUNNER
 from vlnmon.human.seats import SEATS
 from vlnmon.runs.runner import RUNNER
-from vlnmon.settings import settings
 from vlnmon.sharing.guard import Guard
+from vlnmon.sharing.links import owners_token
 from vlnmon.ui.shell import network, urls
 
 # Not beside pages/: a deep link would then run its page and skip this script.
@@ -31,10 +31,9 @@ def app_options() -> dict[str, Any]:
 @asynccontextmanager
 async def _lifespan(app: object) -> AsyncIterator[None]:
     sys.setswitchinterval(0.002)  # or a person's step waits 5 ms, several times over, for a viewer's rerun
-    if token := settings().token:
-        print(f"\n  The owner's link: {network.shared_url(token.get_secret_value())}", flush=True)
-    elif network.is_shared():
-        print(f"\n  Open {network.own_url('localhost')}. Everybody else needs a link from its Share page.", flush=True)
+    print(f"\n  The owner's link: {network.shared_url(owners_token())}", flush=True)
+    if network.is_shared():
+        print(f"  Open {network.own_url('localhost')}. Everybody else needs a link from its Share page.", flush=True)
     yield
     await to_thread.run_sync(RUNNER.close)
     await to_thread.run_sync(EXPERIMENT_RUNNER.close)

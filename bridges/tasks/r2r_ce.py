@@ -50,6 +50,7 @@ def _episode(index: int, raw: Any, truth: Any) -> Episode:
         reference_path=[numbers_in(point, 3, "reference_path") for point in raw.get("reference_path") or []],
         locations=[numbers_in(point, 3, "ground truth") for point in locations] or None,
         language=text_in(words.get("language") or "", "language") or None,
+        instruction_id=str(words.get("instruction_id", "")) or None,
     )
 
 

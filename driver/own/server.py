@@ -10,11 +10,13 @@ import uvicorn
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
+from starlette.types import Receive, Scope, Send
 
 from bridges.host.client import HostLost, Lease
 from bridges.tools import ToolSchema
 from bridges.tools.mcp_server import CallTool, server_of
 from bridges.wire import packed, unpacked
+from vlnmon.accounts import is_own_account
 
 
 @contextlib.contextmanager
@@ -38,7 +40,15 @@ def served(call: CallTool, schemas: list[ToolSchema]) -> Iterator[Lease]:
         stateless_http=True,
         custom_starlette_routes=[Route("/call", from_the_bridge, methods=["POST"])],
     )
-    server = uvicorn.Server(uvicorn.Config(app, log_config=None, log_level="error", timeout_graceful_shutdown=1))
+
+    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+        """A command's arguments show in `ps`, so the address alone lets no other account in."""
+        is_anothers = scope["type"] == "http" and is_own_account(scope["client"], scope["server"]) is False
+        await (JSONResponse("Not allowed.", 403) if is_anothers else app)(scope, receive, send)
+
+    server = uvicorn.Server(
+        uvicorn.Config(guarded, proxy_headers=False, log_config=None, log_level="error", timeout_graceful_shutdown=1)
+    )
     threading.Thread(target=server.run, args=[[listening]], daemon=True).start()
     try:
         yield lease

@@ -22,6 +22,10 @@ def imported(tmp_path, text):
         CLEAN,
         "\ufeffTable 1, R2R\n\nModel;Source;Split;NE↓ (m);SR↑;SPL↑;Year\r\n"
         "Alpha;Ames et al., 2031;val_unseen;4,5;57,5;49;2031\r\nBeta;Bo 2032;val_unseen;–;40;-;2032\r\n;;;\r\n",
+        CLEAN.replace("NE,SR", r"NE$\downarrow$,\textbf{SR}$\uparrow$").replace("4.5", "4.50E+00"),
+        "| Method | Citation | Split | NE | SR | SPL |\n|---|---|---|:-:|--:|--:|\n"
+        "| Alpha | Ames et al., 2031 | val_unseen | 4.5 | **57.5** | 49 |\n"
+        "| Beta | Bo 2032 | val_unseen | - | 40 | |\n",
         CLEAN.replace("57.5,49", "0.575,0.49").replace("40", "0.4"),
         CLEAN.replace("57.5,49", "57.5%,49 %").replace("40", "0.4"),
     ],
@@ -40,9 +44,11 @@ def test_a_file_as_people_save_it_gives_the_same_figures(outputs, tmp_path, text
     [
         (CLEAN.replace("Bo 2032", ""), "'Beta': each row needs a method, a citation"),
         (CLEAN.replace("citation", "year"), "no column with the heading citation"),
-        (CLEAN.replace("40", "0.4"), "over 1 in some rows only"),
+        (CLEAN.replace("40", "0.4"), "over 1 in some rows only, and not in that of 'Beta'"),
         (CLEAN.replace("40", "140"), "over 100%"),
-        (CLEAN.replace("40", "40 ± 2"), "is no number"),
+        (CLEAN.replace("40", "40 to 42"), "is no number"),
+        (CLEAN.replace(",40,", ",40"), "'Beta': it has fewer cells"),
+        (CLEAN.replace("SR,SPL", "SR (seen),SPL (unseen)"), "several splits"),
         (CLEAN.replace("SPL", "SR"), "several columns for success"),
         (CLEAN.replace("Beta", "Alpha"), "two rows for one method"),
     ],
@@ -67,3 +73,13 @@ def test_a_papers_sdtw_is_shown_with_no_run_beside_it(lab, outputs, tmp_path):
     imported(tmp_path, "method,citation,split,SR,nDTW,SDTW\nAlpha,Ames 2031,val_unseen,50,60,41.5\n")
     assert "41.5§" in lab.vlnmon("table", "reported/papers").stdout
     assert "0.415" in lab.vlnmon("board").stdout
+
+
+def test_an_sd_a_model_and_a_section_are_kept(outputs, tmp_path):
+    imported(
+        tmp_path, "Method,Model,Citation,SR\nSupervised,,,\nAlpha,,Ames,61.2 ± 2.5\nZero-shot,,,\nAlpha,X-1,Bo,20\n"
+    )
+    assert [(row["model"], row["success_mean"], row["success_sd"]) for row in vlnmon.table()] == [
+        ("Alpha (Supervised)", 0.612, 0.025),
+        ("Alpha (X-1, Zero-shot)", 0.2, None),
+    ]

@@ -33,8 +33,8 @@ AGENT = f"""
     def play(episode):
         episode.say(episode.extra["api_key"][::-1])
         told = [KEY, "AKIA" + "SAID3" * 3 + "A", os.environ["OPENAI_API_KEY_2"], *map(str, episode.extra.values())]
-        print(*told[:4])
-        episode.think(" and ".join(each for each in told if each != "hunter22"))
+        print(*told)
+        episode.think(" and ".join(told))
         episode.call("keep", note="ghp_" + "Tool1" * 7 + "a")
         episode.stop()
 """

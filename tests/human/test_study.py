@@ -6,6 +6,7 @@ from bridges.errors import Problem
 from bridges.worlds.demo import DEMO100
 from tests.support.person import Person, the_way
 from vlnmon.formats.tables import to_csv
+from vlnmon.human.logbook import Logbook
 from vlnmon.human.participants import parse_participants
 from vlnmon.human.study import assign, create_study
 from vlnmon.results.episodes.study_rows import person_rows, walks_of
@@ -116,3 +117,20 @@ def test_an_emptied_or_cut_study_file_opens_no_free_seat(api, outputs, kept):
     for answer in (ann.get("status"), ann.post("clear", 400), ann.post("start-server", 400)):
         assert "pilot.json is damaged" in answer["detail"]
     assert Person(api, "bob").get("status")["episodes"] == Person(api).get("status")["episodes"] == []
+
+
+def test_the_practice_cannot_be_skipped_and_an_earlier_seat_counts_for_no_study(api):
+    ann = Person(api, "ann")
+    ann.post("start-server", split="demo100", body="rxr")
+    ann.post("episode/0/load")
+    [first] = create_study("pilot", "demo100", ["ann"], 1, 0).assigned["ann"]
+    ann.post("step", 409, action=1)
+    assert ann.post("start-server", split="demo100")["body"] == "r2r"
+    assert "practise first" in ann.post(f"episode/{first}/load", 409)["detail"]
+
+
+def test_a_retried_load_costs_no_walk(api):
+    me = Person(api, "bo")
+    me.post("start-server")
+    me.walk(0, [1, 1], stop=False)
+    assert me.post("episode/0/load")["step_count"] == 2 and not Logbook("demo100", "bo").first()

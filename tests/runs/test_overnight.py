@@ -167,7 +167,7 @@ def test_a_second_standard_run_on_habitat_gets_a_suffix(outputs, habitat_python,
     (outputs / "baselines/std_baseline_random_bare_default").mkdir(parents=True)
     run = vlnmon.run(harness="baseline", model="random", standard=True, episodes="0")
     result = find_result("std_baseline_random_bare_default_2")
-    assert (len(run.scored), len(run.indices), standard.kept_protocol(result)) == (1, 100, True)
+    assert (len(run.records), len(run.indices), standard.kept_protocol(result)) == (1, 100, True)
     replaced = [replace(each, record=each.record and replace(each.record, replaces=True)) for each in result.played]
     assert not standard.kept_protocol(replace(result, played=replaced))
 

@@ -19,7 +19,7 @@ class Person:
         return self.api.get(f"/human/{route}", params=self.query | params).json()
 
     def walk(self, index, actions, stop=True):
-        self.post(f"episode/{index}/load")
+        self.post(f"episode/{index}/load", resume=False)
         for action in actions:
             self.post("step", action=action)
         return self.post("stop") if stop else None

@@ -27,7 +27,7 @@ class Start(BaseModel):
 
 class Load(BaseModel):
     rgb_resolution: int | None = None
-    resume: bool = False
+    resume: bool = True
 
 
 class Stop(BaseModel):
@@ -73,7 +73,7 @@ def server_status(desk: TheDesk) -> Json:
 
 @router.post("/episode/{index}/load")
 def load(desk: TheDesk, index: int, body: Load) -> Response:
-    """Begin an episode. With `resume`, and always in a study, an unfinished walk of it goes on instead."""
+    """Begin an episode. An unfinished walk of it goes on, unless `resume` is false and the seat is a free one."""
     walk = desk.load(index, body.rgb_resolution, body.resume)
     return _with_frame(walk, _about(walk))
 

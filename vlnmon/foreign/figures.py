@@ -9,7 +9,8 @@ from bridges.tasks.task import PERCENT
 from vlnmon.formats import Reported
 from vlnmon.formats.users_files import csv_rows, read_text
 
-_WORDS = {"method": "method|model|name|agent", "citation": "citation|cite|source|reference|paper", "split": "split"}
+_WORDS = {"method": "method|name|agent", "model": "model|backbone|vlm|llm", "split": "split"}
+_WORDS["citation"] = "citation|cite|source|reference|paper"
 _ALSO = {"TL": "trajectorylength", "NE": "navigationerror", "OSR": "os|oraclesr", "SR": "successrate"}
 _MEASURES = {name: each for name, each in known_measures().items() if each.listed}
 _COLUMNS = _WORDS | {
@@ -18,37 +19,60 @@ _COLUMNS = _WORDS | {
 }
 """Each with the headings that it goes by."""
 _NO_RATES = [name for name, each in _MEASURES.items() if each.unit != PERCENT]
-_FIGURE = re.compile(r"(\d+(?:[.,]\d*)?|\.\d+)\s*(%|m)?")
+_NUMBER = r"(?:\d+(?:[.,]\d*)?|\.\d+)(?:[eE][+-]?\d\d?)?"
+_FIGURE = re.compile(rf"({_NUMBER})\s*[%m]?(?:\s*(?:±|\+/?-|\\pm)\s*({_NUMBER}))?\s*[%m]?")
+"""With its s.d., if it has one."""
+_MARKUP = re.compile(r"\\(?!pm)[a-zA-Z]+|[${}*]|\\(?=%)")
+_A_SPLIT = re.compile(r"(?:val|test)?[ _-]*(?:un)?seen|\btest\b")
 _NONE = ("", "-", "--", "–", "—", "n/a", "na", "nan")
 _EXAMPLE = "Begin it with headings such as: method,citation,split,TL,NE,OSR,SR,SPL"
 
 
 def read_figures(path: Path, split: str | None) -> tuple[list[Reported], list[str]]:
     """Its rows, and the headings that were left out. Rates are in percent if any is over 1."""
-    lines = read_text(path, "file of figures").strip().splitlines(keepends=True)
+    lines = list(filter(None, map(_as_csv, read_text(path, "file of figures").strip().splitlines(keepends=True))))
     first = next((at for at, line in enumerate(lines) if "citation" in map(_column, re.split("[,;\t]", line))), None)
     if first is None:
         raise Problem(f"{path} has no column with the heading citation. {_EXAMPLE}")
     headings, *body = csv_rows("".join(lines[first:]), path)
     columns = list(map(_column, headings))
+    if "method" not in columns and "model" in columns:
+        columns[columns.index("model")] = "method"
     if "method" not in columns or not body:
         raise Problem(f"{path} needs a column with the heading method, and a row under it. {_EXAMPLE}")
     if twice := next((each for each in filter(None, columns) if columns.count(each) > 1), None):
         raise Problem(f"{path} has several columns for {twice}. Give each split a row of its own.")
+    named = {each for heading in headings for each in _A_SPLIT.findall(heading.lower())}
+    if len(named) > 1:
+        raise Problem(f"{path} has columns of several splits. Give each split a row of its own.")
     in_percent = {column for column, heading in zip(columns, headings, strict=True) if "%" in heading}
-    rows = [_cells(row, columns, in_percent, path) for row in body]
-    plain_rates = [[_number(cell) for name, cell in row.items() if _is_plain_rate(name, cell)] for row in rows]
+    rows, section = [], ""
+    for row in body:
+        if any(row[1:]):
+            rows.append(_cells(row, columns, in_percent, path) | {"section": section})
+        else:
+            section = _MARKUP.sub("", row[0])
+    plain_rates = [[_numbers(cell)[0] for name, cell in row.items() if _is_plain_rate(name, cell)] for row in rows]
     over_one = {max(rates) > 1 for rates in plain_rates if any(rates)}
     if len(over_one) > 1:
-        raise Problem(f"{path} has rates over 1 in some rows only. Put % after those that are in percent.")
+        low = next(row["method"] for row, rates in zip(rows, plain_rates, strict=True) if 0 < max(rates or [0]) <= 1)
+        cure = "Put % after those that are in percent."
+        raise Problem(f"{path} has rates over 1 in some rows only, and not in that of {low[:40]!r}. {cure}")
     found = [_reported(row, True in over_one, split, path) for row in rows]
     if len({(each.method, each.split) for each in found}) < len(found):
         raise Problem(f"{path} has two rows for one method on one split.")
     return found, [heading for heading, column in zip(headings, columns, strict=True) if heading and not column]
 
 
+def _as_csv(line: str) -> str:
+    """A row of a Markdown table as one with tabs. The rule under its headings is none."""
+    if not line.lstrip().startswith("|"):
+        return line
+    return "" if re.fullmatch(r"[\s|:-]+", line) else "\t".join(line.strip().strip("|").split("|")) + "\n"
+
+
 def _column(heading: str) -> str | None:
-    letters = re.sub(r"\(.*\)|[^a-z]", "", heading.lower())
+    letters = re.sub(r"\(.*\)|[^a-z]", "", _MARKUP.sub("", heading).lower())
     return next((column for column, headings in _COLUMNS.items() if re.fullmatch(headings, letters)), None)
 
 
@@ -56,7 +80,10 @@ def _cells(row: list[str], columns: list[str | None], in_percent: set[str | None
     where = f"{path}, in the row that begins {row[0][:40]!r}"
     if any(row[len(columns) :]):
         raise Problem(f"{where}: it has more cells than headings. Put quotes around a cell that has a comma.")
-    cells = {column: cell for column, cell in zip(columns, row, strict=False) if column and cell.lower() not in _NONE}
+    if len(row) < len(columns):
+        raise Problem(f"{where}: it has fewer cells than headings. Put - where it has no figure.")
+    plain = zip(columns, (_MARKUP.sub("", cell).strip() for cell in row), strict=False)
+    cells = {column: cell for column, cell in plain if column and cell.lower() not in _NONE}
     if not cells.keys() >= {"method", "citation"} or not cells.keys() - _WORDS:
         raise Problem(f"{where}: each row needs a method, a citation and a figure.")
     for column in cells.keys() - _WORDS:
@@ -67,21 +94,24 @@ def _cells(row: list[str], columns: list[str | None], in_percent: set[str | None
     return cells
 
 
-def _number(cell: str) -> float:
-    return float(cell.rstrip("%m ").replace(",", "."))
+def _numbers(cell: str) -> list[float]:
+    """Its figure, and its s.d. if it has one."""
+    return [float(each.replace(",", ".")) for each in _FIGURE.findall(cell)[0] if each]
 
 
 def _is_plain_rate(column: str, cell: str) -> bool:
-    return column not in (*_WORDS, *_NO_RATES) and not cell.endswith("%")
+    return column in _MEASURES and column not in _NO_RATES and "%" not in cell
 
 
 def _reported(row: dict[str, str], in_percent: bool, split: str | None, path: Path) -> Reported:
-    means = {}
-    for column, cell in row.items():
-        if column in _NO_RATES:
-            means[column] = _number(cell)
-        elif column not in _WORDS:
-            means[column] = round(_number(cell) / (100 if in_percent or cell.endswith("%") else 1), 10)
-            if means[column] > 1:
-                raise Problem(f"{path}: {row['method'][:40]} has {cell} under {column}, which is over 100%.")
-    return Reported(method=row["method"], citation=row["citation"], split=row.get("split", split), means=means)
+    means: dict[str, float] = {}
+    sds: dict[str, float] = {}
+    for column, cell in ((column, cell) for column, cell in row.items() if column in _MEASURES):
+        whole = 100 if column not in _NO_RATES and (in_percent or "%" in cell) else 1
+        means[column], *sd = (round(each / whole, 10) for each in _numbers(cell))
+        sds |= {column: sd[0]} if sd else {}
+        if column not in _NO_RATES and means[column] > 1:
+            raise Problem(f"{path}: {row['method'][:40]} has {cell} under {column}, which is over 100%.")
+    within = ", ".join(filter(None, (row.get("model"), row["section"])))
+    method = f"{row['method']} ({within})" if within else row["method"]
+    return Reported(method=method, citation=row["citation"], split=row.get("split", split), means=means, sds=sds)

@@ -8,7 +8,7 @@ from bridges.body import R2R, R2R_TILT
 from bridges.tasks.r2r_ce import R2R_CE
 from bridges.worlds.registry import HABITAT
 from vlnmon.formats import Json, logged_bill, loose
-from vlnmon.model import Cost, Discarded, Ending, Origin
+from vlnmon.model import Cost, Discarded, Ending, Origin, Record, number
 
 FOLDERS_OF_OTHERS = {"mip-claude": "claudecode", "mip-codex": "codex", "mip-mini": "mini-swe-agent"}
 """Under `outputs/`, by the name of their source here."""
@@ -44,7 +44,15 @@ def as_mips(origin: Origin, summary: Json) -> Origin:
         other_settings={**origin.other_settings, "dataset": None if dataset == "vlnce-r2r" else dataset},
         body=R2R if config.get("n_actions") == len(R2R_CE.actions_of(R2R)) else R2R_TILT,
         program="MIP",
+        scripted=str(summary.get("run_name")).startswith("fakeapi_"),
     )
+
+
+def with_mips_cost(record: Record, origin: Origin) -> Record:
+    """Where the harness reported none, it has priced the tokens itself."""
+    priced = loose.fields(loose.fields(loose.fields(record.stored).get("agent")).get("cost")).get("usd")
+    cost = record.cost if record.cost.usd is not None else Cost(estimate=number(priced))
+    return replace(record, cost=Cost(0) if origin.scripted else cost)
 
 
 def earlier_attempts(folder: Path) -> list[Discarded]:

@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -27,14 +28,15 @@ class PathPoint:
     stop: bool
 
 
-def read_predictions(path: Path) -> dict[str, list[PathPoint]]:
+def read_predictions(path: Path, episodes: list[Episode]) -> dict[str, list[PathPoint]]:
     """By episode id. RxR's paths have no headings, and each stops at its end."""
     if path.stat().st_size > MAX_BYTES:
         raise Problem(f"{path} is larger than {MAX_BYTES / 1e9:g} GB, which is the limit for predictions.")
     text = read_text(path, "predictions")
     found: dict[str, list[PathPoint]] = {}
     try:
-        for given, points in _of_rxr(text) if '"instruction_id"' in text[:4096] + text[-4096:] else _of_r2r(text):
+        is_of_rxr = '"instruction_id"' in text[:4096] + text[-4096:]
+        for given, points in _of_rxr(text, episodes) if is_of_rxr else _of_r2r(text):
             if (episode := as_id(given)) in found:
                 raise Problem(f"{path} has the episode id {episode} twice.")
             found[episode] = _points(points, f"{path}, episode id {episode[:40]}")
@@ -55,10 +57,15 @@ def _of_r2r(text: str) -> Iterable[tuple[Any, Any]]:
     return pairs
 
 
-def _of_rxr(text: str) -> Iterator[tuple[Any, Any]]:
+def _of_rxr(text: str, episodes: list[Episode]) -> Iterator[tuple[Any, Any]]:
+    """An instruction's id is never its episode's, so one that the split lacks must not pass for that."""
+    ids = {each.instruction_id or each.episode_id: each.episode_id for each in episodes}
     for line in map(json.loads, filter(str.strip, text.split("\n"))):
-        path = line["path"]
-        yield line["instruction_id"], [{"position": at, "stop": n == len(path)} for n, at in enumerate(path, 1)]
+        path, given = line["path"], as_id(line["instruction_id"])
+        yield (
+            ids.get(given, f"instruction {given}"),
+            [{"position": at, "stop": n == len(path)} for n, at in enumerate(path, 1)],
+        )
 
 
 def _points(given: Any, where: str) -> list[PathPoint]:
@@ -84,6 +91,13 @@ def write_predictions(walks: Iterable[tuple[str, list[Pose]]]) -> Iterator[str]:
     for place, (episode_id, poses) in enumerate(walks):
         yield f"{', ' if place else ''}{dumps(episode_id)}: {dumps(list(map(_predicted, poses)))}"
     yield "}"
+
+
+def write_rxrs(episode: Episode, poses: list[Pose]) -> str:
+    """One line. A turn adds no point."""
+    given = episode.instruction_id or episode.episode_id
+    path = [point for point, _ in groupby(pose.position for pose in poses)]
+    return dumps({"instruction_id": int(given) if given.isdecimal() else given, "path": path}) + "\n"
 
 
 def _predicted(pose: Pose) -> dict[str, object]:

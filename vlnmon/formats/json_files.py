@@ -8,12 +8,15 @@ import uuid
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, TypeVar, cast
 
 from bridges.errors import Conflict, Problem
 from vlnmon.formats.loose import Json, T
 from vlnmon.formats.secrets import without_known
 
+Key = TypeVar("Key")
+MAX_BYTES = 256 << 20
+"""Of a file that is read whole. The summary of 11,000 episodes has 12 MB."""
 Stamp = tuple[int, int, int]
 
 _NO_ROOM_OR_RIGHT = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES, errno.EFBIG)
@@ -42,6 +45,7 @@ def read_json(path: Path) -> Json | None:
     """The object in a file, None if there is no file, and a Problem if it holds anything else."""
     try:
         with open_plain(path) as file:
+            require_readable(path.name, os.fstat(file.fileno()).st_size)
             value = loads(file.read())
     except (FileNotFoundError, NotADirectoryError):
         return None
@@ -50,6 +54,11 @@ def read_json(path: Path) -> Json | None:
     if not isinstance(value, dict):
         raise Problem(f"{path.name} cannot be read: it does not hold a JSON object")
     return value
+
+
+def require_readable(name: str, size: int) -> None:
+    if size > MAX_BYTES:
+        raise Problem(f"{name} cannot be read: it is larger than {MAX_BYTES >> 20} MB, which is the limit.")
 
 
 def write_json(path: Path, value: Any, indent: int | None = 1) -> None:
@@ -103,11 +112,19 @@ def tail(path: Path, lines: int = 30) -> str:
         return ""
 
 
-def by_file(kept: int) -> Callable[[Callable[[Path], T]], Callable[[Path], T]]:
-    """Remember what a function made of each of so many files, until that file changes."""
+def by_file(kept: int, version: Callable[[Any], object] = stamp) -> Callable[[Callable[[Key], T]], Callable[[Key], T]]:
+    """Remember what a function made of each of so many files, until that file changes. No older version is kept."""
 
-    def remembering(read: Callable[[Path], T]) -> Callable[[Path], T]:
-        at_a_version = lru_cache(kept)(lambda path, _: read(path))
-        return lambda path: at_a_version(path, stamp(path))
+    def remembering(read: Callable[[Key], T]) -> Callable[[Key], T]:
+        place_of: Callable[[Any], list[Any]] = lru_cache(kept)(lambda _: [None])
+
+        def latest(file: Key) -> T:
+            now, place = version(file), place_of(file)
+            if (known := place[0]) is None or known[0] != now:
+                place[0] = known = None  # first, so that two versions are not held at once
+                place[0] = known = now, read(file)
+            return cast(T, known[1])
+
+        return latest
 
     return remembering

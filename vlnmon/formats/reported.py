@@ -15,6 +15,7 @@ class Reported(BaseModel, frozen=True):
     split: str | None
     means: dict[str, float]
     """Rates are from 0 to 1."""
+    sds: dict[str, float] = {}
 
 
 _ROWS = TypeAdapter(list[Reported])

@@ -100,7 +100,9 @@ def csv_rows(text: str, path: Path) -> list[list[str]]:
 
 
 def _column(headings: list[str], wanted: re.Pattern[str]) -> int | None:
-    return next((place for place, heading in enumerate(headings) if wanted.fullmatch(heading)), None)
+    """Of several, the most exact heading holds: beside `episode_id`, an `id` is a row's number."""
+    found = [place for place, heading in enumerate(headings) if wanted.fullmatch(heading)]
+    return max(found, key=lambda place: len(headings[place]), default=None)
 
 
 def _csv_pairs(rows: list[list[str]], path: Path) -> list[tuple[Any, Any]]:

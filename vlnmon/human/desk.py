@@ -70,9 +70,11 @@ class Desk:
         """In a study an open walk always goes on, so leaving it is no way to a second try."""
         seat = self.seat
         if self.study and seat.split and self.participant:
-            left = self.study.left(self.participant) if seat.split.name == self.study.split else []
-            if (seat.split.name, index) != self.due and [index] != left[:1]:
-                raise Conflict(f"Episode {index} is not this participant's next one, and each is walked once.")
+            if (seat.split.name, index) != self.due:
+                rule = "They practise first, and each is walked once."
+                raise Conflict(f"Episode {index} is not this participant's next one. {rule}")
+            if seat.body != self.study.body:
+                raise Conflict("This seat was started with another body than the study's. Start it again.")
             if resolution not in (None, seat.body.frame[0]):
                 raise Conflict(f"A study is walked at {seat.body.frame[0]} px, as the agents see it.")
         return seat.load(index, resolution, resume or self.study is not None)

@@ -18,6 +18,7 @@ from bridges.worlds.registry import floor_hashes
 from vlnmon.formats import Json, read_json, write_json, writing_to
 from vlnmon.formats.loose import require_known_format
 from vlnmon.human.logbook import Logbook, home
+from vlnmon.human.seats import SEATS
 from vlnmon.installed import find_split
 from vlnmon.model import Hashes
 from vlnmon.model.names import STUDY
@@ -101,6 +102,8 @@ def create_study(
     with writing_to(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         write_json(path, study.model_dump())
+    for participant in participants:
+        SEATS[participant].end("idle")  # a walk that is loaded there is none of the study's
     return study
 
 

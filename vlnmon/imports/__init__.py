@@ -4,8 +4,9 @@ from pathlib import Path
 
 from bridges.errors import NotFound
 from vlnmon.foreign.figures import read_figures
+from vlnmon.formats.bundle import CONTENTS
 from vlnmon.formats.reported import write_kept
-from vlnmon.imports.bundles import import_bundle
+from vlnmon.imports.bundles import import_bundle, import_unzipped
 from vlnmon.imports.folders import import_folders
 from vlnmon.imports.predictions import import_predictions
 from vlnmon.imports.staging import Imported, staged
@@ -16,6 +17,8 @@ from vlnmon.store import reported
 def import_path(path: Path, split: str | Path | None = None, name: str | None = None) -> Imported:
     if not path.exists():
         raise NotFound(f"There is no file or folder {path}.")
+    if (path / CONTENTS).is_file():
+        return import_unzipped(path, name)
     if path.is_dir():
         return import_folders(path, name)
     if path.suffix.lower() == ".zip":

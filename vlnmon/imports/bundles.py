@@ -1,12 +1,14 @@
 """Unpack the results in a bundle. Its pages are left in it."""
 
 import shutil
+import tempfile
 import zipfile
 import zlib
 from pathlib import Path
 
 from bridges.errors import Problem
 from vlnmon.formats.bundle import CONTENTS, OUTPUTS, read_contents
+from vlnmon.formats.json_files import require_readable
 from vlnmon.imports.staging import Imported, require_room, staged
 from vlnmon.settings import settings
 from vlnmon.store import RunFolder, check_name
@@ -31,6 +33,16 @@ def import_bundle(path: Path, name: str | None) -> Imported:
     return Imported([f"{each.partition('/')[0]}/{name}" if name else each for each in contents.results], notes)
 
 
+def import_unzipped(folder: Path, name: str | None) -> Imported:
+    """It is zipped again, without what a file manager has added."""
+    with tempfile.NamedTemporaryFile(suffix=".zip") as made:
+        with zipfile.ZipFile(made, "w", strict_timestamps=False) as archive:
+            for path in (folder / CONTENTS, *(folder / OUTPUTS).rglob("*")):
+                if path.is_file() and not path.is_symlink() and path.name not in (".DS_Store", "Thumbs.db"):
+                    archive.write(path, path.relative_to(folder))
+        return import_bundle(Path(made.name), name)
+
+
 def _members(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
     return [each for each in archive.infolist() if each.filename.startswith(f"{OUTPUTS}/") and not each.is_dir()]
 
@@ -40,6 +52,8 @@ def _unpack(archive: zipfile.ZipFile, path: Path, name: str | None) -> None:
     wholes = {whole for whole, _ in members.values()}
     if name and (len({each.name for each in wholes}) > 1 or not all(RunFolder(each).source for each in wholes)):
         raise Problem("--name is for a bundle of one run. To keep this one apart, set VLNMON_OUTPUTS.")
+    for member in (each for each in members if each.filename.endswith(".json")):
+        require_readable(member.filename, member.file_size)
     with staged() as stage:
         require_room(path, [member.file_size for member in members])
         for member, (whole, within) in members.items():

@@ -26,10 +26,10 @@ from vlnmon.store import RunFolder, Trace, check_name, root
 
 
 def import_predictions(path: Path, split_name: str | Path | None, name: str) -> Imported:
-    paths = read_predictions(path)
     if split_name is None:
         raise Problem("Predictions do not say which split they are of. Give it with --split.")
     split = find_split(split_name)
+    paths = read_predictions(path, split.episodes)
     episodes = [episode for episode in split.episodes if episode.episode_id in paths]
     if not episodes:
         raise Problem(f"{split.name} has none of the episode ids of {path}, such as {next(iter(paths))[:40]}.")

@@ -8,6 +8,7 @@ from typing import Annotated
 from pydantic import BaseModel, Field
 
 from bridges.tasks.task import Measure
+from vlnmon.model.text import dollars
 
 Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
@@ -95,7 +96,7 @@ class Spend:
     def __str__(self) -> str:
         if not self.any_known:
             return "unknown"
-        return f"{'at least ' if self.unknown else ''}${self.usd:,.2f}{' (estimate)' if self.estimated else ''}"
+        return f"{'at least ' if self.unknown else ''}{dollars(self.usd)}{' (estimate)' if self.estimated else ''}"
 
 
 COST = Measure("cost_usd", "Cost", "Cost", "US dollars for an episode", "lower", listed=False)

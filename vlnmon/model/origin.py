@@ -63,6 +63,8 @@ class Origin:
 
     program: str = ""
     """The one that played it, unless it is our own."""
+    scripted: bool = False
+    """That program played it against a script, in place of the model that it names."""
     citation: str | None = None
     """Of figures that a paper reports."""
 

@@ -90,6 +90,7 @@ class Result:
     """The runs of a cell."""
     reported: Metrics | None = None
     """A paper's means, in place of episodes."""
+    reported_sds: Metrics | None = None
     places: dict[int, int] | None = None
     """While it is paired with a result on another split, this maps each episode's index to the index there."""
     retests: Retests = Retests()

@@ -29,6 +29,11 @@ def duration(seconds: float | None) -> str:
     return f"{minutes} min" if minutes < 90 else f"{minutes / 60:.1f} h"
 
 
+def dollars(usd: float) -> str:
+    """To the cent, unless that would pass for nothing."""
+    return f"${usd:.4f}".rstrip("0") if 0.00005 <= usd < 0.01 else f"${usd:,.2f}"
+
+
 def texts_in(value: object) -> Iterator[str]:
     """Those of a JSON value, however deep, but for its keys."""
     if isinstance(value, dict | list | tuple):

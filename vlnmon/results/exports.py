@@ -5,16 +5,17 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from bridges.errors import Conflict, NotFound, Problem
-from vlnmon.foreign.predictions import write_predictions
+from vlnmon.foreign.predictions import write_predictions, write_rxrs
 from vlnmon.formats import to_csv
 from vlnmon.model import Played, Result, format_episodes
 from vlnmon.results.episodes.moves import cut_poses
+from vlnmon.results.episodes.replay import split_of
 from vlnmon.results.episodes.rows import episode_rows
 from vlnmon.results.player.floor_map import NO_MAP, WalkMap
 from vlnmon.store import Trace
 
 OF_EPISODE = {"pdf": "Log as PDF", "html": "Log as HTML", "mp4": "Video", "svg": "Map as SVG"}
-OF_RUN = {"html": "Run report", "csv": "Episodes as CSV", "json": "VLN-CE predictions"}
+OF_RUN = {"html": "Run report", "csv": "Episodes as CSV", "json": "VLN-CE predictions", "jsonl": "RxR predictions"}
 
 
 def export(result: Result, index: int | None, suffix: str) -> Iterable[bytes]:
@@ -34,7 +35,7 @@ def _of_all(result: Result, suffix: str) -> Iterable[str]:
 
     if suffix == "html":
         return [report_html(result)]
-    return [to_csv(episode_rows(result))] if suffix == "csv" else _predictions(result)
+    return [to_csv(episode_rows(result))] if suffix == "csv" else _predictions(result, as_rxrs=suffix == "jsonl")
 
 
 def _of_episode(result: Result, played: Played, suffix: str) -> bytes:
@@ -61,7 +62,7 @@ def _of_episode(result: Result, played: Played, suffix: str) -> bytes:
         return video.read_bytes()
 
 
-def _predictions(result: Result) -> Iterator[str]:
+def _predictions(result: Result, as_rxrs: bool) -> Iterator[str]:
     """The start and each step of every scored episode. It is refused, if at all, before its first piece."""
     scored = {index: result.by_index[index] for index in result.scores}
     for index, played in scored.items():
@@ -71,5 +72,8 @@ def _predictions(result: Result) -> Iterator[str]:
         raise Problem(f"Episodes {format_episodes(lacking)} have no poses. `vlnmon verify {result.name}` records them.")
     if nameless := [index for index, record in result.scores.items() if record.episode_id is None]:
         raise Problem(f"Episodes {format_episodes(nameless)} have no episode id, by which predictions are filed.")
+    if as_rxrs:
+        episodes = split_of(result).episodes
+        return (write_rxrs(episodes[played.index], Trace.of(played).poses()) for played in scored.values())
     ids = (str(record.episode_id) for record in result.scores.values())
     return write_predictions(zip(ids, (Trace.of(played).poses() for played in scored.values()), strict=True))

@@ -61,7 +61,8 @@ def _admit(request: HTTPConnection, path: str) -> tuple[str, str | None]:
     except ValueError:
         return "", "The Host or Origin header is malformed."
     if (visitor := visitor_with(link_id)) is None:
-        return "", f"This dashboard needs a link. You have none, or yours has been revoked. {rule.whom_to_ask()}"
+        refusal = f"This dashboard needs a link. You have none, or yours has been revoked. {rule.whom_to_ask()}"
+        return "", f"{refusal} If you started it, open the owner's link, which it printed then."
     seats = request.query_params.getlist("participant")
     if visitor.role == "participant" and not seats and path.startswith("/api"):
         request.scope["query_string"] += b"&" + urlencode({"participant": visitor.name}).encode()

@@ -32,6 +32,7 @@ class Visitor(BaseModel, frozen=True):
 OWNER_ID = "owner"
 OWNER = Visitor(role="owner")
 _LINKS = TypeAdapter(dict[str, Visitor])
+_OF_THIS_START = secrets.token_urlsafe(24)
 _writing = threading.Lock()
 
 
@@ -49,10 +50,14 @@ def _read(path: Path) -> dict[str, Visitor]:
     return strictly(_LINKS, read_json(path) or {}, f"{path}, which can be removed to give out new links,")
 
 
+def owners_token() -> str:
+    """Without VLNMON_TOKEN, it lasts as long as this process."""
+    return token.get_secret_value() if (token := settings().token) else _OF_THIS_START
+
+
 def id_of(token: str) -> str:
     """The id that a token would have."""
-    owners = settings().token
-    if owners and secrets.compare_digest(token.encode(), owners.get_secret_value().encode()):
+    if secrets.compare_digest(token.encode(), owners_token().encode()):
         return OWNER_ID
     return hashlib.sha256(token.encode()).hexdigest()
 

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from starlette.requests import HTTPConnection
 
+from vlnmon.accounts import is_own_account
 from vlnmon.settings import settings
 from vlnmon.sharing.links import OWNER_ID, Visitor, id_of, visitor_with
 
@@ -42,7 +43,7 @@ def is_foreign(request: HTTPConnection) -> bool:
 
 def identify(request: HTTPConnection) -> str | None:
     """The id of the link that the request holds, or the owner's, which outranks any link."""
-    if not settings().token and _is_on_this_machine(request):
+    if not settings().token and _is_of_the_owners_account(request):
         return OWNER_ID
     scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
     as_bearer = bearer.strip() if scheme.lower() == "bearer" else None
@@ -53,7 +54,7 @@ def identify(request: HTTPConnection) -> str | None:
     return held[0] if held and visitor_with(held[0]) else None
 
 
-def _is_on_this_machine(request: HTTPConnection) -> bool:
+def _is_of_the_owners_account(request: HTTPConnection) -> bool:
     """The name must be ours too, since a website can point a name of its own at loopback."""
     if not request.client or any(header in request.headers for header in _PROXY_HEADERS):
         return False
@@ -61,7 +62,8 @@ def _is_on_this_machine(request: HTTPConnection) -> bool:
     name = urlsplit(f"//{request.headers.get('host', '')}").hostname
     client = ip_address(request.client.host.removeprefix("::ffff:"))
     ours = ("localhost", "127.0.0.1", "::1", "0.0.0.0", own.removeprefix("::ffff:"), socket.gethostname().lower())
-    return (client.is_loopback or request.client.host == own) and name in ours
+    is_here = (client.is_loopback or request.client.host == own) and name in ours
+    return is_here and bool(is_own_account(request.client, request.scope["server"]))
 
 
 def refusal(visitor: Visitor, method: str, path: str, seats: list[str]) -> str | None:

@@ -92,7 +92,9 @@ def counted_records(episodes: dict[int, Attempts]) -> dict[int, Record]:
 
 def set_aside(folder: RunFolder, index: int) -> None:
     """Clear the way for a new attempt."""
-    files = [folder.log(index), folder.live(index), folder.workdir(index), *folder.raw.glob(f"episode_{index}.*")]
+    has_raw = folder.log(index).exists() or (folder.raw / folder.log(index).name).exists()
+    raw = sorted(folder.raw.glob(f"episode_{index}.*"), reverse=True) if has_raw else []  # that lists the whole run
+    files = [folder.log(index), folder.live(index), folder.workdir(index), *raw]
     kept = folder.attempt(index, next_attempt(folder, index))
     for path in filter(Path.exists, files):
         moved = kept.path / path.relative_to(folder.path)

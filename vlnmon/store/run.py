@@ -2,12 +2,12 @@
 
 from collections import Counter
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
 
 from bridges.errors import Problem
 from vlnmon.foreign import earlier_attempts, filled_in, origin_of, with_logged_texts
-from vlnmon.formats import NewerFormat, closing_record, read_manifest, read_used, stamp
+from vlnmon.formats import NewerFormat, by_file, closing_record, read_manifest, read_used, stamp
 from vlnmon.model import IMPORTED, Cost, Discarded, Origin, Played, Record, Result, Spend, Totals
 from vlnmon.model.result import Retests
 from vlnmon.store.attempts import Attempts, counted_records, discarded_attempts, retested, spent_on
@@ -50,10 +50,10 @@ class StoredRun:
 
     @cached_property
     def records(self) -> dict[int, Record]:
-        """By index. The logs have the scores that a summary lacks: it may be lost, or a kill came before it."""
+        """By index. The logs have the scores that a summary lacks: it may be lost, or not be written yet."""
         records = dict(self.summary.records) if self.summary else {}
-        if self.manifest and not self.live:
-            for index in set(self.started) - records.keys():
+        if self.manifest:
+            for index in set(self.started) - records.keys() - set(self.active):
                 if (record := closing_record(self.folder.log(index))) and not (record.fault and self.summary):
                     records[index] = record
         if self.origin.ours:
@@ -134,11 +134,13 @@ class StoredRun:
 
 def stored_run(folder: RunFolder) -> StoredRun:
     """The same object for all who ask until the files change, so that its sums are done once."""
-    files = (folder.path, folder.summary, folder.manifest, folder.progress, folder.journal)
-    run = _stored(folder, is_live(folder), *map(stamp, files))
+    run = _stored(folder)
     return StoredRun(folder) if run.damage else run  # it may have been a passing fault
 
 
-@lru_cache(maxsize=1024)
-def _stored(folder: RunFolder, *_: object) -> StoredRun:
-    return StoredRun(folder)
+def _version(folder: RunFolder) -> object:
+    files = (folder.path, folder.summary, folder.manifest, folder.progress, folder.journal)
+    return is_live(folder), *map(stamp, files)
+
+
+_stored = by_file(1024, _version)(StoredRun)

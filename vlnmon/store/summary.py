@@ -9,6 +9,10 @@ from vlnmon.model import Origin, Record
 from vlnmon.store.attempts import Attempts, counted_records, discarded_attempts, next_attempt, retested, set_aside
 from vlnmon.store.layout import RunFolder, logged_indices
 
+WRITTEN_AT_ONCE = 500
+SHARE_OF_THE_TIME = 0.02
+"""Past so many records, writing them all takes no more than this share of a run."""
+
 
 def summary_of(folder: RunFolder) -> Summary | None:
     """Callers share the result and must not alter it."""
@@ -44,6 +48,8 @@ class SummaryWriter:
         self._discarded = discarded_attempts(folder)
         self.records = earlier.records | logged_records(folder) | counted_records(retested(folder, self._discarded))
         self.vram_peak_mib = earlier.vram_peak_mib
+        self._next_write = 0.0
+        self._is_behind = False
 
     def has_a_score(self, index: int) -> bool:
         return index in self.records and self.records[index].scored
@@ -60,11 +66,19 @@ class SummaryWriter:
         return number
 
     def settle(self, record: Record) -> None:
+        """A long run's summary waits its turn for a first score, which readers find in the log meanwhile."""
+        may_wait = record.scored and record.index not in self.records and len(self.records) >= WRITTEN_AT_ONCE
         if self.has_a_score(record.index):
             self.records |= counted_records({record.index: self._list_attempts(record.index)})
         else:
             self.records[record.index] = record
-        self.write()
+        self._is_behind = True
+        if not may_wait or time.monotonic() > self._next_write:
+            self.write()
+
+    def catch_up(self) -> None:
+        if self._is_behind:
+            self.write()
 
     def _list_attempts(self, index: int) -> Attempts:
         attempts = Attempts.at(self._folder, index)
@@ -72,5 +86,7 @@ class SummaryWriter:
         return attempts
 
     def write(self) -> None:
-        records = self.records.values()
+        began, records = time.monotonic(), self.records.values()
         write_runs_summary(self._folder.summary, self._origin, records, self._discarded, self.vram_peak_mib)
+        self._next_write = began + (time.monotonic() - began) / SHARE_OF_THE_TIME
+        self._is_behind = False

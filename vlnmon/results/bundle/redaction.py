@@ -14,8 +14,10 @@ from vlnmon.formats.secrets import learn_secrets, named_texts, without_secrets
 from vlnmon.model import Origin
 
 _HOST = re.compile(r"(?<=://)[^\s/\"'\\<>]+[^\s\"'\\<>]*")
+_PART = r"[\w.@+-]+"
 _PATH = re.compile(
-    r"(?<![\w.:/~)\]<-])(~|(\.\.)?/[\w.@+-]+)(/[\w.@+-]+( [\w.@+-]+){0,3}(?=/))*/[\w.@+-]+/?|(?<![\w.])[A-Z]:(\\[\w.@+ -]+)+"
+    rf"(?<![\w.:/~)\]<-])(~|(\.\.)?/{_PART})(/{_PART}( {_PART}){{0,3}}(?=/))*/{_PART}/?"
+    r"|(?<![\w.])[A-Z]:(\\[\w.@+ -]+)+"
 )
 _EMAIL = re.compile(r"[\w.+-]+@[\w-]+(\.[\w-]+)*\.[A-Za-z]{2,}\b")
 _WHOLE_PATH = re.compile(r"(~|\.\.)?/[^\n]*/[^\n]*")

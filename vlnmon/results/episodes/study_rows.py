@@ -41,12 +41,13 @@ def walk_rows(people: list[Result]) -> list[Json]:
     return rows
 
 
-def person_rows(people: list[Result]) -> list[Json]:
+def person_rows(people: list[Result], rounded: bool = True) -> list[Json]:
     """The means for each participant, and last for all of them."""
     rows = []
     for each in [*people, pooled(POOLED, people)]:
         row = {"participant": each.name, "attempt": "first"}
         counts = {"assigned": len(each.played), "scored": each.totals.count, "unfinished": each.broken}
         shown = [*each.origin.task.leads, *(measure.name for measure in each.labs_measures)]
-        rows.append({**row, **counts, **measure_columns(each, each.totals.means, row | counts, shown)})
+        means = each.totals.means if rounded else each.totals.exact_means
+        rows.append({**row, **counts, **measure_columns(each, means, row | counts, shown)})
     return rows

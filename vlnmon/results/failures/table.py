@@ -5,6 +5,7 @@ from collections import defaultdict
 from vlnmon.formats import Json, Table, TextRow, figure, written
 from vlnmon.model import Played, Result, counted, format_episodes, plain
 from vlnmon.model.caveats import told
+from vlnmon.model.text import dollars
 from vlnmon.results.captions import distinct_names, full_source, shortest_names
 from vlnmon.results.failures.budgets import IS_A_BOUND, success_within
 from vlnmon.results.failures.groups import Group, Unsolved, failures, unsolved, walks
@@ -24,7 +25,7 @@ def failure_cells(group: Group, by: str) -> TextRow:
         "Failures": str(len(group.failed)),
         "Of all failures": _percent(group.share),
         **rate,
-        "Cost": "–" if group.usd is None else f"${group.usd:,.2f}",
+        "Cost": "–" if group.usd is None else dollars(group.usd),
         "Of the spend": _percent(group.share_of_spend),
     }
 

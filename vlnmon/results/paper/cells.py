@@ -21,6 +21,8 @@ class Spread:
     @classmethod
     def of(cls, runs: list[Result], metric: str) -> "Spread":
         """Repeats that scored other episodes have no s.d., and each episode then counts once in their mean."""
+        if runs and (paper := runs[0]).reported and paper.reported_sds:
+            return cls(paper.reported[metric], paper.reported_sds[metric])
         alike = scored_alike(runs)
         if metric != COST.name and not alike:
             return cls(exact_mean(by_episode(runs, lambda record: record.metrics[metric]).values()))

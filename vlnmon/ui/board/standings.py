@@ -50,7 +50,8 @@ def table(rows: list[Standing]) -> None:
     downloads("board", lambda form: board_text(rows, form))  # above it, where its toolbar then covers nothing
     worded = board_cells(shown := told_apart(rows))
     formats = {board_heading(each): f"%.{each.places}f" for row in rows for each in row.result.measures}
-    formats |= {"Cost": "dollar", "Time": "%.0f s"}
+    has_a_small_cost = any(0 < row.result.spend.usd < 0.01 for row in rows)
+    formats |= {"Cost": "$%.4f" if has_a_small_cost else "dollar", "Time": "%.0f s"}
     cells = [
         {key: None if key in formats else cell for key, cell in words.items()}
         | {key: value for key, value in board_numbers(row).items() if key in words}

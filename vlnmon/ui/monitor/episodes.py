@@ -92,6 +92,7 @@ def _export_links(run: StoredRun, index: int) -> str:
         "mp4": bool(trace.frame_names()),
         "svg": bool(WalkMap.of(run.result.by_index[index])),
         "json": all_posed,
+        "jsonl": all_posed and bool(run.result.by_language),
     }
     of_episode = OF_EPISODE if index in run.started else {}
     of_run = OF_RUN if run.result.summarised else {}

@@ -69,7 +69,7 @@ def chosen(found: list[Study]) -> Study:
 
 def progress(study: Study) -> None:
     walks = walks_of(study)
-    people = person_rows(walks)
+    people = person_rows(walks, rounded=False)
     covered = len({index for indices in study.assigned.values() for index in indices})
     about = f"{study.split} ({study.world} world) · body {study.body.mark} · seed {study.seed}"
     about += f" · {len(study.assigned)} participants · {covered} episodes assigned"
@@ -84,6 +84,6 @@ def progress(study: Study) -> None:
     st.dataframe(shown, column_config={"attempt": None, **columns}, placeholder="–")
     st.caption("Open is for this machine. On another, a participant needs a link from the Share page.")
     with st.container(horizontal=True):
-        for label, rows in (("people", people), ("walks", walk_rows(walks))):
+        for label, rows in (("people", person_rows(walks)), ("walks", walk_rows(walks))):
             name = f"{study.name}_{label}.csv"
             st.download_button(f"Download {label} (CSV)", to_csv(rows), name, "text/csv", on_click="ignore")

@@ -35,7 +35,7 @@ def metric_charts(task: Task, scored: Iterable[Record], shown: int | None, on_pi
     plot(_figure(charted, points, shown), height=360, key="charts", on_select=open_clicked)
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=4)
 def _figure(charted: tuple[Measure, ...], points: Dots, shown: int | None) -> "FixedFigure":
     """One panel for each metric, over one axis of episodes, with a band at the one that is shown."""
     traces: list[object] = []
