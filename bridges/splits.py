@@ -34,11 +34,13 @@ class Split(Sendable):
     world: str  # the name of an entry of WORLDS
     path: Path  # {split}.json.gz or {split}.json
     scenes: Path | None = None  # the folder that scene ids start from; the demo world builds its own
+    borrows: bool = True  # it may take the ground truth of a split that its name begins with
 
     @property
     def truth_path(self) -> Path:
-        """Its own, or else that of its folder, which serves a variant such as `val_unseen_bertidx`."""
-        stems = (stem_of(self.path), self.path.parent.name)
+        """Its own, or else its folder's or a shorter name's, as `val_unseen_guide` serves `val_unseen_guide_en`."""
+        own = stem_of(self.path)
+        stems = (own, self.path.parent.name, *([own.rpartition("_")[0]] if self.borrows and "_" in own else []))
         choices = [self.path.with_name(f"{stem}_gt{suffix}") for stem in stems for suffix in SUFFIXES]
         return next(filter(Path.exists, choices), choices[0])
 

@@ -10,7 +10,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from bridges.errors import Problem
-from bridges.splits import SCENES_FOLDER, SUFFIXES, Split, bare_name, head_of, is_of_no_task, stem_of
+from bridges.splits import GROUND_TRUTH, SCENES_FOLDER, SUFFIXES, Split, bare_name, head_of, is_of_no_task, stem_of
 from bridges.worlds.demo import DEMO100
 from bridges.worlds.registry import HABITAT, WORLDS, world_of
 from vlnmon.formats import Stamp, by_file, stamp
@@ -55,6 +55,8 @@ def split_of(origin: Origin) -> Split:
     """The one that a result was played on, or one that may be it."""
     file = Path(origin.split_file or "")
     split = find_split(file if file.is_file() else origin.split, origin.split_hash)
+    if origin.hashes.get(GROUND_TRUTH, True) is None and split.hashes[GROUND_TRUTH]:
+        split = replace(split, borrows=False)  # it goes on as it began
     was_on_habitat = split.scenes is None and origin.world == HABITAT.name and split not in shipped_splits().values()
     return replace(split, world=HABITAT.name, scenes=settings().data / SCENES_FOLDER) if was_on_habitat else split
 

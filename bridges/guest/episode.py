@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import json
+import os
 import threading
 from dataclasses import dataclass
 from functools import partial
@@ -59,6 +60,9 @@ class Line:
         self._before_asking = before_asking
         self._connection = connection
         self._lock = threading.Lock()
+        self._pid = os.getpid()
+        os.set_inheritable(connection.fileno(), False)
+        os.register_at_fork(after_in_child=connection.close)  # or the parent would go on waiting for a dead guest
         self.episode: EpisodeHandle | None = None
         """The one that may ask. A thread may outlive its own."""
 
@@ -74,6 +78,8 @@ class Line:
                     self.episode = None
 
     def ask(self, episode: EpisodeHandle, request: str, *arguments: object) -> Any:
+        if os.getpid() != self._pid:
+            raise RuntimeError("A forked process cannot use the episode. Pass it the frames, and step in the parent.")
         with self._lock:
             if episode is not self.episode:
                 raise EpisodeOver

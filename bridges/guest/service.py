@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 from typing import Any
 
-from bridges.guest import habitat_agent
+from bridges.guest import IS_A_CLASS, habitat_agent
 from bridges.guest.episode import EpisodeHandle, Given, Line
 from bridges.guest.loading import NEVER_RUNS, Unfit, finished, load, module_of
 from bridges.guest.typed_tool import TypedTool
@@ -33,9 +33,10 @@ class GuestService:
             raise Unfit(f"{target} is {how}: {error}.") from error
         return getattr(module_of(target), "__file__", None)
 
-    def load_agent(self, target: str) -> None:
+    def load_agent(self, target: str) -> str | None:
         found = load(target)
         self._agent: Any = found() if inspect.isclass(found) else found
+        return IS_A_CLASS if inspect.isclass(found) else None
 
     def load_tool(self, target: str) -> tuple[ToolSchema, str | None]:
         """Also returns the file that it is in."""

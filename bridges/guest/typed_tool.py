@@ -14,6 +14,7 @@ from bridges.guest.loading import Unfit, finished, load
 from bridges.tools import Output, Part, ToolCall, ToolSchema
 from bridges.wire import plain_value
 
+MAX_PIXELS = 40_000_000
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,47}")
 """As every provider takes it, with a harness's prefix before it."""
 
@@ -89,8 +90,11 @@ def _is_picture(value: Any) -> bool:
 def _png(picture: Any) -> str:
     from PIL import Image
 
-    if not isinstance(picture, Image.Image):
-        picture = Image.open(io.BytesIO(picture)) if isinstance(picture, bytes) else Image.fromarray(picture)
+    picture = Image.open(io.BytesIO(picture)) if isinstance(picture, bytes) else picture
+    width, height = picture.size if isinstance(picture, Image.Image) else picture.shape[1::-1]
+    if width * height > MAX_PIXELS:
+        raise Unfit(f"A tool gave a picture of {width:,} by {height:,}. The limit is {MAX_PIXELS:,} pixels.")
+    picture = picture if isinstance(picture, Image.Image) else Image.fromarray(picture)
     file = io.BytesIO()
     picture.convert("RGB").save(file, "PNG", compress_level=1)
     return base64.b64encode(file.getvalue()).decode()

@@ -4,6 +4,7 @@ import contextlib
 import threading
 from collections.abc import Iterator
 
+from bridges.guest import IS_A_CLASS
 from driver.answers import Cause
 from driver.halt import Halt
 from driver.own.ledger import Ledger
@@ -24,6 +25,7 @@ class Guests:
         self.job = job
         self._method = job.method or Method()
         self._kept: dict[str, Guest] = {}
+        self._settling_in: set[Guest] = set()
         self._ledger = Ledger(job) if job.method and job.records_files else None
 
     def agent(self, halt: Halt) -> Guest:
@@ -34,6 +36,12 @@ class Guests:
     def tools(self, halt: Halt) -> Guest:
         assert self._method.condition
         return self._loaded(halt, None, "load_tool", *self._method.condition.tools)
+
+    def end_their_children(self) -> None:
+        """Call it after each attempt. A class may start its model's server in its first."""
+        for guest in self._kept.values():
+            guest.keep_children() if guest in self._settling_in else guest.end_new_children()
+        self._settling_in.clear()
 
     def changed_under_them(self) -> Cause | None:
         """Call it after each attempt: one that was played with other bytes is no score of this run."""
@@ -54,10 +62,12 @@ class Guests:
             try:
                 with killed_if_stuck(guest, halt):
                     for target in targets:
-                        guest.ask(load, target)
+                        if guest.ask(load, target) == IS_A_CLASS:
+                            self._settling_in.add(guest)
             except LabsBug:
                 guest.close()
                 raise
+            guest.keep_children()
             self._kept[load] = guest
         return self._kept[load]
 

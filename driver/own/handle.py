@@ -3,6 +3,7 @@
 import base64
 import io
 import json
+import time
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -16,11 +17,14 @@ from bridges.guest.episode import Given, Pixels
 from bridges.host.client import HostLost
 from bridges.tools import Output, Part, ToolCall, readable
 from bridges.tools.aids import SENSES
+from driver.clock import LONGEST_TICK_SEC
 from driver.session import Session
 from vlnmon.model import Ending, Tokens, first_fault
 from vlnmon.model.cost import Dollars
 from vlnmon.model.events import Speech, Thinking
 
+MAX_LOOKS = 1000
+"""Calls that give a picture, with no step between them. Each is a frame on disk."""
 _ASKS = ("call", "lift_gate", "depth", "pose", "say", "think", "report")
 
 
@@ -36,9 +40,15 @@ class Handle:
         self._session = session
         self._call = call
         self._of_agent = of_agent
+        self._looks = self._steps = 0
+        self._standing_sec = 0.0
+        """Spent on its requests since its last step. The clock takes that time for ours."""
 
     def __call__(self, request: str, arguments: list[Any]) -> tuple[str, object]:
         """A bill is taken after the end too: the call was paid for."""
+        if self._looks > MAX_LOOKS or self._standing_sec > self._session.spec.episode_timeout:
+            self._session.halt.end(Ending.TIMEOUT, "The agent went on asking, and took no step.")
+        began = time.monotonic()
         try:
             if request in _ASKS and (request == "report" or not self._session.halt.is_set()):
                 with self._session.watchdog.timing(of_the_lab=False):
@@ -49,10 +59,15 @@ class Handle:
             return "refused", str(problem)
         except ValidationError as error:
             return "refused", ": ".join(first_fault(error)) + "."
+        finally:
+            self._standing_sec += min(time.monotonic() - began, LONGEST_TICK_SEC)
         return "ended", None
 
     def call(self, call: ToolCall) -> tuple[Output, list[object]]:
         output = self._call(ToolCall(str(call.name), readable(call.arguments)))
+        self._looks += any(part.frame for part in output.parts)
+        if output.executed or self._session.recorder.steps != self._steps:
+            self._looks, self._standing_sec, self._steps = 0, 0, self._session.recorder.steps
         return replace(output, parts=[]), list(map(_for_python, output.parts))
 
     def lift_gate(self) -> None:

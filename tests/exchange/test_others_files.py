@@ -1,9 +1,11 @@
 """Files in the shapes that other programs and people give them."""
 
 import json
+import shutil
 import zipfile
 
 import vlnmon
+from bridges.worlds.demo import GUIDE
 from tests.support.own import run
 from tests.support.records import demo_episodes, record, write_run, write_split
 from vlnmon.formats.users_files import read_episode_ids, read_instructions
@@ -44,3 +46,45 @@ def test_mips_own_price_counts_and_a_scripted_run_costs_nothing(outputs):
     priced, scripted = vlnmon.board("priced", "fakeapi_check")
     assert (priced["estimated_cost_usd"], scripted["estimated_cost_usd"], scripted["cost_usd"]) == (0.004, None, 0)
     assert "is scripted" in scripted["notes"][0] and str(find_result("priced").spend) == "$0.004 (estimate)"
+
+
+def test_each_episodes_scores_are_imported_as_reported_and_pair_with_a_run(lab, outputs):
+    run(lab, "baseline", episodes="0-2")
+    scores = {str(n): {"success": float(n > 0), "spl": 0.3 * n, "distance_to_goal": 5.0 - n} for n in range(3)}
+    lines = [
+        {
+            "scene_id": f"house_0{n}",
+            "episode_id": int(n),
+            "success": own["success"],
+            "spl": own["spl"],
+            "ne": 5 - int(n),
+        }
+        for n, own in scores.items()
+    ]
+    (lab.folder / "result.json").write_text("\n".join(map(json.dumps, [*lines, {"sucs_all": 0.67, "length": 3}])))
+    (lab.folder / "stats_ep.json").write_text(json.dumps(scores, indent=2))
+    (lab.folder / "navid/log").mkdir(parents=True)
+    for n, own in scores.items():
+        (lab.folder / f"navid/log/stats_{n}.json").write_text(json.dumps(own | {"id": n}))
+    for file in ("result.json", "stats_ep.json", "navid"):
+        [name] = vlnmon.import_results(file, split="demo100")
+        [row], found = vlnmon.board(name), vlnmon.compare("run", name)
+        assert (row["success"], row["spl"], row["distance_to_goal"], row["ndtw"]) == (0.6667, 0.3, 4, None)
+        assert found["only_a_episodes"] == [0] and "as reported" in " ".join(found["notes"])
+        assert vlnmon.episodes(name)[0]["cause"] is None
+    assert "no walks to replay" in lab.vlnmon("verify", "navid", ok=False).stderr
+    assert "66.7§" in lab.vlnmon("table", "run", "navid").stdout
+    lab.vlnmon("export", "navid", "--to", "paper.zip")
+    (lab.folder / "other.json").write_text(json.dumps(lines[0] | {"scene_id": "elsewhere"}))
+    assert "another scene" in lab.vlnmon("import", "other.json", "--split", "demo100", ok=False).stderr
+
+
+def test_one_languages_split_finds_the_ground_truth_and_an_earlier_run_goes_on_without(lab, outputs):
+    (folder := lab.folder / "data/val_unseen").mkdir(parents=True)
+    shutil.copy(GUIDE.path, folder / "val_unseen_guide_en.json.gz")
+    run(lab, "baseline", "--split", "val_unseen_guide_en", name="earlier")
+    shutil.copy(GUIDE.truth_path, folder / "val_unseen_guide_gt.json.gz")
+    run(lab, "baseline", "--split", "val_unseen_guide_en")
+    lab.vlnmon("resume", "earlier", "--episodes", "0")
+    lab.vlnmon("verify", "earlier", "run")
+    assert [row["ndtw"] is None for row in vlnmon.board("earlier", "run")] == [True, False]

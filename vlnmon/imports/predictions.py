@@ -1,5 +1,6 @@
-"""VLN-CE's predictions become a run: the env takes each path, and scores it."""
+"""Another method's episodes become a run. The env scores its paths; scores that come with none stand as reported."""
 
+from dataclasses import replace
 from datetime import datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -11,6 +12,7 @@ from bridges.host.client import HostClient
 from bridges.splits import Split
 from bridges.tools.conditions import Terms
 from vlnmon.foreign.predictions import PathPoint, places_along, read_predictions, starts_as
+from vlnmon.foreign.scores import read_scores
 from vlnmon.formats import append_line, write_event
 from vlnmon.formats.manifest import write_imports_manifest
 from vlnmon.formats.summaries import write_imports_summary
@@ -39,7 +41,7 @@ def import_predictions(path: Path, split_name: str | Path | None, name: str) -> 
             f"{split.name} do; the first has the id {wrong[0].episode_id}. They are of another split with the same ids."
         )
     require_ready(split, [episode.index for episode in episodes])
-    origin = _origin(name, split, episodes, isinstance(split_name, Path))
+    origin = _origin(name, split, episodes, isinstance(split_name, Path), world_versions(split))
     with staged() as stage:
         (folder := RunFolder(stage.place(root(IMPORTED) / check_name(name, "import")))).path.mkdir()
         write_imports_manifest(folder.manifest, origin)
@@ -55,7 +57,24 @@ def import_predictions(path: Path, split_name: str | Path | None, name: str) -> 
     return Imported([f"{IMPORTED}/{name}"], [note for note, count in counts.items() if count > len(episodes)])
 
 
-def _origin(name: str, split: Split, episodes: list[Episode], by_path: bool) -> Origin:
+def import_scores(path: Path, files: list[Path], split_name: str | Path | None, name: str) -> Imported:
+    if split_name is None:
+        raise Problem("These scores do not say which split they are of. Give it with --split.")
+    records, others = read_scores(files, split := find_split(split_name))
+    if not records:
+        raise Problem(f"{path} has no scores of an episode of {split.name}.")
+    episodes = [split.episodes[record.index] for record in records]
+    origin = _origin(name, split, episodes, isinstance(split_name, Path), {})
+    with staged() as stage:
+        (folder := RunFolder(stage.place(root(IMPORTED) / check_name(name, "import")))).path.mkdir()
+        write_imports_manifest(folder.manifest, replace(origin, citation=f"the scores in {path.name}"))
+        write_imports_summary(folder.summary, name, records)
+        folder.import_mark.touch()
+    notes = [f"{others} scores are of no episode of {split.name}, and are left out."] if others else []
+    return Imported([f"{IMPORTED}/{name}"], notes)
+
+
+def _origin(name: str, split: Split, episodes: list[Episode], by_path: bool, versions: dict[str, str]) -> Origin:
     indices = [episode.index for episode in episodes]
     return Origin(
         kind="predictions",
@@ -64,7 +83,7 @@ def _origin(name: str, split: Split, episodes: list[Episode], by_path: bool) -> 
         hashes=ruler_hashes(split, indices),
         episodes=indices,
         created_at=datetime.now().astimezone().isoformat(timespec="seconds"),
-        versions={"vlnmon": version("vlnmon")} | world_versions(split),
+        versions={"vlnmon": version("vlnmon")} | versions,
         split_file=str(split.path) if by_path else None,
         body=body_for(split, None),
         task=split.task,

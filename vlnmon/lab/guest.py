@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import secrets
 import subprocess
 import sys
 import threading
@@ -16,9 +17,10 @@ from bridges.errors import Problem
 from bridges.host.process import BOOT
 from bridges.lifeline import spawn
 from bridges.wire import unpacked
+from vlnmon.lab.strays import GUEST_MARK, kill_all, mark_of, marked
 
 ENDING_SEC = 5
-GUEST_MARK = "VLNMON_GUEST"
+MAX_PRINTED_CHARS = 20_000_000
 OnAsk = Callable[[str, list[Any]], object]
 """Answers what the lab's code asks of its `episode`."""
 
@@ -38,11 +40,16 @@ def labs_environment() -> dict[str, str]:
 
 def kill_with_children(child: subprocess.Popen[bytes]) -> None:
     with contextlib.suppress(psutil.Error):
-        for process in psutil.Process(child.pid).children(recursive=True) if child.poll() is None else []:
-            with contextlib.suppress(psutil.Error):
-                process.kill()
+        kill_all(psutil.Process(child.pid).children(recursive=True) if child.poll() is None else [])
     child.kill()
     child.wait()
+
+
+def _is_a_worker(process: psutil.Process) -> bool:
+    """A guest itself, a fork of one, or an interpreter that `multiprocessing` has started."""
+    with contextlib.suppress(psutil.Error):
+        return any(word == BOOT or "from multiprocessing" in word for word in process.cmdline())
+    return False
 
 
 class Guest:
@@ -54,7 +61,9 @@ class Guest:
         self._line, theirs = Pipe()
         self._last_words = ""
         options: dict[str, Any] = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "start_new_session": False}
-        environment = labs_environment() | {GUEST_MARK: "1"}
+        self._mark = mark_of(os.getpid()) + secrets.token_hex(4)
+        self._seen = set(psutil.process_iter())
+        environment = labs_environment() | {GUEST_MARK: self._mark}
         try:
             with theirs:
                 command = [python, "-u", BOOT, "bridges.guest"]
@@ -73,7 +82,11 @@ class Guest:
         """Waits for as long as the lab's code takes. `close` ends the wait."""
         self._send((request, arguments))
         while (message := self._receive())[0] not in ("done", "failed"):
-            self._send(on_ask(*message) if on_ask else ("ended", None))
+            try:
+                self._send(on_ask(*message) if on_ask else ("ended", None))
+            except BaseException:
+                self.close()  # it would take the next request for its answer
+                raise
         if message[0] == "failed":
             raise LabsBug(message[1])
         return message[1]
@@ -87,6 +100,18 @@ class Guest:
         finally:
             timer.cancel()
 
+    def keep_children(self) -> None:
+        """Those that it has by now live as long as it does."""
+        self._seen = set(psutil.process_iter())
+
+    def end_new_children(self) -> None:
+        """But for the workers of `multiprocessing`, which a pool or a data loader keeps from episode to episode."""
+        before, self._seen = self._seen, set(psutil.process_iter())
+        new = self._seen - before
+        with contextlib.suppress(psutil.Error):
+            below = psutil.Process(self._child.pid).children(recursive=True) if new else []
+            kill_all(each for each in marked(self._mark, new) | new.intersection(below) if not _is_a_worker(each))
+
     def dismiss(self) -> None:
         """Let it end by itself, if it does so soon."""
         self._line.close()
@@ -96,6 +121,7 @@ class Guest:
 
     def close(self) -> None:
         kill_with_children(self._child)
+        kill_all(marked(self._mark))
 
     def _send(self, message: object) -> None:
         with contextlib.suppress(OSError):  # the answer is then missed
@@ -114,6 +140,9 @@ class Guest:
     def _listen(self, printed: Callable[[str], object]) -> None:
         assert self._child.stdout
         with open(self._child.stdout.fileno(), errors="replace", closefd=False) as output:
-            for line in output:
+            room = MAX_PRINTED_CHARS
+            while line := output.readline(1 << 16):
                 self._last_words = line.strip()[:500] or self._last_words
-                printed(line.rstrip("\n"))
+                if room > 0:
+                    room -= len(line)
+                    printed(line.rstrip("\n") if room > 0 else "(No more of what your code prints is kept.)")

@@ -9,9 +9,10 @@ from pathlib import Path
 
 from bridges.tasks.task import Walk
 from vlnmon.formats import stamp
-from vlnmon.lab.guest import GUEST_MARK, Guest, GuestLost, LabsBug
+from vlnmon.lab.guest import Guest, GuestLost, LabsBug
 from vlnmon.lab.probe import IMPORT_SEC
 from vlnmon.lab.sources import hashed, modules_along
+from vlnmon.lab.strays import GUEST_MARK
 from vlnmon.model import MeasureEntry, number, plain
 from vlnmon.parts.lab_file import read_lab
 

@@ -99,5 +99,5 @@ class Spend:
         return f"{'at least ' if self.unknown else ''}{dollars(self.usd)}{' (estimate)' if self.estimated else ''}"
 
 
-COST = Measure("cost_usd", "Cost", "Cost", "US dollars for an episode", "lower", listed=False)
+COST = Measure("cost_usd", "Cost", "Cost/episode", "US dollars", "lower", listed=False)
 """Tables and comparisons take it beside the measures of a walk."""

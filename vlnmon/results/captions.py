@@ -35,7 +35,7 @@ def tags(result: Result) -> list[str]:
     origin = result.origin
     applies = {
         "Baseline, no model": origin.kind == "baseline",
-        "Imported paths": origin.kind == "predictions",
+        "As reported" if origin.citation else "Imported paths": origin.kind == "predictions",
         "People, first attempts": origin.by_people,
         f"{plain(origin.world).capitalize()} world": origin.world not in (None, HABITAT.name),
         "Demo houses": origin.world == HABITAT.name and not in_real_scenes(origin),

@@ -29,9 +29,11 @@ def columns_of(results: Sequence[Result], ranked: bool = False) -> list[Measure]
 
 
 def measure_named(name: str, results: Iterable[Result]) -> Measure:
-    """By its name, or by its heading in any case."""
+    """By its name, or by its label or heading in any case."""
     known = known_measures(*(measure for result in results for measure in result.measures), COST)
-    by_word = {word.lower(): each for each in reversed(known.values()) for word in (each.name, each.heading)}
+    by_word = {
+        word.lower(): each for each in reversed(known.values()) for word in (each.name, each.label, each.heading)
+    }
     if (found := known.get(name) or by_word.get(name.lower())) is None:
         raise Problem(f"Unknown metric {name!r}: choose from {', '.join(each.heading for each in known.values())}.")
     return found

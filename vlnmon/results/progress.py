@@ -28,7 +28,7 @@ def totals_html(run: StoredRun) -> str:
     totals = result.totals
     tiles = {"Scored episodes": f"{totals.count} of {len(run.result.played)}"}
     tiles |= tiles_of(totals.exact_means, measures := columns_of([result], ranked=True))
-    tiles |= {"Stop rate": figure(totals.exact_stop_rate), "Cost": str(run.spend)}
+    tiles |= {"Stop rate": figure(None if result.origin.citation else totals.exact_stop_rate), "Cost": str(run.spend)}
     if run.live:
         tiles |= {"Time left": time_left(run)}
     notes = {

@@ -13,6 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from bridges.errors import Problem
 from bridges.host.process import HostProcess
 from bridges.lifeline import spawn, woken_at_our_death
+from vlnmon.lab.strays import kill_all, mark_of, marked
 from vlnmon.model import Progress
 from vlnmon.runs.batch import Batch
 from vlnmon.runs.stopping import forget_requests
@@ -135,6 +136,7 @@ class BatchProcesses:
             self._signal_driver(signal.SIGKILL)
             self._driver.wait()
             self._driver.stdin.close()
+            kill_all(marked(mark_of(self._driver.pid)))
 
     def _signal_driver(self, number: int) -> None:
         """Its whole group: the harnesses and their bridges too."""

@@ -13,7 +13,7 @@ from bridges.body import Body
 from bridges.errors import Problem
 from bridges.splits import SUFFIXES, stem_of
 from vlnmon.formats.users_files import read_episode_ids, read_instructions
-from vlnmon.lab.guest import GUEST_MARK
+from vlnmon.lab.strays import GUEST_MARK
 from vlnmon.model import RunSettings, first_fault
 from vlnmon.model.method import is_target
 from vlnmon.parts.by_name import name_of

@@ -41,6 +41,8 @@ def verify(result: Result, split_name: str | Path | None = None) -> Iterator[tup
     """Each scored episode, and what is wrong with it, if anything. A run that kept no poses gets them, and its map."""
     if result.damage or not result.scored:
         raise Problem(f"{result.name} has no scores to check. {result.damage or ''}".strip())
+    if result.origin.citation:
+        raise Problem(f"{result.name} is as reported, and has no walks to replay.")
     split = split_of(result, split_name)
     if outside := [index for index in result.scores if not 0 <= index < len(split.episodes)]:
         raise Problem(f"Episode {outside[0]} of {result.name} is outside the split {split.name}.")

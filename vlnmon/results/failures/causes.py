@@ -11,7 +11,7 @@ def causes(result: Result) -> dict[int, str]:
 
 
 def failure_of(played: Played) -> str | None:
-    if not played.score or played.score.passed:
+    if not played.score or played.score.passed or played.origin.citation:
         return None
     return remembered(played, "cause", lambda: cause(played.origin.task, walk_of(played)))
 

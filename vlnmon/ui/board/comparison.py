@@ -64,7 +64,7 @@ def _side_by_side(a: Result, b: Result, differing: list[int]) -> None:
         for side, own, other in (("A", ours, theirs), ("B", theirs, ours))
     ]
     shows = dumps([ours.folder, theirs.folder, index])
-    components.player("side_by_side", shows=hash_of_text(shows), sides=loads(dumps(sides)), step=0)
+    components.player("side_by_side", shows=hash_of_text(shows), sides=loads(dumps(sides)), step=None)
 
 
 def _links(index: int, a: Result, b: Result) -> str:

@@ -4,7 +4,7 @@ import html
 
 import streamlit as st
 
-from vlnmon.model import Played, Result
+from vlnmon.model import Played, Result, counted
 from vlnmon.results import markup
 from vlnmon.results.failures.budgets import BUDGETS, IS_A_BOUND, success_within
 from vlnmon.results.failures.groups import GROUPINGS, Group, failures, unsolved
@@ -44,7 +44,8 @@ def draw(results: list[Result]) -> None:
 def _row(group: Group, by: str) -> str:
     runs = list(by_source(group.failed).items())
     logs = [f"<div>{markup.tag('span', f'{run} ({len(own)}):', 'vm-muted')} {_links(own)}</div>" for run, own in runs]
-    more = markup.tag("div", f"and {len(runs) - MOST_RUNS} more runs", "vm-muted") if runs[MOST_RUNS:] else ""
+    folded = markup.tag("summary", f"and {counted(len(runs) - MOST_RUNS, 'more run')}", "vm-muted")
+    more = f"<details>{folded}{''.join(logs[MOST_RUNS:])}</details>" if runs[MOST_RUNS:] else ""
     cells = "".join(markup.tag("td", cell) for cell in failure_cells(group, by).values())
     return f'<tr>{cells}<td class="vm-links">{"".join(logs[:MOST_RUNS])}{more}</td></tr>'
 

@@ -39,7 +39,15 @@ def badges(run: StoredRun, index: int | None, notes: Notes) -> None:
         text.message("info", "", "No episode matches. Clear the filter or the search to see them all.")
     else:
         pick = partial(selection.show, run.folder)
-        components.grid(shown, index, pick, key="episodes_grid", of_run=True, follows=not selection.pinned())
+        components.grid(
+            shown,
+            index,
+            pick,
+            key="episodes_grid",
+            of_run=True,
+            follows=not selection.pinned(),
+            filtered_by=cause or "",
+        )
 
 
 def log(run: StoredRun, index: int | None, notes: Notes) -> None:

@@ -1,6 +1,7 @@
 """What can be done to the run that is shown, whoever started it."""
 
 from collections.abc import Callable
+from functools import partial
 
 import streamlit as st
 
@@ -24,6 +25,9 @@ def buttons(run: StoredRun) -> None:
     if made_here and (run.damage or not all(played.score for played in run.result.played)):
         detach = bool(st.session_state.get("detach"))
         button("Resume", lambda folder: RUNNER.resume(folder, detach=detach), "Play the missing and unscored episodes.")
+        if run.origin.methods:
+            mixing = partial(RUNNER.resume, detach=detach, changed_code=True)
+            button("With changed code", mixing, "As `resume --changed-code`: the row then says that it mixes the two.")
     with st.popover("Archive", key=f"archive?{address}", on_change="rerun") as opened:
         if opened.open:
             st.write("Move this run out of the lists, into `outputs/archive/`? Nothing is deleted.")

@@ -84,10 +84,17 @@ def more_fields(harness: str) -> None:
             (st.text_area if name == "briefing" else st.text_input)(label, placeholder=setting.hint, **kept)
 
 
+def _more(harness: str) -> Json:
+    return {name: st.session_state.get(_key(name, harness)) for name in RunSettings.model_fields}
+
+
+def as_typed(main: RunSettings) -> str:
+    return repr((main, _more(main.harness)))
+
+
 def settings_in(main: RunSettings) -> RunSettings:
     """With the fields under More, from the session, since they are not drawn while it is folded."""
-    more = {name: st.session_state.get(_key(name, main.harness)) for name in RunSettings.model_fields}
-    given = {name: value for name, value in more.items() if value not in (None, "")}
+    given = {name: value for name, value in _more(main.harness).items() if value not in (None, "")}
     given |= main.model_dump(exclude_unset=True)
     try:
         given["extra"] = loads(str(given.get("extra", "")).strip() or "{}")

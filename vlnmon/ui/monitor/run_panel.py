@@ -27,6 +27,8 @@ class Press:
     pending: bool = False
     to_show: RunFolder | None = None
     refusal: str | None = None
+    refused: str = ""
+    """The settings that were."""
 
 
 def draw() -> bool:
@@ -66,7 +68,7 @@ def draw() -> bool:
         st.rerun()
     with status:
         _status()
-        if press.refusal:
+        if press.refusal and press.refused == run_form.as_typed(fields):
             said_below = signed and press.refusal == signed.text
             text.message("error", "The run did not start", "Sign in first." if said_below else press.refusal)
     return busy or checking or signed is None
@@ -99,7 +101,7 @@ def _start(fields: RunSettings, press: Press) -> None:
         press.to_show = RUNNER.start(run_form.settings_in(fields))
         press.refusal = None
     except Problem as problem:
-        press.refusal = str(problem)
+        press.refusal, press.refused = str(problem), run_form.as_typed(fields)
 
 
 def _status() -> None:

@@ -39,12 +39,17 @@ def latest(question: Callable[..., T], *arguments: Hashable, fresh_sec: float = 
 
 def press(work: Callable[..., object], *arguments: Any) -> None:
     """A button's callback, for work that may outlast a tick or be refused."""
-    st.session_state["pressed"] = submit(work, *arguments), time.monotonic()
+    st.session_state["pressed"] = submit(work, *arguments), time.monotonic(), _subject()
     wait([st.session_state["pressed"][0]], _PRESS_SEC)
 
 
 def button(label: str, work: Callable[..., object], *arguments: Any, usable: bool = True, **more: Any) -> None:
     st.button(label, on_click=press, args=[work, *arguments], disabled=not usable or working(), **more)
+
+
+def _subject() -> object:
+    """What the page shows. A refusal stays behind with it."""
+    return [st.query_params.get(key) for key in ("source", "run", "experiment", "study")]
 
 
 def working() -> bool:
@@ -59,8 +64,8 @@ def succeeded() -> bool:
 def show_refusal() -> None:
     if "pressed" not in st.session_state or working():
         return
-    work, when = st.session_state["pressed"]
-    if time.monotonic() - when < _REFUSAL_SHOWN_SEC:
+    work, when, subject = st.session_state["pressed"]
+    if time.monotonic() - when < _REFUSAL_SHOWN_SEC and subject == _subject():
         try:
             work.result()
         except (Problem, OSError) as error:

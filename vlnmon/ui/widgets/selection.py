@@ -81,9 +81,11 @@ def chooser(label: str, names: Iterable[str], shown: str, on_pick: Callable[[str
 
 
 def in_url(folder: RunFolder, name: str, now: object) -> dict[str, Any]:
-    """The arguments of a widget that belongs to this run. It starts as `now`, and writes its changes to the URL."""
+    """The arguments of a widget that belongs to this run. It follows the URL's value, `now`, and writes to it."""
     key = f"{name}:{folder.address}"
-    st.session_state.setdefault(key, now)
+    followed = st.session_state.setdefault("followed", {})
+    if key not in st.session_state or followed.get(key) != now:
+        st.session_state[key] = followed[key] = now
     return {"key": key, "on_change": lambda: _write(**_address(folder), **{name: st.session_state[key] or None})}
 
 

@@ -47,9 +47,16 @@ def grid(
     key: str,
     of_run: bool = False,
     follows: bool = False,
+    filtered_by: str = "",
 ) -> None:
     """A button for each episode, coloured by its badge. A run's keeps itself fresh, and takes the keys j and k."""
-    data = {"badges": by_badge(badges), "selected": selected, "of_run": of_run, "follows": follows}
+    data = {
+        "badges": by_badge(badges),
+        "selected": selected,
+        "of_run": of_run,
+        "follows": follows,
+        "filter": filtered_by,
+    }
     _component("grid")(key=key, data=data, on_pick_change=partial(_with_index, key, "pick", on_pick))
 
 

@@ -71,11 +71,20 @@ export default function ({ parentElement, data, setTriggerValue }) {
   const grid = (parentElement.grid ??= mount(parentElement));
   const pick = (index) => index !== undefined && setTriggerValue("pick", Object.assign(grid, { asked: index, askedAt: Date.now() }).asked);
   draw(grid, data);
-  grid.cells.onclick = ({ target }) => target.matches("button") && pick(Number(target.value));
+  grid.cells.onclick = ({ target, detail }) => {
+    if (detail) target.blur(); // after a click, Space is the player's
+    if (target.matches("button")) pick(Number(target.value));
+  };
+  if (grid.filter !== undefined && grid.filter !== data.filter) document.querySelector("input[aria-label=Cause]:focus")?.blur();
+  grid.filter = data.filter;
   grid.end?.();
   if (!data.of_run) return;
   const listening = onStanding(parentElement, (standing) => draw(grid, renewed(data, standing)));
-  const endKeys = onKeys(({ key }) => (key === "j" || key === "k") && pick(neighbour(grid, key === "j" ? 1 : -1)));
+  const endKeys = onKeys(({ key }) => {
+    if (key !== "j" && key !== "k") return;
+    grid.cells.querySelector(":focus")?.blur();
+    pick(neighbour(grid, key === "j" ? 1 : -1));
+  });
   grid.end = () => {
     endKeys();
     listening.abort();

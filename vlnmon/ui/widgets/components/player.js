@@ -31,8 +31,9 @@ function show(parent, given, index, setTriggerValue) {
   const data = { ...given, index, sides, episode: ofEpisode(given.episode, index) };
   const shows = data.shows ?? `${sides[0].url} ${data.take_over}`;
   if (!parent.player || parent.player.closed || parent.shows !== shows) {
+    if (data.episode && parent.episode === data.episode && parent.shows !== shows) data.step = parent.player.step; // only what is laid over has changed
     parent.player?.close();
-    Object.assign(parent, { player: start(parent, data), shows });
+    Object.assign(parent, { player: start(parent, data), shows, episode: data.episode });
   }
   parent.player.join(linkFor(data)); // the log may have been to another episode and back
   Object.assign(parent.player, { follows: data.follows, pin: (step) => setTriggerValue("pin", [index, step]) });
