@@ -57,7 +57,7 @@ def play_episode(host: HostClient, guests: Guests, index: int, attempt: int) -> 
         except HostLost as lost:
             cause = Cause(Ending.ENV_LOST, str(lost))
             verdict = Verdict({}, recorder.steps, None)
-        guests.end_their_children()
+        guests.end_their_children(has_walked=verdict.steps > 0)
         recorder.answer_the_rest()
         if recorder.write_error:
             raise recorder.write_error

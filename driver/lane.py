@@ -56,7 +56,7 @@ class Lane:
             cure = (record.fault and record.fault.cure) or "The outage lasts."
             self.halted = self.halted or ("\n" if "\n" in told else " ").join([told, cure])
 
-    def write_summary(self) -> None:
+    def catch_up(self) -> None:
         self._summary.catch_up()
 
     @property

@@ -132,13 +132,13 @@ class Loop:
         self._playing.clear()
         for lane in self._lanes:
             lane.playing.clear()
-            lane.write_summary()
+            lane.catch_up()
 
     def _report(self) -> None:
         """The batch's own ending is written last of all, by the caller."""
         name = self._batch.experiment
         for lane in (each for each in self._lanes if not (each.playing or each.wants_more)):
-            lane.write_summary()
+            lane.catch_up()
         news = {lane.job.folder: lane.progress.model_copy(update={"played_by": name}) for lane in self._lanes}
         if name:
             queued = sum(progress.queued for progress in news.values())

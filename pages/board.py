@@ -17,7 +17,7 @@ with text.problems_shown():
         rows = standings(results)
         ui.table(rows)
         shown = told_apart(rows)
-        left, right = st.columns([2, 1], gap="large")
+        left, right = st.container(key="board_charts").columns([2, 1], gap="large")
         with left:
             ui.episode_grid([row.result for row in shown])
         with right:

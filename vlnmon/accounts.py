@@ -13,12 +13,19 @@ _ANY_STATE = _NO_COOKIE = 0xFFFFFFFF
 
 
 def is_own_account(client: Address, server: Address) -> bool | None:
-    """Whether the client's socket is of the account that runs this process. None where the system cannot tell.
+    """Whether the client's socket is of the account that runs this process.
 
-    The kernel is asked for that one socket. One that has been closed has no inode, and is nobody's.
+    None where the system cannot tell, which it shows by not finding the server's own listening socket either.
     """
-    ends = [ip_address(host.removeprefix("::ffff:").partition("%")[0]) for host, _ in (client, server)]
-    ports = struct.pack("!HH", client[1], server[1])
+    if (account := _account_of(client, server)) is not None:
+        return account == os.geteuid()
+    return None if _account_of(server, (server[0], 0)) is None else False
+
+
+def _account_of(here: Address, there: Address) -> int | None:
+    """The kernel is asked for that one socket. One that has been closed has no inode, and is nobody's."""
+    ends = [ip_address(host.removeprefix("::ffff:").partition("%")[0]) for host, _ in (here, there)]
+    ports = struct.pack("!HH", here[1], there[1])
     which = ports + b"".join(each.packed.ljust(16, b"\0") for each in ends)
     family = socket.AF_INET if ends[0].version == 4 else socket.AF_INET6
     request = struct.pack("=BBxxI36sIII", family, socket.IPPROTO_TCP, _ANY_STATE, which, 0, _NO_COOKIE, _NO_COOKIE)
@@ -30,5 +37,5 @@ def is_own_account(client: Address, server: Address) -> bool | None:
         return None
     if _HEADER.unpack_from(reply)[1] != _BY_FAMILY:
         return None
-    found, uid, inode = struct.unpack_from("=4x4s56xII", reply, _HEADER.size)
-    return bool(found == ports and inode and uid == os.geteuid())
+    found, account, inode = struct.unpack_from("=4x4s56xII", reply, _HEADER.size)
+    return int(account) if found == ports and inode else None

@@ -37,11 +37,12 @@ class Guests:
         assert self._method.condition
         return self._loaded(halt, None, "load_tool", *self._method.condition.tools)
 
-    def end_their_children(self) -> None:
-        """Call it after each attempt. A class may start its model's server in its first."""
+    def end_their_children(self, has_walked: bool) -> None:
+        """Call it after each attempt. A class may start its model's server until it has walked once."""
         for guest in self._kept.values():
             guest.keep_children() if guest in self._settling_in else guest.end_new_children()
-        self._settling_in.clear()
+        if has_walked:
+            self._settling_in.clear()
 
     def changed_under_them(self) -> Cause | None:
         """Call it after each attempt: one that was played with other bytes is no score of this run."""

@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 import vlnmon
 from tests.support.own import run, write
+from tests.support.records import record, write_run
 
 
 def test_keys_the_step_the_address_and_a_note_survive_each_other(lab, outputs, page):
@@ -71,3 +72,16 @@ def test_a_refusal_stays_with_its_cause_and_mended_code_is_resumed_from_the_page
     show("mine")
     page.get_by_role("button", name="With changed code").click()
     expect(page.locator("#vm-run")).to_contain_text("finished", timeout=60_000)
+
+
+def test_the_board_on_a_tablet_has_a_cue_a_wide_chart_and_all_its_runs(lab, page):
+    for number in range(10):
+        write_run(lab.outputs, f"run{number}", [record(0, 0.0)], model=f"m{number}")
+    page.set_viewport_size({"width": 820, "height": 1100})
+    page.goto(f"{lab.dashboard().url}/board")
+    expect(cue := page.get_by_text("Scroll the table sideways")).to_be_visible()
+    page.get_by_text("and 2 more runs").click()
+    expect(page.locator("details .vm-muted:visible")).to_have_count(3)
+    assert page.locator(".st-key-board_charts [data-testid=stColumn]").last.bounding_box()["width"] > 700
+    page.set_viewport_size({"width": 1440, "height": 900})
+    expect(cue).to_be_hidden()

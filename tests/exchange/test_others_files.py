@@ -35,6 +35,8 @@ def test_rxrs_predictions_go_by_the_instructions_id_and_an_unzipped_bundle_is_im
 def test_an_episodes_id_outranks_a_rows_number(tmp_path):
     (file := tmp_path / "words.csv").write_text("id,episode_id,instruction\n0,1,Go to the sofa.\n1,0,Go to the sink.\n")
     assert (read_instructions(file)["0"], read_episode_ids(file)) == ("Go to the sink.", ("1", "0"))
+    file.write_text(f"sep=,\nOur words\n{file.read_text()}")
+    assert read_instructions(file) == {"1": "Go to the sofa.", "0": "Go to the sink."}
 
 
 def test_mips_own_price_counts_and_a_scripted_run_costs_nothing(outputs):

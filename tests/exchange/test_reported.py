@@ -47,6 +47,7 @@ def test_a_file_as_people_save_it_gives_the_same_figures(outputs, tmp_path, text
         (CLEAN.replace("40", "0.4"), "over 1 in some rows only, and not in that of 'Beta'"),
         (CLEAN.replace("40", "140"), "over 100%"),
         (CLEAN.replace("40", "40 to 42"), "is no number"),
+        (CLEAN.replace("Beta", "Val Seen,,\nBeta"), "a section for a split"),
         (CLEAN.replace(",40,", ",40"), "'Beta': it has fewer cells"),
         (CLEAN.replace("SR,SPL", "SR (seen),SPL (unseen)"), "several splits"),
         (CLEAN.replace("SPL", "SR"), "several columns for success"),

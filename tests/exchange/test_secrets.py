@@ -86,10 +86,13 @@ def test_a_key_in_a_setting_that_must_be_stored_whole_is_refused(api, outputs, s
     assert f"The setting {setting} holds a key" in reply.json()["detail"] and not outputs.exists()
 
 
-def test_placeholders_hashes_and_words_are_no_secrets(outputs):
+def test_placeholders_hashes_and_words_are_no_secrets(outputs, monkeypatch):
     harmless = {"api_key": "EMPTY", "hf_token": "ollama", "openai_api_key": "sk-no-key-required", "key": "instruction"}
     harmless |= {"stop_token": "<|im_end|>", "weights": "ab12" * 16, "secret_file": "/home/someone/secret.txt"}
-    learn_secrets(harmless)
+    harmless |= {"sort_key": "episode_index_v2_long", "api_key_env": "OPENAI_API_KEY", "a": "hf_llama3_8b_instruct"}
+    monkeypatch.setenv("CACHE_KEY", "val_unseen_guide")
+    learn_secrets(harmless | {"password": "123456"})
+    harmless |= {"x": 3.1234567, "split": "val_unseen_guide", "b": "sk-learn-baseline-model", "c": "monkeyJoe.x"}
     text = json.dumps(harmless) + " hf_hub_download_with_retries task-specific-fine-tuning-2 sort(key=len)"
     assert without_secrets(text) == text
     pem = "-----BEGIN RSA PRIVATE KEY-----\nMIIEow1BAAKCAQEA7madeupmadeup\n-----END RSA PRIVATE KEY-----"

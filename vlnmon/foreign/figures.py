@@ -22,7 +22,7 @@ _NO_RATES = [name for name, each in _MEASURES.items() if each.unit != PERCENT]
 _NUMBER = r"(?:\d+(?:[.,]\d*)?|\.\d+)(?:[eE][+-]?\d\d?)?"
 _FIGURE = re.compile(rf"({_NUMBER})\s*[%m]?(?:\s*(?:±|\+/?-|\\pm)\s*({_NUMBER}))?\s*[%m]?")
 """With its s.d., if it has one."""
-_MARKUP = re.compile(r"\\(?!pm)[a-zA-Z]+|[${}*]|\\(?=%)")
+_MARKUP = re.compile(r"\\(?!pm)[a-zA-Z]+|[${}]|\*\*|\\(?=%)")
 _A_SPLIT = re.compile(r"(?:val|test)?[ _-]*(?:un)?seen|\btest\b")
 _NONE = ("", "-", "--", "–", "—", "n/a", "na", "nan")
 _EXAMPLE = "Begin it with headings such as: method,citation,split,TL,NE,OSR,SR,SPL"
@@ -50,6 +50,8 @@ def read_figures(path: Path, split: str | None) -> tuple[list[Reported], list[st
     for row in body:
         if any(row[1:]):
             rows.append(_cells(row, columns, in_percent, path) | {"section": section})
+        elif _A_SPLIT.search(row[0].lower()):
+            raise Problem(f"{path} has a section for a split, {row[0][:40]!r}. Give the split a column instead.")
         else:
             section = _MARKUP.sub("", row[0])
     plain_rates = [[_numbers(cell)[0] for name, cell in row.items() if _is_plain_rate(name, cell)] for row in rows]

@@ -106,6 +106,8 @@ def _column(headings: list[str], wanted: re.Pattern[str]) -> int | None:
 
 
 def _csv_pairs(rows: list[list[str]], path: Path) -> list[tuple[Any, Any]]:
+    is_headings = (all(_column(row, each) is not None for each in (_ID_HEADING, _TEXT_HEADING)) for row in rows[:20])
+    rows = rows[next((at for at, found in enumerate(is_headings) if found), 0) :]  # a title may stand above them
     ids, words = (_column(rows[0], heading) for heading in (_ID_HEADING, _TEXT_HEADING))
     width = max(2, len(list(filter(None, rows[0])))) if ids is not None else 2
     for row in rows:

@@ -105,12 +105,14 @@ class Guest:
         self._seen = set(psutil.process_iter())
 
     def end_new_children(self) -> None:
-        """But for the workers of `multiprocessing`, which a pool or a data loader keeps from episode to episode."""
+        """But for the workers of `multiprocessing`, which a data loader keeps, and the children of kept ones."""
         before, self._seen = self._seen, set(psutil.process_iter())
         new = self._seen - before
         with contextlib.suppress(psutil.Error):
             below = psutil.Process(self._child.pid).children(recursive=True) if new else []
-            kill_all(each for each in marked(self._mark, new) | new.intersection(below) if not _is_a_worker(each))
+            own = {each for each in marked(self._mark, new) | new.intersection(below) if not _is_a_worker(each)}
+            kept = (each for each in below if own and (each not in new or _is_a_worker(each)))
+            kill_all(own - {process for each in kept for process in (each, *each.children(recursive=True))})
 
     def dismiss(self) -> None:
         """Let it end by itself, if it does so soon."""

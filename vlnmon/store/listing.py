@@ -8,10 +8,11 @@ from operator import attrgetter
 from pathlib import Path
 
 from bridges.errors import Problem
-from vlnmon.formats import read_manifest, read_summary
+from vlnmon.formats import closing_record, read_manifest, read_summary
 from vlnmon.model import Totals
 from vlnmon.store.attempts import counted_records, retested
 from vlnmon.store.layout import RunFolder, inside, is_folder_name, logged_indices, root, sources
+from vlnmon.store.summary import WRITTEN_AT_ONCE
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,9 @@ class Listed:
         if summary is None:
             return Gist()
         again = retested(self.folder, summary.discarded) if summary.discarded else {}
-        return Gist(Totals.of((summary.records | counted_records(again)).values()), summary.config)
+        late = set(self.started) - summary.records.keys() if len(summary.records) >= WRITTEN_AT_ONCE else ()
+        logged = {index: record for index in late if (record := closing_record(self.folder.log(index)))}
+        return Gist(Totals.of((logged | summary.records | counted_records(again)).values()), summary.config)
 
 
 Key = tuple[int, ...]

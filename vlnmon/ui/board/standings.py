@@ -28,6 +28,8 @@ from vlnmon.ui.widgets.cost_chart import Dot, success_against_cost
 
 NEWEST = 100
 GRID_ROWS = 30
+_SAID_ONCE = ("Effort", "Briefing", "Cost is")
+"""Where all rows have the same in one of these, it stands below the table, which then has room for the figures."""
 DOWNLOAD_ICON = ":material/download:"
 
 
@@ -60,6 +62,8 @@ def table(rows: list[Standing]) -> None:
     ]
     headings = [*worded[0], "Cost is"]
     headings.insert(headings.index("Cost") + 1, headings.pop())
+    alike = {key: cells[0][key] for key in _SAID_ONCE if len({each[key] for each in cells}) == 1}
+    headings = [each for each in headings if each not in alike]
     numbers = {heading: st.column_config.NumberColumn(format=form) for heading, form in formats.items()}
     columns = {
         "Name": st.column_config.TextColumn(pinned=True),
@@ -68,7 +72,9 @@ def table(rows: list[Standing]) -> None:
     }
     height: int | Literal["content"] = "content" if len(rows) <= 25 else 780
     st.dataframe(cells, height=height, column_order=headings, column_config=columns, placeholder="–", row_height=30)
-    text.notes(board_notes(shown))
+    st.html(markup.tag("p", "Scroll the table sideways for its other columns →", "vm-muted vm-when-narrow"))
+    of_all = ", ".join(f"{key.lower()} {value}" for key, value in alike.items() if value not in ("", "–"))
+    text.notes([*([f"All rows: {of_all}."] if of_all else []), *board_notes(shown)])
 
 
 def downloads(name: str, render: Callable[[str], str]) -> None:
