@@ -41,7 +41,8 @@ class Run:
     def aggregate(self) -> Json:
         result = measured(self._result)
         means = {name: Spread.of([*result.repeats] or [result], name).mean for name in result.totals.exact_means}
-        return write_totals(replace(result.totals, exact_means=Metrics(means)))
+        unknown = {"stop_rate": None} if result.origin.citation else {}
+        return write_totals(replace(result.totals, exact_means=Metrics(means))) | unknown
 
     @cached_property
     def caveats(self) -> list[str]:

@@ -74,6 +74,9 @@ def test_each_episodes_scores_are_imported_as_reported_and_pair_with_a_run(lab, 
         assert (row["success"], row["spl"], row["distance_to_goal"], row["ndtw"]) == (0.6667, 0.3, 4, None)
         assert found["only_a_episodes"] == [0] and "as reported" in " ".join(found["notes"])
         assert vlnmon.episodes(name)[0]["cause"] is None
+    for name in ("stats_ep_ckpt_1_r0_w1.json", "stats_ep_ckpt_9_r0_w1.json"):
+        shutil.copy(lab.folder / "stats_ep.json", lab.home / name)
+    assert "several checkpoints" in lab.vlnmon("import", lab.home, "--split", "demo100", ok=False).stderr
     assert "no walks to replay" in lab.vlnmon("verify", "navid", ok=False).stderr
     assert "66.7§" in lab.vlnmon("table", "run", "navid").stdout
     lab.vlnmon("export", "navid", "--to", "paper.zip")

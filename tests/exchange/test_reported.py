@@ -26,6 +26,7 @@ def imported(tmp_path, text):
         "| Method | Citation | Split | NE | SR | SPL |\n|---|---|---|:-:|--:|--:|\n"
         "| Alpha | Ames et al., 2031 | val_unseen | 4.5 | **57.5** | 49 |\n"
         "| Beta | Bo 2032 | val_unseen | - | 40 | |\n",
+        CLEAN.replace("4.5,57.5", r"4.5\tnote{1},57.5$^{2}$"),
         CLEAN.replace("57.5,49", "0.575,0.49").replace("40", "0.4"),
         CLEAN.replace("57.5,49", "57.5%,49 %").replace("40", "0.4"),
     ],
@@ -48,6 +49,10 @@ def test_a_file_as_people_save_it_gives_the_same_figures(outputs, tmp_path, text
         (CLEAN.replace("40", "140"), "over 100%"),
         (CLEAN.replace("40", "40 to 42"), "is no number"),
         (CLEAN.replace("Beta", "Val Seen,,\nBeta"), "a section for a split"),
+        (CLEAN.replace("57.5,49", "57.5,0.49"), "cannot all be right"),
+        (CLEAN.replace("NE", "NE (cm)"), "no unit or split"),
+        (f",,,,Val Seen,Val Unseen\n{CLEAN}", "several splits"),
+        (CLEAN.replace("4.5", r"4\ref{5}"), "is no number"),
         (CLEAN.replace(",40,", ",40"), "'Beta': it has fewer cells"),
         (CLEAN.replace("SR,SPL", "SR (seen),SPL (unseen)"), "several splits"),
         (CLEAN.replace("SPL", "SR"), "several columns for success"),
@@ -83,4 +88,12 @@ def test_an_sd_a_model_and_a_section_are_kept(outputs, tmp_path):
     assert [(row["model"], row["success_mean"], row["success_sd"]) for row in vlnmon.table()] == [
         ("Alpha (Supervised)", 0.612, 0.025),
         ("Alpha (X-1, Zero-shot)", 0.2, None),
+    ]
+
+
+def test_a_name_keeps_its_star_a_heading_gives_the_split_and_a_difference_is_no_rate(outputs, tmp_path):
+    imported(tmp_path, "Method,Citation,SR (val seen),ΔSPL\nCMA,Ames,30,3.1\nCMA*,Ames,37,7\n")
+    assert [(row["model"], row["split"], row["spl"]) for row in vlnmon.board()] == [
+        ("CMA", "val_seen", None),
+        ("CMA*", "val_seen", None),
     ]

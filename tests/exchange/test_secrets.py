@@ -9,6 +9,7 @@ import pytest
 import vlnmon
 from tests.support.own import run, said, write
 from tests.support.records import record, write_run
+from vlnmon.formats import dumps
 from vlnmon.formats.secrets import learn_secrets, without_secrets
 from vlnmon.model import Note
 from vlnmon.store import RunFolder, Trace
@@ -119,3 +120,12 @@ def test_a_label_and_a_note_are_saved_apart(outputs):
     trace.save_note(Note(text="It turned left."))
     [row] = vlnmon.episodes("run")
     assert (row["label"], row["labelled_by"], row["note"]) == ("lost", "a rule", "It turned left.")
+
+
+def test_keys_in_a_list_a_number_and_a_text_of_settings_are_known(outputs, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEYS", "the-first-of-two,the-second-of-two")
+    extra = {"db_password": 987654321, "token": "onlyLettersMadeUp", "cfg": "{api_key: madeup-in-a-text}"}
+    learn_secrets(extra)
+    assert json.loads(dumps(extra)) == {"db_password": "<secret>", "token": "<secret>", "cfg": "{api_key: <secret>}"}
+    code = "postgresql://{user}:{pw}@localhost"
+    assert without_secrets(f"the-first-of-two {code}") == f"<secret> {code}"

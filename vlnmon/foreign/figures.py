@@ -5,6 +5,7 @@ from pathlib import Path
 
 from bridges.errors import Problem
 from bridges.tasks import known_measures
+from bridges.tasks.r2r_ce import SPL, SUCCESS
 from bridges.tasks.task import PERCENT
 from vlnmon.formats import Reported
 from vlnmon.formats.users_files import csv_rows, read_text
@@ -22,8 +23,12 @@ _NO_RATES = [name for name, each in _MEASURES.items() if each.unit != PERCENT]
 _NUMBER = r"(?:\d+(?:[.,]\d*)?|\.\d+)(?:[eE][+-]?\d\d?)?"
 _FIGURE = re.compile(rf"({_NUMBER})\s*[%m]?(?:\s*(?:±|\+/?-|\\pm)\s*({_NUMBER}))?\s*[%m]?")
 """With its s.d., if it has one."""
-_MARKUP = re.compile(r"\\(?!pm)[a-zA-Z]+|[${}]|\*\*|\\(?=%)")
-_A_SPLIT = re.compile(r"(?:val|test)?[ _-]*(?:un)?seen|\btest\b")
+_BOLD = re.compile(r"\*\*|\\(?:text|math)(?:bf|it)\b|\\underline\b|\\bf\b")
+_FOOTNOTE = r"\\(?:tnote|textsuperscript|footnote)\{.*?\}|\^(?:\{.*?\}|\\?\w+)"
+_MARKUP = re.compile(rf"{_FOOTNOTE}|{_BOLD.pattern}|\\(?:up|down)arrow|[${{}}*_†‡]|\\(?=%)")
+"""Around a figure or a measure's heading. Any other command stays, and so is refused."""
+_UNIT = re.compile(r"m|met(er|re)s|[%↑↓\s,]*")
+_A_SPLIT = re.compile(r"(?:val[ _-]*)?(?:un)?seen|\btest\b|\bval\b")
 _NONE = ("", "-", "--", "–", "—", "n/a", "na", "nan")
 _EXAMPLE = "Begin it with headings such as: method,citation,split,TL,NE,OSR,SR,SPL"
 
@@ -42,9 +47,8 @@ def read_figures(path: Path, split: str | None) -> tuple[list[Reported], list[st
         raise Problem(f"{path} needs a column with the heading method, and a row under it. {_EXAMPLE}")
     if twice := next((each for each in filter(None, columns) if columns.count(each) > 1), None):
         raise Problem(f"{path} has several columns for {twice}. Give each split a row of its own.")
-    named = {each for heading in headings for each in _A_SPLIT.findall(heading.lower())}
-    if len(named) > 1:
-        raise Problem(f"{path} has columns of several splits. Give each split a row of its own.")
+    of_measures = [heading for heading, column in zip(headings, columns, strict=True) if column in _MEASURES]
+    split = _split_named(of_measures, "".join(lines[:first]), split, path)
     in_percent = {column for column, heading in zip(columns, headings, strict=True) if "%" in heading}
     rows, section = [], ""
     for row in body:
@@ -53,7 +57,7 @@ def read_figures(path: Path, split: str | None) -> tuple[list[Reported], list[st
         elif _A_SPLIT.search(row[0].lower()):
             raise Problem(f"{path} has a section for a split, {row[0][:40]!r}. Give the split a column instead.")
         else:
-            section = _MARKUP.sub("", row[0])
+            section = _unbolded(row[0])
     plain_rates = [[_numbers(cell)[0] for name, cell in row.items() if _is_plain_rate(name, cell)] for row in rows]
     over_one = {max(rates) > 1 for rates in plain_rates if any(rates)}
     if len(over_one) > 1:
@@ -66,6 +70,25 @@ def read_figures(path: Path, split: str | None) -> tuple[list[Reported], list[st
     return found, [heading for heading, column in zip(headings, columns, strict=True) if heading and not column]
 
 
+def _split_named(headings: list[str], title: str, given: str | None, path: Path) -> str | None:
+    """What stands in brackets after a measure is its unit, or else the one split of all."""
+    bracketed = (each.strip() for heading in headings for each in re.findall(r"\((.*?)\)", _MARKUP.sub(" ", heading)))
+    named = {each.lower() for each in bracketed if not _UNIT.fullmatch(each)}
+    if odd := next((each for each in named if not _A_SPLIT.search(each)), None):
+        raise Problem(
+            f"{path} has ({odd}) in a heading, which is no unit or split of ours. Take it, or its column, out."
+        )
+    splits = {"_".join(re.findall(r"[a-z0-9]+", each)) for each in named} | ({given} if given and named else set())
+    if len(splits) > 1 or len(set(_A_SPLIT.findall(title.lower()))) > 1:
+        raise Problem(f"{path} is of several splits. Give each a row of its own, and name it in a column split.")
+    return next(iter(splits), given)
+
+
+def _unbolded(text: str) -> str:
+    plain = _BOLD.sub("", text).strip()
+    return plain[1:-1] if plain[:1] + plain[-1:] == "{}" else plain
+
+
 def _as_csv(line: str) -> str:
     """A row of a Markdown table as one with tabs. The rule under its headings is none."""
     if not line.lstrip().startswith("|"):
@@ -74,7 +97,7 @@ def _as_csv(line: str) -> str:
 
 
 def _column(heading: str) -> str | None:
-    letters = re.sub(r"\(.*\)|[^a-z]", "", _MARKUP.sub("", heading).lower())
+    letters = re.sub(r"\(.*\)|[\W\d_]", "", _MARKUP.sub("", heading).lower())
     return next((column for column, headings in _COLUMNS.items() if re.fullmatch(headings, letters)), None)
 
 
@@ -84,7 +107,8 @@ def _cells(row: list[str], columns: list[str | None], in_percent: set[str | None
         raise Problem(f"{where}: it has more cells than headings. Put quotes around a cell that has a comma.")
     if len(row) < len(columns):
         raise Problem(f"{where}: it has fewer cells than headings. Put - where it has no figure.")
-    plain = zip(columns, (_MARKUP.sub("", cell).strip() for cell in row), strict=False)
+    given = zip(columns, row, strict=False)
+    plain = ((column, _unbolded(cell) if column in _WORDS else _MARKUP.sub("", cell).strip()) for column, cell in given)
     cells = {column: cell for column, cell in plain if column and cell.lower() not in _NONE}
     if not cells.keys() >= {"method", "citation"} or not cells.keys() - _WORDS:
         raise Problem(f"{where}: each row needs a method, a citation and a figure.")
@@ -114,6 +138,10 @@ def _reported(row: dict[str, str], in_percent: bool, split: str | None, path: Pa
         sds |= {column: sd[0]} if sd else {}
         if column not in _NO_RATES and means[column] > 1:
             raise Problem(f"{path}: {row['method'][:40]} has {cell} under {column}, which is over 100%.")
+    plain = [_numbers(cell)[0] for column, cell in row.items() if _is_plain_rate(column, cell)]
+    has_two_scales = max(plain or [0]) >= 10 and any(0 < each < 1 for each in plain)
+    if has_two_scales or means.get(SPL.name, 0) > means.get(SUCCESS.name, 1):
+        raise Problem(f"{path}: the rates of {row['method'][:40]} cannot all be right. Put % after each in percent.")
     within = ", ".join(filter(None, (row.get("model"), row["section"])))
     method = f"{row['method']} ({within})" if within else row["method"]
     return Reported(method=method, citation=row["citation"], split=row.get("split", split), means=means, sds=sds)

@@ -28,6 +28,8 @@ def files_of_scores(path: Path) -> list[Path]:
 
 def read_scores(files: list[Path], split: Split) -> tuple[list[Record], int]:
     """Those of the split's episodes, and how many others there are."""
+    if len({re.sub(r"_r\d+_w\d+$", "", file.stem) for file in files if file.name.startswith("stats_ep")}) > 1:
+        raise Problem(f"{files[0].parent} has the scores of several checkpoints or splits. Import one of its files.")
     by_id: dict[str, Json] = {}
     for file in files:
         for given, scores in _entries(file):
@@ -41,8 +43,9 @@ def read_scores(files: list[Path], split: Split) -> tuple[list[Record], int]:
             raise Problem(f"{where} are of another scene than in {split.name}, so they are of another split.")
         metrics = Metrics.of({each.name: given[each.name] for each in split.task.measures if each.name in given})
         rates = (metrics[each.name] or 0 for each in split.task.measures if each.unit == PERCENT)
-        if metrics.success not in (0, 1) or not all(0 <= rate <= 1 for rate in rates):
-            raise Problem(f"{where} need a success of 0 or 1, and rates from 0 to 1.")
+        has_text = any(isinstance(given[name], str) for name in metrics)
+        if has_text or metrics.success not in (0, 1) or not all(0 <= rate <= 1 for rate in rates):
+            raise Problem(f"{where} must be numbers: a success of 0 or 1, and rates from 0 to 1.")
         records.append(Record.of(episode, metrics))
     return records, len(by_id) - len(records)
 

@@ -11,12 +11,14 @@ from urllib.parse import unquote
 from vlnmon.settings import settings
 
 SECRET = "<secret>"
-PASSWORD = re.compile(r"""(://[^\s/:"\\]*:)([^\s/"\\]+)@""")
+PASSWORD = re.compile(r"""(://[^\s/:"\\]*:)(?!\$?\{\w+\}@)([^\s/"\\]+)@""")
 _SHORTEST = 12
 """A shorter value may also be a word, such as `ollama`, so it is replaced only where it is sure to be the secret."""
 _SHORTEST_PASSWORD = 6
 _PLACEHOLDER = re.compile(r"^(ollama|unused|dummy|empty)$|no.?key|not.?(needed|required|used)|placeholder|^[/~]", re.I)
-_NAMES_ONE = re.compile(r"api.?key|secret|passw|authorization|(access|auth|api|hf|hub|vlnmon).?(token|key)(?!s)", re.I)
+_WHOSE = "access|auth|api|hf|hub|vlnmon|openai|anthropic|azure|gemini|google|router|wandb"
+_NAMES_ONE = re.compile(rf"api.?key|secret|passw|authorization|^token$|({_WHOSE}).?(token|key)(?!s)", re.I)
+_PAIR = re.compile(r"""\b(\w{1,40})["']?\s*[:=]\s*["']?([^\s,;&"'}]+)""")
 _MAY_NAME_ONE = re.compile(r"key|token", re.I)
 _NAMES_ITS_PLACE = re.compile(r"_(file|path|dir|url|id|name|env|var)$", re.I)
 _RANDOM = re.compile(r"(?<![A-Za-z0-9])(?=[A-Za-z0-9]{16})[A-Za-z]*\d")
@@ -39,11 +41,14 @@ def learn_secrets(extra: object = None) -> None:
     settings()  # brings in `.env`
     given = list(named_texts(extra))
     keys = [match[0] for _, text in given for shape in _shapes_for(text) for match in shape.finditer(text)]
-    keys += [text for name, text in os.environ.items() if _is_secret(name, text)]
+    lists = (text.replace(",", " ").split() for name, text in os.environ.items() if _is_secret(name, text))
+    keys += [each for own in lists for each in own]
+    given += [pair for _, text in given for pair in _PAIR.findall(text)]
     for name, text in (each for each in given if _is_secret(*each)):
         keys.append(text)
         _passwords.add(text)
-        _known[json.dumps({name: text})[1:-1]] = json.dumps({name: SECRET})[1:-1]
+        for value in (text, int(text)) if text.isdecimal() and len(text) < 100 else (text,):
+            _known[json.dumps({name: value})[1:-1]] = json.dumps({name: SECRET})[1:-1]
     for key in (each for each in keys if len(each) >= _SHORTEST and not each.isdecimal()):
         _known.update(dict.fromkeys([key, json.dumps(key)[1:-1]], SECRET))
     for _, password in PASSWORD.findall(" ".join([*(text for _, text in given), *os.environ.values()])):
@@ -58,8 +63,8 @@ def _is_secret(name: str, text: str) -> bool:
 
 
 def named_texts(value: object, name: str = "") -> Iterator[tuple[str, str]]:
-    if isinstance(value, str):
-        yield name, value
+    if type(value) is int or isinstance(value, str):
+        yield name, str(value)
     for key, each in value.items() if isinstance(value, dict) else ():
         yield from named_texts(each, str(key))
     for each in value if isinstance(value, list) else ():
