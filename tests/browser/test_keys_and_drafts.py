@@ -46,6 +46,8 @@ def test_keys_the_step_the_address_and_a_note_survive_each_other(lab, outputs, p
     expect(page.get_by_text("No episode matches")).to_be_visible()
     page.go_back()
     expect(search).to_have_value("")
+    page.goto(page.url.partition("?")[0] + "board?a=agent.play/run&b=agent.play/other")
+    expect(step).to_have_text("Step 41 of 41")
 
 
 def test_a_refusal_stays_with_its_cause_and_mended_code_is_resumed_from_the_page(lab, page):

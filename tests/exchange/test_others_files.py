@@ -10,6 +10,7 @@ from tests.support.own import run
 from tests.support.records import demo_episodes, record, write_run, write_split
 from vlnmon.formats.users_files import read_episode_ids, read_instructions
 from vlnmon.results.lookup import find_result
+from vlnmon.results.paper.table import table_text
 
 
 def test_rxrs_predictions_go_by_the_instructions_id_and_an_unzipped_bundle_is_imported(lab, outputs):
@@ -47,6 +48,7 @@ def test_mips_own_price_counts_and_a_scripted_run_costs_nothing(outputs):
         )
     priced, scripted = vlnmon.board("priced", "fakeapi_check")
     assert (priced["estimated_cost_usd"], scripted["estimated_cost_usd"], scripted["cost_usd"]) == (0.004, None, 0)
+    assert "Cost/episode" in table_text([find_result("priced")], "table", "cost")
     assert "is scripted" in scripted["notes"][0] and str(find_result("priced").spend) == "$0.004 (estimate)"
 
 

@@ -1,13 +1,18 @@
 """Made-up keys and names, in every place where a user can put text."""
 
+import contextlib
 import json
 import shutil
+import sys
 import zipfile
+from pathlib import Path
 
 import pytest
 
 import vlnmon
-from tests.support.own import run, said, write
+from tests.support.lab import until
+from tests.support.network import in_own_network
+from tests.support.own import SMALL, run, said, write
 from tests.support.records import record, write_run
 from vlnmon.formats import dumps
 from vlnmon.formats.secrets import learn_secrets, without_secrets
@@ -129,3 +134,33 @@ def test_keys_in_a_list_a_number_and_a_text_of_settings_are_known(outputs, monke
     assert json.loads(dumps(extra)) == {"db_password": "<secret>", "token": "<secret>", "cfg": "{api_key: <secret>}"}
     code = "postgresql://{user}:{pw}@localhost"
     assert without_secrets(f"the-first-of-two {code}") == f"<secret> {code}"
+
+
+def test_what_a_command_writes_is_kept_without_its_key(lab):
+    lab.env["OPENAI_API_KEY"] = KEYS["variable"]
+    script = "import os; open('seen.txt', 'w').write('it is ' + os.environ['OPENAI_API_KEY'])"
+    write(lab, vlnmon_yaml=json.dumps({"harnesses": {"other": {"command": [sys.executable, "-c", script]}}}))
+    run(lab, "other", ok=False)
+    assert (lab.run_path("run") / "workdir_0/seen.txt").read_text() == "it is <secret>"
+
+
+def memory_of(process):
+    with Path(f"/proc/{process.pid}/mem").open("rb", 0) as memory:
+        for line in Path(f"/proc/{process.pid}/maps").read_text().splitlines():
+            start, end = (int(each, 16) for each in line.split()[0].split("-"))
+            with contextlib.suppress(OSError, OverflowError):
+                if " rw-p " in line and end - start < 1 << 28:
+                    memory.seek(start)
+                    yield memory.read(end - start)
+
+
+@in_own_network
+def test_the_agent_gets_its_extra_on_ray_and_rays_store_does_not(lab):
+    write(lab, agent_py="import time\ndef play(episode): episode.say(episode.extra['api_key'][::-1]); time.sleep(600)")
+    options = ("--episodes", "0", "--name", "run", "--ray", "local", f"--extra=api_key={KEYS['extra']}", *SMALL)
+    lab.spawn("run", "--harness", "agent.py:play", *options)
+    assert until(lambda: said(lab), 300) == [KEYS["extra"][::-1]]
+    [store] = lab.processes("gcs/gcs_server")
+    found = {word for part in memory_of(store) for word in ("NodeWorker", KEYS["extra"]) if word.encode() in part}
+    assert found == {"NodeWorker"}
+    lab.vlnmon("stop")

@@ -1,4 +1,5 @@
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 
@@ -9,6 +10,7 @@ from vlnmon.formats.tables import to_csv
 from vlnmon.human.logbook import Logbook
 from vlnmon.human.participants import parse_participants
 from vlnmon.human.study import assign, create_study
+from vlnmon.model import Metrics, Record
 from vlnmon.results.episodes.study_rows import person_rows, walks_of
 
 
@@ -134,3 +136,11 @@ def test_a_retried_load_costs_no_walk(api):
     me.post("start-server")
     me.walk(0, [1, 1], stop=False)
     assert me.post("episode/0/load")["step_count"] == 2 and not Logbook("demo100", "bo").first()
+
+
+def test_the_page_rounds_a_mean_once(outputs):
+    study = create_study("pilot", "demo100", ["ann"], 1, 0)
+    [person] = walks_of(study)
+    walked = replace(person.played[0], record=Record(0, Metrics(success=1.0, spl=0.94549)))
+    people = [replace(person, played=[walked])]
+    assert [f"{person_rows(people, rounded)[0]['spl']:.5f}" for rounded in (True, False)] == ["0.94550", "0.94549"]
