@@ -95,6 +95,7 @@ def test_the_screen_stays_full_from_one_episode_to_the_next(site, page):
 def test_two_results_play_side_by_side(site, page):
     page.goto(f"{site[1]}/board?a=baseline/short&b=baseline/random")
     expect(page.locator(".stage > b")).to_have_text(["A: short", "B: random"])
+    page.get_by_role("slider", name="Step").fill("0")
     before = [each.get_attribute("d") for each in page.locator(".marker").all()]
     page.get_by_role("slider", name="Step").fill("9")
     expect(page.locator(".view img").last).to_have_attribute("alt", re.compile("step008"))
