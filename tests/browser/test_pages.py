@@ -138,6 +138,7 @@ def test_the_board_sorts_numbers_rounds_once_and_tells_namesakes_apart(site, pag
 
     page.goto(f"{url}/?source=claude-sdk&run=twin")
     expect(page.locator(".vm-totals")).to_contain_text("SPL0.946")
+    page.set_viewport_size({"width": 1100, "height": 768})  # so that no column is stretched
     page.goto(f"{url}/board?{'&'.join(f'show={name}' for name in names[::-1])}")
     table = page.locator("[data-testid=stDataFrame]")
     first_cells = table.locator("tbody tr td:first-child")
