@@ -83,8 +83,9 @@ def _how_far(result: Result) -> str | None:
 
 
 def _broken(result: Result) -> str:
+    """Another program may still be playing one that has no record."""
     played = result.played if result.broken and result.summarised else []
-    return format_episodes(each.index for each in played if each.broken)
+    return format_episodes(each.index for each in played if each.broken and (each.record or each.origin.keeps_poses))
 
 
 def _other_models(result: Result) -> tuple[str, str] | None:
