@@ -78,7 +78,7 @@ def test_revoke_ends_every_open_page_and_an_owner_who_tries_a_link_stays_the_own
             expect(page.get_by_role("button", name="Revoke", exact=True)).to_have_count(left)
         for tab in tabs:
             expect(tab.locator("body")).to_have_text(
-                re.compile(r"^This dashboard needs a link.*revoked.*for a link\.$")
+                re.compile(r"^This dashboard needs a link.*revoked.*for a link\. If you started it")
             )
     assert said and not any("CORS" in words for words in said)
 
