@@ -156,7 +156,7 @@ def test_an_imported_path_gets_no_made_up_zero_and_a_yes_or_no_is_tested_as_succ
         "turned": "sum(action in (2, 3) for action in walk.actions)",
         "far": "len(walk.poses)",
         "passed": "walk.metrics['success']",
-        "some": "len(walk.poses) if walk.episode.index or walk.metrics['success'] else None",
+        "some": "len(walk.poses) if walk.metrics['success'] else None",
     }
     entries = ", ".join(f"{name}: {{python: 'm.py:{name}', better: lower}}" for name in functions)
     code = "\n".join(f"{name} = lambda walk: {body}" for name, body in functions.items())
@@ -166,6 +166,6 @@ def test_an_imported_path_gets_no_made_up_zero_and_a_yes_or_no_is_tested_as_succ
     ours, theirs = vlnmon.table("chance", "paths")
     assert (ours["hit_mean"], theirs["hit_mean"], theirs["turned_mean"], theirs["far_mean"]) == (1, None, None, 42)
     found = vlnmon.compare("best", "chance", metric="passed")
-    assert (found["test"], found["p_value"]) == ("McNemar, exact", 0.25)
+    assert (found["test"], found["only_a"], found["only_b"], found["p_value"]) == ("McNemar, exact", 2, 0, 0.5)
     assert found["passed_difference_ci"] == found["success_difference_ci"]
     assert "**" not in lab.vlnmon("table", "best", "chance", "--metrics", "some", "--format", "markdown").stdout
