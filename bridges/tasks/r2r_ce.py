@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import Any
 
 from bridges.actions import END, FORWARD, LOOKS, MOVES
+from bridges.body import Pose
 from bridges.episodes import Episode, numbers_in, text_in
 from bridges.tasks.task import Measure, Task, Walk
 
@@ -54,9 +55,9 @@ def _episode(index: int, raw: Any, truth: Any) -> Episode:
     )
 
 
-def _points(walk: Walk) -> list[list[float]]:
+def points_of(poses: list[Pose]) -> list[list[float]]:
     """A turn adds none."""
-    return [point for point, _ in groupby(pose.position for pose in walk.poses)]
+    return [point for point, _ in groupby(pose.position for pose in poses)]
 
 
 def _or_endless(distance: float | None) -> float:
@@ -64,7 +65,7 @@ def _or_endless(distance: float | None) -> float:
 
 
 def path_length(walk: Walk) -> float:
-    points = _points(walk)
+    points = points_of(walk.poses)
     return sum(map(math.dist, points, points[1:]))
 
 
@@ -88,7 +89,7 @@ def ndtw(walk: Walk) -> float | None:
 
     if not (truth := walk.episode.locations):
         return None
-    return math.exp(-fastdtw(_points(walk), truth, radius=1, dist=math.dist)[0] / (SUCCESS_M * len(truth)))
+    return math.exp(-fastdtw(points_of(walk.poses), truth, radius=1, dist=math.dist)[0] / (SUCCESS_M * len(truth)))
 
 
 def _ended_within(walk: Walk, metres: float) -> bool:

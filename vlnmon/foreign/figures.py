@@ -58,7 +58,7 @@ def read_figures(path: Path, split: str | None) -> tuple[list[Reported], list[st
             raise Problem(f"{path} has a section for a split, {row[0][:40]!r}. Give the split a column instead.")
         else:
             section = _unbolded(row[0])
-    plain_rates = [[_numbers(cell)[0] for name, cell in row.items() if _is_plain_rate(name, cell)] for row in rows]
+    plain_rates = list(map(_plain_rates, rows))
     over_one = {max(rates) > 1 for rates in plain_rates if any(rates)}
     if len(over_one) > 1:
         low = next(row["method"] for row, rates in zip(rows, plain_rates, strict=True) if 0 < max(rates or [0]) <= 1)
@@ -125,8 +125,10 @@ def _numbers(cell: str) -> list[float]:
     return [float(each.replace(",", ".")) for each in _FIGURE.findall(cell)[0] if each]
 
 
-def _is_plain_rate(column: str, cell: str) -> bool:
-    return column in _MEASURES and column not in _NO_RATES and "%" not in cell
+def _plain_rates(row: dict[str, str]) -> list[float]:
+    """Those with no % after them."""
+    rates = (cell for column, cell in row.items() if column in _MEASURES and column not in _NO_RATES)
+    return [_numbers(cell)[0] for cell in rates if "%" not in cell]
 
 
 def _reported(row: dict[str, str], in_percent: bool, split: str | None, path: Path) -> Reported:
@@ -138,7 +140,7 @@ def _reported(row: dict[str, str], in_percent: bool, split: str | None, path: Pa
         sds |= {column: sd[0]} if sd else {}
         if column not in _NO_RATES and means[column] > 1:
             raise Problem(f"{path}: {row['method'][:40]} has {cell} under {column}, which is over 100%.")
-    plain = [_numbers(cell)[0] for column, cell in row.items() if _is_plain_rate(column, cell)]
+    plain = _plain_rates(row)
     has_two_scales = max(plain or [0]) >= 10 and any(0 < each < 1 for each in plain)
     if has_two_scales or means.get(SPL.name, 0) > means.get(SUCCESS.name, 1):
         raise Problem(f"{path}: the rates of {row['method'][:40]} cannot all be right. Put % after each in percent.")

@@ -4,7 +4,6 @@ import json
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +11,7 @@ from bridges.actions import STOP
 from bridges.body import R2R, RXR, SAME_HEADING, SAME_PLACE_M, Place, Pose, yaw
 from bridges.episodes import Episode
 from bridges.errors import Problem
+from bridges.tasks.r2r_ce import points_of
 from vlnmon.formats import dumps
 from vlnmon.formats.users_files import as_id, read_text
 from vlnmon.model import number
@@ -94,10 +94,9 @@ def write_predictions(walks: Iterable[tuple[str, list[Pose]]]) -> Iterator[str]:
 
 
 def write_rxrs(episode: Episode, poses: list[Pose]) -> str:
-    """One line. A turn adds no point."""
+    """One line."""
     given = episode.instruction_id or episode.episode_id
-    path = [point for point, _ in groupby(pose.position for pose in poses)]
-    return dumps({"instruction_id": int(given) if given.isdecimal() else given, "path": path}) + "\n"
+    return dumps({"instruction_id": int(given) if given.isdecimal() else given, "path": points_of(poses)}) + "\n"
 
 
 def _predicted(pose: Pose) -> dict[str, object]:

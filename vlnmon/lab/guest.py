@@ -62,7 +62,7 @@ class Guest:
         self._last_words = ""
         options: dict[str, Any] = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "start_new_session": False}
         self._mark = mark_of(os.getpid()) + secrets.token_hex(4)
-        self._seen = set(psutil.process_iter())
+        self._seen: set[psutil.Process] = set()
         environment = labs_environment() | {GUEST_MARK: self._mark}
         try:
             with theirs:
