@@ -3,19 +3,22 @@
 from playwright.sync_api import expect
 
 import vlnmon
+from bridges.worlds.demo import DEMO100
 from tests.support.own import run, write
 from tests.support.records import record, write_run
 
 
 def test_keys_the_step_the_address_and_a_note_survive_each_other(lab, outputs, page):
-    write(lab, agent_py="def play(episode): episode.step([2] * 40 + [0])")
+    """Episode 0 has a length of its own, which shows when its player is there, and is too long to play to its end."""
+    turns = f"479 if episode.instruction == {DEMO100.episodes[0].instruction!r} else 40"
+    write(lab, agent_py=f"def play(episode): episode.step([2] * ({turns}) + [0])")
     for name in ("run", "other"):
         run(lab, "agent.py:play", name=name, episodes="0-2")
     page.goto(f"{lab.dashboard().url}/?source=agent.play&run=run&episode=2")
     heading, step = page.locator("#vm-episode h3"), page.locator("output")
     page.get_by_role("button", name="Episode 0: fail").click()
     expect(heading).to_have_text("Episode 0")
-    expect(step).to_have_text("Step 41 of 41")
+    expect(step).to_have_text("Step 480 of 480")
     page.keyboard.press("Space")
     page.get_by_role("button", name="Pause").click()
     paused = step.text_content()
@@ -47,7 +50,7 @@ def test_keys_the_step_the_address_and_a_note_survive_each_other(lab, outputs, p
     page.go_back()
     expect(search).to_have_value("")
     page.goto(page.url.partition("?")[0] + "board?a=agent.play/run&b=agent.play/other")
-    expect(step).to_have_text("Step 41 of 41")
+    expect(step).to_have_text("Step 480 of 480")
 
 
 def test_a_refusal_stays_with_its_cause_and_mended_code_is_resumed_from_the_page(lab, page):

@@ -43,24 +43,26 @@ def follow(runner: Runner) -> None:
     has_a_bar = notices.is_terminal or notices.is_jupyter
     with Progress(*columns, console=notices, transient=True, disable=not has_a_bar) as bar:
         task = bar.add_task("starting", total=batch.episodes)
-        said = set()
+        said: set[str] = set()
         while not runner.current.done.wait(0.5):
-            runs = [stored_run(job.folder) for job in batch.jobs]
-            live = [run.progress for run in runs if run.progress and run.live]
-            done = batch.episodes - sum(each.queued + len(each.active) for each in live)
-            status = _standing(batch, runs)
-            with_time = f"{status}, time left {time_left(*runs)}."
-            bar.update(
-                task, completed=done, description=" ".join([with_time, *(wait for run in runs for wait in waits(run))])
-            )
-            messages = {run.progress.message for run in runs if run.progress and (run.live or batch.experiment)}
-            if live and done and not has_a_bar and status not in said:
-                said.add(status)
-                notices.print(with_time)
-            for message in filter(None, messages - said):
-                said.add(message)
-                notices.print(message)
+            done, description, news = _how_it_stands(batch, with_totals=not has_a_bar)
+            bar.update(task, completed=done, description=description)
+            for key in [key for key in news if key not in said]:
+                said.add(key)
+                notices.print(news[key])
     _conclude(batch, runner)
+
+
+def _how_it_stands(batch: Batch, with_totals: bool) -> tuple[int, str, dict[str, str]]:
+    """The episodes done, the words beside the bar, and lines to print, each under a key that is printed only once."""
+    runs = [stored_run(job.folder) for job in batch.jobs]
+    live = [run.progress for run in runs if run.progress and run.live]
+    done = batch.episodes - sum(each.queued + len(each.active) for each in live)
+    status = _standing(batch, runs)
+    with_time = f"{status}, time left {time_left(*runs)}."
+    messages = (run.progress.message for run in runs if run.progress and (run.live or batch.experiment))
+    news = ({status: with_time} if live and done and with_totals else {}) | {each: each for each in messages if each}
+    return done, " ".join([with_time, *(wait for run in runs for wait in waits(run))]), news
 
 
 def _announce(batch: Batch) -> None:

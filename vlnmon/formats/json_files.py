@@ -5,8 +5,9 @@ import errno
 import json
 import os
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO, TypeVar, cast
 
@@ -46,7 +47,7 @@ def read_json(path: Path) -> Json | None:
     try:
         with open_plain(path) as file:
             require_readable(path.name, os.fstat(file.fileno()).st_size)
-            value = loads(file.read())
+            value = loads(_decoded(file.read()))
     except (FileNotFoundError, NotADirectoryError):
         return None
     except (OSError, ValueError, RecursionError) as error:
@@ -56,17 +57,32 @@ def read_json(path: Path) -> Json | None:
     return value
 
 
+def _decoded(data: bytes) -> str:
+    """As `json.loads` would, but the bytes are let go before the text is parsed."""
+    return data.decode(json.detect_encoding(data), "surrogatepass")
+
+
 def require_readable(name: str, size: int) -> None:
     if size > MAX_BYTES:
         raise Problem(f"{name} cannot be read: it is larger than {MAX_BYTES >> 20} MB, which is the limit.")
 
 
 def write_json(path: Path, value: Any, indent: int | None = 1) -> None:
+    write_whole(path, [dumps(value, indent), "\n"])
+
+
+def write_with_list(path: Path, value: Json, key: str, listed: Iterable[Json]) -> None:
+    """With a long list as its last member, which is never in memory as one text."""
+    members = (f"{', ' if place else ''}{dumps(each)}" for place, each in enumerate(listed))
+    write_whole(path, chain([dumps(value | {key: []}).removesuffix("]}")], members, ["]}\n"]))
+
+
+def write_whole(path: Path, pieces: Iterable[str]) -> None:
     """A reader sees the old file or the new one, also after a crash or on a full disk."""
     draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.tmp")
     try:
         with draft.open("w", encoding="ascii") as file:
-            file.write(dumps(value, indent) + "\n")
+            file.writelines(pieces)
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)

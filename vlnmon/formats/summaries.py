@@ -10,7 +10,7 @@ from bridges.splits import Split
 from bridges.tools.conditions import BARE
 from bridges.worlds.registry import WORLDS
 from vlnmon.formats import loose
-from vlnmon.formats.json_files import read_json, write_json
+from vlnmon.formats.json_files import read_json, write_json, write_with_list
 from vlnmon.formats.loose import Json
 from vlnmon.formats.records import read_discarded, read_record, write_discarded, write_record, write_totals
 from vlnmon.formats.rulers import read_body, read_task, write_ruler
@@ -86,7 +86,7 @@ def write_runs_summary(
         "servers": [],
         "run_stats": {"vram_peak_mib": vram_peak_mib, "discarded": list(map(write_discarded, discarded))},
     }
-    write_json(path, header | _body(records, by_people=False), indent=None)
+    _write_a_runs(path, header, records)
 
 
 def write_persons_summary(
@@ -99,18 +99,21 @@ def write_persons_summary(
 
 
 def write_imports_summary(path: Path, name: str, records: Iterable[Record]) -> None:
-    write_json(path, {"run_name": name, "config": {}} | _body(records, by_people=False), indent=None)
+    _write_a_runs(path, {"run_name": name, "config": {}}, records)
 
 
 def persons_summary(origin: Origin, participant: str | None, split_size: int, records: Iterable[Record]) -> Json:
     header: Json = {"split": origin.split, "participant": participant, "world": origin.world, "hashes": origin.hashes}
-    return header | {"split_size": split_size, **write_ruler(origin.body, origin.task)} | _body(records, by_people=True)
+    ordered = sorted(records, key=lambda record: record.index)
+    header |= {"split_size": split_size, **write_ruler(origin.body, origin.task)}
+    return header | {"aggregate": write_totals(Totals.of(ordered), True), "episodes": list(map(write_record, ordered))}
 
 
 def write_kept_record(path: Path, record: Record) -> None:
     write_json(path, {"episodes": [write_record(record)]})
 
 
-def _body(records: Iterable[Record], by_people: bool) -> Json:
+def _write_a_runs(path: Path, header: Json, records: Iterable[Record]) -> None:
     ordered = sorted(records, key=lambda record: record.index)
-    return {"aggregate": write_totals(Totals.of(ordered), by_people), "episodes": list(map(write_record, ordered))}
+    header |= {"aggregate": write_totals(Totals.of(ordered))}
+    write_with_list(path, header, "episodes", map(write_record, ordered))

@@ -8,7 +8,7 @@ from vlnmon.foreign.scores import files_of_scores
 from vlnmon.formats.bundle import CONTENTS
 from vlnmon.formats.reported import write_kept
 from vlnmon.imports.bundles import import_bundle, import_unzipped
-from vlnmon.imports.folders import import_folders
+from vlnmon.imports.folders import import_folders, is_a_run
 from vlnmon.imports.predictions import import_predictions, import_scores
 from vlnmon.imports.staging import Imported, staged
 from vlnmon.model import as_name
@@ -20,7 +20,7 @@ def import_path(path: Path, split: str | Path | None = None, name: str | None = 
         raise NotFound(f"There is no file or folder {path}.")
     if (path / CONTENTS).is_file():
         return import_unzipped(path, name)
-    if files := files_of_scores(path):
+    if not is_a_run(path) and (files := files_of_scores(path)):
         return import_scores(path, files, split, name or as_name(path.resolve().stem)[:100])
     if path.is_dir():
         return import_folders(path, name)

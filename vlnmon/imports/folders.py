@@ -34,8 +34,12 @@ def import_folders(path: Path, name: str | None) -> Imported:
     return Imported(names, [])
 
 
+def is_a_run(path: Path) -> bool:
+    return RunFolder(path).summary.is_file() or bool(logged_indices(path))
+
+
 def _runs_in(path: Path, depth: int = 2) -> list[RunFolder]:
-    if RunFolder(path).summary.is_file() or logged_indices(path):
+    if is_a_run(path):
         return [RunFolder(path)]
     below = (each for each in sorted(path.iterdir()) if each.is_dir() and not each.is_symlink()) if depth else ()
     return [run for each in below if each.name not in (HUMAN, ARCHIVE) for run in _runs_in(each, depth - 1)]

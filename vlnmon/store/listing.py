@@ -8,11 +8,11 @@ from operator import attrgetter
 from pathlib import Path
 
 from bridges.errors import Problem
-from vlnmon.formats import closing_record, read_manifest, read_summary
+from vlnmon.formats import closing_record, read_manifest
 from vlnmon.model import Totals
 from vlnmon.store.attempts import counted_records, retested
 from vlnmon.store.layout import RunFolder, inside, is_folder_name, logged_indices, root, sources
-from vlnmon.store.summary import WRITTEN_AT_ONCE
+from vlnmon.store.summary import WRITTEN_AT_ONCE, summary_of
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Listed:
         """Read only for one who asks: most want the folder alone."""
         try:
             read_manifest(self.folder.manifest)
-            summary = read_summary(self.folder.summary)
+            summary = summary_of(self.folder)
         except Problem as problem:
             return Gist(damage=str(problem))
         if summary is None:

@@ -64,9 +64,10 @@ def remembered(played: Played, question: Hashable, answer: Callable[[], T], file
     """Keep `answer()` for this episode until its record or the file, by default its poses, changes."""
     known = _answers(played.folder, question)
     now = stamp(file or Trace.of(played).pose_file), played.record
-    if played.index not in known or known[played.index][0] != now:
-        known[played.index] = now, answer()
-    return cast(T, known[played.index][1])
+    then, value = known.get(played.index, (None, None))
+    value = value if then == now else answer()
+    known[played.index] = now, value  # also if it is equal, so that no older reading of the run is held
+    return cast(T, value)
 
 
 @lru_cache(maxsize=1024)
