@@ -38,6 +38,13 @@ def test_an_episodes_id_outranks_a_rows_number(tmp_path):
     assert (read_instructions(file)["0"], read_episode_ids(file)) == ("Go to the sink.", ("1", "0"))
     file.write_text(f"sep=,\nOur words\n{file.read_text()}")
     assert read_instructions(file) == {"1": "Go to the sofa.", "0": "Go to the sink."}
+    assert read_episode_ids(file) == ("1", "0")
+
+
+def test_a_runs_folder_with_a_file_of_scores_in_it_is_imported_as_a_run(outputs, tmp_path):
+    folder = write_run(tmp_path / "theirs", "run", [record(0)])
+    (folder / "stats_0.json").write_text('{"id": 0, "success": 1}')
+    assert vlnmon.import_results(folder) == ["claude-sdk/run"]
 
 
 def test_mips_own_price_counts_and_a_scripted_run_costs_nothing(outputs):

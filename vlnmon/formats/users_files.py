@@ -6,6 +6,7 @@ import io
 import json
 import re
 from collections import Counter
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +33,10 @@ def read_episode_ids(path: Path) -> tuple[str, ...]:
     text = _COMMENT.sub("", read_text(path, "list of episode ids")).strip()
     if text.startswith(("[", "{")):
         given = [pair[0] for pair in _json_pairs(text, path)]
-    elif len((rows := csv_rows(text, path))[0]) > 1 and (column := _column(rows[0], _ID_HEADING)) is not None:
+    elif (
+        len((rows := _below_any_title(csv_rows(text, path), _ID_HEADING))[0]) > 1
+        and (column := _column(rows[0], _ID_HEADING)) is not None
+    ):
         given = [row[column] for row in rows[1:] if row[column:]]
     elif len(rows) > 1 and all(len(row) > 1 for row in rows):
         raise Problem(f"{path} has several columns. Give the one with the ids the heading episode_id.")
@@ -105,9 +109,15 @@ def _column(headings: list[str], wanted: re.Pattern[str]) -> int | None:
     return max(found, key=lambda place: len(headings[place]), default=None)
 
 
+def _below_any_title(rows: list[list[str]], *headings: re.Pattern[str]) -> list[list[str]]:
+    """From the row that has all these headings, if one near the top does. A row of ids is no title."""
+    top = takewhile(lambda row: not row[0].isdecimal(), rows[:20])
+    has_them = (all(_column(row, each) is not None for each in headings) for row in top)
+    return rows[next((at for at, found in enumerate(has_them) if found), 0) :]
+
+
 def _csv_pairs(rows: list[list[str]], path: Path) -> list[tuple[Any, Any]]:
-    is_headings = (all(_column(row, each) is not None for each in (_ID_HEADING, _TEXT_HEADING)) for row in rows[:20])
-    rows = rows[next((at for at, found in enumerate(is_headings) if found), 0) :]  # a title may stand above them
+    rows = _below_any_title(rows, _ID_HEADING, _TEXT_HEADING)
     ids, words = (_column(rows[0], heading) for heading in (_ID_HEADING, _TEXT_HEADING))
     width = max(2, len(list(filter(None, rows[0])))) if ids is not None else 2
     for row in rows:
