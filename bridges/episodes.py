@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import json
+import marshal
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Iterable, Sequence
 
 from bridges.wire import Sendable
 
@@ -23,6 +24,24 @@ class Episode(Sendable):
     locations: list[list[float]] | None  # the ground-truth walk that nDTW is measured against
     language: str | None = None  # RxR-CE's episodes have one, such as hi-IN
     instruction_id: str | None = None  # and one of these, by which its predictions are filed
+
+
+class Episodes(Sequence[Episode]):
+    """A split's. They are kept packed, in a fifth of the room: RxR's have 11,000 routes of many points."""
+
+    def __init__(self, episodes: Iterable[Episode]) -> None:
+        self._packed = [marshal.dumps(tuple(vars(each).values())) for each in episodes]
+
+    def __len__(self) -> int:
+        return len(self._packed)
+
+    def __getitem__(self, place: Any) -> Any:
+        if isinstance(place, slice):
+            return [self[each] for each in range(len(self))[place]]
+        return Episode(*marshal.loads(self._packed[place]))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and list(self) == list(other)
 
 
 def text_in(value: Any, what: str) -> str:

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+import contextlib
 import gzip
 import hashlib
 import io
 import json
+import marshal
 import math
 import zlib
 from dataclasses import dataclass, replace
 from functools import cached_property
 from operator import attrgetter
 from pathlib import Path
-from typing import Any
+from typing import Any, Callable, Iterator, Sequence
 
-from bridges.episodes import Episode
+from bridges.episodes import Episode, Episodes
 from bridges.errors import Problem
 from bridges.tasks import task_of
 from bridges.tasks.task import Task
@@ -54,38 +56,39 @@ class Split(Sendable):
         return self._content[0]
 
     @property
-    def episodes(self) -> list[Episode]:
+    def episodes(self) -> Sequence[Episode]:
         return self._content[1]
 
     @cached_property
-    def _content(self) -> tuple[Task, list[Episode]]:
+    def _content(self) -> tuple[Task, Episodes]:
         task = task_of(data := _unzip(self.path))
-        content = _parsed(data, self.path)
+        content = _parsed(data, self.path, _packed_if_an_episode)
         listed = content.get("episodes") if isinstance(content, dict) else None
         if not (listed and isinstance(listed, list) and task.read):
             raise Problem(f"{self.path} has no list of episodes, so it is no split of {task.title}.")
         truth = _parsed(_unzip(self.truth_path), self.truth_path) if self.truth_path.exists() else {}
         if not isinstance(truth, dict):
             raise Problem(f"{self.truth_path} is not in {task.title}'s format: it has no walks by episode id.")
+        return task, Episodes(self._read(task, listed, truth))
+
+    def _read(self, task: Task, listed: list[Any], truth: Any) -> Iterator[Episode]:
+        assert task.read
         borrowed = stem_of(self.truth_path) != f"{stem_of(self.path)}_gt"
-        episodes = []
         for index, raw in enumerate(listed):
             try:
-                episode = task.read(index, raw, truth)
+                episode = task.read(index, marshal.loads(raw) if isinstance(raw, bytes) else raw, truth)
             except (KeyError, TypeError, AttributeError, ValueError) as error:
                 cause = f"it has no {error}" if isinstance(error, KeyError) else error
                 raise Problem(f"Episode {index} of {self.path} is not in {task.title}'s format: {cause}.") from error
-            is_anothers = (
-                borrowed and episode.locations and math.dist(episode.locations[0], episode.start_position) > 0.5
-            )
-            episodes.append(replace(episode, locations=None) if is_anothers else episode)
-        return task, episodes
+            start = episode.start_position
+            is_anothers = borrowed and episode.locations and math.dist(episode.locations[0], start) > 0.5
+            yield replace(episode, locations=None) if is_anothers else episode
 
     @cached_property
     def hashes(self) -> dict[str, str | None]:
         """SHA-256 of the unzipped files, so that zipping them again changes nothing."""
         files = {SPLIT: self.path, GROUND_TRUTH: self.truth_path}
-        return {key: hashlib.sha256(_unzip(p)).hexdigest() if p.exists() else None for key, p in files.items()}
+        return {key: _digest(path) if path.exists() else None for key, path in files.items()}
 
     @cached_property
     def languages(self) -> list[str]:
@@ -96,8 +99,12 @@ class Split(Sendable):
     def geometry(self) -> str:
         """SHA-256 of all that a score depends on, which leaves the instructions out."""
         scored_by = attrgetter("start_position", "start_rotation", "goals", "locations")
-        walks = [(each.episode_id, Path(each.scene_id).name, *scored_by(each)) for each in self.episodes]
-        return hashlib.sha256(json.dumps(walks).encode()).hexdigest()
+        whole = hashlib.sha256()
+        for each in self.episodes:
+            walk = json.dumps([each.episode_id, Path(each.scene_id).name, *scored_by(each)])
+            whole.update(f"{', ' if each.index else '['}{walk}".encode())
+        whole.update(b"]")
+        return whole.hexdigest()
 
     @property
     def hash(self) -> str | None:
@@ -133,19 +140,38 @@ def _open(path: Path) -> io.BufferedIOBase:
 
 
 def _unzip(path: Path) -> bytes:
+    with _whole(path) as file:
+        return file.read()
+
+
+def _digest(path: Path) -> str:
+    digest = hashlib.sha256()
+    with _whole(path) as file:
+        while piece := file.read(1 << 18):
+            digest.update(piece)
+    return digest.hexdigest()
+
+
+@contextlib.contextmanager
+def _whole(path: Path) -> Iterator[io.BufferedIOBase]:
     try:
         with _open(path) as file:
             file.seek(MAX_BYTES)  # which holds nothing in memory
             if file.read(1):
                 raise Problem(f"{path} holds more than {MAX_BYTES / 1e9:g} GB, which is the limit for a split.")
             file.seek(0)
-            return file.read()
+            yield file
     except (OSError, EOFError, zlib.error) as error:
         raise Problem(f"Cannot read {path}: {error}") from error
 
 
-def _parsed(data: bytes, path: Path) -> Any:
+def _packed_if_an_episode(found: dict[str, Any]) -> object:
+    """As objects, all of a long split's would take several times the file's size."""
+    return marshal.dumps(found) if "start_position" in found else found
+
+
+def _parsed(data: bytes, path: Path, of_each_object: Callable[[dict[str, Any]], object] | None = None) -> Any:
     try:
-        return json.loads(data)
+        return json.loads(data, object_hook=of_each_object)
     except (ValueError, RecursionError) as error:
         raise Problem(f"{path} is not JSON: {error}") from error

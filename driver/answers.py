@@ -3,7 +3,9 @@
 It reads the provider's status and error text, or the harness's rewording of them. It never reads the agent's words.
 """
 
+import contextlib
 import re
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from vlnmon.model import AGENTS_ENDINGS, Ending
@@ -29,6 +31,10 @@ class Answer:
             return None
         return sum(float(count) * _SECONDS[unit.lower()] for count, unit in _SPAN.findall(asked[1]))
 
+    def pause(self, own_waits: Iterator[float]) -> float | None:
+        """Before the next try: the provider's, or else the next of ours. None if those are used up."""
+        return next(own_waits, None) if self.wait is None else max(self.wait, LEAST_WAIT_SEC)
+
 
 @dataclass(frozen=True)
 class Cause:
@@ -40,6 +46,7 @@ class Cause:
     """Where it is more exact than the ending's own."""
 
 
+LEAST_WAIT_SEC = 1
 _SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
 _SPAN = re.compile(r"(\d+(?:\.\d+)?) ?(ms|s|m|h)", re.IGNORECASE)
 _ASKED_WAIT = re.compile(
@@ -156,6 +163,13 @@ _BY_STATUS = {
 }
 REFUSALS = ("content_filter", "refusal")
 """The reasons with which a refused answer ends."""
+
+
+def retry_after(headers: Mapping[str, str]) -> float | None:
+    for name, seconds in (("retry-after-ms", 0.001), ("retry-after", 1)):
+        with contextlib.suppress(KeyError, ValueError):
+            return float(headers[name]) * seconds
+    return None
 
 
 def outage_in(has_content: bool, has_usage: bool, reason: str | None = None) -> Answer | None:

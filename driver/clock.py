@@ -25,13 +25,16 @@ class Clock:
         self._patience = patience
         self._now = now
         self._ticked = now()
-        self._started = False
+        self.started = False
         self._settled = self._this_call = 0.0
         self._tools_running = 0
         self._failure: Cause | None = None
         self._failing = self._unanswered = self._asked_wait = 0.0
         self.in_labs_code = False
         """A lab's own agent or tool is at work. All that time is the agent's, so a hang is a timeout."""
+        self.at_a_provider = False
+        """Its code waits for a model, or one of its calls has met an outage and has no answer yet."""
+        self._at_the_provider = 0.0
         self.start_up: float = START_UP_SEC
         self.quiet = 0.0
         """The seconds since anything happened."""
@@ -40,14 +43,16 @@ class Clock:
         last = self._ticked
         self._ticked = self._now()
         passed = min(self._ticked - last, LONGEST_TICK_SEC)
-        if self.in_labs_code:
+        if self.at_a_provider:
+            self._at_the_provider += passed
+        elif self.in_labs_code:
             self._settled += passed
         else:
             self.quiet += passed
 
     def start(self) -> None:
-        if not self._started:
-            self._started = True
+        if not self.started:
+            self.started = True
             self.quiet = 0
 
     def heard(self) -> None:
@@ -66,6 +71,13 @@ class Clock:
         self._asked_wait = wait
         self._this_call = self.quiet = 0
 
+    def provider_answered(self) -> None:
+        self._settled += self._at_the_provider if self.started else 0
+        self._at_the_provider = 0
+
+    def provider_failed(self) -> None:
+        self._at_the_provider = 0
+
     def tool_began(self) -> None:
         self._tools_running += 1
         self._settled += self._this_call
@@ -82,16 +94,18 @@ class Clock:
     @property
     def unanswered(self) -> float:
         """The seconds since the model was last heard."""
-        return self._unanswered + self.quiet
+        return self._unanswered + self.quiet + self._at_the_provider
 
     @property
     def awaits_model(self) -> bool:
-        return self._started and not self._tools_running and not self.failing
+        return self.started and not self._tools_running and not self.failing
 
     @property
     def silence(self) -> float:
         """For how long the model's call has had no answer. A wait that the provider asked for is no part of it."""
-        return self.quiet - self._asked_wait if self._started and not self._tools_running else 0
+        if self.at_a_provider:
+            return self._at_the_provider
+        return self.quiet - self._asked_wait if self.started and not self._tools_running else 0
 
     @property
     def overdue(self) -> bool:
@@ -101,7 +115,7 @@ class Clock:
     def run_out(self) -> Cause | None:
         if self._settled + self._this_call > self._limit:
             return Cause(Ending.TIMEOUT, "The episode's time limit was reached.")
-        if not self._started and self.quiet > self.start_up:
+        if not self.started and self.quiet > self.start_up:
             return Cause(Ending.HARNESS_LOST, "The harness did not start.")
         if self._tools_running and self.quiet > 2 * HUNG_SEC:
             return Cause(Ending.BRIDGE_LOST, "A tool call did not return.")
@@ -109,5 +123,5 @@ class Clock:
             return self._failure
         longest = self._patience if self.failing else min(self._patience, max(self._limit, LEAST_SILENCE_SEC))
         if self.silence > longest:
-            return Cause(Ending.STREAM_CUT, f"The model gave no answer for {duration(self.quiet)}.")
+            return Cause(Ending.STREAM_CUT, f"The model gave no answer for {duration(max(self.quiet, self.silence))}.")
         return None

@@ -54,6 +54,7 @@ def play_episode(host: HostClient, guests: Guests, index: int, attempt: int) -> 
             recorder.collect()
             cause = _supervise(adapter_of(harness), session)
             verdict = placement.host.evaluate()
+            cause = session.model_calls.concluded(cause, verdict)
         except HostLost as lost:
             cause = Cause(Ending.ENV_LOST, str(lost))
             verdict = Verdict({}, recorder.steps, None)

@@ -1,10 +1,14 @@
 """What an attempt has used so far: models, turns, tokens and money. It ends the attempt at a cap."""
 
+import contextlib
+import threading
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from driver.answers import Cause
 from driver.halt import Halt
 from driver.recorder import Recorder
+from driver.tab import Tab
 from vlnmon.formats import Json
 from vlnmon.formats.records import write_usage
 from vlnmon.harnesses.model_list import is_an_alias, price_of
@@ -33,15 +37,33 @@ class Meter:
     """The tokens in the harness's own terms."""
     cost_usd: float | None = None
     """As the harness reports it."""
-    reported_usd: float | None = None
-    """Beside all that, as a lab's agent and tools report it."""
+    agents: Tab = field(default_factory=Tab)
+    tools: Tab = field(default_factory=Tab)
+    """These two are of a lab's own code."""
+    _lock: threading.Lock = field(default_factory=threading.Lock)
 
-    def add_report(self, cost_usd: float | None, tokens: Tokens) -> None:
-        """One call of a lab's code. Its tokens are priced where it does not know its cost."""
-        if cost_usd is not None:
-            self.reported_usd = (self.reported_usd or 0) + cost_usd
-        elif tokens != Tokens():
-            self.tokens = (self.tokens or Tokens()) + tokens
+    def add_call(self, of_agent: bool, models: Sequence[str | None], tokens: Tokens | None, usd: float | None) -> Cost:
+        """One that the gateway saw. It is priced by the model that it names, or else by the one that answered."""
+        is_the_runs = self.asked and self.asked.endswith(f"/{models[0]}")  # LiteLLM's prefix is not on the wire
+        names = filter(None, [self.asked if is_the_runs else None, *models])
+        price = next(filter(None, (price_of(name, self.job.prices) for name in names)), None) if tokens else None
+        cost = Cost(usd, tokens=tokens) if usd else Cost.of(tokens or Tokens(), price)
+        with self._adding(of_agent) as tab:
+            tab.add_call(models[0] or "A model", cost)
+        return cost
+
+    def add_report(self, of_agent: bool, cost_usd: float | None, tokens: Tokens) -> None:
+        with self._adding(of_agent) as tab:
+            tab.add_report(cost_usd, tokens)
+
+    @contextlib.contextmanager
+    def _adding(self, of_agent: bool) -> Iterator[Tab]:
+        with self._lock:
+            yield self.agents if of_agent else self.tools
+            if of_agent:
+                self.turns, self.usage = self.agents.turns, write_usage(self.agents.tokens)
+            self.recorder.bill(self.cost)
+        self.end_if_over_cap()
 
     def add_turn(self, tokens: Tokens) -> None:
         self.turns = (self.turns or 0) + 1
@@ -66,8 +88,18 @@ class Meter:
 
     def require_cost(self) -> None:
         """End the attempt if it has a spending cap, and its cost is unknown."""
-        if self.cost.usd is None and (self.job.spec.is_capped or self.job.budgeted):
-            self.halt.end(Ending.NO_PRICE, f"{self.asked} has no known price, so no spending cap can hold.")
+        if self.cost.usd is None and self.job.has_a_cap:
+            self.halt.end_by(self.lack_of_a_price or _no_price(self.asked))
+
+    def require_cost_of_calls(self) -> None:
+        """Not at once after a call, since the code may yet report its cost."""
+        if cause := self.lack_of_a_price:
+            self.halt.end_void(cause)
+
+    @property
+    def lack_of_a_price(self) -> Cause | None:
+        unpriced = self.agents.unpriced or self.tools.unpriced
+        return _no_price(unpriced) if unpriced and self.job.has_a_cap else None
 
     def end_if_over_cap(self) -> None:
         """End the attempt at its spending cap. A harness that knows its own cost does so itself."""
@@ -81,9 +113,13 @@ class Meter:
 
     @property
     def cost(self) -> Cost:
-        besides = self.reported_usd or 0
+        if self.job.local.replay_of:
+            return Cost(0.0)
+        of_the_harness = Cost.of(self.tokens, self.price) if self.tokens else Cost()
         if self.cost_usd is not None:
-            return Cost(self.cost_usd + besides)
-        if self.tokens is None:
-            return Cost(self.reported_usd)
-        return Cost(None, self.price.of(self.tokens) + besides if self.price else None, self.tokens, self.price)
+            of_the_harness = Cost(self.cost_usd, tokens=self.tokens)
+        return Cost.total([of_the_harness, self.agents.cost(self.price), self.tools.cost(None)])
+
+
+def _no_price(model: str | None) -> Cause:
+    return Cause(Ending.NO_PRICE, f"{model} has no known price, so no spending cap can hold.")

@@ -33,6 +33,7 @@ class Recorder(contextlib.ExitStack):
         self._lock = threading.RLock()
         self._closed = False
         self._unanswered: dict[str | None, RanCall] = {}
+        self._saved: dict[int, str] = {}
         self.tool_calls: Counter[str] = Counter()
         self.steps = self.frames = 0
         self.write_error: OSError | None = None
@@ -88,6 +89,16 @@ class Recorder(contextlib.ExitStack):
             if self._dump and not self._closed:
                 self._dump.write(scrub(text).encode(errors="replace"))
 
+    def keep(self, name: str, content: bytes) -> None:
+        """A file that went to a model. One that is a frame, byte for byte, takes no room again."""
+        with self._writing():
+            if self._closed:
+                return
+            with contextlib.suppress(KeyError, OSError):
+                os.link(self._saved[hash(content)], name, src_dir_fd=self._live, dst_dir_fd=self._live)
+                return
+            self._write(name, content)
+
     def bill(self, cost: Cost) -> None:
         """What the attempt has cost so far, in case that it never gets to close its log."""
         with self._writing():
@@ -140,10 +151,14 @@ class Recorder(contextlib.ExitStack):
                 raise
 
     def _save(self, frame: str, png: bytes) -> None:
+        self._saved[hash(png)] = frame
         for name in [frame] if frame.endswith(DEPTH_SUFFIX) else [frame, LATEST]:
-            with self._open(".frame.tmp") as file:
-                file.write(png)
-            os.replace(".frame.tmp", name, src_dir_fd=self._live, dst_dir_fd=self._live)
+            self._write(name, png)
+
+    def _write(self, name: str, content: bytes) -> None:
+        with self._open(".frame.tmp") as file:
+            file.write(content)
+        os.replace(".frame.tmp", name, src_dir_fd=self._live, dst_dir_fd=self._live)
 
     def _open(self, name: str) -> BinaryIO:
         return open(name, "wb", opener=lambda path, flags: os.open(path, flags, 0o666, dir_fd=self._live))

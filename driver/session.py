@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from http import HTTPStatus
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from bridges.tools import Output, ToolCall, ToolSchema
 from bridges.tools.builtin import schemas
 from bridges.wire import packed
 from driver.answers import Cause
+from driver.gateway.calls import ModelCalls
 from driver.halt import Halt
 from driver.meter import Meter
 from driver.own.guests import Guests
@@ -19,7 +21,7 @@ from driver.recorder import Recorder
 from driver.watchdog import Watchdog
 from vlnmon.formats import Json
 from vlnmon.model import Ending
-from vlnmon.model.events import Call, Event, Inputs, Notice, Ready, Reply, Speech, Thinking
+from vlnmon.model.events import Call, Event, Inputs, ModelAnswer, Notice, Ready, Reply, Speech, Thinking
 from vlnmon.runs import briefing
 
 
@@ -65,6 +67,8 @@ class Session:
         self.extras: Json = {}
         """What else the harness tells of the attempt, for its record."""
         self.first_frame_unanswered = self._saw_a_frame = self._ended_within = False
+        self.model_calls = ModelCalls(self.index, self.meter, self.watchdog, self.log, workdir)
+        guests.on_model_call = self.model_calls.serve
 
     @property
     def bridge(self) -> Bridge:
@@ -92,7 +96,10 @@ class Session:
         elif isinstance(event, Thinking | Speech | Call):
             self.watchdog.heard()
             self.first_frame_unanswered &= self.halt.is_set()  # what follows the end changes nothing of it
+        elif isinstance(event, ModelAnswer) and event.status == HTTPStatus.OK:
+            self.first_frame_unanswered = False
         if isinstance(event, Call):
+            self.model_calls.before_a_tool()
             self.watchdog.clock.tool_began()
         self.recorder.log(event)
         if isinstance(event, Reply):

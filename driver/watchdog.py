@@ -4,7 +4,7 @@ import contextlib
 import time
 from collections.abc import Iterator
 
-from driver.answers import Answer, cause_of
+from driver.answers import Answer, Cause, cause_of
 from driver.clock import Clock
 from driver.halt import Halt
 from driver.recorder import Recorder
@@ -54,6 +54,9 @@ class Watchdog:
             self._halt.end_by(cause)
             return
         self.clock.failed(cause, wait or 0)
+        self.tell_of_a_failure(answer, cause, wait)
+
+    def tell_of_a_failure(self, answer: Answer, cause: Cause, wait: float | None) -> None:
         self._told_of_silence = False
         next_try = f" It waits for {duration(wait)}." if wait and wait >= 1 else ""
         self._tell_of_a_wait(f"The model call failed ({words(cause.ending)}).{next_try}", answer.text)
@@ -73,9 +76,9 @@ class Watchdog:
         elif clock.overdue and not self._halt.tools_closed:
             self._halt.close_tools()
         elif silent and not self._told_of_silence:
-            self._told_of_silence = True
             self._tell_of_a_wait("The model is silent.")
+        self._told_of_silence = silent
 
     def _tell_of_a_wait(self, text: str, said: str | None = None) -> None:
-        self._told_of_a_wait = True
+        self._told_of_a_wait = not self.clock.at_a_provider  # there, the answer itself is logged
         self._recorder.log(Notice(text, said, time.time() - self.clock.unanswered))

@@ -31,17 +31,16 @@ __all__ = ["Problem", "Run", "run", "experiment", "import_results", "label", "li
 __all__ += ["board", "table", "compare", "failures", "episodes", "calls", "steps"]
 
 
-def run(*, from_run: str | Path | None = None, **settings: Any) -> Run:
+def run(*, from_run: str | Path | None = None, replay: bool = False, yes: bool = False, **settings: Any) -> Run:
     """Play a run, show its progress, and return it. It takes `vlnmon run`'s options, with `_` for `-`.
 
     `harness` may also be a function or a class from a file. A run that halts raises a `Problem` with the cause.
     """
     from vlnmon.cli.follow import follow
-    from vlnmon.cli.running import request_of
+    from vlnmon.cli.running import requested
     from vlnmon.runs.runner import Runner
 
-    spec, local = request_of(from_run, **settings)
-    with closing(Runner()) as runner:
+    with requested(from_run, replay, yes, **settings) as (spec, local), closing(Runner()) as runner:
         folder = runner.start(spec, "py", local)
         follow(runner)
     return load_run(folder.path)
@@ -101,7 +100,7 @@ def episodes(run: str | Path | None = None, *more: str | Path) -> list[Json]:
 
 
 def calls(*names: str | Path) -> list[Json]:
-    """A row for each tool call. It joins `episodes` on `source`, `run` and `index`."""
+    """A row for each tool call, and each model call of your code. It joins `episodes` on `source`, `run`, `index`."""
     return [row for result in find_all(names) for row in call_rows(result)]
 
 

@@ -14,6 +14,7 @@ from typing import Any
 from bridges import lifeline
 from bridges.guest.episode import EpisodeOver, Line
 from bridges.guest.loading import Unfit
+from bridges.guest.routing import route_model_calls
 from bridges.guest.service import GuestService
 from bridges.guest.watch import Watch
 
@@ -52,7 +53,9 @@ def _answer(service: GuestService, watch: Watch | None, request: str, arguments:
 
 
 def main() -> None:
-    socket, journal = lifeline.attach(lambda: os._exit(0))
+    socket, journal, desk = lifeline.attach(lambda: os._exit(0))
+    if desk:
+        route_model_calls(desk)
     watch = Watch(journal) if journal else None
     line = Line(Connection(socket), before_asking=watch.look if watch else lambda: None)
     service = GuestService(line)

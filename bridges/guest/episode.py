@@ -13,6 +13,7 @@ from typing import Any, Callable, Iterable
 
 from bridges.actions import STOP, Action, listed
 from bridges.body import Body
+from bridges.guest.routing import through_the_gateway
 from bridges.tools import MAX_ACTIONS, Output, Refused, ToolCall, ToolSchema
 from bridges.wire import FromParent, Sendable, packed, plain_value
 
@@ -162,8 +163,12 @@ class EpisodeHandle:
         self._ask("think", str(text))
 
     def report(self, cost_usd: float | None = None, input_tokens: int = 0, output_tokens: int = 0) -> None:
-        """Add one model call to the bill."""
+        """Add a model call to the bill, for one that the gateway does not see or cannot price."""
         self._ask("report", cost_usd, input_tokens, output_tokens)
+
+    def model_url(self, upstream: str) -> str:
+        """The gateway's address for a provider that the code names itself."""
+        return through_the_gateway(upstream)
 
     def _call(self, call: ToolCall) -> tuple[Output, list[Any]]:
         """The output comes with its parts as values."""

@@ -15,6 +15,7 @@ import psutil
 from rich.text import Text
 
 from bridges.tools import SERVER_NAME
+from driver.gateway.variables import routed_variables
 from driver.own.guests import require_unchanged
 from driver.own.server import mcp_url, served
 from driver.own.workspace import Workspace
@@ -42,6 +43,9 @@ def play(session: Session) -> None:
         filled = [_PLACEHOLDER.sub(lambda match: values[match[1]], argument) for argument in arguments]
         variables = {f"VLNMON_{name.upper()}": value for name, value in values.items()}
         here = dict.fromkeys(("PWD", "OLDPWD"), str(workspace.folder))
+        inherited = labs_environment(session.job.local.variables)
+        if session.method.harness.gateway:
+            inherited |= routed_variables(session.guests.gateway, session.method, inherited)
         session.log(Ready(session.spec.model, {"tools": session.tool_names}))
         try:
             child = subprocess.Popen(
@@ -49,7 +53,7 @@ def play(session: Session) -> None:
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
-                env={"PYTHONUNBUFFERED": "1"} | labs_environment() | variables | here,
+                env={"PYTHONUNBUFFERED": "1"} | inherited | variables | here,
                 cwd=workspace.folder,
             )
         except (OSError, ValueError) as error:

@@ -2,10 +2,11 @@
 
 import contextlib
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from bridges.guest import IS_A_CLASS
 from driver.answers import Cause
+from driver.gateway.server import Exchange, Gateway
 from driver.halt import Halt
 from driver.own.ledger import Ledger
 from vlnmon.lab.guest import Guest, GuestLost, LabsBug
@@ -27,15 +28,26 @@ class Guests:
         self._kept: dict[str, Guest] = {}
         self._settling_in: set[Guest] = set()
         self._ledger = Ledger(job) if job.method and job.records_files else None
+        self._gateway: Gateway | None = None
+        self.on_model_call: Callable[[Exchange], None]
+        """The present attempt's."""
+
+    @property
+    def gateway(self) -> Gateway:
+        """It lasts as long as the processes do, since their clients keep its address."""
+        self._gateway = self._gateway or Gateway(lambda client: self.on_model_call(client))
+        return self._gateway
 
     def agent(self, halt: Halt) -> Guest:
         entry = self._method.harness
         assert entry and entry.python
-        return self._loaded(halt, entry.interpreter, "load_agent", entry.python)
+        desk = self.gateway.desk(of_agent=True) if entry.gateway else None
+        return self._loaded(halt, entry.interpreter, desk, "load_agent", entry.python)
 
     def tools(self, halt: Halt) -> Guest:
         assert self._method.condition
-        return self._loaded(halt, None, "load_tool", *self._method.condition.tools)
+        desk = self.gateway.desk(of_agent=False) if self._method.condition.gateway else None
+        return self._loaded(halt, None, desk, "load_tool", *self._method.condition.tools)
 
     def end_their_children(self, has_walked: bool) -> None:
         """Call it after each attempt. A class may start its model's server until it has walked once."""
@@ -55,11 +67,14 @@ class Guests:
             guest.dismiss()
         if self._ledger:
             self._ledger.close()
+        if self._gateway:
+            self._gateway.close()
 
-    def _loaded(self, halt: Halt, interpreter: str | None, load: str, *targets: str) -> Guest:
+    def _loaded(self, halt: Halt, interpreter: str | None, desk: str | None, load: str, *targets: str) -> Guest:
         if load not in self._kept or not self._kept[load].alive:
             require_unchanged(self._method)
-            guest = Guest(interpreter, print, self.job.folder.journal if self._ledger else None)
+            journal = self.job.folder.journal if self._ledger else None
+            guest = Guest(interpreter, print, journal, desk, self.job.local.variables)
             try:
                 with killed_if_stuck(guest, halt):
                     for target in targets:

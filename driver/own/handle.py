@@ -94,18 +94,12 @@ class Handle:
 
     @validate_call
     def _bill(self, cost_usd: Dollars | None, input_tokens: NonNegativeInt, output_tokens: NonNegativeInt) -> None:
-        session = self._session
-        meter = session.meter
-        tokens = Tokens(input=input_tokens, output=output_tokens)
-        if self._of_agent:
-            meter.add_turn(tokens)
-        elif cost_usd is None:
+        meter = self._session.meter
+        if cost_usd is None and not (self._of_agent or meter.tools.calls):
             raise Problem("A tool must report its cost_usd: its tokens are not those of the run's model.")
-        meter.add_report(cost_usd, tokens)
-        session.meter.used(meter.tokens)
+        meter.add_report(self._of_agent, cost_usd, Tokens(input=input_tokens, output=output_tokens))
         if self._of_agent:
-            session.meter.require_cost()
-        session.meter.end_if_over_cap()
+            meter.require_cost()
 
     def _require(self, sense: str) -> None:
         if sense not in self._session.job.terms.condition.aids:

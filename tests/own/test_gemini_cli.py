@@ -41,13 +41,19 @@ def test_gemini_cli_plays_by_the_manuals_recipe(lab, model):
     walk = [*circle, *(step(*way[start : start + 50]) for start in range(0, len(way), 50))]
     model.script = [observe(text="I look first."), *walk, observe(), step(0), step(0)]
 
-    lab.vlnmon(*shlex.split(blocks["sh"])[1:], "--name", "run", *SMALL)
+    lab.vlnmon(*shlex.split(blocks["sh"])[1:], "--name", "run", "--max-run-cost", 5, *SMALL)
 
     [record] = lab.summary("run")["episodes"]
     assert (record["ending"], record["attempt"], record["metrics"]["success"]) == ("stop", 1, 1)
     frames = [["obs_0001_step000.png"], *[[] for _ in walk], [f"obs_0002_step{24 + len(way):03d}.png"], [], []]
     assert [reply.get("frames", []) for reply in replies(lab)] == frames
     assert "I look first." in "".join(said(lab))
+    assert record["agent"]["usage"] == {
+        "input_tokens": 1000 * len(model.requests),
+        "output_tokens": 100 * len(model.requests),
+    }
+    assert record["agent"]["estimated_cost_usd"] == pytest.approx(0.00225 * len(model.requests))
+    assert len({path.stat().st_ino for path in lab.run_path("run").glob("live_0/[os]*.png")}) == 2
     first, second, *_ = model.requests
     offered = {each["name"] for tool in first["tools"] for each in tool["functionDeclarations"]}
     assert offered == {"mcp_env_observe", "mcp_env_step", "mcp_env_look_around"}

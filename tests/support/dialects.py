@@ -102,6 +102,24 @@ class Chat:
         }
         return {key: value for key, value in whole.items() if say.billed or key != "usage"}
 
+    @classmethod
+    def stream(cls, request, say):
+        """It has usage only where that is asked for."""
+        whole = cls.whole(request, say)
+        about = {"id": whole["id"], "object": "chat.completion.chunk", "created": 0, "model": whole["model"]}
+        [choice] = whole["choices"]
+        deltas = [{"role": "assistant"}, *({"reasoning_content": each} for each in say.pieces(say.thinking) if each)]
+        deltas += [{"content": each} for each in say.pieces(say.text) if each]
+        deltas += [
+            {"tool_calls": [call | {"index": n}]} for n, call in enumerate(choice["message"]["tool_calls"] or [])
+        ]
+        for delta in deltas:
+            yield about | {"choices": [{"index": 0, "delta": delta}], "obfuscation": new_id("")[:6]}
+        yield about | {"choices": [{"index": 0, "delta": {}, "finish_reason": choice["finish_reason"]}]}
+        if request.get("stream_options", {}).get("include_usage") and say.billed:
+            yield about | {"choices": [], "usage": whole["usage"]}
+        yield "[DONE]"
+
 
 class Responses:
     path = "/responses"
@@ -109,7 +127,7 @@ class Responses:
 
     @staticmethod
     def turn(request):
-        return sum(item.get("type") == "reasoning" for item in request["input"])
+        return sum(item.get("type") == "reasoning" for item in request["input"] if isinstance(item, dict))
 
     @classmethod
     def whole(cls, request, say):

@@ -87,6 +87,7 @@ class ScriptedModel(ThreadingHTTPServer):
         self.script = list(script)
         self.requests = []
         self.keys = set()
+        self.paths = []
         self.url = f"http://127.0.0.1:{self.server_port}"
         threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
 
@@ -105,6 +106,8 @@ class ScriptedModel(ThreadingHTTPServer):
 
 
 def _on_the_wire(event):
+    if isinstance(event, str):
+        return f"data: {event}\n\n"
     name = f"event: {event['type']}\n" if "type" in event else ""
     return f"{name}data: {json.dumps(event)}\n\n"
 
@@ -113,6 +116,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = self.rfile.read(int(self.headers["Content-Length"]))
         dialect = next((each for each in DIALECTS if each.path in self.path), None)
+        self.server.paths.append(self.path)
         if dialect is None:
             return self._send(404, "application/json", "{}")
         request = json.loads(body)

@@ -1,5 +1,7 @@
 """A run with all that its folder holds, for tests that look further than `vlnmon.Run` shows."""
 
+import json
+
 from vlnmon.formats.records import write_discarded, write_record
 from vlnmon.library import Run
 from vlnmon.model.metrics import mean
@@ -18,7 +20,7 @@ class Stored(Run):
         self.scored = list(map(write_record, run.result.scored))
         self.seconds_each = mean(record.seconds for record in run.result.scored)
         self.discarded = list(map(write_discarded, run.discarded))
-        self.summary = run.summary and run.summary.stored
+        self.summary = run.summary and json.loads(run.folder.summary.read_bytes())
         self.config = run.summary.config if run.summary else {}
 
     def badges(self):

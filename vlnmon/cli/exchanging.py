@@ -61,7 +61,7 @@ def export(
 
 def _bundle(results: list[Result], to: Path, anonymous: bool, frames: bool, left_out: list[str]) -> None:
     """An earlier one of that name stays until this one is whole."""
-    from vlnmon.results.bundle.archive import MATTERPORT, has_licensed_frames, write_bundle
+    from vlnmon.results.bundle.archive import MATTERPORT, has_licensed_frames, unlisted_files, write_bundle
 
     draft = to.with_name(f".{to.name}.part")
     try:
@@ -71,6 +71,9 @@ def _bundle(results: list[Result], to: Path, anonymous: bool, frames: bool, left
         draft.unlink(missing_ok=True)
     if altered:
         notices.print(f"These files of yours are changed or left out, for what they might tell: {', '.join(altered)}.")
+    if unlisted := sorted({name for result in results for name in unlisted_files(result.origin)}):
+        cure = "For a replay that needs one, list it under `files` in the entry, or send it along."
+        notices.print(f"Your code read {', '.join(unlisted[:5])}, which no bundle holds. {cure}")
     if frames and has_licensed_frames(results):
         notices.print(f"{MATTERPORT} --no-frames leaves them out.")
 

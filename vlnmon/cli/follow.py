@@ -72,7 +72,8 @@ def _announce(batch: Batch) -> None:
     bills = dict.fromkeys(
         harness.sign_in().text for harness in {job.spec.harness: job.harness for job in batch.jobs}.values()
     )
-    notices.print(f"{' '.join(bills)} Writing to {batch.folder.path}; `vlnmon serve` shows it live.")
+    billed = "A replay calls no model." if batch.jobs[0].local.replay_of else " ".join(bills)
+    notices.print(f"{billed} Writing to {batch.folder.path}; `vlnmon serve` shows it live.")
     for change in dict.fromkeys(other_versions(stored_run(job.folder).result) for job in batch.jobs):
         if change:
             notices.print(f"It was resumed with {change}.")
@@ -107,6 +108,10 @@ def _conclude(batch: Batch, runner: Runner) -> None:
             notices.print(remark)
         needs_mending = any(record.ending == Ending.OWN_CODE_FAILED for record in run.records.values())
         go_on = f"To go on: vlnmon resume {run.name}{' --changed-code' if needs_mending else ''}"
+        if source := run.origin.replay_of:
+            go_on = f"To try again: vlnmon run --from {source} --replay"
+            if runner.state == "finished":
+                notices.print(f"Each of its scores is that of {source}.")
     outcome = runner.current.outcome if runner.current else None
     if outcome and outcome.state == "drained":
         notices.print(f"{outcome.message or 'Drained.'} {go_on}")

@@ -1,9 +1,10 @@
 """The commands that start and end runs."""
 
+import contextlib
 import inspect
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from inspect import Parameter
 from pathlib import Path
 from typing import Annotated, Any
@@ -15,6 +16,7 @@ from vlnmon.cli.follow import follow_in_terminal, notices
 from vlnmon.experiments.design import designed
 from vlnmon.experiments.outlook import outlook, outlook_of
 from vlnmon.experiments.playing import batch_of
+from vlnmon.formats import Json
 from vlnmon.formats.tables import to_text
 from vlnmon.formats.users_files import as_extra
 from vlnmon.harnesses.harness import EFFORTS
@@ -25,10 +27,20 @@ from vlnmon.results import captions
 from vlnmon.runs import stopping
 from vlnmon.runs.again import request_like
 from vlnmon.runs.plan import planned, with_code
+from vlnmon.runs.replay import code_that_came_with, in_a_copy_of_its_code
 from vlnmon.runs.request import Local, local_request
 from vlnmon.runs.runner import RUNNER
 from vlnmon.runs.stopping import played_by
-from vlnmon.store import RunFolder, StoredExperiment, experiment_names, find_run, folder_of, is_live, list_all
+from vlnmon.store import (
+    RunFolder,
+    StoredExperiment,
+    StoredRun,
+    experiment_names,
+    find_run,
+    folder_of,
+    is_live,
+    list_all,
+)
 
 STOP_SEC = 60
 
@@ -80,6 +92,10 @@ def run(
     earlier: Annotated[
         str | None, typer.Option("--from", help="A run whose settings to repeat, but for those given.")
     ] = None,
+    replay: Annotated[
+        bool, typer.Option("--replay", help="With --from: run your code, and answer its model calls from that run.")
+    ] = False,
+    yes: Annotated[bool, typer.Option("--yes", help="Replay an imported run's code without being asked.")] = False,
     ray: Ray = None,
     plan: PlanOnly = False,
     **settings: Any,
@@ -87,18 +103,44 @@ def run(
     """Run an agent through episodes. Any dashboard on the same outputs folder shows it live."""
     settings.update(briefing=briefing, instructions=instructions, episode_ids=episode_ids)
     settings.update(extra=dict(map(_key_value, extra or [])) or None)
-    spec, local = request_of(earlier, ray=ray, **settings)
-    if plan:
-        [checked] = with_code([planned(spec, local)])
-        print(captions.plan(checked.spec, checked.split.name, checked.episodes))
-        sys.stdout.write(to_text(outlook({spec.name or "This run": (checked, len(checked.episodes))}, spec.workers)))
-        return
-    RUNNER.start(spec, "cli", local)
-    follow_in_terminal(RUNNER)
+    with requested(earlier, replay, yes, ray=ray, **settings) as (spec, local):
+        if plan:
+            return _print_plan(spec, local)
+        RUNNER.start(spec, "cli", local)
+        return follow_in_terminal(RUNNER)
 
 
-def request_of(earlier: str | Path | None, **given: Any) -> tuple[RunSettings, Local]:
-    spec, local, cautions = request_like(earlier, **given) if earlier else (*local_request(**given), [])
+def _print_plan(spec: RunSettings, local: Local) -> None:
+    [checked] = with_code([planned(spec, local)])
+    print(captions.plan(checked.spec, checked.split.name, checked.episodes))
+    sys.stdout.write(to_text(outlook({spec.name or "This run": (checked, len(checked.episodes))}, spec.workers)))
+
+
+@contextlib.contextmanager
+def requested(earlier: str | Path | None, replay: bool, yes: bool, **given: Any) -> Iterator[tuple[RunSettings, Local]]:
+    """Play it within the block: an imported run is replayed in a copy of the code that came with it."""
+    if replay and not earlier:
+        raise Problem("Say which run to replay, with --from.")
+    run = StoredRun(find_run(earlier)) if earlier and replay else None
+    with contextlib.ExitStack() as within:
+        if run and run.folder.import_mark.exists():
+            _require_a_yes(run, yes, given)
+            within.enter_context(in_a_copy_of_its_code(run))
+        yield _request_of(run.folder.path if run else earlier, replay, given)
+
+
+def _require_a_yes(run: StoredRun, yes: bool, given: Json) -> None:
+    if given.get("detach"):
+        raise Problem("The replay of an imported run cannot be detached.")
+    notices.print(f"{run.name} was imported. Its replay runs this code, as you and with no sandbox:")
+    for path in code_that_came_with(run):
+        notices.print(f"  {path}")
+    if not (yes or (sys.stdin.isatty() and typer.confirm("Have you read it, and shall it run?", err=True))):
+        raise Problem("Nothing was run. Read those files, and then say --yes.")
+
+
+def _request_of(earlier: str | Path | None, replay: bool, given: Json) -> tuple[RunSettings, Local]:
+    spec, local, cautions = request_like(earlier, replay, **given) if earlier else (*local_request(**given), [])
     for caution in cautions:
         notices.print(caution)
     return spec, local

@@ -17,6 +17,7 @@ from vlnmon.runs.plan import require_playable
 from vlnmon.runs.runner import Runner
 from vlnmon.runs.stopping import forget_requests
 from vlnmon.store import StoredRun, existing_runs, folder_of, is_live, record_path, take_lock, write_progress
+from vlnmon.store.experiments import keep_file
 
 EXPERIMENT_RUNNER = Runner()
 """The dashboard's, beside the one for runs."""
@@ -49,6 +50,7 @@ def batch_of(path: Path, ray: str | None = None, detach: bool = False, replay_ch
         folder.path.mkdir(parents=True, exist_ok=True)
         with take_lock(folder) as lock:
             write_experiment(record_path(folder), record)  # first, so that no run is ever made that it does not name
+            keep_file(folder, path)
             jobs = []
             for repeat in due:
                 if not (job := _job(repeat)).episodes:

@@ -8,6 +8,7 @@ from bridges.body import R2R, R2R_TILT
 from bridges.tasks.r2r_ce import R2R_CE
 from bridges.worlds.registry import HABITAT
 from vlnmon.formats import Json, logged_bill, loose
+from vlnmon.formats.records import write_record
 from vlnmon.model import Cost, Discarded, Ending, Origin, Record, number
 
 FOLDERS_OF_OTHERS = {"mip-claude": "claudecode", "mip-codex": "codex", "mip-mini": "mini-swe-agent"}
@@ -50,7 +51,7 @@ def as_mips(origin: Origin, summary: Json) -> Origin:
 
 def with_mips_cost(record: Record, origin: Origin) -> Record:
     """Where the harness reported none, it has priced the tokens itself."""
-    priced = loose.fields(loose.fields(loose.fields(record.stored).get("agent")).get("cost")).get("usd")
+    priced = loose.fields(loose.fields(write_record(record).get("agent")).get("cost")).get("usd")
     cost = record.cost if record.cost.usd is not None else Cost(estimate=number(priced))
     return replace(record, cost=Cost(0) if origin.scripted else cost)
 

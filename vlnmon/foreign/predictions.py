@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -28,7 +28,7 @@ class PathPoint:
     stop: bool
 
 
-def read_predictions(path: Path, episodes: list[Episode]) -> dict[str, list[PathPoint]]:
+def read_predictions(path: Path, episodes: Sequence[Episode]) -> dict[str, list[PathPoint]]:
     """By episode id. RxR's paths have no headings, and each stops at its end."""
     if path.stat().st_size > MAX_BYTES:
         raise Problem(f"{path} is larger than {MAX_BYTES / 1e9:g} GB, which is the limit for predictions.")
@@ -57,7 +57,7 @@ def _of_r2r(text: str) -> Iterable[tuple[Any, Any]]:
     return pairs
 
 
-def _of_rxr(text: str, episodes: list[Episode]) -> Iterator[tuple[Any, Any]]:
+def _of_rxr(text: str, episodes: Sequence[Episode]) -> Iterator[tuple[Any, Any]]:
     """An instruction's id is never its episode's, so one that the split lacks must not pass for that."""
     ids = {each.instruction_id or each.episode_id: each.episode_id for each in episodes}
     for line in map(json.loads, filter(str.strip, text.split("\n"))):

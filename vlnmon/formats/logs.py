@@ -10,6 +10,7 @@ from vlnmon.formats import loose
 from vlnmon.formats.json_files import loads
 from vlnmon.formats.lines import read_lines
 from vlnmon.formats.loose import Json, Spelling, typed
+from vlnmon.formats.model_calls import Unpacker
 from vlnmon.formats.records import read_cost, read_record, write_cost, write_record
 from vlnmon.formats.rulers import read_body
 from vlnmon.model import Cost, Metrics, Record, number, plain
@@ -23,6 +24,8 @@ _KINDS: dict[str, Spelling[Any]] = {
     "assistant_text": Spelling(e.Speech, "text"),
     "tool_use": Spelling(e.Call, "id", "name", "input"),
     "tool_result": Spelling(e.Reply, "texts", "frames", "unseen?", call="tool_use_id"),
+    "model_request": Spelling(e.ModelRequest, "call", "api", "model", "pictures?"),
+    "model_answer": Spelling(e.ModelAnswer, "call", "model", "status", "streamed?", "seconds", "outage?", "unseen?"),
     "notice": Spelling(e.Notice, "text", "said?", "silent_since?"),
     "exit": Spelling(e.Exit, "content", status="exit_status"),
     "driver_error": Spelling(e.Failure, "error"),
@@ -72,6 +75,11 @@ def _derived(kind: str, line: Json) -> Json:
         texts = result_texts(line) or [plain(line.get("texts"))]
         frames = loose.items(line.get("frames"), str)
         return {"texts": texts, "frames": frames, "status": _read_status(result_status(line))}
+    if kind in ("model_request", "model_answer"):
+        texts = (
+            Unpacker().take(line).value({key: line[key] for key in line.keys() & {"new", "thinking", "text", "error"}})
+        )
+        return {**texts, "packed": line, **({"cost": read_cost(line)} if kind == "model_answer" else {})}
     if kind == "episode_meta" and line.keys() & {"start_position", "hashes"}:
         place = (
             line.get("start_position") or [],
@@ -141,6 +149,9 @@ def _write(event: e.Event) -> tuple[str, e.Fields]:
             return event.kind, event.fields
     kind, spelling = next(each for each in _KINDS.items() if each[1].kind is type(event))
     more: Json = {"chars": len(event.text)} if isinstance(event, e.Thinking) else {}
+    if isinstance(event, e.ModelRequest | e.ModelAnswer):
+        spent = write_cost(replace(event.cost, price=None)) if isinstance(event, e.ModelAnswer) else {}
+        more = {key: value for key, value in spent.items() if value is not None} | dict(event.packed)
     if isinstance(event, e.Opening) and (seating := event.seating):
         more = _SEATING.write(seating) | _START.write(seating.start) | {"body": vars(seating.body)}
     return kind, spelling.write(event) | more

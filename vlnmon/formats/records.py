@@ -1,6 +1,7 @@
 """A record as a summary and a log's last event hold it. An agent's and a person's have their own keys."""
 
 import contextlib
+import marshal
 from dataclasses import asdict
 
 from vlnmon.formats.loose import Json, Spelling, fields, typed
@@ -21,7 +22,8 @@ _DISCARDED = Spelling(Discarded, "index", "attempt", "ending", "detail?", "metri
 def read_record(stored: Json) -> Record:
     agent = fields(stored.get("agent"))
     fault = _FAULT.read(stored) if stored.get("error") else None
-    known = {"metrics": stored.get("metrics"), "replaces": stored.get("replaces"), "fault": fault, "stored": stored}
+    known = {"metrics": stored.get("metrics"), "replaces": stored.get("replaces"), "fault": fault}
+    known |= {"stored": marshal.dumps(stored)}  # a quarter of its size as objects
     if not agent and ("tested" in stored or "num_steps" in stored):
         return _PERSONS.read(stored, person=_PERSON.read(stored, tested=bool(stored.get("tested"))), **known)
     turns = agent.get("num_turns", agent.get("num_llm_calls"))
@@ -31,8 +33,8 @@ def read_record(stored: Json) -> Record:
 
 
 def write_record(record: Record) -> Json:
-    if isinstance(record.stored, dict):
-        return record.stored
+    if record.stored:
+        return fields(marshal.loads(record.stored))
     if record.person:
         return _PERSONS.write(record) | _PERSON.write(record.person) | {"num_actions": record.steps}
     agent = _AGENT.write(record.agent) | {"env_steps": record.steps, "called_stop": record.called_stop}

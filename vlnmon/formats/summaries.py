@@ -25,6 +25,7 @@ class Summary:
         self.records = records
         """In index order."""
         self.stored = stored
+        """Less its records."""
         self.config = loose.fields(stored.get("config"))
         self.discarded = list(map(read_discarded, loose.items(stats.get("discarded"), dict)))
         self.vram_peak_mib = loose.typed(stats.get("vram_peak_mib"), int)
@@ -57,8 +58,10 @@ def read_summary(path: Path) -> Summary | None:
     for holders, keys in (([stored], ("config", "run_stats")), (records, ("metrics", "agent"))):
         if odd := next((key for key in keys for each in holders if not isinstance(each.get(key) or {}, dict)), None):
             raise Problem(f"{path.name} cannot be read: {odd!r} is not an object")
-    by_index = {record["index"]: read_record(record) for record in sorted(records, key=lambda each: each["index"])}
-    if len(by_index) < len(records):
+    records.sort(key=lambda each: -each["index"])
+    count = len(records)
+    by_index = {each.index: each for each in (read_record(records.pop()) for _ in range(count))}  # never both forms
+    if len(by_index) < count:
         raise Problem(f"{path.name} cannot be read: it has two records for one episode")
     return Summary(by_index, stored)
 

@@ -44,6 +44,10 @@ def _is_too_large(root: Node) -> bool:
     return False
 
 
+def write_yaml(path: Path, value: object) -> None:
+    YAML().dump(value, path)
+
+
 class YamlFile:
     def __init__(self, path: Path) -> None:
         self.path = path

@@ -6,7 +6,7 @@ import secrets
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from multiprocessing import Pipe
 from pathlib import Path
 from typing import Any
@@ -33,9 +33,9 @@ class GuestLost(Problem):
     """Its process ended."""
 
 
-def labs_environment() -> dict[str, str]:
+def labs_environment(changes: Mapping[str, str] | None = None) -> dict[str, str]:
     """This process's, less vlnmon's own settings, which say where the goals are kept."""
-    return {name: value for name, value in os.environ.items() if not name.startswith("VLNMON_")}
+    return {name: value for name, value in os.environ.items() if not name.startswith("VLNMON_")} | dict(changes or {})
 
 
 def kill_with_children(child: subprocess.Popen[bytes]) -> None:
@@ -55,19 +55,26 @@ def _is_a_worker(process: psutil.Process) -> bool:
 class Guest:
     """It stays in its parent's process group, and so is paused and killed with it."""
 
-    def __init__(self, interpreter: str | None, printed: Callable[[str], object], journal: Path | None = None) -> None:
-        """It notes the files that it uses in the `journal`."""
+    def __init__(
+        self,
+        interpreter: str | None,
+        printed: Callable[[str], object],
+        journal: Path | None = None,
+        desk: str | None = None,
+        variables: Mapping[str, str] | None = None,
+    ) -> None:
+        """It notes the files that it uses in the `journal`, and asks the gateway's `desk` for a model's address."""
         python = os.path.expanduser(interpreter or sys.executable)  # noqa: PTH111
         self._line, theirs = Pipe()
         self._last_words = ""
         options: dict[str, Any] = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "start_new_session": False}
         self._mark = mark_of(os.getpid()) + secrets.token_hex(4)
         self._seen: set[psutil.Process] = set()
-        environment = labs_environment() | {GUEST_MARK: self._mark}
+        environment = labs_environment(variables) | {GUEST_MARK: self._mark}
         try:
             with theirs:
                 command = [python, "-u", BOOT, "bridges.guest"]
-                orders = [theirs.fileno(), journal and str(journal)]
+                orders = [theirs.fileno(), journal and str(journal), desk]
                 self._child = spawn(command, orders, env=environment, pass_fds=[theirs.fileno()], **options)
         except OSError as error:
             raise LabsBug(f"The interpreter {python} cannot be started: {error.strerror}.") from error

@@ -3,7 +3,7 @@
 import contextlib
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import pairwise
 from pathlib import Path
 
@@ -19,15 +19,15 @@ SCRIPTS = (".py", ".js", ".mjs", ".ts", ".sh")
 """Any other file in a command may be its output, or hold a key."""
 
 
-def probed(entries: Method, harness: str, condition: str) -> Method:
+def probed(entries: Method, harness: str, condition: str, variables: Mapping[str, str] | None = None) -> Method:
     files: list[Path] = []
     schemas: list[ToolSchema] = []
     if entries.harness:
         with _blamed(f"The harness {harness}"):
-            files += _of_harness(entries.harness) + _listed(entries.harness.files)
+            files += _of_harness(entries.harness, variables) + _listed(entries.harness.files)
     if entries.condition:
         with _blamed(f"The condition {condition}"):
-            tools = _tools_of(entries.condition)
+            tools = _tools_of(entries.condition, variables)
             files += _listed(entries.condition.files)
         schemas = [schema for schema, _ in tools]
         files += [Path(file) for _, file in tools if file]
@@ -35,7 +35,7 @@ def probed(entries: Method, harness: str, condition: str) -> Method:
     return sources.with_git_state(entries.model_copy(update={"tool_schemas": schemas, "files": sources.hashed(files)}))
 
 
-def _of_harness(entry: HarnessEntry) -> list[Path]:
+def _of_harness(entry: HarnessEntry, variables: Mapping[str, str] | None) -> list[Path]:
     if entry.command:
         program, *arguments = entry.command
         if not shutil.which(os.path.expanduser(program)):  # noqa: PTH111
@@ -45,7 +45,7 @@ def _of_harness(entry: HarnessEntry) -> list[Path]:
         modules = (module.split(".") for flag, module in pairwise(arguments) if flag == "-m")
         in_modules = [path for parts in modules for path in sources.modules_along(Path(), [*parts, "__main__"])]
         return [Path(each) for each in named if os.path.isfile(each)] + in_modules  # noqa: PTH113
-    with _guest(entry.interpreter) as guest:
+    with _guest(entry.interpreter, variables) as guest:
         return [Path(file)] if (file := guest.ask("check_agent", entry.python)) else []
 
 
@@ -56,19 +56,22 @@ def _listed(names: list[str]) -> list[Path]:
     return paths
 
 
-def _tools_of(entry: ConditionEntry) -> list[tuple[ToolSchema, str | None]]:
+def _tools_of(entry: ConditionEntry, variables: Mapping[str, str] | None) -> list[tuple[ToolSchema, str | None]]:
     if not entry.tools:
         return []
     names = [*TOOLS] + [each.rpartition(":")[2] for each in entry.tools]
     if twice := next((name for name in names if names.count(name) > 1), None):
         raise Problem(f"There are two tools named {twice!r}.")
-    with _guest(None) as guest:
+    with _guest(None, variables) as guest:
         return [guest.ask("load_tool", target) for target in entry.tools]
 
 
 @contextlib.contextmanager
-def _guest(interpreter: str | None) -> Iterator[Guest]:
-    with contextlib.closing(Guest(interpreter, printed=lambda _: None)) as guest, guest.given(IMPORT_SEC):
+def _guest(interpreter: str | None, variables: Mapping[str, str] | None) -> Iterator[Guest]:
+    with (
+        contextlib.closing(Guest(interpreter, printed=lambda _: None, variables=variables)) as guest,
+        guest.given(IMPORT_SEC),
+    ):
         yield guest
 
 

@@ -55,6 +55,21 @@ class Cost:
     tokens: Tokens | None = None
     price: Price | None = None
 
+    @classmethod
+    def of(cls, tokens: Tokens, price: Price | None) -> "Cost":
+        return cls(None, price.of(tokens) if price else None, tokens, price)
+
+    @classmethod
+    def total(cls, costs: Iterable["Cost"]) -> "Cost":
+        """An estimate if any part is one, and unknown if any has no price. A part that tells nothing is left out."""
+        parts = [each for each in costs if each.usd is not None or each.tokens is not None]
+        usd = None if not parts or any(each.usd is None for each in parts) else sum(each.usd or 0 for each in parts)
+        if all(each.reported is not None for each in parts):
+            return cls(usd)
+        prices = {each.price for each in parts if each.reported is None}
+        tokens = sum((each.tokens for each in parts if each.tokens), Tokens())
+        return cls(None, usd, tokens, prices.pop() if len(prices) == 1 else None)
+
     @property
     def usd(self) -> float | None:
         return self.estimate if self.reported is None else self.reported

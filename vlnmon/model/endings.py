@@ -29,6 +29,7 @@ class Ending(StrEnum):
     TOOLS_UNAVAILABLE = "tools_unavailable"
     NO_PRICE = "no_price"
     OWN_CODE_FAILED = "own_code_failed"
+    REPLAY_DIFFERS = "replay_differs"
     # Fatal if it repeats: played once more first.
     REQUEST_REJECTED = "request_rejected"
     BRIDGE_BROKEN = "bridge_broken"
@@ -49,6 +50,7 @@ CURES = {
     Ending.REQUEST_REJECTED: "The provider refuses the request itself: its words name the setting to change.",
     Ending.BRIDGE_BROKEN: "The tools' server cannot start. Install vlnmon and its dependencies again.",
     Ending.OWN_CODE_FAILED: "Mend it. Then start a new run, or resume this one with --changed-code.",
+    Ending.REPLAY_DIFFERS: "Undo the change and replay again, or play a new run without --replay.",
     Ending.COMMAND_FAILED: "Check the command in vlnmon.yaml, and that it reaches its model and the tools.",
     Ending.OTHER_MODEL: "Give --model the name of the one that answers, or turn off your gateway's fallback.",
 }

@@ -119,6 +119,38 @@ class Reply(_Timed):
     status: ToolStatus = ToolStatus()
 
 
+class ModelRequest(_Timed):
+    """A lab's code calls a model, through the gateway."""
+
+    call: int = 0
+    """Its number in the attempt."""
+    api: Text = ""
+    model: Text = ""
+    pictures: list[str] = field(default_factory=list)
+    """Those that no earlier call had."""
+    new: Text = ""
+    """The words that no earlier call had."""
+    packed: Fields = field(default_factory=dict)
+    """All of it, as it is stored."""
+
+
+class ModelAnswer(_Timed):
+    call: int = 0
+    model: Text = ""
+    status: int | None = None
+    streamed: bool = False
+    seconds: Number = None
+    cost: Cost = Cost()
+    outage: bool = False
+    """The provider failed, and the client was told."""
+    unseen: bool = False
+    """The client had hung up."""
+    thinking: Text = ""
+    text: Text = ""
+    error: Text = ""
+    packed: Fields = field(default_factory=dict)
+
+
 class Move(_Timed):
     """A person's action."""
 
@@ -170,4 +202,4 @@ class Unknown(_Timed):
 
 
 AgentsEvent = Inputs | BridgeStatus | Ready | Prompt | Thinking | Speech | Call | Reply | Exit | Failure | Bill
-Event = Opening | AgentsEvent | Move | Notice | Closing | Unknown
+Event = Opening | AgentsEvent | ModelRequest | ModelAnswer | Move | Notice | Closing | Unknown

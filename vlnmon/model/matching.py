@@ -48,7 +48,7 @@ def grouped(results: list[Result]) -> list[list[Result]]:
     groups: list[_Group] = []
     open_to: dict[object, list[_Group]] = defaultdict(list)
     for each in results:
-        may_be_pooled = each.origin.by_a_harness and not each.repeats
+        may_be_pooled = each.origin.by_a_harness and not (each.repeats or each.origin.stands_apart)
         alike = open_to[each.identity.key, tuple(each.by_index)] if may_be_pooled else []
         if not any(group.admit(each) for group in alike):
             (group := _Group()).admit(each)
@@ -163,6 +163,8 @@ def unrecorded_terms(a: Result, b: Result) -> list[str]:
 def _require_shards(whole: Result, shard: Result) -> None:
     require_alike(whole, shard)
     refusal = f"{whole.name} and {shard.name} are no shards"
+    if apart := next((each for each in (whole, shard) if each.origin.stands_apart), None):
+        raise Problem(f"{refusal}: {apart.name} is {apart.origin.stands_apart}.")
     if twice := whole.scores.keys() & shard.scores.keys():
         raise Problem(f"{refusal}: both scored episodes {format_episodes(twice)}.")
     for earlier in whole.shards or [whole]:

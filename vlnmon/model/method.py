@@ -14,6 +14,9 @@ from bridges.tools.conditions import CONDITIONS, Condition
 
 PLACEHOLDERS = ("mcp_config", "mcp_url", "prompt", "prompt_file", "model", "seed", "max_turns")
 """In a command's arguments."""
+_ALWAYS_HASHED = {"harness": {"python", "command"}, "condition": {"base", "tools", "briefing", "senses", "files"}}
+_NEVER_HASHED = ("interpreter", "files", "gateway")
+"""Any other key of an entry is hashed where it is set, so that a new one leaves the hashes of stored runs alone."""
 _TARGET = re.compile(r"(.+\.py|\w+(\.\w+)*):\w+")
 
 
@@ -44,6 +47,7 @@ class HarnessEntry(BaseModel, frozen=True, extra="forbid"):
     command: Annotated[list[Annotated[str, AfterValidator(_argument)]], Field(min_length=1)] | None = None
     files: list[str] = []
     """Others that it depends on, such as its weights."""
+    gateway: bool = True
 
     @model_validator(mode="after")
     def _is_of_one_kind(self) -> Self:
@@ -61,6 +65,7 @@ class ConditionEntry(BaseModel, frozen=True, extra="forbid"):
     """A file's path."""
     senses: list[Literal["depth", "pose"]] = []
     files: list[str] = []
+    gateway: bool = True
 
     def named(self, name: str, tools: Sequence[ToolSchema] = ()) -> Condition:
         base = CONDITIONS[self.base]
@@ -98,7 +103,9 @@ class Method(BaseModel, frozen=True):
     @property
     def hash(self) -> str:
         """Of the entries and of what the files hold, wherever the lab's folder and its interpreter lie."""
-        entries = self.model_dump(include={"harness": {"python", "command"}, "condition": True})
+        entries = self.model_dump(include=_ALWAYS_HASHED)
+        for kind, later in self.model_dump(include=set(_ALWAYS_HASHED), exclude_defaults=True).items():
+            entries[kind] |= {key: value for key, value in later.items() if key not in _NEVER_HASHED}
         return hashlib.sha256(json.dumps([entries, sorted(self.files.values())], sort_keys=True).encode()).hexdigest()
 
     @property

@@ -1,5 +1,6 @@
 """The values of a walk's measures, and their means."""
 
+import math
 from collections.abc import Iterable
 from statistics import fmean
 from typing import Annotated
@@ -20,6 +21,10 @@ def exact_mean(values: Iterable[object]) -> float | None:
     """Over the finite values. What is shown to a reader is rounded from this, once."""
     finite = [value for value in map(number, values) if value is not None]
     return fmean(finite) if finite else None
+
+
+def is_same_score(a: float | None, b: float | None) -> bool:
+    return a == b if a is None or b is None else math.isclose(a, b, abs_tol=1e-4)
 
 
 def four_places(value: float | None) -> float | None:

@@ -50,6 +50,8 @@ class Origin:
     split_file: str | None = None
     """Where the split was given by its path."""
     ray: str | None = None
+    replay_of: str | None = None
+    """The run whose recorded answers it was played with."""
     body: Body = R2R
     """A result that records none had this one."""
     task: Task = R2R_CE
@@ -71,6 +73,11 @@ class Origin:
     @property
     def method(self) -> Method:
         return self.methods[-1] if self.methods else Method()
+
+    @property
+    def stands_apart(self) -> str | None:
+        """What it is, if it is no measurement of its own, and so is pooled with none."""
+        return f"a replay of {self.replay_of}" if self.replay_of else None
 
     @property
     def by_people(self) -> bool:

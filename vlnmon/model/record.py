@@ -68,7 +68,7 @@ class Record:
     person: PersonsPart | None = None
     replaces: bool | None = None
     """Of an attempt that follows a score: whether it takes that one's place. Format 1 does not say."""
-    stored: object = field(default=None, compare=False, repr=False)
+    stored: bytes = field(default=b"", compare=False, repr=False)
     """As its file had it. Writing it again then loses nothing that we do not know of."""
 
     @classmethod

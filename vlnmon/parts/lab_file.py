@@ -10,10 +10,10 @@ from bridges.body import BODIES
 from bridges.tasks import known_measures
 from bridges.tools.conditions import CONDITIONS
 from vlnmon.foreign import FOLDERS_OF_OTHERS
-from vlnmon.formats import by_file
-from vlnmon.formats.yaml_files import YamlFile
+from vlnmon.formats import Json, by_file
+from vlnmon.formats.yaml_files import YamlFile, write_yaml
 from vlnmon.harnesses.registry import HARNESSES
-from vlnmon.model import COST, IMPORTED, ConditionEntry, HarnessEntry, MeasureEntry, Price, names
+from vlnmon.model import COST, IMPORTED, ConditionEntry, HarnessEntry, MeasureEntry, Price, RunSettings, names
 from vlnmon.model.own_body import BodyEntry
 
 FILE = Path("vlnmon.yaml")
@@ -45,6 +45,19 @@ class LabFile(BaseModel, frozen=True, extra="forbid"):
 
 def read_lab() -> LabFile:
     return _read(FILE.resolve()) if FILE.exists() else LabFile()
+
+
+def write_lab(path: Path, lab: LabFile) -> None:
+    write_yaml(path, lab.model_dump(mode="json", exclude_unset=True, exclude_none=True))
+
+
+def keep_entries(spec: RunSettings, folder: Path) -> None:
+    """Those that play such a run again, beside the copy of its code."""
+    lab = read_lab()
+    chosen = {"harnesses": spec.harness, "conditions": spec.condition, "bodies": spec.body}
+    own: Json = {kind: {name: getattr(lab, kind)[name]} for kind, name in chosen.items() if name in getattr(lab, kind)}
+    folder.mkdir(parents=True, exist_ok=True)
+    write_lab(folder / FILE, LabFile.model_validate(own | ({"prices": lab.prices} if lab.prices else {})))
 
 
 @by_file(1)

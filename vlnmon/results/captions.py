@@ -49,6 +49,7 @@ def asides(result: Result) -> list[str]:
     applies = {
         f"senses {' and '.join(method.senses)}": method.senses,
         "may have other tools": method.is_a_command,
+        str(result.origin.stands_apart): result.origin.stands_apart,
         "scores replaced": result.replaced,
         f"also {', '.join(map(plain, result.other_models))}": result.other_models,
         f"body {body.mark}{'' if body.has_usual_floor else f', floor {body.floor_kind}'}": body != R2R,

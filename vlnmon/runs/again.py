@@ -8,13 +8,14 @@ from vlnmon.foreign import to_repeat
 from vlnmon.formats import SECRET
 from vlnmon.model import RunSettings, format_episodes
 from vlnmon.parts.by_name import name_of
+from vlnmon.runs.replay import replay_request
 from vlnmon.runs.request import Local, local_request
 from vlnmon.store import StoredRun, find_run
 
 _OF_THAT_RUN_ALONE = {"name", "detach", "standard"}
 
 
-def request_like(name: str | Path, /, **given: Any) -> tuple[RunSettings, Local, list[str]]:
+def request_like(name: str | Path, replay: bool = False, /, **given: Any) -> tuple[RunSettings, Local, list[str]]:
     """With those that are `given` in place of its own, and what of it cannot be repeated."""
     run = StoredRun(find_run(name))
     if run.damage:
@@ -37,6 +38,8 @@ def request_like(name: str | Path, /, **given: Any) -> tuple[RunSettings, Local,
         settings.pop("rgb_resolution", None)
     settings.update(earlier_bodies=[origin.body])
     settings |= given | {"extra": settings.get("extra", {}) | given.get("extra", {})}
+    if replay:
+        return *replay_request(run, settings, bool(given.keys() & {"episodes", "episode_ids"})), cautions
     if SECRET in str(settings["extra"]):
         raise Problem("A secret is never stored. Give it again, with --extra.")
     return *local_request(**settings), cautions

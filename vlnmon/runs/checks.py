@@ -4,13 +4,13 @@ import json
 import os
 import shutil
 import subprocess
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, Literal
 
-from bridges.episodes import Episode
+from bridges.episodes import Episode, Episodes
 from bridges.errors import Conflict, Problem
 from bridges.host.process import command
 from bridges.splits import Split
@@ -61,7 +61,7 @@ def all_checks(split_name: str | Path | None, harness: str) -> Iterator[Check]:
     yield disk_check(len(split.episodes) if split else 0)
 
 
-def world_checks(split: Split, episodes: list[Episode]) -> Iterator[Check]:
+def world_checks(split: Split, episodes: Sequence[Episode]) -> Iterator[Check]:
     """All but the frame, which a run's own env host renders as it starts."""
     yield _check("ground truth", lambda: _ground_truth(split, episodes))
     if split.scenes:
@@ -76,7 +76,7 @@ def disk_check(episodes: int) -> Check:
 
 def require_ready(split: Split, indices: Iterable[int], harness: Harness | None = None, writes: bool = True) -> None:
     """Refuse episodes that could not be played, naming all that is missing."""
-    checks = [*world_checks(split, [split.episodes[index] for index in indices])]
+    checks = [*world_checks(split, Episodes(split.episodes[index] for index in indices))]
     checks += [disk_check(0)] if writes else []
     checks += [_check("harness", lambda: _harness(harness))] if harness else []
     if failed := [check.text for check in checks if check.status == "failed"]:
@@ -108,17 +108,17 @@ def _split(split: Split) -> str:
     return f"{split.name}: {len(split.episodes)} episodes in the {split.world} world, from {split.path}"
 
 
-def _ground_truth(split: Split, episodes: list[Episode]) -> str:
+def _ground_truth(split: Split, episodes: Sequence[Episode]) -> str:
     if lacking := sum(not episode.locations for episode in episodes):
         raise Caution(f"{lacking} episodes have none in {split.truth_path}, so they get no nDTW. Put that file there.")
     return str(split.truth_path)
 
 
-def _scenes(split: Split, episodes: list[Episode]) -> str:
+def _scenes(split: Split, episodes: Sequence[Episode]) -> str:
     return _all_present({split.scene_path(episode) for episode in episodes}, "scenes")
 
 
-def _navmeshes(split: Split, episodes: list[Episode]) -> str:
+def _navmeshes(split: Split, episodes: Sequence[Episode]) -> str:
     """A walk on any other floor would not be scored as everybody else's is."""
     if not (paths := WORLDS[split.world].floors(split, episodes)):
         return "habitat builds those of the demo houses."

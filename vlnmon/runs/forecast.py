@@ -60,7 +60,8 @@ def like_records(key: str) -> list[Record]:
     like = RunSettings.model_validate_json(key)
     listed = list_source(like.harness) if like.harness in sources() else []
     of_model = (stored_run(each.folder).result for each in listed if (each.gist.model or None) == like.model)
-    of_body = (result for result in of_model if result.scored and result.origin.body.name == like.body)
+    measured = (result for result in of_model if result.scored and not result.origin.stands_apart)
+    of_body = (result for result in measured if result.origin.body.name == like.body)
     alike = (
         run for run in of_body if all(run.origin.settings.recorded(k) in (None, getattr(like, k)) for k in _ALIKE_IN)
     )

@@ -16,6 +16,7 @@ from vlnmon.lab.probe import probed
 from vlnmon.lab.sources import keep_copy
 from vlnmon.model import Origin, Progress, RunSettings, Spend, parse_episodes
 from vlnmon.parts.by_name import entries_for, harness_of, name_of
+from vlnmon.parts.lab_file import keep_entries
 from vlnmon.runs import provenance, standard
 from vlnmon.runs.plan import Plan, require_installed, require_playable
 from vlnmon.runs.request import Local
@@ -47,6 +48,10 @@ class Job(Plan):
     def has_a_total_cap(self) -> bool:
         """Its own, or its experiment's."""
         return bool(self.spec.max_run_cost) or self.budgeted
+
+    @property
+    def has_a_cap(self) -> bool:
+        return self.spec.is_capped or self.budgeted
 
     @property
     def runs_labs_python(self) -> bool:
@@ -92,6 +97,8 @@ def resume_job(
     if replace_scores and episodes is None:
         raise Problem("Say whose scores to replace, with --episodes.")
     origin = read_our_origin(folder.manifest)
+    if origin.replay_of:
+        raise Problem(f"{folder.name} is a replay. Start it anew: vlnmon run --from {origin.replay_of} --replay")
     extra = origin.settings.extra | changes.pop("extra", {})
     if withheld := next((key for key, value in extra.items() if SECRET in str(value)), None):
         raise Problem(f"A secret is never stored. Give it again: vlnmon resume {folder.name} --extra {withheld}=…")
@@ -168,6 +175,7 @@ def _new_folder(spec: RunSettings, harness: Harness, prefix: str) -> RunFolder:
 
 def _begin(folder: RunFolder, plan: Plan, origin: Origin, lock: int) -> Job:
     if plan.method and plan.episodes:
+        keep_entries(plan.spec, folder.code(plan.method))
         keep_copy(plan.method, folder.code(plan.method))
     origin = replace(origin, task=plan.split.task)
     write_manifest(folder.manifest, origin)

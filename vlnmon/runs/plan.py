@@ -88,8 +88,8 @@ def planned(request: RunSettings, local: Local = NAMES_ONLY, budgeted: bool = Fa
 
 def with_code(plans: list[Plan]) -> list[Plan]:
     """Each pair of a lab's harness and condition is imported once."""
-    entries = {(plan.spec.harness, plan.spec.condition): plan.method for plan in plans}
-    methods = {names: method and probed(method, *names) for names, method in entries.items()}
+    alike = {(plan.spec.harness, plan.spec.condition): plan for plan in plans}
+    methods = {names: one.method and probed(one.method, *names, one.local.variables) for names, one in alike.items()}
     return [replace(plan, method=methods[plan.spec.harness, plan.spec.condition]) for plan in plans]
 
 

@@ -35,6 +35,7 @@ def new_origin(
         briefing_file=str(local.briefing_file.absolute()) if local.briefing_file else None,
         split_file=str(split.path) if local.split_file else None,
         ray=local.ray,
+        replay_of=local.replay_of.name if local.replay_of else None,
         body=body,
         task=split.task,
         methods=(method,) if method else (),

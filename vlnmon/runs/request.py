@@ -3,7 +3,7 @@
 import inspect
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +31,10 @@ class Local:
     episode_ids: tuple[str, ...] = ()
     earlier_bodies: tuple[Body, ...] = ()
     """Those of the runs that this one goes on from."""
+    replay_of: Path | None = None
+    """The folder of the run from whose logs each model call is answered."""
+    variables: dict[str, str] = field(default_factory=dict)
+    """For the lab's code, in place of ours."""
 
 
 NAMES_ONLY = Local()

@@ -66,7 +66,13 @@ def kept_protocol(result: Result) -> bool:
     """By its recorded settings. A page's run never counts, nor one that its program called nonstandard."""
     spec = result.origin.settings
     is_informal = result.name.startswith((f"{PAGES_PREFIX}_", "nonstd_"))
-    if result.shards or is_informal or result.replaced or not _is_on_the_split(result.origin):
+    if (
+        result.shards
+        or result.origin.stands_apart
+        or is_informal
+        or result.replaced
+        or not _is_on_the_split(result.origin)
+    ):
         return False
     if result.origin.method.is_a_command or result.origin.body != R2R:
         return False

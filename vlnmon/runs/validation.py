@@ -80,8 +80,8 @@ def prices_for(spec: RunSettings, harness: Harness, budgeted: bool = False) -> d
 
 def require_vouched(spec: RunSettings, method: Method | None, budgeted: bool = False) -> None:
     if method and method.is_a_command:
-        if spec.is_capped or budgeted:
-            raise Problem(f"{spec.harness} is a command, which reports no cost, so no spending cap can hold.")
+        if (spec.is_capped or budgeted) and not (method.harness and method.harness.gateway):
+            raise Problem(f"{spec.harness} is a command with no gateway, so no spending cap can hold.")
         if spec.standard:
             raise Problem(f"{spec.harness} is a command, which may have other tools, so it cannot be a standard run.")
 

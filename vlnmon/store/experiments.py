@@ -1,12 +1,14 @@
 """Where experiments lie. Each has a folder with its record, and the lock, progress and log that a run has."""
 
 import contextlib
+import shutil
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from bridges.errors import NotFound, Problem
 from vlnmon.formats import read_experiment
+from vlnmon.formats.secrets import bytes_without_secrets
 from vlnmon.model import Origin, Progress, Result, RunSettings, Spend, pooled
 from vlnmon.model.experiment import PREFIX, Cell, Experiment, not_in_place
 from vlnmon.settings import settings
@@ -32,6 +34,14 @@ def folder_of(name: str) -> RunFolder:
 
 def record_path(folder: RunFolder) -> Path:
     return folder.path / EXPERIMENT_RECORD
+
+
+def keep_file(folder: RunFolder, file: Path) -> None:
+    """A copy of the experiment's file as it was last played, under its own name."""
+    content = bytes_without_secrets(file.read_bytes())
+    shutil.rmtree(folder.labs_files, ignore_errors=True)
+    folder.labs_files.mkdir()
+    (folder.labs_files / file.name).write_bytes(content)
 
 
 def experiment_names() -> list[str]:

@@ -38,6 +38,8 @@ def depth_of_whole(parts: list[str]) -> int | None:
             return 2
         case [layout.EXPERIMENTS, _, file] if file in (layout.EXPERIMENT_RECORD, RunFolder(Path()).progress.name):
             return 2
+        case [layout.EXPERIMENTS, _, folder, _] if folder == RunFolder(Path()).labs_files.name:
+            return 2
         case [layout.HUMAN, layout.STUDIES, _] | [layout.SIDE, _, _, _, *_]:
             return 3
         case [layout.HUMAN, layout.PARTICIPANTS, _, _, _, *_]:

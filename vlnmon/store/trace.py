@@ -20,7 +20,7 @@ from vlnmon.store.attempts import counted_in
 from vlnmon.store.layout import RunFolder, check_name, inside
 from vlnmon.store.liveness import is_live
 
-IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg")
+IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".gif")
 
 
 @dataclass(frozen=True)

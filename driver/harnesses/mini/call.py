@@ -1,6 +1,5 @@
 """One model call through LiteLLM, made again for as long as the session allows."""
 
-import contextlib
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
@@ -10,7 +9,7 @@ import litellm
 from litellm.anthropic_beta_headers_manager import get_unsupported_headers
 from litellm.exceptions import AuthenticationError, BadRequestError
 
-from driver.answers import REFUSALS, Answer, cause_of, outage_in
+from driver.answers import REFUSALS, Answer, cause_of, outage_in, retry_after
 from driver.harnesses.mini.request import count_frames
 from driver.harnesses.mini.wire import Wire
 from driver.session import Session
@@ -20,7 +19,6 @@ from vlnmon.settings import settings
 
 litellm.suppress_debug_info = True
 get_unsupported_headers("anthropic")  # LiteLLM loads this list at its first use, and only now is told not to fetch it
-LEAST_WAIT_SEC = 1
 
 
 class Malformed(Exception):
@@ -50,8 +48,7 @@ def complete(session: Session, request: Json, bill: Callable[[Any], None]) -> tu
             answer = outage
         if cause_of(answer).ending is Ending.NO_TOOL_CALL:
             raise Malformed(answer.text)
-        pause = next(own_waits, None) if answer.wait is None else max(answer.wait, LEAST_WAIT_SEC)
-        if pause is None:
+        if (pause := answer.pause(own_waits)) is None:
             session.halt.end_by(cause_of(answer))
         else:
             session.watchdog.failed(answer, pause)
@@ -91,7 +88,7 @@ def answer_of(error: BaseException) -> Answer:
     responses = [each.response for each in _causes(error) if hasattr(getattr(each, "response", None), "is_error")]
     if responses and responses[-1].is_error and responses[-1].headers.get("content-type"):
         response = responses[-1]
-        return Answer(response.status_code, response.text or str(error), _retry_after(response.headers))
+        return Answer(response.status_code, response.text or str(error), retry_after(response.headers))
     never_sent = isinstance(error, BadRequestError | AuthenticationError)
     return Answer(getattr(error, "status_code", None) if never_sent else None, str(error))
 
@@ -102,10 +99,3 @@ def _causes(error: Any) -> Iterator[Any]:
         seen.add(id(error))
         yield error
         error = error.__cause__ or error.__context__
-
-
-def _retry_after(headers: Any) -> float | None:
-    for name, seconds in (("retry-after-ms", 0.001), ("retry-after", 1)):
-        with contextlib.suppress(KeyError, ValueError):
-            return float(headers[name]) * seconds
-    return None

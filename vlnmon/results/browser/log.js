@@ -144,13 +144,13 @@ class Log {
     if (entry.style === "instruction" && !this.instruction.firstChild) {
       return this.instruction.append(element("div", "heading", ...heading), text ?? "");
     }
+    const frames = entry.frames.length && this.data.frame && element("div", "frames", ...entry.frames.map((name) => this.frame(name)));
     let body;
     if (entry.style === "fold") {
       const summary = element("summary", "heading", ...heading, words("span", "note", entry.text));
       summary.onclick = () => this.stick(false);
       body = element("details", "", summary, rows(entry));
     } else if (entry.style === "reply") {
-      const frames = entry.frames.length && this.data.frame && element("div", "frames", ...entry.frames.map((name) => this.frame(name)));
       const gist = entry.title && element("details", "", words("summary", "note", entry.title), text);
       body = element("div", "reply", frames, element("div", "", gist || text, heading[1]));
       if (this.calls.has(entry.call)) return this.calls.get(entry.call).append(body);
@@ -164,7 +164,7 @@ class Log {
         this.link.player?.goAfter(ids.slice(0, ids.indexOf(entry.call) + 1));
       };
     } else {
-      body = element("div", "", element("div", "heading", ...heading), text, rows(entry));
+      body = element("div", "", element("div", "heading", ...heading), text, frames, rows(entry));
     }
     this.blockWithRoom().append(element("article", `is-${entry.style}`, element("time", "", entry.time), body));
   }

@@ -8,7 +8,7 @@ from pathlib import Path
 from bridges.errors import Conflict, Problem
 from vlnmon.formats.bundle import CONTENTS, OUTPUTS, Contents, write_contents
 from vlnmon.harnesses.registry import HARNESSES
-from vlnmon.model import Played, Result
+from vlnmon.model import Origin, Played, Result
 from vlnmon.model.text import texts_in
 from vlnmon.results.bundle.files import altered_files, files_of, home_of, participant_of, study_in
 from vlnmon.results.bundle.pages import pages_of
@@ -22,6 +22,11 @@ MATTERPORT = "Matterport3D's terms of use cover frames of its scenes. Share them
 
 def has_licensed_frames(results: list[Result]) -> bool:
     return any(result.origin.by_a_harness and in_real_scenes(result.origin) for result in results)
+
+
+def unlisted_files(origin: Origin) -> list[str]:
+    """Those of the lab's folder that its code read, and of which the run has only a hash."""
+    return [name for name in origin.files.read if name not in origin.method.files and not name.startswith(("/", "~"))]
 
 
 def write_bundle(

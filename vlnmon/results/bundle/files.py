@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from bridges.errors import Problem
-from bridges.tools.frames import LATEST
+from bridges.tools.frames import LATEST, SENT_PREFIX
 from vlnmon.formats import dumps, loads
 from vlnmon.formats.secrets import line_with_a_secret
 from vlnmon.formats.summaries import persons_summary
@@ -70,7 +70,7 @@ def altered_files(results: list[Result], redaction: Redaction) -> list[str]:
 
 def _records_of(name: str) -> list[Path]:
     if name.startswith(PREFIX):
-        return [record_path(folder_of(name)), folder_of(name).progress]
+        return [record_path(folder_of(name)), folder_of(name).progress, *folder_of(name).labs_files.glob("*")]
     return [reported.figures_path(name.removeprefix(reported.PREFIX))] if name.startswith(reported.PREFIX) else []
 
 
@@ -85,7 +85,7 @@ def _copies(folder: RunFolder, home: Path, redaction: Redaction, frames: bool) -
         is_labs = path.is_relative_to(folder.labs_files)
         if any(map(path.match, redaction.left_out)):
             continue
-        if not is_labs and path.suffix.lower() in IMAGE_SUFFIXES:
+        if not is_labs and (path.suffix.lower() in IMAGE_SUFFIXES or path.name.startswith(SENT_PREFIX)):
             if frames and path.name != LATEST:
                 yield home / within, path
         elif is_labs or not (redaction.anonymous and folder.raw.name in within.parts):

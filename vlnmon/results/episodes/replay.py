@@ -1,6 +1,5 @@
 """Play a result's executed actions in the env again, and check its scores."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -17,11 +16,10 @@ from vlnmon.formats import closing_record
 from vlnmon.hosts import UNSEEN_FRAMES, env_host
 from vlnmon.installed import find_split
 from vlnmon.model import Metrics, Played, Record, Result
+from vlnmon.model.metrics import is_same_score
 from vlnmon.results.episodes.moves import cut_poses, executed
 from vlnmon.runs.checks import require_ready
 from vlnmon.store import RunFolder, Trace, stored_run
-
-TOLERANCE = 1e-4
 
 
 def split_of(result: Result, name: str | Path | None = None) -> Split:
@@ -79,7 +77,7 @@ def _check(played: Played, record: Record, host: HostClient) -> None:
         f"{name} is recorded as {record.metrics[name]}, and replays as {value}"
         for name, value in replayed.items()
         if (name in record.metrics or (played.origin.ours and name in recorded))
-        and not _same(record.metrics[name], value)
+        and not is_same_score(record.metrics[name], value)
     ]
     if wrong:
         raise Problem("; ".join(wrong))
@@ -97,7 +95,3 @@ def _walked_again(played: Played, placed: Placement) -> list[Pose]:
     moves = executed(played)
     poses = placed.host.act([action for action, _ in moves], frame=False).poses
     return [placed.start, *(replace(pose, call=call) for pose, (_, call) in zip(poses, moves, strict=True))]
-
-
-def _same(a: float | None, b: float | None) -> bool:
-    return a == b if a is None or b is None else math.isclose(a, b, abs_tol=TOLERANCE)

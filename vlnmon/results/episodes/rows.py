@@ -8,8 +8,8 @@ from itertools import zip_longest
 from bridges.body import yaw
 from vlnmon.formats import Json
 from vlnmon.formats.records import tokens_of
-from vlnmon.model import Metrics, Played, Record, Result
-from vlnmon.model.events import Call, Reply
+from vlnmon.model import Metrics, Played, Record, Result, Tokens
+from vlnmon.model.events import Call, ModelAnswer, ModelRequest, Reply
 from vlnmon.results.episodes.notes import Notes
 from vlnmon.results.failures.causes import failure_of
 from vlnmon.results.measures import measure_columns
@@ -28,7 +28,6 @@ def _episode_row(result: Result, played: Played, notes: Notes) -> Json:
     record = played.record or Record(played.index, Metrics())
     note = notes.on(played.index)
     origin = played.origin
-    tokens = tokens_of(record)
     poses = Trace.of(played).poses() if record.scored and origin.kind != "predictions" else []
     which = _key(played) | {"episode_id": record.episode_id, "scene_id": record.scene_id}
     which |= {"result": played.badge, "cause": failure_of(played)}
@@ -43,9 +42,7 @@ def _episode_row(result: Result, played: Played, notes: Notes) -> Json:
         "estimated_cost_usd": record.cost.estimate,
         "answered_by": record.agent.model,
         "turns": record.agent.turns,
-        "input_tokens": tokens and tokens.all_input,
-        "cached_input_tokens": tokens and tokens.cached_input,
-        "output_tokens": tokens and tokens.output,
+        **_counts(tokens_of(record)),
         **{"kind": origin.kind, "task": origin.task.name, "world": origin.world},
         **{name: origin.settings.recorded(name) for name in _SETTINGS},
         "body": None if origin.kind == "predictions" else origin.body.mark,
@@ -63,19 +60,48 @@ def call_rows(result: Result) -> Iterator[Json]:
     for played in filter(lambda each: each.begun, result.played):
         events = Trace.of(played).events()
         replies = {event.call: event for event in events if isinstance(event, Reply)}
-        for order, call in enumerate(event for event in events if isinstance(event, Call)):
-            reply = replies.get(call.id)
-            yield _key(played) | {
-                "call": call.id,
-                "order": order,
-                "tool": call.tool,
-                "input": call.input,
-                "t": call.t,
-                "replied_at": reply and reply.t,
-                "refused": reply and reply.status.refused,
-                "steps_after": reply and reply.status.steps,
-                "frames": reply.frames if reply else [],
-            }
+        answers = {event.call: event for event in events if isinstance(event, ModelAnswer)}
+        tools = (_of_a_tool(call, replies.get(call.id)) for call in events if isinstance(call, Call))
+        models = (_of_a_model(call, answers.get(call.call)) for call in events if isinstance(call, ModelRequest))
+        rows = [_key(played) | row | {"order": order} for own in (tools, models) for order, row in enumerate(own)]
+        yield from sorted(rows, key=lambda row: row["t"] or 0) if answers else rows
+
+
+def _of_a_tool(call: Call, reply: Reply | None) -> Json:
+    return {
+        "kind": "tool",
+        "call": call.id,
+        "tool": call.tool,
+        "input": call.input,
+        "t": call.t,
+        "replied_at": reply and reply.t,
+        "refused": reply and reply.status.refused,
+        "steps_after": reply and reply.status.steps,
+        "frames": reply.frames if reply else [],
+    }
+
+
+def _of_a_model(call: ModelRequest, answer: ModelAnswer | None) -> Json:
+    """With a tool's keys too, so that a script can read any row."""
+    tokens = answer.cost.tokens if answer else None
+    return _of_a_tool(Call(f"model_{call.call}", input=call.new, t=call.t), None) | {
+        "kind": "model",
+        "tool": None,
+        "replied_at": answer and answer.t,
+        "frames": call.pictures,
+        "model": call.model,
+        **{name: answer and getattr(answer, name) for name in ("status", "text", "thinking", "error", "seconds")},
+        **_counts(tokens),
+        "cost_usd": answer and answer.cost.usd,
+    }
+
+
+def _counts(tokens: Tokens | None) -> Json:
+    return {
+        "input_tokens": tokens and tokens.all_input,
+        "cached_input_tokens": tokens and tokens.cached_input,
+        "output_tokens": tokens and tokens.output,
+    }
 
 
 def step_rows(result: Result) -> Iterator[Json]:

@@ -4,7 +4,7 @@ from functools import cache
 
 from vlnmon.formats import read_events
 from vlnmon.model import Played, Result, plain
-from vlnmon.model.events import Speech, Thinking
+from vlnmon.model.events import ModelAnswer, Speech, Thinking
 from vlnmon.results.episodes.facts import remembered
 from vlnmon.results.episodes.notes import Notes
 from vlnmon.store import RunFolder, Trace
@@ -27,6 +27,7 @@ def _mentions(played: Played, words: str) -> bool:
     log = Trace.of(played).log
 
     def reading() -> bool:
-        return any(words in event.text.casefold() for event in read_events(log) if isinstance(event, Thinking | Speech))
+        said = (event for event in read_events(log) if isinstance(event, Thinking | Speech | ModelAnswer))
+        return any(words in f"{getattr(event, 'thinking', '')} {event.text}".casefold() for event in said)
 
     return remembered(played, words, reading, log)

@@ -8,11 +8,13 @@ from bridges.tasks import known_measures
 from bridges.tasks.task import Task
 from bridges.tools import IMAGE_MARKER
 from vlnmon.formats import read_lines
-from vlnmon.model import Metrics, Played, plain, words
+from vlnmon.model import Metrics, Played, Tokens, plain, words
 from vlnmon.model import events as e
+from vlnmon.model.text import dollars
 from vlnmon.store import Trace, is_name
+from vlnmon.store.trace import IMAGE_SUFFIXES
 
-Style = Literal["instruction", "fold", "thinking", "text", "call", "reply", "notice", "error", "table"]
+Style = Literal["instruction", "fold", "prompt", "thinking", "text", "call", "reply", "notice", "error", "table"]
 
 
 @dataclass(frozen=True)
@@ -32,8 +34,8 @@ class Entry:
 
 
 def entries(events: list[e.Event], task: Task) -> list[Entry]:
-    """One for each event, in order."""
-    return [replace(_entry(event, task), time=_clock(event.t)) for event in events]
+    """One for each event, in order, and one more for the reasoning in a model's answer."""
+    return [replace(each, time=_clock(event.t)) for event in events for each in (*_thought(event), _entry(event, task))]
 
 
 def whole_log(played: Played) -> tuple[list[Entry], list[str]]:
@@ -85,6 +87,12 @@ def _entry(event: e.Event, task: Task) -> Entry:
             return _call(event, _words_of(task))
         case e.Reply():
             return _reply(event)
+        case e.ModelRequest():
+            pictures = [name for name in event.pictures if is_name(name) and name.endswith(IMAGE_SUFFIXES)]
+            note = f"call {event.call}{'' if event.new or pictures else ' · nothing new'}"
+            return Entry("prompt", f"To {event.model or 'the model'}", event.new, note, frames=pictures)
+        case e.ModelAnswer():
+            return _answer(event)
         case e.Move():
             return Entry("text", f"Step {event.pose.step}", note=_words_of(task).get(event.pose.action or 0, ""))
         case e.Notice():
@@ -137,6 +145,27 @@ def _reply(reply: e.Reply) -> Entry:
         notes.append(f"{missing} images were not kept." if missing > 1 else "The image was not kept.")
     text = "\n".join(plain(each) for each in reply.texts if each != IMAGE_MARKER)
     return Entry("reply", _gist(reply.status), text, " ".join(notes), frames=frames, call=plain(reply.call))
+
+
+def _thought(event: e.Event) -> list[Entry]:
+    return (
+        [Entry("thinking", "Thinking", event.thinking)] if isinstance(event, e.ModelAnswer) and event.thinking else []
+    )
+
+
+def _answer(answer: e.ModelAnswer) -> Entry:
+    tokens, usd = answer.cost.tokens or Tokens(), answer.cost.usd
+    facts = {
+        f"call {answer.call}": True,
+        f"{tokens.all_input:,} tokens in, {tokens.output:,} out": tokens != Tokens(),
+        "cost unknown" if usd is None else dollars(usd): usd != 0,
+        f"{answer.seconds or 0:.1f} s": answer.seconds,
+        "its client had hung up": answer.unseen,
+    }
+    note = " · ".join(fact for fact, holds in facts.items() if holds)
+    if answer.error:
+        return Entry("error", f"{answer.model or 'The model'} failed", f"{answer.text}\n{answer.error}".strip(), note)
+    return Entry("text", answer.model or "The model", answer.text, note)
 
 
 def _gist(status: e.ToolStatus) -> str:
