@@ -15,7 +15,7 @@ from vlnmon.settings import interpreter
 
 IN_PROCESS = """
 import sys, time
-from bridges.host.walk import encode_png
+from bridges.pixels import Pixels
 from bridges.wire import unpacked
 from bridges.worlds.registry import open_world
 split = unpacked(sys.argv[1])
@@ -24,7 +24,7 @@ world.reset(split.episodes[0])
 for action in sys.stdin:
     began = time.perf_counter()
     world.step(int(action))
-    encode_png(world.rgb())
+    Pixels.of(world.rgb()).as_png()
     print("seconds", time.perf_counter() - began, flush=True)
 """
 

@@ -24,6 +24,8 @@ class Episode(Sendable):
     locations: list[list[float]] | None  # the ground-truth walk that nDTW is measured against
     language: str | None = None  # RxR-CE's episodes have one, such as hi-IN
     instruction_id: str | None = None  # and one of these, by which its predictions are filed
+    tokens: list[int] | None = None  # the instruction's, in VLN-CE's vocabulary
+    trajectory_id: int | str | None = None
 
 
 class Episodes(Sequence[Episode]):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import json
 import pickle
 from pathlib import Path
@@ -22,11 +23,27 @@ class Sendable:
 
 
 def packed(value: object) -> bytes:
-    return json.dumps(value, default=_plain).encode()
+    """One line of JSON. Any bytes in the value follow it as they are, since frames are large."""
+    blobs: list[bytes] = []
+
+    def plain(each: Any) -> Any:
+        if not isinstance(each, bytes):
+            return _plain(each)
+        blobs.append(each)
+        return {_TAG: "bytes", "size": len(each)}
+
+    line = json.dumps(value, default=plain).encode()
+    return b"".join([line, b"\n", *blobs]) if blobs else line
 
 
 def unpacked(message: bytes) -> Any:
-    return json.loads(message, object_hook=lambda own: _KINDS[own.pop(_TAG)](**own) if _TAG in own else own)
+    rest = io.BytesIO(message)
+
+    def made(own: dict[str, Any]) -> Any:
+        kind = own.pop(_TAG, None)
+        return own if kind is None else rest.read(own["size"]) if kind == "bytes" else _KINDS[kind](**own)
+
+    return json.loads(rest.readline(), object_hook=made)
 
 
 def plain_value(value: Any) -> Any:

@@ -16,6 +16,7 @@ from driver.own.relay import Relay
 from driver.recorder import Recorder
 from driver.scrub import scrub
 from driver.session import Session
+from driver.stopping import STOPPING
 from vlnmon.formats.records import read_record, write_record
 from vlnmon.model import AgentsPart, Ending, Fault, Metrics, Record
 from vlnmon.model.endings import AGENTS_ENDINGS, CURES
@@ -26,8 +27,6 @@ from vlnmon.store.trace import save_floor
 HALT_GRACE_SEC = 20
 STOP_GRACE_SEC = 3
 BY_END_REASON = {STOP_CALLED: Ending.STOP, OUT_OF_STEPS: Ending.STEP_BUDGET}
-STOPPING = threading.Event()
-"""The run is ending. An episode that the env saw to its end is still scored; the others get no record."""
 
 
 def play_episode(host: HostClient, guests: Guests, index: int, attempt: int) -> Record:
@@ -132,7 +131,9 @@ def _fault(cause: Cause, session: Session) -> Fault | None:
 def _agents_part(session: Session, verdict: Verdict) -> AgentsPart:
     meter, calls = session.meter, dict(session.recorder.tool_calls)
     models = meter.model, tuple(meter.other_models)
-    return AgentsPart(*models, meter.turns, calls, meter.usage, verdict.end_reason, dict(session.extras))
+    return AgentsPart(
+        *models, meter.turns, calls, meter.usage, verdict.end_reason, dict(session.extras), session.figures or None
+    )
 
 
 def _close_log(recorder: Recorder, cause: Cause, record: Record) -> None:

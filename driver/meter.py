@@ -3,7 +3,7 @@
 import contextlib
 import threading
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from driver.answers import Cause
 from driver.halt import Halt
@@ -40,6 +40,7 @@ class Meter:
     agents: Tab = field(default_factory=Tab)
     tools: Tab = field(default_factory=Tab)
     """These two are of a lab's own code."""
+    _lacks_a_call: bool = False
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
     def add_call(self, of_agent: bool, models: Sequence[str | None], tokens: Tokens | None, usd: float | None) -> Cost:
@@ -52,9 +53,17 @@ class Meter:
             tab.add_call(models[0] or "A model", cost)
         return cost
 
-    def add_report(self, of_agent: bool, cost_usd: float | None, tokens: Tokens) -> None:
+    def add_report(self, of_agent: bool, cost_usd: float | None, tokens: Tokens, unseen: bool) -> None:
         with self._adding(of_agent) as tab:
-            tab.add_report(cost_usd, tokens)
+            if unseen:
+                tab.unseen.append(Cost.of(tokens, self.price) if cost_usd is None else Cost(cost_usd, tokens=tokens))
+            else:
+                tab.add_report(cost_usd, tokens)
+
+    def add_lost_call(self) -> None:
+        """One whose bill never came, which is no fault of its price."""
+        self._lacks_a_call = True
+        self.recorder.bill(self.cost)
 
     @contextlib.contextmanager
     def _adding(self, of_agent: bool) -> Iterator[Tab]:
@@ -114,11 +123,12 @@ class Meter:
     @property
     def cost(self) -> Cost:
         if self.job.local.replay_of:
-            return Cost(0.0)
+            return Cost.total([Cost(0.0), *self.agents.unseen, *self.tools.unseen])
         of_the_harness = Cost.of(self.tokens, self.price) if self.tokens else Cost()
         if self.cost_usd is not None:
             of_the_harness = Cost(self.cost_usd, tokens=self.tokens)
-        return Cost.total([of_the_harness, self.agents.cost(self.price), self.tools.cost(None)])
+        total = Cost.total([of_the_harness, self.agents.cost(self.price), self.tools.cost(None)])
+        return replace(total, at_least=self._lacks_a_call)
 
 
 def _no_price(model: str | None) -> Cause:

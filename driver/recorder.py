@@ -8,12 +8,16 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any, BinaryIO
+from typing import Any
 
+from bridges.body import Pose
 from bridges.host import RanCall
 from bridges.host.client import HostLost, Placement
-from bridges.tools.frames import DEPTH_SUFFIX, LATEST
+from bridges.pixels import Pixels
+from bridges.tools.frames import DEPTH_SUFFIX
+from driver.pictures import PictureFiles
 from driver.scrub import scrub
+from driver.stopping import STOPPING
 from vlnmon.formats import append_line, write_event
 from vlnmon.formats.records import write_cost
 from vlnmon.formats.side_files import Route, write_action, write_pose
@@ -33,7 +37,6 @@ class Recorder(contextlib.ExitStack):
         self._lock = threading.RLock()
         self._closed = False
         self._unanswered: dict[str | None, RanCall] = {}
-        self._saved: dict[int, str] = {}
         self.tool_calls: Counter[str] = Counter()
         self.steps = self.frames = 0
         self.write_error: OSError | None = None
@@ -61,6 +64,8 @@ class Recorder(contextlib.ExitStack):
         os.replace(".route.tmp", folder.route(index).name, src_dir_fd=self._live, dst_dir_fd=self._live)
         self._actions = self.enter_context(self._open("actions.log"))
         self._bill = self.enter_context(self._open(folder.bill(index).name))
+        self._pictures = PictureFiles(self._live, self._open)
+        self.callback(lambda: self._pictures.close(packs_the_rest=not STOPPING.is_set()))
         self.callback(self._shut)
 
     @property
@@ -72,7 +77,8 @@ class Recorder(contextlib.ExitStack):
             if self._closed:
                 return
             if isinstance(event, Reply):
-                self.collect()
+                if event.call not in self._unanswered:
+                    self.collect()
                 call = self._unanswered.pop(event.call, None)
                 event = replace(event, frames=[part.frame for part in call.output.parts if part.frame] if call else [])
                 self.frames += len(event.frames)
@@ -89,15 +95,11 @@ class Recorder(contextlib.ExitStack):
             if self._dump and not self._closed:
                 self._dump.write(scrub(text).encode(errors="replace"))
 
-    def keep(self, name: str, content: bytes) -> None:
-        """A file that went to a model. One that is a frame, byte for byte, takes no room again."""
+    def keep(self, name: str, picture: Pixels | bytes) -> None:
+        """One that is no frame of a tool's."""
         with self._writing():
-            if self._closed:
-                return
-            with contextlib.suppress(KeyError, OSError):
-                os.link(self._saved[hash(content)], name, src_dir_fd=self._live, dst_dir_fd=self._live)
-                return
-            self._write(name, content)
+            if not self._closed:
+                self._pictures.save(name, picture)
 
     def bill(self, cost: Cost) -> None:
         """What the attempt has cost so far, in case that it never gets to close its log."""
@@ -113,18 +115,24 @@ class Recorder(contextlib.ExitStack):
             except HostLost as lost:  # not raised into the harness, which still has its cost to report
                 self.lost = str(lost)
                 return
-            for call in calls:
+            self.take(calls, poses)
+
+    def take(self, calls: list[RanCall], poses: list[Pose]) -> None:
+        with self._writing():
+            for call in calls if not self._closed else []:
                 if self.calls_since_end is not None:
                     self.calls_since_end += 1
                 elif call.output.over:
                     self.calls_since_end = 0
                 self.tool_calls[call.call.name] += 1
                 for part in call.output.parts:
-                    if part.frame and part.png:
-                        self._save(part.frame, base64.b64decode(part.png))
+                    if part.frame:
+                        self._pictures.save(part.frame, part.pixels or base64.b64decode(part.png or ""))
+                    if part.frame and not part.frame.endswith(DEPTH_SUFFIX):
+                        self._pictures.mark_as_latest(part.frame)
                 self._unanswered[call.call.id] = call
                 append_line(self._actions, {"t": self.elapsed, **scrub(write_action(call))})
-            for pose in poses:
+            for pose in poses if not self._closed else []:
                 self.steps = pose.step
                 append_line(self._poses, {"t": self.elapsed, **write_pose(pose)})
 
@@ -150,18 +158,8 @@ class Recorder(contextlib.ExitStack):
                 self.write_error = error
                 raise
 
-    def _save(self, frame: str, png: bytes) -> None:
-        self._saved[hash(png)] = frame
-        for name in [frame] if frame.endswith(DEPTH_SUFFIX) else [frame, LATEST]:
-            self._write(name, png)
-
-    def _write(self, name: str, content: bytes) -> None:
-        with self._open(".frame.tmp") as file:
-            file.write(content)
-        os.replace(".frame.tmp", name, src_dir_fd=self._live, dst_dir_fd=self._live)
-
-    def _open(self, name: str) -> BinaryIO:
-        return open(name, "wb", opener=lambda path, flags: os.open(path, flags, 0o666, dir_fd=self._live))
+    def _open(self, name: str, mode: str = "wb") -> Any:
+        return open(name, mode, opener=lambda path, flags: os.open(path, flags, 0o666, dir_fd=self._live))
 
     def _shut(self) -> None:
         with self._lock:

@@ -1,5 +1,6 @@
 """One attempt as a harness's adapter holds it: what it is given, and where it reports."""
 
+import itertools
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -20,7 +21,7 @@ from driver.own.guests import Guests
 from driver.recorder import Recorder
 from driver.watchdog import Watchdog
 from vlnmon.formats import Json
-from vlnmon.model import Ending
+from vlnmon.model import Ending, Metrics
 from vlnmon.model.events import Call, Event, Inputs, ModelAnswer, Notice, Ready, Reply, Speech, Thinking
 from vlnmon.runs import briefing
 
@@ -55,7 +56,7 @@ class Session:
         self.halt = Halt(placement, recorder)
         self.watchdog = Watchdog(job, recorder, self.halt)
         self.meter = Meter(job, recorder, self.halt, spec.model)
-        self.longest_call_sec = HUNG_SEC + 60 + (spec.episode_timeout if job.method else 0)
+        self.longest_call_sec = HUNG_SEC + 60 + (job.episode_timeout if job.method else 0)
         """A lab's tool may take all of the episode's time."""
         self.index = placement.episode.index
         self.tools = schemas(job.terms, job.split.task)
@@ -66,6 +67,9 @@ class Session:
         """The bridge's way to the tools."""
         self.extras: Json = {}
         """What else the harness tells of the attempt, for its record."""
+        self.figures = Metrics()
+        self.shown = itertools.count(1)
+        """These two are of a lab's own `record` and `show`."""
         self.first_frame_unanswered = self._saw_a_frame = self._ended_within = False
         self.model_calls = ModelCalls(self.index, self.meter, self.watchdog, self.log, workdir)
         guests.on_model_call = self.model_calls.serve

@@ -1,6 +1,7 @@
 """What a lab's agent, or its tools, have spent: the calls that the gateway saw, and what the code reported."""
 
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
 from vlnmon.model import Cost, Price, Tokens
 
@@ -11,27 +12,33 @@ class Tab:
 
     calls: list[Cost] = field(default_factory=list)
     reports: list[Cost] = field(default_factory=list)
-    unpriced: str | None = None
-    """The last model that was seen, while its cost is not known."""
+    unseen: list[Cost] = field(default_factory=list)
+    """Reports that say that they are of no call that was seen."""
+    _models: list[str] = field(default_factory=list)
 
     def add_call(self, model: str, cost: Cost) -> None:
+        self._models.append(model)
         self.calls.append(cost)
-        self.unpriced = model if cost.usd is None else self.unpriced
 
     def add_report(self, cost_usd: float | None, tokens: Tokens) -> None:
-        """One with a cost stands for the calls that could not be priced."""
+        """One with a cost stands for the last calls, as far back as they could not be priced."""
         self.reports.append(Cost(cost_usd, tokens=tokens))
-        for place in (place for place, each in enumerate(self.calls) if each.usd is None and cost_usd is not None):
-            self.calls[place] = replace(self.calls[place], reported=cost_usd if self.unpriced else 0.0)
-            self.unpriced = None
+        last = takewhile(lambda place: self.calls[place].usd is None, reversed(range(len(self.calls))))
+        for number, place in enumerate(last if cost_usd is not None else ()):
+            self.calls[place] = replace(self.calls[place], reported=0.0 if number else cost_usd)
+
+    @property
+    def unpriced(self) -> str | None:
+        """A model that was seen, and whose cost is not known."""
+        return next((model for model, cost in zip(self._models, self.calls, strict=False) if cost.usd is None), None)
 
     @property
     def turns(self) -> int:
-        return max(len(self.calls), len(self.reports))
+        return max(len(self.calls), len(self.reports)) + len(self.unseen)
 
     @property
     def tokens(self) -> Tokens:
-        return _tokens_of(self.calls) + self._beyond_the_calls(self.reports)
+        return _tokens_of(self.calls + self.unseen) + self._beyond_the_calls(self.reports)
 
     def cost(self, price: Price | None) -> Cost:
         """`price` is that of the run's model, for tokens that were only reported."""
@@ -40,7 +47,7 @@ class Tab:
             reported if reported.usd is not None and not seen.lacks_price and reported.usd >= (seen.usd or 0) else seen
         )
         tokens = self._beyond_the_calls([each for each in self.reports if each.reported is None])
-        return Cost.total([paid, Cost.of(tokens, price)]) if tokens != Tokens() else paid
+        return Cost.total([paid, Cost.of(tokens, price) if tokens != Tokens() else Cost(), *self.unseen])
 
     def _beyond_the_calls(self, reports: list[Cost]) -> Tokens:
         seen, told = _tokens_of(self.calls), _tokens_of(reports)

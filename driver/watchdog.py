@@ -20,9 +20,9 @@ SILENCE_TOLD_SEC = 30
 
 class Watchdog:
     def __init__(self, job: Job, recorder: Recorder, halt: Halt) -> None:
-        self.clock = Clock(job.spec.episode_timeout, settings().patience_sec)
+        self.clock = Clock(job.episode_timeout, settings().patience_sec)
         if job.method:  # a model may take long to load
-            self.clock.start_up += job.spec.episode_timeout
+            self.clock.start_up += job.episode_timeout
         self._recorder = recorder
         self._halt = halt
         self._told_of_a_wait = self._told_of_silence = False

@@ -10,37 +10,50 @@ from vlnmon import _own_bridges  # noqa: F401
 import sys
 from collections.abc import Sequence
 from contextlib import closing
+from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from bridges.errors import Problem
 from vlnmon.formats import Json
-from vlnmon.library import Run
+from vlnmon.library import Run, TableRows
 from vlnmon.results.board.standings import standings
-from vlnmon.results.board.table import board_row
+from vlnmon.results.board.table import board_row, board_table
 from vlnmon.results.compare import comparison
 from vlnmon.results.compare.table import comparison_row
 from vlnmon.results.episodes.notes import save_label
 from vlnmon.results.episodes.rows import call_rows, episode_rows, step_rows
 from vlnmon.results.failures.table import failure_rows
 from vlnmon.results.lookup import find_all, find_result, find_sources, named_or_all
-from vlnmon.results.paper.table import table_rows
+from vlnmon.results.paper.cells import Cells
+from vlnmon.results.paper.table import paper_table, table_rows
 from vlnmon.store import RunFolder, list_all, stored_run
 
-__all__ = ["Problem", "Run", "run", "experiment", "import_results", "label", "list_runs", "load_run"]
+if TYPE_CHECKING:
+    from vlnmon.env import Env
+
+__all__ = ["Env", "Problem", "Run", "run", "experiment", "import_results", "label", "list_runs", "load_run"]
 __all__ += ["board", "table", "compare", "failures", "episodes", "calls", "steps"]
 
 
-def run(*, from_run: str | Path | None = None, replay: bool = False, yes: bool = False, **settings: Any) -> Run:
+def __getattr__(name: str) -> Any:
+    """`Env` is imported when it is asked for, since Gymnasium takes a while."""
+    if name != "Env":
+        raise AttributeError(f"module 'vlnmon' has no attribute {name!r}")
+    return import_module("vlnmon.env").Env
+
+
+def run(*, from_run: str | Path | None = None, **settings: Any) -> Run:
     """Play a run, show its progress, and return it. It takes `vlnmon run`'s options, with `_` for `-`.
 
-    `harness` may also be a function or a class from a file. A run that halts raises a `Problem` with the cause.
+    `harness` may also be a function or a class, from a file or a notebook's cell.
+    A run that halts raises a `Problem` with the cause.
     """
     from vlnmon.cli.follow import follow
-    from vlnmon.cli.running import requested
+    from vlnmon.cli.requesting import requested
     from vlnmon.runs.runner import Runner
 
-    with requested(from_run, replay, yes, **settings) as (spec, local), closing(Runner()) as runner:
+    with requested(from_run, **settings) as (spec, local), closing(Runner()) as runner:
         folder = runner.start(spec, "py", local)
         follow(runner)
     return load_run(folder.path)
@@ -66,7 +79,8 @@ def table(
     columns: str | Sequence[str] | None = None,
 ) -> list[Json]:
     """A row for each cell: the settings that vary, `n`, and `success_mean`, `success_sd` and so on."""
-    return table_rows(find_all(names), metrics, rows, columns)
+    results, chosen = find_all(names), (metrics, rows, columns)
+    return TableRows(table_rows(results, *chosen), lambda: paper_table(Cells.of(results), *chosen))
 
 
 def load_run(run: str | Path) -> Run:
@@ -81,7 +95,8 @@ def list_runs() -> list[Run]:
 
 def board(*names: str | Path, standard: bool = False) -> list[Json]:
     """A row for each result that is named; by default for all. `pandas.DataFrame` takes the list."""
-    return list(map(board_row, standings(named_or_all(names, standard))))
+    rows = standings(named_or_all(names, standard))
+    return TableRows(map(board_row, rows), lambda: board_table(rows))
 
 
 def compare(a: str | Path, b: str | Path, metric: str | None = None) -> Json:

@@ -1,19 +1,54 @@
 """`vlnmon.Run`: a result as a script or a notebook gets it, in the dicts that its files hold."""
 
+import base64
+import html
+from collections.abc import Callable, Iterable
 from copy import deepcopy
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 from vlnmon.foreign import paired
-from vlnmon.formats import Json, read_lines
+from vlnmon.formats import Json, Table, read_lines, to_html
 from vlnmon.formats.records import write_record, write_totals
 from vlnmon.formats.side_files import pose_lines, write_pose
 from vlnmon.model import SETTINGS, Metrics, Result
 from vlnmon.model.caveats import told
+from vlnmon.results.board.standings import standings
+from vlnmon.results.board.table import board_table
+from vlnmon.results.exports import export
+from vlnmon.results.markup import tag
 from vlnmon.results.measures import measured
 from vlnmon.results.paper.cells import Spread
 from vlnmon.store import Trace
+
+
+class TableRows(list[Json]):
+    """A list of dicts, which a notebook shows as the table that the command prints."""
+
+    def __init__(self, rows: Iterable[Json], table: Callable[[], Table]) -> None:
+        super().__init__(rows)
+        self._table = table
+
+    def __reduce__(self) -> tuple[type, tuple[list[Json]]]:
+        return list, (list(self),)
+
+    def _repr_html_(self) -> str | None:
+        return _with_notes(self._table()) if self else None
+
+
+@dataclass(frozen=True, repr=False)
+class Markup:
+    """What a notebook shows as it is."""
+
+    html: str
+
+    def _repr_html_(self) -> str:
+        return self.html
+
+
+def _with_notes(table: Table) -> str:
+    return to_html(table) + "".join(tag("p", note) for note in table.notes)
 
 
 class Run:
@@ -31,6 +66,23 @@ class Run:
 
     def __repr__(self) -> str:
         return f"<Run {self.name}: {self.state}, {len(self._result.scored)} scored>"
+
+    def _repr_html_(self) -> str:
+        return _with_notes(board_table(standings([measured(self._result)])))
+
+    def player(self, index: int) -> Markup:
+        """For a notebook: an episode's log and player, with its pictures inside."""
+        from vlnmon.results.report.pages import player_html
+
+        page = html.escape(player_html(self._result, self._result.episode(index)))
+        return Markup(
+            f'<iframe sandbox="allow-scripts" srcdoc="{page}" style="width:100%;height:34rem;border:0"></iframe>'
+        )
+
+    def video(self, index: int) -> Markup:
+        """For a notebook."""
+        video = base64.b64encode(b"".join(export(self._result, index, "mp4"))).decode()
+        return Markup(f'<video controls style="max-width:100%" src="data:video/mp4;base64,{video}"></video>')
 
     @cached_property
     def records(self) -> dict[int, Json]:

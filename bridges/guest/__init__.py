@@ -6,3 +6,5 @@ make its parent run anything.
 
 IS_A_CLASS = "class"
 """What a guest answers when it has loaded such an agent."""
+UNANSWERED = ("saw",)
+"""The requests of a guest for which it waits for no answer."""

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from bridges import lifeline
+from bridges.guest.debugging import Debugger
 from bridges.guest.episode import EpisodeOver, Line
 from bridges.guest.loading import Unfit
 from bridges.guest.routing import route_model_calls
@@ -38,7 +39,9 @@ def _told(error: BaseException) -> str:
     return "".join(report.format()).strip()
 
 
-def _answer(service: GuestService, watch: Watch | None, request: str, arguments: list[Any]) -> tuple[str, object]:
+def _answer(
+    service: GuestService, watch: Watch | None, debugger: Debugger, request: str, arguments: list[Any]
+) -> tuple[str, object]:
     if watch and request == "begin":
         watch.playing()
     try:
@@ -46,14 +49,17 @@ def _answer(service: GuestService, watch: Watch | None, request: str, arguments:
     except EpisodeOver:
         return "done", None
     except BaseException as error:
+        debugger.post_mortem(error)
         return "failed", _told(error)
     finally:
+        debugger.leave()
         if watch:
             watch.look(at_once=request != "use")
 
 
 def main() -> None:
-    socket, journal, desk = lifeline.attach(lambda: os._exit(0))
+    socket, journal, desk, terminal = lifeline.attach(lambda: os._exit(0))
+    debugger = Debugger(terminal)
     if desk:
         route_model_calls(desk)
     watch = Watch(journal) if journal else None
@@ -61,7 +67,7 @@ def main() -> None:
     service = GuestService(line)
     _make_way_for_the_lab()
     with contextlib.suppress(EOFError):  # Python then ends as usual, and closes the lab's files
-        line.serve(partial(_answer, service, watch))
+        line.serve(partial(_answer, service, watch, debugger))
 
 
 if __name__ == "__main__":

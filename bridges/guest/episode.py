@@ -13,7 +13,10 @@ from typing import Any, Callable, Iterable
 
 from bridges.actions import STOP, Action, listed
 from bridges.body import Body
+from bridges.guest import UNANSWERED
+from bridges.guest.pictures import to_show
 from bridges.guest.routing import through_the_gateway
+from bridges.pixels import Pixels
 from bridges.tools import MAX_ACTIONS, Output, Refused, ToolCall, ToolSchema
 from bridges.wire import FromParent, Sendable, packed, plain_value
 
@@ -26,32 +29,22 @@ class EpisodeOver(SystemExit):
 class Given(Sendable):
     """What the lab's code is told as an episode begins."""
 
+    id: str
+    scene: str
+    task: str
     instruction: str
+    tokens: list[int] | None
+    trajectory_id: int | str | None
     briefing: str
     model: str | None
     extra: dict[str, Any]
+    options: dict[str, Any]
     seed: int
     max_turns: int
     tools: list[ToolSchema]
     senses: list[str]
     body: Body
     actions: dict[int, Action]
-
-
-@dataclass(frozen=True)
-class Pixels(Sendable):
-    data: bytes
-    kind: str
-    shape: list[int]
-
-    def as_array(self) -> Any:
-        """NumPy's, or in a Python without it a memoryview."""
-        view = memoryview(bytearray(self.data)).cast(self.kind, self.shape)  # type: ignore[call-overload]
-        try:
-            import numpy
-        except ImportError:
-            return view
-        return numpy.asarray(view)
 
 
 class Line:
@@ -86,7 +79,7 @@ class Line:
                 raise EpisodeOver
             self._before_asking()
             self._connection.send_bytes(packed([request, arguments]))
-            kind, value = self._receive()
+            kind, value = ("told", None) if request in UNANSWERED else self._receive()
         if kind == "ended":
             raise EpisodeOver
         if kind == "refused":
@@ -102,7 +95,10 @@ class EpisodeHandle:
 
     def __init__(self, line: Line, given: Given) -> None:
         self._ask = partial(line.ask, self)
-        self._actions = given.actions
+        self._given, self._actions = given, given.actions
+        self._has_looked = False
+        self._next_frame: Pixels | None = None
+        self.id, self.scene, self.task, self.options = given.id, given.scene, given.task, given.options
         self.instruction, self.briefing = given.instruction, given.briefing
         self.model, self.extra, self.seed, self.max_turns = given.model, given.extra, given.seed, given.max_turns
         self.tools = list(map(vars, given.tools))
@@ -114,6 +110,10 @@ class EpisodeHandle:
 
     def observe(self) -> Any:
         """The camera's frame: height x width x 3, uint8."""
+        if frame := self._next_frame:
+            self._next_frame, self._has_looked = None, True
+            self._ask("saw")
+            return frame.as_array()
         output, values = self._call(ToolCall("observe"))
         if output.refusal:
             raise EpisodeOver
@@ -162,9 +162,19 @@ class EpisodeHandle:
     def think(self, text: object) -> None:
         self._ask("think", str(text))
 
-    def report(self, cost_usd: float | None = None, input_tokens: int = 0, output_tokens: int = 0) -> None:
-        """Add a model call to the bill, for one that the gateway does not see or cannot price."""
-        self._ask("report", cost_usd, input_tokens, output_tokens)
+    def show(self, picture: Any, caption: object = "") -> None:
+        """A picture of the method's own, in the log and beside the camera."""
+        self._ask("show", to_show(picture), str(caption))
+
+    def record(self, **figures: float | None) -> None:
+        """The method's own figures for this episode. A later value replaces an earlier one."""
+        self._ask("record", figures)
+
+    def report(
+        self, cost_usd: float | None = None, input_tokens: int = 0, output_tokens: int = 0, unseen: bool = False
+    ) -> None:
+        """Add a model call to the bill, unless the gateway has billed it. `unseen` says that it has not."""
+        self._ask("report", cost_usd, input_tokens, output_tokens, unseen)
 
     def model_url(self, upstream: str) -> str:
         """The gateway's address for a provider that the code names itself."""
@@ -172,7 +182,9 @@ class EpisodeHandle:
 
     def _call(self, call: ToolCall) -> tuple[Output, list[Any]]:
         """The output comes with its parts as values."""
-        output, values = self._ask("call", call)
+        self._next_frame = None
+        output, values, self._next_frame = self._ask("call", call, call.name == "step" and self._has_looked)
+        self._has_looked = call.name == "observe"
         self.over = output.over
         if output.refusal and not output.over:
             raise Refused(output.refusal)

@@ -2,15 +2,31 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from array import array
 from enum import Enum
-from typing import Any
+from typing import Any, Dict
 
 from bridges.actions import STOP
-from bridges.guest.episode import EpisodeHandle, Pixels
-from bridges.guest.loading import finished
+from bridges.guest.episode import EpisodeHandle
+from bridges.guest.loading import finished, parameters_of, require_takes
+from bridges.pixels import Pixels
 from bridges.tools import Refused
+
+
+class _Info(Dict[str, int]):
+    def __missing__(self, key: str) -> int:
+        raise KeyError(f"An agent gets no info[{key!r}]: habitat's measures and maps tell where the goal is")
+
+
+def arguments_of_act(kind: type) -> int:
+    """How many of the observations, the info and the episode's id it takes, as NaVid's takes all three."""
+    parameters = list(parameters_of(kind, "act").parameters.values())
+    later = itertools.takewhile(lambda pair: pair[0].name == pair[1], zip(parameters[1:], ("info", "episode_id")))
+    count = 1 + len(list(later))
+    require_takes(kind, "act", count, "called as act(observations), or as act(observations, info, episode_id)")
+    return count
 
 
 def play(agent: Any, episode: EpisodeHandle) -> None:
@@ -18,8 +34,9 @@ def play(agent: Any, episode: EpisodeHandle) -> None:
         finished(agent.reset())
     actions = episode._actions.values()
     by_name = {name: each.number for each in actions for name in (each.name, each.name.rpartition("_")[2])}
-    while not episode.over:
-        given = finished(agent.act(_observations(episode)))
+    count = arguments_of_act(type(agent))
+    for steps in itertools.takewhile(lambda _: not episode.over, itertools.count()):
+        given = finished(agent.act(*(_observations(episode), _Info(steps_taken=steps), episode.id)[:count]))
         action = _action(given, by_name)
         try:
             episode.stop() if action == STOP else episode.call("step", actions=[action])
@@ -28,7 +45,9 @@ def play(agent: Any, episode: EpisodeHandle) -> None:
 
 
 def _observations(episode: EpisodeHandle) -> object:
-    seen = {"rgb": episode.observe(), "instruction": {"text": episode.instruction}}
+    given = episode._given
+    instruction = {"text": episode.instruction, "tokens": given.tokens, "trajectory_id": given.trajectory_id}
+    seen = {"rgb": episode.observe(), "instruction": instruction}
     if "depth" in episode.senses:
         seen["depth"] = episode._ask("depth", True).as_array()
     if "pose" in episode.senses:

@@ -45,6 +45,24 @@ def _from_file(path: Path) -> ModuleType:
     return module
 
 
+def parameters_of(kind: type, method: str) -> inspect.Signature:
+    """As an instance has the method, with none being made."""
+    found = inspect.getattr_static(kind, method)
+    return inspect.signature(found.__get__(object(), kind) if hasattr(found, "__get__") else found)
+
+
+def require_takes(kind: type, method: str, count: int, how: str) -> None:
+    try:
+        parameters_of(kind, method).bind(*range(count))
+    except TypeError as error:
+        raise Unfit(f"{kind.__name__}.{method} is {how}: {error}.") from error
+
+
+def options_for(kind: type, options: dict[str, Any]) -> dict[str, Any]:
+    """Those that its constructor names."""
+    return {name: options[name] for name in inspect.signature(kind).parameters if name in options}
+
+
 def finished(value: Any) -> Any:
     """What a function gave that may be async."""
     if inspect.isgenerator(value) or inspect.isasyncgen(value):

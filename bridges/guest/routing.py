@@ -75,12 +75,24 @@ class RoutedVariables(os._Environ):  # type: ignore[type-arg]
         return self.routed(value) if is_an_address(value) and not may_be_a_clis else value
 
     def _has_its_own_way(self, arguments: dict[str, Any]) -> bool:
-        """The client was given a proxy or a trust of its own, which the gateway would not use."""
-        with contextlib.suppress(AttributeError, KeyError):
-            client = arguments["http_client"]
-            has_other_proxies = any(client._mounts.values()) != bool(proxies_in(self.as_set).keys() - {"no"})
-            return has_other_proxies or not client._transport._pool._ssl_context.verify_mode
-        return False
+        """The client was given a proxy or a trust of its own, which the gateway would not use. In doubt, it has."""
+        options = vars(arguments["http_options"]) if hasattr(arguments.get("http_options"), "base_url") else {}
+        if any(value for name, value in options.items() if "client" in name):
+            return True
+        if (client := arguments.get("http_client")) is None:
+            return False
+        with contextlib.suppress(AttributeError):
+            pools = [each._pool for each in (client._transport, *client._mounts.values()) if each]
+            used = {(url.host.decode(), url.port) for pool in pools if (url := getattr(pool, "_proxy_url", None))}
+            named = (
+                urlsplit(f"//{url.split('://')[-1]}") for kind, url in proxies_in(self.as_set).items() if kind != "no"
+            )
+            to_us = client._transport_for_url(type(client.base_url)(self.desk))._pool
+            is_as_the_variables_say = used == {(each.hostname, each.port) for each in named}
+            return bool(getattr(to_us, "_proxy_url", None)) or not (
+                is_as_the_variables_say and to_us._ssl_context.verify_mode
+            )
+        return True
 
 
 def _signs_in_otherwise(arguments: dict[str, Any]) -> bool:

@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-import base64
 import inspect
-import io
 import json
 import re
 from typing import Any
 
 from bridges.guest.episode import EpisodeHandle
 from bridges.guest.loading import Unfit, finished, load
+from bridges.guest.pictures import as_png, is_picture
 from bridges.tools import Output, Part, ToolCall, ToolSchema
 from bridges.wire import plain_value
 
-MAX_PIXELS = 40_000_000
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,47}")
 """As every provider takes it, with a harness's prefix before it."""
 
@@ -71,30 +69,11 @@ def _model_of(function: Any, target: str) -> Any:
 def _parts(value: Any) -> list[Part]:
     from pydantic_core import to_jsonable_python
 
-    if _is_picture(value):
-        return [Part(png=_png(value))]
-    if isinstance(value, (list, tuple)) and any(map(_is_picture, value)):
+    if is_picture(value):
+        return [Part(png=as_png(value))]
+    if isinstance(value, (list, tuple)) and any(map(is_picture, value)):
         return [part for each in value for part in _parts(each)]
     if isinstance(value, str):
         return [Part(value)]
     plain = to_jsonable_python(value, fallback=plain_value, inf_nan_mode="null")
     return [Part(json.dumps(plain, ensure_ascii=False), is_json=True)]
-
-
-def _is_picture(value: Any) -> bool:
-    """A Pillow image, an image file's bytes, or an array of uint8 with rows and columns."""
-    is_array = str(getattr(value, "dtype", None)) == "uint8" and value.ndim in (2, 3)
-    return is_array or isinstance(value, bytes) or hasattr(value, "getbands")
-
-
-def _png(picture: Any) -> str:
-    from PIL import Image
-
-    picture = Image.open(io.BytesIO(picture)) if isinstance(picture, bytes) else picture
-    width, height = picture.size if isinstance(picture, Image.Image) else picture.shape[1::-1]
-    if width * height > MAX_PIXELS:
-        raise Unfit(f"A tool gave a picture of {width:,} by {height:,}. The limit is {MAX_PIXELS:,} pixels.")
-    picture = picture if isinstance(picture, Image.Image) else Image.fromarray(picture)
-    file = io.BytesIO()
-    picture.convert("RGB").save(file, "PNG", compress_level=1)
-    return base64.b64encode(file.getvalue()).decode()

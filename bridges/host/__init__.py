@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from bridges.body import Pose
+from bridges.body import Place, Pose
+from bridges.pixels import Pixels
 from bridges.tools import Output, ToolCall
 from bridges.wire import Sendable
 
@@ -25,6 +26,17 @@ class Moved(Sendable):
     poses: list[Pose]
     end_reason: str | None
     png: str | None
+
+
+@dataclass(frozen=True)
+class Sensed(Sendable):
+    """Where a walk stands, for one who drives it with no tools."""
+
+    pose: Pose
+    end_reason: str | None
+    rgb: Pixels
+    depth: Pixels | None
+    from_start: Place | None
 
 
 @dataclass(frozen=True)

@@ -59,6 +59,7 @@ class Host(ThreadingHTTPServer):
 class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
+    wbufsize = -1  # so that the head and a small body go together
     server: Host
 
     def do_POST(self) -> None:
@@ -66,7 +67,7 @@ class Handler(BaseHTTPRequestHandler):
         secret, lease = (self.headers.get(name, "") for name in ("Secret", "Lease"))
         status, value = self.server.answer(self.path[1:], secret, lease, body)
         reply = packed(value)
-        self.send_response(status)
+        self.send_response_only(status)
         self.send_header("Content-Length", str(len(reply)))
         self.end_headers()
         self.wfile.write(reply)

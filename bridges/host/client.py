@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
+import os
+import select
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
+from http.client import HTTPConnection, HTTPException
 from typing import TYPE_CHECKING, Any, Callable, cast
-
-import httpx
+from urllib.parse import urlsplit
 
 from bridges.body import Pose
 from bridges.episodes import Episode
@@ -26,22 +29,37 @@ class HostLost(Conflict):
     """The env host died, failed, or no longer has this episode."""
 
 
-@lru_cache(maxsize=None)
-def _http() -> httpx.Client:
-    """Loopback only, so no proxy from the environment applies and no certificates need loading."""
-    return httpx.Client(trust_env=False, verify=False, limits=httpx.Limits(max_connections=None))
+@lru_cache(maxsize=256)
+def _idle(url: str, process: int) -> list[HTTPConnection]:
+    """The connections that are kept open. httpx would take longer over a call than a small frame takes to render."""
+    return []
+
+
+def _connection_to(url: str) -> HTTPConnection:
+    with contextlib.suppress(IndexError):
+        while True:
+            (closed := select.poll()).register((kept := _idle(url, os.getpid()).pop()).sock, select.POLLIN)
+            if not closed.poll(0):
+                return kept
+            kept.close()
+    (new := HTTPConnection(urlsplit(url).netloc, timeout=HUNG_SEC)).connect()
+    return new
 
 
 def _post(url: str, route: str, headers: dict[str, str], /, *arguments: object, **named: object) -> Any:
     """A lab's tool may take any time, so only the episode's clock ends the wait for a call."""
-    wait = None if route == "call" else HUNG_SEC + 5
     try:
-        reply = _http().post(f"{url}/{route}", headers=headers, content=packed([arguments, named]), timeout=wait)
-    except httpx.TransportError as error:
+        connection = _connection_to(url)
+        connection.sock.settimeout(None if route == "call" else HUNG_SEC + 5)
+        connection.request("POST", f"/{route}", packed([arguments, named]), headers)
+        content = (reply := connection.getresponse()).read()
+    except (OSError, HTTPException) as error:
         raise HostLost(f"The env host does not answer ({type(error).__name__}).") from error
-    if reply.is_error:
-        raise HostLost(f"The env host refused to {route}: {reply.json()}")
-    return unpacked(reply.content)
+    if connection.sock:
+        _idle(url, os.getpid()).append(connection)
+    if reply.status != 200:
+        raise HostLost(f"The env host refused to {route}: {unpacked(content)}")
+    return unpacked(content)
 
 
 @dataclass(frozen=True)

@@ -5,18 +5,18 @@
 
 from __future__ import annotations
 
-import base64
 import secrets
 from dataclasses import replace
 
-from bridges.body import Body, Place, Pose
+from bridges.body import Place, Pose
 from bridges.episodes import Episode
 from bridges.errors import Conflict
-from bridges.host import Moved, RanCall, Verdict
+from bridges.host import Moved, RanCall, Sensed, Verdict
 from bridges.host.walk import LiveWalk
+from bridges.pixels import Pixels
 from bridges.splits import Split
 from bridges.tools import Output, ToolCall
-from bridges.tools.aids import StopGate
+from bridges.tools.aids import DepthPicture, Odometry, StopGate
 from bridges.tools.builtin import TOOLS
 from bridges.tools.conditions import Terms
 from bridges.tools.toolbox import Toolbox
@@ -28,16 +28,15 @@ class HostService:
     def __init__(self, split: Split) -> None:
         self._split = split
         self._world: Simulator | None = None
-        self._opened_for: tuple[int, Body] | None = None
+        self._opened_for: object = None
         self.lease: str | None = None
 
     def place(self, index: int, terms: Terms) -> tuple[Episode, Pose, list[str], str]:
         """Begin an episode, which ends every earlier lease. Returns it, its start, its flags and its lease."""
         self.lease = None
-        wanted = terms.resolution, terms.body
+        wanted = terms.resolution, terms.body, terms.depth_resolution
         if self._world is None or wanted != self._opened_for:
-            if self._world:
-                self._world.close()
+            self.close()
             self._world = open_world(self._split, *wanted)
         episode = self._split.episodes[index]
         self._opened_for = None  # a world that fails here is not used again
@@ -54,7 +53,20 @@ class HostService:
     def call(self, call: ToolCall) -> Output:
         """Run one of the agent's tools."""
         self._check_open()
-        return self._noted(call, self._tools.call(call))
+        output = self._tools.call(call)
+        return self._noted(call, replace(output, parts=[part.encoded for part in output.parts]))
+
+    def call_for_python(self, call: ToolCall, previews: bool, saw: bool) -> tuple[Output, list[Pose], Output | None]:
+        """With raw frames, and in one trip with the new poses and, if asked, what `observe` would give next.
+
+        `saw` says that the agent has taken the last such preview.
+        """
+        self._check_open()
+        if saw:
+            self._tools.previewed()
+        output = self._tools.call(call)
+        self._credit(call)
+        return output, self.collect()[1], self._tools.preview() if previews and not output.over else None
 
     def call_within(self, call: ToolCall) -> Output:
         """Run one for a lab's tool, whose call `conclude` then notes."""
@@ -72,10 +84,8 @@ class HostService:
         """The next STOP is not held back."""
         self._tools.aids = [aid for aid in self._tools.aids if not isinstance(aid, StopGate)]
 
-    def depth(self, in_metres: bool) -> tuple[str, tuple[int, ...]]:
-        """As float32 in base64, and its shape."""
-        depth = self._walk.depth(in_metres)
-        return base64.b64encode(depth.astype("float32").tobytes()).decode(), depth.shape
+    def depth(self, in_metres: bool) -> Pixels:
+        return Pixels.of(self._walk.depth(in_metres).astype("float32", copy=False))
 
     def from_start(self) -> Place:
         return self._walk.from_start()
@@ -92,6 +102,14 @@ class HostService:
             self._check_open()
         return Moved(list(map(self._walk.act, actions)), self._walk.end_reason, self._walk.png() if frame else None)
 
+    def sense(self, action: int | None) -> Sensed:
+        """After that action, if one is given."""
+        walk, senses = self._walk, self._walk.terms.condition.aids
+        pose = walk.poses[-1] if action is None else walk.act(action)
+        depth = self.depth(in_metres=True) if DepthPicture.name in senses else None
+        place = walk.from_start() if Odometry.name in senses else None
+        return Sensed(pose, walk.end_reason, Pixels.of(walk.simulator.rgb()), depth, place)
+
     def follow(self, path: list[Place], stops: bool) -> tuple[list[Pose], list[str]]:
         """Returns all the walk's poses, and its flags."""
         self._check_open()
@@ -107,6 +125,11 @@ class HostService:
 
     def walkable(self) -> list[list[list[float]]]:
         return self._walk.simulator.walkable()
+
+    def close(self) -> None:
+        if self._world:
+            self._world.close()
+        self._world = None
 
     def _noted(self, call: ToolCall, output: Output) -> Output:
         self._credit(call)

@@ -3,28 +3,21 @@
 from __future__ import annotations
 
 import base64
-import io
 import math
 from dataclasses import replace
 
 import numpy as np
-from PIL import Image
 
 from bridges.actions import STOP
 from bridges.body import OUT_OF_STEPS, STOP_CALLED, Place, Pose, yaw
 from bridges.episodes import Episode
 from bridges.errors import Conflict
+from bridges.pixels import Pixels
 from bridges.tasks.task import Task, Walk
 from bridges.tools.conditions import Terms
 from bridges.worlds import Simulator
 
 _LEEWAY_M = 0.05
-
-
-def encode_png(rgb: np.ndarray) -> bytes:
-    buffer = io.BytesIO()
-    Image.fromarray(rgb).save(buffer, "PNG", compress_level=1)  # the default level costs more than the rendering
-    return buffer.getvalue()
 
 
 class LiveWalk:
@@ -86,15 +79,12 @@ class LiveWalk:
 
     def png(self) -> str:
         """The present view, in base64."""
-        return base64.b64encode(encode_png(self.simulator.rgb())).decode()
+        return base64.b64encode(Pixels.of(self.simulator.rgb()).as_png()).decode()
 
     def depth(self, in_metres: bool = False) -> np.ndarray:
         """Otherwise it is 0 to 1 over the body's range. A hole is 0 in both, as a depth camera gives it."""
         depth = self.simulator.depth()
         return np.asarray(np.nan_to_num(self.body.metres(depth) if in_metres else depth))
-
-    def depth_png(self) -> str:
-        return base64.b64encode(encode_png((self.depth() * 255).round().astype(np.uint8))).decode()
 
     def clearance(self) -> list[float | None]:
         """The 10th percentile of depth in each third of a band at body height, less its holes. None if all hole."""

@@ -52,6 +52,8 @@ def _episode(index: int, raw: Any, truth: Any) -> Episode:
         locations=[numbers_in(point, 3, "ground truth") for point in locations] or None,
         language=text_in(words.get("language") or "", "language") or None,
         instruction_id=str(words.get("instruction_id", "")) or None,
+        tokens=words.get("instruction_tokens"),
+        trajectory_id=raw.get("trajectory_id"),
     )
 
 

@@ -59,6 +59,11 @@ class Measure:
     compute: Callable[[Walk], float | None] = field(default=lambda walk: None, compare=False, repr=False)
     """None leaves the measure out of that episode."""
 
+    @property
+    def words(self) -> set[str]:
+        """Those by which a user may ask for it, in lower case."""
+        return {self.name.lower(), self.label.lower(), self.heading.lower()}
+
     @classmethod
     def rate(
         cls, name: str, heading: str, compute: Callable[[Walk], float | None], label: str = "", binary: bool = False

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import base64
 import json
 from dataclasses import dataclass, field
 from typing import Any
 
+from bridges.pixels import Pixels
 from bridges.wire import Sendable
 
 SERVER_NAME = "env"
@@ -42,6 +44,13 @@ class Part(Sendable):
     """In base64."""
     frame: str | None = None
     """The name under which the picture is kept."""
+    pixels: Pixels | None = None
+    """In place of `png`, on its way to a lab's Python."""
+
+    @property
+    def encoded(self) -> Part:
+        png = self.pixels and base64.b64encode(self.pixels.as_png()).decode()
+        return Part(png=png, frame=self.frame) if png else self
 
 
 @dataclass

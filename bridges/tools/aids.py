@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from bridges.body import R2R, Body
+from bridges.pixels import Pixels
 from bridges.tools import Output, Part
 from bridges.tools.conditions import Condition
 from bridges.tools.frames import DEPTH_SUFFIX
@@ -45,7 +46,8 @@ class DepthPicture(Aid):
         return shown if tool == "observe" else ""
 
     def twins(self, walk: LiveWalk, picture: Part) -> list[Part]:
-        return [Part(png=walk.depth_png(), frame=str(picture.frame).replace(".png", DEPTH_SUFFIX))]
+        shades = Pixels.of((walk.depth() * 255).round().astype("uint8"))
+        return [Part(pixels=shades, frame=str(picture.frame).replace(".png", DEPTH_SUFFIX))]
 
 
 class Clearance(Aid):

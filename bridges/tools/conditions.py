@@ -40,3 +40,5 @@ class Terms(Sendable):
     body: Body = R2R
     condition: Condition = BARE
     max_turns: int = 1
+    depth_resolution: int | None = None
+    """None for that of the frame."""

@@ -7,6 +7,8 @@ LATEST = "latest.png"
 """A copy of the last frame, for a viewer that polls one file."""
 SENT_PREFIX = "sent_"
 """Of a picture, or another file, that a lab's code sent to a model."""
+SHOWN_PREFIX = "shown_"
+"""Of a picture of the method's own."""
 ANY_FRAME = "obs_*"
 CAPTURE_AND_STEP = re.compile(r"obs_(\d{1,9})_step(\d{1,9})")
 

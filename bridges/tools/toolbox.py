@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Callable
 
+from bridges.pixels import Pixels
 from bridges.registry import Registry
 from bridges.tasks.task import Task
 from bridges.tools import Output, Part, Refused, ToolCall
@@ -53,6 +54,16 @@ class Toolbox:
         except Refused as refusal:
             return self._settled(Output(refusal=str(refusal)))
 
+    def preview(self) -> Output:
+        """What `observe` would give. It is no call until `previewed` says so."""
+        output = self.call_within(ToolCall("observe"))
+        self._captures -= 1
+        return output
+
+    def previewed(self) -> None:
+        self._calls += 1
+        self._captures += 1
+
     def conclude(self, output: Output, moved: bool) -> Output:
         """Finish the call of a lab's tool: count it, name its pictures, and add the status."""
         self._calls += 1
@@ -62,7 +73,7 @@ class Toolbox:
         return self._counted(self._settled(output))
 
     def capture(self) -> Part:
-        return Part(png=self.walk.png(), frame=self._next_frame())
+        return Part(pixels=Pixels.of(self.walk.simulator.rgb()), frame=self._next_frame())
 
     def add_counters(self, output: Output) -> None:
         walk = self.walk

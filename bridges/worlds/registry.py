@@ -25,7 +25,7 @@ NAVMESH = "navmesh"
 class World:
     name: str
     simulator: str
-    """`module:Class`. It is called with the split, the frame's width and the body."""
+    """`module:Class`. It is called with the split, the frame's width, the body and the depth's width."""
     splits: tuple[Split, ...] = ()
     """Those that come with it."""
     interpreter: str | None = None
@@ -74,9 +74,9 @@ HABITAT = World(
 WORLDS = Registry("world", DEMO, HABITAT)
 
 
-def open_world(split: Split, resolution: int, body: Body = R2R) -> Simulator:
+def open_world(split: Split, resolution: int, body: Body = R2R, depth_resolution: int | None = None) -> Simulator:
     module, _, name = WORLDS[split.world].simulator.partition(":")
-    simulator: Simulator = getattr(import_module(module), name)(split, resolution, body)
+    simulator: Simulator = getattr(import_module(module), name)(split, resolution, body, depth_resolution or resolution)
     return simulator
 
 

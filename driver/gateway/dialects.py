@@ -1,16 +1,18 @@
 """What each provider's answer says, streamed or whole. A field may be missing, or of any type."""
 
+import contextlib
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from vlnmon.formats import Json
-from vlnmon.formats.loose import fields, items, typed
-from vlnmon.model import Tokens, number, plain
+import orjson
 
-_WORDS = ("text", "content", "output", "parts", "input", "instructions", "system", "systemInstruction")
+from vlnmon.formats import Json, loads
+from vlnmon.formats.loose import fields, items, typed
+from vlnmon.formats.prompts import words_in
+from vlnmon.model import Tokens, number, plain
 
 
 @dataclass
@@ -150,52 +152,36 @@ DIALECTS = (
 )
 
 
-def dialect_of(method: str, target: str) -> tuple[Dialect, str] | None:
+def dialect_of(method: str, path: str) -> tuple[Dialect, str] | None:
     """With the model that the address names, if any."""
-    found = ((each, re.search(f"{each.path}/?$", target.partition("?")[0])) for each in DIALECTS)
+    found = ((each, re.search(f"{each.path}/?$", path)) for each in DIALECTS)
     return next(((each, match[1]) for each, match in found if match and method == "POST"), None)
 
 
-def is_paid_for(method: str, target: str) -> bool:
+def is_paid_for(method: str, path: str) -> bool:
     """Of a call that is passed on unread."""
     paid = r"/(embeddings|completions|images/\w+|audio/\w+|videos|batches|compact)$|:(\w*[eE]mbedContents?|predict\w*)$"
-    return method == "POST" and bool(re.search(paid, target.partition("?")[0]))
-
-
-def words_in(value: Any) -> Iterator[str]:
-    """Those of a message, or of a list of its parts."""
-    if isinstance(value, str):
-        yield value
-    for each in value if isinstance(value, list) else ():
-        yield from words_in(each)
-    for key, each in fields(value).items():
-        yield from words_in(each) if key in _WORDS else [plain(each)] if key == "functionResponse" else ()
-
-
-def messages_in(request: Json) -> list[Any]:
-    """In the order in which the model reads them."""
-    parts = (
-        request.get(key) for key in ("system", "instructions", "systemInstruction", "messages", "input", "contents")
-    )
-    return [each for part in parts if part for each in (part if isinstance(part, list) else [part])]
-
-
-def is_the_models_own(message: Any) -> bool:
-    own = fields(message)
-    return own.get("role") in ("assistant", "model") or own.get("type") in ("reasoning", "function_call")
+    return method == "POST" and bool(re.search(paid, path))
 
 
 def asking_for_usage(body: bytes) -> bytes:
     """A streamed Chat Completion has no usage unless it is asked for. Any other body stays as it is."""
-    at = body.rfind(b'"stream"')
-    if at < 0 or not re.match(rb'"stream"\s*:\s*true', body[at : at + 40]):
-        return body
-    if b'"stream_options"' not in body:
-        return body.rstrip().removesuffix(b"}") + b',"stream_options":{"include_usage":true}}'
-    request = json.loads(body)
+    request = parsed(body) if re.search(rb'"stream"\s*:\s*true', body) else {}
     options = fields(request.get("stream_options"))
-    asking = request | {"stream_options": options | {"include_usage": True}}
-    return body if options.get("include_usage") else json.dumps(asking).encode()
+    if request.get("stream") is not True or options.get("include_usage"):
+        return body
+    if "stream_options" not in request:
+        return body.rstrip().removesuffix(b"}") + b',"stream_options":{"include_usage":true}}'
+    return json.dumps(request | {"stream_options": options | {"include_usage": True}}).encode()
+
+
+def parsed(body: bytes) -> Json:
+    """Empty for what is no JSON. orjson is quick with megabytes of frames, and refuses half a surrogate pair."""
+    parse: Callable[[bytes], Any]
+    for parse in (orjson.loads, loads):
+        with contextlib.suppress(ValueError, RecursionError):
+            return fields(parse(body))
+    return {}
 
 
 def is_usage_alone(event: Any) -> bool:

@@ -3,90 +3,98 @@
 import difflib
 import threading
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from bridges.host import Verdict
 from driver.answers import Cause
-from driver.gateway.dialects import Dialect
+from driver.clock import Clock
+from driver.gateway.dialects import Dialect, is_paid_for
+from driver.gateway.server import Exchange
+from driver.gateway.transcript import Asked
 from driver.gateway.trial import Trial
-from vlnmon.formats import Json, closing_record
-from vlnmon.formats.model_calls import SentEvent, Unpacker
-from vlnmon.model import Ending, Metrics, plain
-from vlnmon.model.events import ModelAnswer, ModelRequest, Ready
+from driver.meter import Meter
+from vlnmon.formats import Json, closing_record, read_events
+from vlnmon.formats.model_calls import WORKDIR, with_texts_changed
+from vlnmon.model import Cost, Ending, Metrics, plain
+from vlnmon.model.events import ModelRequest
 from vlnmon.model.metrics import is_same_score
 from vlnmon.store import RunFolder, Trace
+from vlnmon.store.attempts import Attempts
 from vlnmon.store.layout import logged_indices
+from vlnmon.store.model_calls import RecordedCall, recorded_calls
 
 DIFFERENCES_SHOWN = 3
 AROUND = 6
 """The words that are shown to each side of a difference."""
 
 
-@dataclass(frozen=True)
-class Recorded:
-    asked: ModelRequest
-    answer: ModelAnswer
-    unpacker: Unpacker
-    while_loading: bool
-
-    @property
-    def request(self) -> Json:
-        return self.unpacker.request(dict(self.asked.packed))
-
-    @property
-    def events(self) -> list[SentEvent]:
-        return self.unpacker.events(dict(self.answer.packed))
-
-
-def recorded_calls(trace: Trace) -> list[Recorded]:
-    """Those that had an answer, in the order in which they were made."""
-    unpacker, asked, found, loading = Unpacker(), {}, [], True
-    for event in trace.events():
-        loading &= not isinstance(event, Ready)
-        if isinstance(event, ModelRequest | ModelAnswer):
-            unpacker.take(dict(event.packed))
-        if isinstance(event, ModelRequest):
-            asked[event.call] = event
-        elif isinstance(event, ModelAnswer) and event.call in asked and not event.outage:
-            found.append(Recorded(asked[event.call], event, unpacker, loading))
-    return sorted(found, key=lambda each: each.asked.call)
-
-
 class Replay:
-    def __init__(self, source: Path, index: int) -> None:
+    def __init__(self, source: Path, index: int, meter: Meter, clock: Clock, workdir: Path) -> None:
         self._folder = RunFolder(source)
+        self._halt, self._recorder, self._clock, self._workdir = meter.halt, meter.recorder, clock, str(workdir)
         trace = Trace(self._folder, index)
         self._record = closing_record(trace.log)
-        self._left = recorded_calls(trace)
+        self._left = sorted(recorded_calls(trace.events()), key=lambda each: each.answer is None)
         self._lock = threading.Lock()
 
-    def answer_to(self, request: Json, dialect: Dialect, number: int, is_loading: bool) -> Trial | Cause:
-        """Calls that were made at once may come in any order. One that loads a class may be in any episode's log."""
+    def answer(self, client: Exchange, dialect: Dialect, asked: Asked) -> Trial | None:
+        """Calls that were made at once may come in any order."""
+        event, request = asked.result()
         with self._lock:
             found = next((each for each in self._left if each.request == request), None)
             self._left = [each for each in self._left if each is not found]
-        if found is None and is_loading:
-            logs = (Trace(self._folder, index) for index in logged_indices(self._folder.path))
-            found = next((each for log in logs for each in recorded_calls(log) if each.request == request), None)
+        if found is None and not self._clock.started:
+            found = next((each for each in self._loading_calls() if each.request == request), None)
         if found is None:
-            return Cause(Ending.REPLAY_DIFFERS, self._how_it_differs(request, number))
-        status = None if found.answer.unseen else found.answer.status
-        return Trial.recorded(dialect, status, found.events, found.answer.streamed)
+            self._part(self._how_it_differs(request, event.call))
+            return None
+        events = with_texts_changed(found.events, lambda text: text.replace(WORKDIR, self._workdir))
+        status = found.answer.status if found.answer and not found.answer.unseen else None
+        return Trial.recorded(dialect, status, events, bool(found.answer and found.answer.streamed))
 
-    def ended_by(self, steps: int) -> Cause | None:
+    def pass_on(self, client: Exchange) -> None:
+        if is_paid_for(client.command, client.path_alone):
+            self._part(f"A call to {client.path_alone} is passed on unread, so it has no record.")
+        client.refuse(404, "A replay reaches no provider.")
+
+    def cost_of(self, client: Exchange, asked: ModelRequest, trial: Trial) -> Cost:
+        return Cost(0.0, tokens=trial.tokens)
+
+    def before_a_tool(self) -> None:
+        if cause := self._limit_reached():
+            self._halt.end_by(cause)
+
+    def _loading_calls(self) -> Iterator[RecordedCall]:
+        """A class may have been loaded in any episode, and in an attempt that does not count."""
+        attempts = (
+            each for index in logged_indices(self._folder.path) for each in Attempts.at(self._folder, index).all
+        )
+        calls = (call for each in attempts for call in recorded_calls(read_events(each.folder.log(each.index))))
+        return (call for call in calls if call.while_loading and call.answer)
+
+    def _part(self, difference: str) -> None:
+        if cause := self._limit_reached():
+            return self._halt.end_by(cause)
+        self._halt.void = True
+        return self._halt.end(Ending.REPLAY_DIFFERS, difference)
+
+    def _limit_reached(self) -> Cause | None:
         """A replay takes no time and costs nothing, so a limit on either ends it where it ended the run."""
         record = self._record
-        if record and record.ending in (Ending.TIMEOUT, Ending.COST_CAP) and steps >= (record.steps or 0):
+        if (
+            record
+            and record.ending in (Ending.TIMEOUT, Ending.COST_CAP)
+            and self._recorder.steps >= (record.steps or 0)
+        ):
             return Cause(Ending(record.ending), f"The episode ended here in {self._folder.name}.")
         return None
 
-    def difference_in(self, verdict: Verdict) -> Cause | None:
+    def fault_of_the_attempt(self, verdict: Verdict) -> Cause | None:
         then, now = self._record.metrics if self._record else Metrics(), Metrics.of(verdict.metrics)
         if not (wrong := [name for name in then if not is_same_score(then[name], now[name])]):
             return None
-        unmade = next((each.asked.call for each in self._left if not each.while_loading), None)
+        unmade = next((each.asked.call for each in self._left if each.answer and not each.while_loading), None)
         why = f"Model call {unmade} was not made." if unmade else "All its model calls were as recorded."
         scores = "; ".join(f"{name} was {then[name]}, and is {now[name]}" for name in wrong[:DIFFERENCES_SHOWN])
         return Cause(Ending.REPLAY_DIFFERS, f"The walk is another: {scores}. {why}")

@@ -93,6 +93,7 @@ class Exchange(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         mark = re.split("[/?]", self.path[1:])[0]
         self.target = self.path[1 + len(mark) :]
+        self.path_alone = self.target.partition("?")[0]
         is_known = mark in self.server.desks or mark in self.server.upstreams
         if not is_known or is_own_account(self.client_address, self.connection.getsockname()) is False:
             return self.refuse(403, "Not allowed.")

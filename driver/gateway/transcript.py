@@ -7,24 +7,26 @@ import mimetypes
 import re
 import threading
 from collections.abc import Callable
+from concurrent.futures import Future
 from pathlib import Path
 from typing import Any
 
-import orjson
-
 from bridges.tools.frames import SENT_PREFIX
-from driver.gateway.dialects import Dialect, is_the_models_own, messages_in, words_in
+from driver.gateway.dialects import Dialect, parsed
 from driver.gateway.trial import Trial
 from driver.recorder import Recorder
-from vlnmon.formats import Json, loads, without_secrets
-from vlnmon.formats.loose import fields
-from vlnmon.formats.model_calls import Packer, SentEvent, map_texts
+from vlnmon.formats import Json, without_secrets
+from vlnmon.formats.model_calls import WORKDIR, Packer, map_texts, with_texts_changed
+from vlnmon.formats.prompts import is_the_models_own, messages_in, words_in
 from vlnmon.model import Cost, plain
 from vlnmon.model.events import Event, ModelAnswer, ModelRequest
 
 _BY_START = {"iVBORw0KGgo": ".png", "/9j/": ".jpg", "_9j_": ".jpg", "UklGR": ".webp", "R0lGOD": ".gif"}
 _FILE = re.compile(rf"data:([\w/+.-]+);base64,|(?={'|'.join(_BY_START)})")
-_WORKDIR = "<workdir>"
+
+
+Asked = Future[tuple[ModelRequest, Json]]
+"""What `Transcript.asked` will give."""
 
 
 class Transcript:
@@ -43,7 +45,7 @@ class Transcript:
         """Also returns the request as it is stored."""
         with self._lock:
             self._new_files = []
-            request = map_texts(_parsed(body), self._as_stored)
+            request = map_texts(parsed(body) or {"unread": hashlib.sha256(body).hexdigest()}, self._as_stored)
             request |= {"model": model} if model else {}
             said = (each for each in messages_in(request) if not (self._calls and is_the_models_own(each)))
             texts = [text for each in said if self._is_new(each) for text in words_in(each)]
@@ -61,8 +63,8 @@ class Transcript:
         }
         how = trial.status, trial.streamed, trial.seconds, cost, outage, unseen
         with self._lock:
-            events = [SentEvent(each.name, map_texts(each.data, without_secrets)) for each in trial.events]
-            packed = self._packer.answer(events, **{key: without_secrets(text) for key, text in shown.items() if text})
+            events = with_texts_changed(trial.events, self._cleaned)
+            packed = self._packer.answer(events, **{key: self._cleaned(text) for key, text in shown.items() if text})
             self._log(ModelAnswer(asked.call, asked.model, *how, packed=packed))
 
     def _is_new(self, message: Any) -> bool:
@@ -81,7 +83,7 @@ class Transcript:
 
     def _cleaned(self, text: str) -> str:
         """A command's folder is another in each attempt, and must not make its replay differ."""
-        return without_secrets(text.replace(self._workdir, _WORKDIR))
+        return without_secrets(text.replace(self._workdir, WORKDIR))
 
     def _as_a_file(self, text: str, mark: str) -> str | None:
         if not (found := _FILE.match(text)):
@@ -96,14 +98,3 @@ class Transcript:
         self._recorder.keep(name, content)
         self._new_files.append(name)
         return f"{found[0]}<file {name}>"
-
-
-def _parsed(body: bytes) -> Json:
-    """orjson is quick with megabytes of frames, and refuses half a surrogate pair."""
-    parse: Callable[[bytes], Any]
-    for parse in (orjson.loads, loads):
-        try:
-            return fields(parse(body))
-        except (ValueError, RecursionError):
-            continue
-    return {"unread": hashlib.sha256(body).hexdigest()}

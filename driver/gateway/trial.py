@@ -4,7 +4,7 @@ import contextlib
 import json
 import re
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -43,13 +43,14 @@ class Trial:
     seconds: float = 0
 
     @classmethod
-    def of(cls, client: Exchange, dialect: Dialect) -> "Trial":
+    def of(cls, client: Exchange, dialect: Dialect, heard: Callable[[], None]) -> "Trial":
+        """`heard` is called at each event of a stream."""
         body = asking_for_usage(client.body) if dialect is CHAT else client.body
-        trial = cls(dialect)._received(client, body)
+        trial = cls(dialect)._received(client, body, heard)
         takes_no_such_option = (
             body is not client.body and trial.status in (400, 422) and b"stream_options" in trial.rest
         )
-        return cls(dialect)._received(client, client.body) if takes_no_such_option else trial
+        return cls(dialect)._received(client, client.body, heard) if takes_no_such_option else trial
 
     @classmethod
     def recorded(cls, dialect: Dialect, status: int | None, events: list[SentEvent], streamed: bool) -> "Trial":
@@ -108,7 +109,7 @@ class Trial:
             return Cause(Ending.NO_TOOL_CALL, told)
         return Cause(Ending.OUTPUT_CUT, told) if reason in _CUT else None
 
-    def _received(self, client: Exchange, body: bytes) -> "Trial":
+    def _received(self, client: Exchange, body: bytes, heard: Callable[[], None]) -> "Trial":
         began = time.monotonic()
         try:
             with client.passed_on(body) as response:
@@ -116,7 +117,7 @@ class Trial:
                 self.streamed = response.is_success and _EVENT_STREAM in response.headers.get("content-type", "")
                 if self.streamed:
                     client.begin_stream(self.status, self.headers)
-                    self._relay(client, response.iter_bytes(), hides_usage=body is not client.body)
+                    self._relay(client, response.iter_bytes(), heard, hides_usage=body is not client.body)
                 else:
                     self.rest = response.read()
                     self.events = [SentEvent(None, _parsed(self.rest.decode(errors="replace")))]
@@ -125,14 +126,16 @@ class Trial:
         self.seconds = round(time.monotonic() - began, 2)
         return self
 
-    def _relay(self, client: Exchange, chunks: Iterable[bytes], hides_usage: bool) -> None:
+    def _relay(self, client: Exchange, chunks: Iterable[bytes], heard: Callable[[], None], hides_usage: bool) -> None:
         for raw in _events_in(chunks):
             self.closed = self.closed or bool(re.search(self.dialect.last, raw))
             event = _read_event(raw)
             if event and hides_usage and is_usage_alone(event.data):
                 self.hidden.append(event)
                 continue
-            self.events += [event] if event else []
+            if event:
+                self.events.append(event)
+                heard()
             if self.closed:
                 self.rest += raw
             elif client.has_left and not self.dialect.read([each.data for each in self.events[-2:]]).reason:

@@ -77,7 +77,16 @@ def _values(session: Session, bridge: Bridge, url: str) -> dict[str, str]:
     (prompt_file := session.workdir / "prompt.txt").write_text(prompt, encoding="utf-8", errors="replace")
     (config := session.workdir / "mcp.json").write_text(json.dumps({"mcpServers": {SERVER_NAME: vars(bridge)}}))
     spec = session.spec
-    values = (config, url, prompt, prompt_file, spec.model or "", spec.seed or 0, spec.max_turns)
+    values = (
+        config,
+        url,
+        prompt,
+        prompt_file,
+        spec.model or "",
+        spec.seed or 0,
+        spec.max_turns,
+        json.dumps(session.job.options),
+    )
     return dict(zip(PLACEHOLDERS, map(str, values), strict=True))
 
 

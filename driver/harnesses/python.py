@@ -1,5 +1,6 @@
 """A lab's function or class, in a process of its own."""
 
+from driver.own.direct import DirectCalls
 from driver.own.guests import killed_if_stuck
 from driver.own.handle import Handle, given_in
 from driver.session import Session
@@ -11,7 +12,8 @@ def play(session: Session) -> None:
     assert session.method and session.method.harness
     session.begin(options=session.method.harness.model_dump(exclude_none=True) | {"extra": session.spec.extra})
     session.meter.model = session.spec.model
-    handle = Handle(session, session.call, of_agent=True)
+    has_only_built_in_tools = session.method.direct and not session.job.terms.condition.labs_tools
+    handle = Handle(session, DirectCalls(session) if has_only_built_in_tools else session.call, of_agent=True)
     guest = session.guests.agent(session.halt)
     guest.ask("begin", given_in(session))
     session.log(Ready(session.spec.model, {"tools": session.tool_names}))

@@ -6,6 +6,10 @@ import math
 
 from PIL import Image
 
+from bridges.errors import Problem
+from bridges.guest.loading import Unfit
+from bridges.guest.pictures import pixels_of, require_small
+from bridges.pixels import Pixels
 from bridges.tools import Part
 
 MAX_TEXT_BYTES = 40_000
@@ -29,6 +33,18 @@ def fitted(parts: list[Part]) -> list[Part]:
         room -= len(text)
     told = f"(The reply was cut: it may have {MAX_TEXT_BYTES:,} bytes of text, and {-room:,} more were left out.)"
     return [*kept, Part(told)] if room < 0 else kept
+
+
+def fit_to_show(given: Pixels | bytes) -> Pixels:
+    if isinstance(given, Pixels) and max(given.shape) <= MAX_SIDE and given.shape[2:] in ([], [3]):
+        return given
+    try:
+        picture = Image.open(io.BytesIO(given)) if isinstance(given, bytes) else Image.fromarray(given.as_array())
+        require_small(*picture.size)
+        picture.thumbnail((MAX_SIDE, MAX_SIDE))
+        return pixels_of(picture)
+    except (OSError, TypeError, Unfit, Image.DecompressionBombError) as error:
+        raise Problem(f"That is no picture that can be shown: {error}") from error
 
 
 def _scaled(png: str, most_bytes: int) -> str:

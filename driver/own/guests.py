@@ -74,11 +74,11 @@ class Guests:
         if load not in self._kept or not self._kept[load].alive:
             require_unchanged(self._method)
             journal = self.job.folder.journal if self._ledger else None
-            guest = Guest(interpreter, print, journal, desk, self.job.local.variables)
+            guest = Guest(interpreter, print, journal, desk, self.job.local.variables, self.job.local.terminal)
             try:
                 with killed_if_stuck(guest, halt):
                     for target in targets:
-                        if guest.ask(load, target) == IS_A_CLASS:
+                        if guest.ask(load, target, self.job.options) == IS_A_CLASS:
                             self._settling_in.add(guest)
             except LabsBug:
                 guest.close()

@@ -13,32 +13,56 @@ from pydantic import NonNegativeInt, ValidationError, validate_call
 
 from bridges.body import Place
 from bridges.errors import Problem
-from bridges.guest.episode import Given, Pixels
+from bridges.guest.episode import Given
+from bridges.guest.pictures import pixels_of
 from bridges.host.client import HostLost
+from bridges.pixels import Pixels
+from bridges.tasks import known_measures
 from bridges.tools import Output, Part, ToolCall, readable
 from bridges.tools.aids import SENSES
+from bridges.tools.frames import SHOWN_PREFIX
 from driver.clock import LONGEST_TICK_SEC
+from driver.own.direct import DirectCalls
+from driver.own.fitting import fit_to_show
 from driver.session import Session
-from vlnmon.model import Ending, Tokens, first_fault
+from vlnmon.model import COST, Ending, Metrics, Tokens, first_fault, hash_of_text, number, plain
 from vlnmon.model.cost import Dollars
-from vlnmon.model.events import Speech, Thinking
+from vlnmon.model.events import Shown, Speech, Thinking
 
 MAX_LOOKS = 1000
 """Calls that give a picture, with no step between them. Each is a frame on disk."""
-_ASKS = ("call", "lift_gate", "depth", "pose", "say", "think", "report")
+_ASKS = ("call", "lift_gate", "depth", "pose", "say", "think", "report", "saw", "show", "record")
 
 
 def given_in(session: Session) -> Given:
     spec, job = session.spec, session.job
     senses = [name for name in SENSES if name in job.terms.condition.aids]
-    told = session.placement.episode.instruction, session.briefing, spec.model, spec.extra, spec.seed or 0
-    return Given(*told, spec.max_turns, session.tools, senses, job.body, job.split.task.actions_of(job.body))
+    episode = session.placement.episode
+    return Given(
+        id=episode.episode_id,
+        scene=hash_of_text(episode.scene_id)[:12],
+        task=job.split.task.name,
+        instruction=episode.instruction,
+        tokens=episode.tokens,
+        trajectory_id=episode.trajectory_id,
+        briefing=session.briefing,
+        model=spec.model,
+        extra=spec.extra,
+        options=job.options,
+        seed=spec.seed or 0,
+        max_turns=spec.max_turns,
+        tools=session.tools,
+        senses=senses,
+        body=job.body,
+        actions=job.split.task.actions_of(job.body),
+    )
 
 
 class Handle:
     def __init__(self, session: Session, call: Callable[[ToolCall], Output], of_agent: bool) -> None:
         self._session = session
         self._call = call
+        self._direct = call if isinstance(call, DirectCalls) else None
         self._of_agent = of_agent
         self._looks = self._steps = 0
         self._standing_sec = 0.0
@@ -46,7 +70,7 @@ class Handle:
 
     def __call__(self, request: str, arguments: list[Any]) -> tuple[str, object]:
         """A bill is taken after the end too: the call was paid for."""
-        if self._looks > MAX_LOOKS or self._standing_sec > self._session.spec.episode_timeout:
+        if self._looks > MAX_LOOKS or self._standing_sec > self._session.job.episode_timeout:
             self._session.halt.end(Ending.TIMEOUT, "The agent went on asking, and took no step.")
         began = time.monotonic()
         try:
@@ -63,12 +87,20 @@ class Handle:
             self._standing_sec += min(time.monotonic() - began, LONGEST_TICK_SEC)
         return "ended", None
 
-    def call(self, call: ToolCall) -> tuple[Output, list[object]]:
+    def call(self, call: ToolCall, will_look: bool) -> tuple[Output, list[object], object]:
+        """The last is the next frame, if it comes at no further trip."""
+        if self._direct:
+            self._direct.wants_a_preview = will_look
         output = self._call(ToolCall(str(call.name), readable(call.arguments)))
         self._looks += any(part.frame for part in output.parts)
         if output.executed or self._session.recorder.steps != self._steps:
             self._looks, self._standing_sec, self._steps = 0, 0, self._session.recorder.steps
-        return replace(output, parts=[]), list(map(_for_python, output.parts))
+        preview = self._direct and self._direct.preview
+        return replace(output, parts=[]), list(map(_for_python, output.parts)), preview and preview.parts[0].pixels
+
+    def saw(self) -> None:
+        if self._direct:
+            self._direct.take_the_preview()
 
     def lift_gate(self) -> None:
         if self._session.method and self._session.method.direct:
@@ -76,8 +108,8 @@ class Handle:
 
     def depth(self, as_habitat: bool) -> Pixels:
         self._require("depth")
-        data, shape = self._session.placement.host.depth(in_metres=not as_habitat)
-        return Pixels(base64.b64decode(data), "f", [*shape, 1] if as_habitat else list(shape))
+        depth = self._session.placement.host.depth(in_metres=not as_habitat)
+        return replace(depth, shape=[*depth.shape, 1]) if as_habitat else depth
 
     def pose(self) -> Place:
         self._require("pose")
@@ -89,15 +121,33 @@ class Handle:
     def think(self, text: str) -> None:
         self._session.log(Thinking(text))
 
+    def show(self, picture: Pixels | bytes, caption: str) -> None:
+        self._looks += 1
+        recorder = self._session.recorder
+        recorder.collect()  # the steps that a tool has taken so far
+        name = f"{SHOWN_PREFIX}{next(self._session.shown):04d}.png"
+        recorder.keep(name, fit_to_show(picture))
+        self._session.log(Shown(name, caption, recorder.steps))
+
+    def record(self, figures: dict[str, Any]) -> None:
+        for name, value in figures.items():
+            if not name.isidentifier() or any(name.lower() in each.words for each in known_measures(COST).values()):
+                raise Problem(f"A figure of your own cannot be called {name!r}: choose a word that is no measure's.")
+            if value is not None and number(value) is None:
+                raise Problem(f"The figure {name} must be a finite number or None, not {plain(value)[:40]!r}.")
+        self._session.figures |= Metrics.of(figures)
+
     def report(self, *given: Any) -> None:
-        self._bill(**dict(zip(("cost_usd", "input_tokens", "output_tokens"), given, strict=True)))
+        self._bill(**dict(zip(("cost_usd", "input_tokens", "output_tokens", "unseen"), given, strict=True)))
 
     @validate_call
-    def _bill(self, cost_usd: Dollars | None, input_tokens: NonNegativeInt, output_tokens: NonNegativeInt) -> None:
+    def _bill(
+        self, cost_usd: Dollars | None, input_tokens: NonNegativeInt, output_tokens: NonNegativeInt, unseen: bool
+    ) -> None:
         meter = self._session.meter
-        if cost_usd is None and not (self._of_agent or meter.tools.calls):
+        if cost_usd is None and not (self._of_agent or (meter.tools.calls and not unseen)):
             raise Problem("A tool must report its cost_usd: its tokens are not those of the run's model.")
-        meter.add_report(self._of_agent, cost_usd, Tokens(input=input_tokens, output=output_tokens))
+        meter.add_report(self._of_agent, cost_usd, Tokens(input=input_tokens, output=output_tokens), unseen)
         if self._of_agent:
             meter.require_cost()
 
@@ -108,8 +158,10 @@ class Handle:
 
 
 def _for_python(part: Part) -> object:
-    if not part.png:
-        return json.loads(part.text) if part.is_json else part.text
-    picture = Image.open(io.BytesIO(base64.b64decode(part.png)))
-    pixels = (picture if picture.mode == "RGB" else picture.convert("RGB")).tobytes()
-    return Pixels(pixels, "B", [picture.height, picture.width, 3])
+    if part.pixels and part.pixels.shape[2:]:
+        return part.pixels
+    if part.pixels:
+        return Pixels.of(part.pixels.as_array()[..., None].repeat(3, axis=2))
+    if part.png:
+        return pixels_of(Image.open(io.BytesIO(base64.b64decode(part.png))))
+    return json.loads(part.text) if part.is_json else part.text

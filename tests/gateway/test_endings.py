@@ -65,6 +65,7 @@ def test_an_outage_is_waited_out_or_never_scored_and_the_agents_own_error_is_its
     run(lab, "agent.py:play", *more, episodes="0-9", ok=False)
     assert [record["ending"] for record in records(lab)] == [ending for _, _, ending in cases]
     assert [bool(record["metrics"]) for record in records(lab)] == [n in (0, 1, 3, 5, 7, 9) for n in range(10)]
+    assert [n for n, record in enumerate(records(lab)) if record["agent"].get("cost_is_at_least")] == [2, 8]
     assert [usd(record) for record in records(lab)[:2]] == [pytest.approx(2 * USD)] * 2
 
 
@@ -133,12 +134,14 @@ def test_each_call_is_billed_once_by_its_own_model_and_an_unknown_cost_is_never_
         "post('a'); post('b', 'my-model')": None,
         "post('a'); post('b', 'my-model'); episode.report(cost_usd=0.1)": USD + 0.1,
         "post('a', 'priced')": 0.0011,
+        "post('a'); episode.report(cost_usd=0.003, unseen=True)": USD + 0.003,
+        "post('a', 'my-model'); post('b'); episode.report(cost_usd=0.0035)": None,
     }
     ways = dict(zip((episode.instruction for episode in DEMO100.episodes), cases, strict=False))
     yaml = "conditions: {own: {tools: ['agent.py:look', 'agent.py:paid']}}\nprices: {priced: {input: 1, output: 1}}"
     write(lab, agent_py=BILLS, post_py=POST, vlnmon_yaml=yaml)
     more = ("--extra", f"ways={json.dumps(ways)}", "--model", "gpt-4o", "--condition", "own")
-    run(lab, "agent.py:play", *more, episodes="0-7")
+    run(lab, "agent.py:play", *more, episodes="0-9")
     assert list(map(usd, records(lab))) == [
         each and pytest.approx(each, abs=3e-4 * (each > 0.25) + 1e-9) for each in cases.values()
     ]

@@ -7,11 +7,12 @@ import zipfile
 from hypothesis import given
 from hypothesis import strategies as st
 
+from driver.gateway.dialects import asking_for_usage
 from tests.support.callers import POST, records, usd
 from tests.support.lab import Lab
 from tests.support.model import Say
 from tests.support.own import write
-from vlnmon.formats.model_calls import Packer, SentEvent, Unpacker
+from vlnmon.formats.model_calls import Packer, SentEvent, Unpacker, with_texts_changed
 
 AGENT = """
 import os, random, time
@@ -61,7 +62,7 @@ def test_a_replay_gives_the_same_scores_or_names_the_call_that_differs_and_a_bun
     told = lab.vlnmon("run", "--from", "paper_r1", "--replay", "--name", "walk", ok=False).stderr
     assert "steps_taken was 7.0, and is 8.0" in told and not any(scores(lab, "word") + scores(lab, "walk"))
 
-    lab.vlnmon("export", "experiment/paper", "--to", "paper.zip")
+    lab.vlnmon("export", "experiment/paper", "--to", "paper.zip", "--anonymous")
     with zipfile.ZipFile(lab.folder / "paper.zip") as bundle:
         assert bundle.read("outputs/experiments/paper/lab/paper.yaml").decode() == experiment
         [entries] = (bundle.read(name) for name in bundle.namelist() if name.endswith("vlnmon.yaml"))
@@ -94,3 +95,16 @@ def test_calls_are_read_as_they_were_written(calls):
         answer = json.loads(json.dumps(packer.answer(events, text="".join(deltas))))
         assert unpacker.take(asked).request(asked) == request and unpacker.take(answer).events(answer) == events
         assert Unpacker().take(answer).value(answer["text"]) == "".join(deltas)
+
+
+def test_a_text_that_came_in_pieces_is_cleaned_as_a_whole():
+    pieces = [SentEvent(None, {"delta": {"content": each}, "usage": n}) for n, each in enumerate(["A se", "cr", "et."])]
+    cleaned = with_texts_changed(pieces, lambda text: text.replace("secret", "word"))
+    assert [each.data["delta"]["content"] for each in cleaned] == ["A word.", "", ""]
+
+
+def test_only_a_requests_own_field_asks_for_a_stream():
+    tools = {"tools": [{"properties": {"stream": True}}]}
+    assert b"include_usage" in asking_for_usage(json.dumps({"stream": True} | tools).encode())
+    assert asking_for_usage(b'"stream": true') == b'"stream": true'
+    assert b"include_usage" not in asking_for_usage(json.dumps(tools).encode())

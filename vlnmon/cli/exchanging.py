@@ -4,11 +4,12 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+from rich.progress import Progress
 
 from bridges.errors import Problem
 from vlnmon.cli.analysing import Names
 from vlnmon.cli.follow import notices
-from vlnmon.model import Result
+from vlnmon.model import Result, check_limit, counted
 from vlnmon.results import exports, lookup
 from vlnmon.runs.request import split_or_path
 from vlnmon.settings import settings
@@ -78,4 +79,25 @@ def _bundle(results: list[Result], to: Path, anonymous: bool, frames: bool, left
         notices.print(f"{MATTERPORT} --no-frames leaves them out.")
 
 
-COMMANDS = (import_, export)
+def dataset(
+    results: Names,
+    to: Annotated[Path, typer.Option(help="A folder. After a kill, the same command goes on in it.")],
+    form: Annotated[str, typer.Option("--format", help="vln, as StreamVLN trains on, or atif.")] = "vln",
+    only: Annotated[str | None, typer.Option(help="succeeded or failed.")] = None,
+    rgb_resolution: Annotated[int | None, typer.Option(help="The frames' width. By default each walk's own.")] = None,
+) -> None:
+    """Turn walks into training data."""
+    from vlnmon.results.dataset.card import warning_for
+    from vlnmon.results.dataset.folder import chosen, write_dataset
+
+    check_limit("rgb_resolution", rgb_resolution)
+    played = chosen(lookup.find_all(results), only)
+    with Progress(console=notices, transient=True) as bar:
+        task = bar.add_task("Walks", total=len(played))
+        count, left_out = write_dataset(played, to, form, rgb_resolution, lambda: bar.advance(task))
+    for note in filter(None, [*(f"{len(own)} left out: {why}" for why, own in left_out.items()), warning_for(played)]):
+        notices.print(note)
+    print(f"{to}: {counted(count, 'walk')}")
+
+
+COMMANDS = (import_, export, dataset)

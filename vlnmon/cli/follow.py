@@ -40,12 +40,13 @@ def follow(runner: Runner) -> None:
         print(batch.name)
         return
     columns = (BarColumn(20), MofNCompleteColumn(), TextColumn("{task.description}", markup=False))
-    has_a_bar = notices.is_terminal or notices.is_jupyter
+    is_debugged = bool(batch.jobs and batch.jobs[0].local.terminal)
+    has_a_bar = (notices.is_terminal or notices.is_jupyter) and not is_debugged
     with Progress(*columns, console=notices, transient=True, disable=not has_a_bar) as bar:
         task = bar.add_task("starting", total=batch.episodes)
         said: set[str] = set()
         while not runner.current.done.wait(0.5):
-            done, description, news = _how_it_stands(batch, with_totals=not has_a_bar)
+            done, description, news = _how_it_stands(batch, with_totals=not (has_a_bar or is_debugged))
             bar.update(task, completed=done, description=description)
             for key in [key for key in news if key not in said]:
                 said.add(key)
@@ -72,7 +73,7 @@ def _announce(batch: Batch) -> None:
     bills = dict.fromkeys(
         harness.sign_in().text for harness in {job.spec.harness: job.harness for job in batch.jobs}.values()
     )
-    billed = "A replay calls no model." if batch.jobs[0].local.replay_of else " ".join(bills)
+    billed = "The record answers each model call." if batch.jobs[0].local.replay_of else " ".join(bills)
     notices.print(f"{billed} Writing to {batch.folder.path}; `vlnmon serve` shows it live.")
     for change in dict.fromkeys(other_versions(stored_run(job.folder).result) for job in batch.jobs):
         if change:

@@ -1,10 +1,9 @@
 """The commands that start and end runs."""
 
-import contextlib
 import inspect
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from inspect import Parameter
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,10 +12,10 @@ import typer
 
 from bridges.errors import Problem
 from vlnmon.cli.follow import follow_in_terminal, notices
+from vlnmon.cli.requesting import requested
 from vlnmon.experiments.design import designed
 from vlnmon.experiments.outlook import outlook, outlook_of
 from vlnmon.experiments.playing import batch_of
-from vlnmon.formats import Json
 from vlnmon.formats.tables import to_text
 from vlnmon.formats.users_files import as_extra
 from vlnmon.harnesses.harness import EFFORTS
@@ -25,16 +24,13 @@ from vlnmon.model import RunSettings
 from vlnmon.model.experiment import PREFIX
 from vlnmon.results import captions
 from vlnmon.runs import stopping
-from vlnmon.runs.again import request_like
 from vlnmon.runs.plan import planned, with_code
-from vlnmon.runs.replay import code_that_came_with, in_a_copy_of_its_code
-from vlnmon.runs.request import Local, local_request
+from vlnmon.runs.request import Local
 from vlnmon.runs.runner import RUNNER
 from vlnmon.runs.stopping import played_by
 from vlnmon.store import (
     RunFolder,
     StoredExperiment,
-    StoredRun,
     experiment_names,
     find_run,
     folder_of,
@@ -85,6 +81,9 @@ def run(
     *,
     briefing: Annotated[Path | None, typer.Option(help="A text file to use in place of the built-in briefing.")] = None,
     extra: Annotated[list[str] | None, typer.Option(help="KEY=VALUE, a setting of the harness. Repeatable.")] = None,
+    options: Annotated[
+        list[str] | None, typer.Option("--option", help="KEY=VALUE, an option of your entry. Repeatable.")
+    ] = None,
     instructions: Annotated[
         Path | None, typer.Option(help="Episode id to text, as JSON or CSV, in place of the split's.")
     ] = None,
@@ -92,6 +91,10 @@ def run(
     earlier: Annotated[
         str | None, typer.Option("--from", help="A run whose settings to repeat, but for those given.")
     ] = None,
+    only: Annotated[
+        str | None, typer.Option(help="With --from: only its `failed` episodes, a cause or a label.")
+    ] = None,
+    debug: Annotated[bool, typer.Option("--debug", help="One worker, no timeout, and the terminal for pdb.")] = False,
     replay: Annotated[
         bool, typer.Option("--replay", help="With --from: run your code, and answer its model calls from that run.")
     ] = False,
@@ -102,8 +105,8 @@ def run(
 ) -> None:
     """Run an agent through episodes. Any dashboard on the same outputs folder shows it live."""
     settings.update(briefing=briefing, instructions=instructions, episode_ids=episode_ids)
-    settings.update(extra=dict(map(_key_value, extra or [])) or None)
-    with requested(earlier, replay, yes, ray=ray, **settings) as (spec, local):
+    settings.update(extra=_extras(extra) or None, options=_pairs("--option", options) or None)
+    with requested(earlier, replay, yes, only, debug, ray=ray, **settings) as (spec, local):
         if plan:
             return _print_plan(spec, local)
         RUNNER.start(spec, "cli", local)
@@ -114,36 +117,6 @@ def _print_plan(spec: RunSettings, local: Local) -> None:
     [checked] = with_code([planned(spec, local)])
     print(captions.plan(checked.spec, checked.split.name, checked.episodes))
     sys.stdout.write(to_text(outlook({spec.name or "This run": (checked, len(checked.episodes))}, spec.workers)))
-
-
-@contextlib.contextmanager
-def requested(earlier: str | Path | None, replay: bool, yes: bool, **given: Any) -> Iterator[tuple[RunSettings, Local]]:
-    """Play it within the block: an imported run is replayed in a copy of the code that came with it."""
-    if replay and not earlier:
-        raise Problem("Say which run to replay, with --from.")
-    run = StoredRun(find_run(earlier)) if earlier and replay else None
-    with contextlib.ExitStack() as within:
-        if run and run.folder.import_mark.exists():
-            _require_a_yes(run, yes, given)
-            within.enter_context(in_a_copy_of_its_code(run))
-        yield _request_of(run.folder.path if run else earlier, replay, given)
-
-
-def _require_a_yes(run: StoredRun, yes: bool, given: Json) -> None:
-    if given.get("detach"):
-        raise Problem("The replay of an imported run cannot be detached.")
-    notices.print(f"{run.name} was imported. Its replay runs this code, as you and with no sandbox:")
-    for path in code_that_came_with(run):
-        notices.print(f"  {path}")
-    if not (yes or (sys.stdin.isatty() and typer.confirm("Have you read it, and shall it run?", err=True))):
-        raise Problem("Nothing was run. Read those files, and then say --yes.")
-
-
-def _request_of(earlier: str | Path | None, replay: bool, given: Json) -> tuple[RunSettings, Local]:
-    spec, local, cautions = request_like(earlier, replay, **given) if earlier else (*local_request(**given), [])
-    for caution in cautions:
-        notices.print(caution)
-    return spec, local
 
 
 def experiment(
@@ -175,7 +148,7 @@ def resume(
     changed_code: Annotated[bool, typer.Option("--changed-code", help="Go on although your code changed.")] = False,
 ) -> None:
     """Play a run's missing and unscored episodes, with its recorded settings."""
-    changes = {"workers": workers, "max_run_cost": max_run_cost, "extra": dict(map(_key_value, extra or []))}
+    changes = {"workers": workers, "max_run_cost": max_run_cost, "extra": _extras(extra)}
     given = {key: value for key, value in changes.items() if value is not None}
     how = {"trusted": True, "ray": ray, "changed_code": changed_code, "replace_scores": replace}
     RUNNER.resume(find_run(run), episodes, detach=detach, **how, **given)
@@ -213,11 +186,14 @@ def _live(run: str | None) -> RunFolder:
     return next(iter(live.values()))
 
 
-def _key_value(text: str) -> tuple[str, Any]:
-    key, equals, value = text.partition("=")
-    if not equals:
-        raise Problem(f"--extra takes KEY=VALUE, not {text!r}.")
-    return key, as_extra(value)
+def _pairs(flag: str, given: list[str] | None) -> dict[str, str]:
+    if wrong := [text for text in given or [] if "=" not in text]:
+        raise Problem(f"{flag} takes KEY=VALUE, not {wrong[0]!r}.")
+    return dict(text.split("=", 1) for text in given or [])
+
+
+def _extras(given: list[str] | None) -> dict[str, object]:
+    return {key: as_extra(value) for key, value in _pairs("--extra", given).items()}
 
 
 COMMANDS = (run, experiment, resume, drain, stop)

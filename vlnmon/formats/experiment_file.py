@@ -14,8 +14,7 @@ from bridges.splits import SUFFIXES
 from vlnmon.formats.json_files import dumps, loads, read_json, write_json
 from vlnmon.formats.loose import Json, require_known_format, strictly
 from vlnmon.formats.secrets import learn_secrets, without_secrets
-from vlnmon.formats.users_files import as_extra
-from vlnmon.formats.yaml_files import KeyPath, YamlFile, is_quoted
+from vlnmon.formats.yaml_files import KeyPath, YamlFile, is_quoted, with_types
 from vlnmon.model import FORMAT, SETTINGS, Experiment, RunSettings, plain
 
 MAX_RUNS = 1000
@@ -29,8 +28,6 @@ _NOT_OF_A_CELL = {
     "workers": "The cells share one pool: put workers at the top of the file",
     "seed": "Each repeat has a seed of its own. Under settings, seed is the first of them",
 }
-_TRUTHS = {"yes": True, "on": True, "no": False, "off": False}
-"""YAML's other words for them."""
 Placed = dict[str, tuple[KeyPath, Any]]
 """Settings, each with its place in the file."""
 _FEWEST, _MOST = SETTINGS["workers"].range or (None, None)
@@ -89,12 +86,27 @@ class ExperimentFile:
         settings = {key: self._value(key, place, value) for key, (place, value) in given.items()}
         if "extra" in shared and isinstance(settings["extra"], dict):
             settings["extra"] = (self._value("extra", *shared["extra"]) or {}) | settings["extra"]
+        if given.keys() & {"options", *filter(_is_an_option, given)}:
+            settings = {key: each for key, each in settings.items() if not _is_an_option(key)}
+            settings["options"] = self._options(shared) | self._options(own)
         learn_secrets(settings.get("extra"))
         chosen = {key: _as_label(value) for key, (_, value) in own.items()}
-        return Asked(chosen, settings, {key: place for key, (place, _) in given.items()})
+        places = {key: place for key, (place, _) in given.items()}
+        return Asked(chosen, settings, {key.partition(".")[0]: place for key, place in places.items()})
+
+    def _options(self, placed: Placed) -> Json:
+        """They stay text, since each has the type of its default."""
+        place, together = placed.get("options", ((), None))
+        if not isinstance(together or {}, dict):
+            raise self.yaml.fault(place, "This must be keys with values")
+        apart = {key.partition(".")[2]: value for key, (_, value) in placed.items() if _is_an_option(key)}
+        return {
+            key: each if isinstance(each, str) else with_types(each)
+            for key, each in {**(together or {}), **apart}.items()
+        }
 
     def _value(self, key: str, place: KeyPath, value: Any) -> Any:
-        if key not in _KEYS:
+        if key not in _KEYS and not _is_an_option(key):
             meant = _OTHER_WORDS.get(key) or next(iter(difflib.get_close_matches(key, _KEYS)), None)
             raise self.yaml.fault(place, "There is no such setting" + (f". The nearest is {meant}" if meant else ""))
         if key in _NOT_OF_A_CELL and place != ("settings", "seed"):
@@ -103,17 +115,11 @@ class ExperimentFile:
             raise self.yaml.fault(place, f"Write 0-{int(value) - 1} for the first {value}, or [{value}] for that index")
         if isinstance(value, str) and (key in FILES or (key == "split" and value.endswith(SUFFIXES))):
             return self.yaml.path.parent / Path(value).expanduser()
-        return _typed(value) if key == "extra" else value
+        return with_types(value) if key == "extra" else value
 
 
-def _typed(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _typed(each) for key, each in value.items()}
-    if isinstance(value, list):
-        return list(map(_typed, value))
-    if is_quoted(value):
-        return str(value)
-    return _TRUTHS.get(value.lower(), as_extra(value)) if isinstance(value, str) else value
+def _is_an_option(key: str) -> bool:
+    return key.startswith("options.")
 
 
 def _as_label(value: Any) -> str:

@@ -26,6 +26,7 @@ _KINDS: dict[str, Spelling[Any]] = {
     "tool_result": Spelling(e.Reply, "texts", "frames", "unseen?", call="tool_use_id"),
     "model_request": Spelling(e.ModelRequest, "call", "api", "model", "pictures?"),
     "model_answer": Spelling(e.ModelAnswer, "call", "model", "status", "streamed?", "seconds", "outage?", "unseen?"),
+    "shown": Spelling(e.Shown, "picture", "caption", "step"),
     "notice": Spelling(e.Notice, "text", "said?", "silent_since?"),
     "exit": Spelling(e.Exit, "content", status="exit_status"),
     "driver_error": Spelling(e.Failure, "error"),

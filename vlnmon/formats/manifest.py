@@ -17,7 +17,7 @@ from vlnmon.harnesses.registry import HARNESSES
 from vlnmon.model import Hashes, Method, Origin, Record, RunSettings
 from vlnmon.model.origin import FORMAT, Kind, Resumed
 
-_TEXTS = ("created_at", "world", "briefing_file", "split_file", "ray", "citation", "replay_of")
+_TEXTS = ("created_at", "world", "briefing_file", "split_file", "ray", "citation", "replay_of", "aside")
 _AS_IS = (*_TEXTS, "episodes", "hashes", "versions")
 _RESUMED = Spelling(Resumed, "at", "versions", "retested_with")
 _SETTINGS = Spelling(RunSettings, *RunSettings.model_fields)

@@ -6,6 +6,7 @@ and a request's list is `{"<list>": "0-5"}`. A picture is a file, and `<file NAM
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -15,6 +16,8 @@ from vlnmon.formats import loose
 from vlnmon.formats.loose import Json
 
 LEFT_OUT = "…"
+WORKDIR = "<workdir>"
+"""Stands for the folder that a command ran in."""
 _TEXT, _LIST = "<text>", "<list>"
 _SHORTEST = 24
 _PIECE = re.compile(r".+?(?:[.\n]\s+|\n|\Z)", re.DOTALL)
@@ -42,6 +45,31 @@ def map_texts(value: Any, change: Callable[[str], Any]) -> Any:
     if isinstance(value, list):
         return [map_texts(each, change) for each in value]
     return change(value) if isinstance(value, str) else value
+
+
+def with_texts_changed(events: list[SentEvent], change: Callable[[str], str]) -> list[SentEvent]:
+    """A text that came in pieces is changed as a whole, and then stands in the first of them."""
+    changed = [SentEvent(each.name, map_texts(each.data, change)) for each in events]
+    streams = defaultdict(list)
+    for event in changed:
+        for stream, holder, key in _places_of_deltas(event.data, (event.name,)):
+            streams[stream].append((holder, key))
+    for places in streams.values():
+        if (whole := change(joined := "".join(holder[key] for holder, key in places))) != joined:
+            for number, (holder, key) in enumerate(places):
+                holder[key] = "" if number else whole
+    return changed
+
+
+def _places_of_deltas(value: Any, stream: tuple[object, ...]) -> Iterator[tuple[tuple[object, ...], Json, str]]:
+    """Each with what tells the text that it is a piece of."""
+    for each in value if isinstance(value, list) else ():
+        yield from _places_of_deltas(each, stream)
+    holder = loose.fields(value)
+    stream += tuple(str(holder.get(key)) for key in ("index", "output_index", "type", "thought"))
+    for key, each in holder.items():
+        is_a_delta = key in _DELTAS and isinstance(each, str) and each
+        yield from [((*stream, key), holder, key)] if is_a_delta else _places_of_deltas(each, (*stream, key))
 
 
 @dataclass
@@ -163,12 +191,8 @@ def _shape(event: SentEvent) -> object:
     return event.name, {key: each for key, each in _with_delta(event.data, "").items() if key not in _COUNTERS}
 
 
-def _deltas(value: Any, key: str = "") -> Iterator[str]:
-    if isinstance(value, dict | list):
-        for name, each in value.items() if isinstance(value, dict) else (("", each) for each in value):
-            yield from _deltas(each, name)
-    elif key in _DELTAS and isinstance(value, str) and value:
-        yield value
+def _deltas(value: Any) -> Iterator[str]:
+    return (holder[key] for _, holder, key in _places_of_deltas(value, ()))
 
 
 def _with_delta(value: Any, text: str, key: str = "") -> Any:

@@ -13,7 +13,16 @@ _USAGE = "input_tokens", *_CACHED, "output_tokens"
 _SHARED = "index", "episode_id", "scene_id", "instruction", "attempt", "flags", "metrics", "language?"
 _AGENTS = Spelling(Record, *_SHARED, "ending", seconds="wall_sec")
 _PERSONS = Spelling(Record, *_SHARED, "called_stop", seconds="wall_sec", steps="num_steps", ending="end_reason")
-_AGENT = Spelling(AgentsPart, "model", "other_models", "tool_calls", "end_reason", "usage", turns="num_turns")
+_AGENT = Spelling(
+    AgentsPart,
+    "model",
+    "other_models",
+    "tool_calls",
+    "end_reason",
+    "usage",
+    turns="num_turns",
+    figures="self_reported?",
+)
 _PERSON = Spelling(PersonsPart, "tested", "tested_at", "earlier_scene_visits", resolution="rgb_resolution")
 _FAULT = Spelling(Fault, "error", "detail", "cure", "retry_at")
 _DISCARDED = Spelling(Discarded, "index", "attempt", "ending", "detail?", "metrics?")
@@ -50,14 +59,17 @@ def read_cost(stored: Json) -> Cost:
             tokens = Tokens(**stored["tokens"])
             price = Price.model_validate(stored.get("price"))
     reported = number(stored.get("total_cost_usd", stored.get("cost_usd")))
-    return Cost(reported, number(stored.get("estimated_cost_usd")), tokens, price)
+    return Cost(
+        reported, number(stored.get("estimated_cost_usd")), tokens, price, stored.get("cost_is_at_least") is True
+    )
 
 
 def write_cost(cost: Cost, key: str = "cost_usd") -> Json:
+    known = {key: cost.reported, **({"cost_is_at_least": True} if cost.at_least else {})}
     if cost.tokens is None:
-        return {key: cost.reported}
+        return known
     price = cost.price.model_dump() if cost.price else None
-    return {key: cost.reported, "estimated_cost_usd": cost.estimate, "price": price, "tokens": asdict(cost.tokens)}
+    return known | {"estimated_cost_usd": cost.estimate, "price": price, "tokens": asdict(cost.tokens)}
 
 
 def tokens_of(record: Record) -> Tokens | None:

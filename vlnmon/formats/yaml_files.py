@@ -10,13 +10,17 @@ from pydantic import BaseModel, ValidationError
 from ruamel.yaml import YAML, MappingNode, Node, ScalarNode
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.resolver import VersionedResolver
-from ruamel.yaml.scalarstring import PlainScalarString, ScalarString
+from ruamel.yaml.scalarstring import DoubleQuotedScalarString, PlainScalarString, ScalarString
 
 from bridges.errors import Problem
+from vlnmon.formats.model_calls import map_texts
+from vlnmon.formats.users_files import as_extra
 from vlnmon.model import first_fault
 
 Model = TypeVar("Model", bound=BaseModel)
 KeyPath = tuple[str | int, ...]
+_TRUTHS = {"yes": True, "on": True, "no": False, "off": False}
+"""YAML's other words for them."""
 MAX_BYTES = 1 << 20
 MAX_VALUES = 100_000
 """With its aliases spelled out."""
@@ -33,6 +37,17 @@ def is_quoted(value: object) -> bool:
     return isinstance(value, ScalarString) and not isinstance(value, PlainScalarString)
 
 
+def with_types(value: Any) -> Any:
+    """For values that no field has a type for. One in quotes stays text."""
+    if isinstance(value, dict):
+        return {key: with_types(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return list(map(with_types, value))
+    if is_quoted(value):
+        return str(value)
+    return _TRUTHS.get(value.lower(), as_extra(value)) if isinstance(value, str) else value
+
+
 def _is_too_large(root: Node) -> bool:
     """It is counted before any value is made, since an alias may stand for far more than it spells."""
     found = [root]
@@ -45,7 +60,10 @@ def _is_too_large(root: Node) -> bool:
 
 
 def write_yaml(path: Path, value: object) -> None:
-    YAML().dump(value, path)
+    """Each text that would be read as another type is in quotes."""
+    YAML().dump(
+        map_texts(value, lambda text: text if with_types(text) == text else DoubleQuotedScalarString(text)), path
+    )
 
 
 class YamlFile:

@@ -6,7 +6,7 @@ import secrets
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from multiprocessing import Pipe
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from typing import Any
 import psutil
 
 from bridges.errors import Problem
+from bridges.guest import UNANSWERED
 from bridges.host.process import BOOT
 from bridges.lifeline import spawn
 from bridges.wire import unpacked
@@ -62,6 +63,7 @@ class Guest:
         journal: Path | None = None,
         desk: str | None = None,
         variables: Mapping[str, str] | None = None,
+        terminal: Sequence[int] = (),
     ) -> None:
         """It notes the files that it uses in the `journal`, and asks the gateway's `desk` for a model's address."""
         python = os.path.expanduser(interpreter or sys.executable)  # noqa: PTH111
@@ -74,8 +76,8 @@ class Guest:
         try:
             with theirs:
                 command = [python, "-u", BOOT, "bridges.guest"]
-                orders = [theirs.fileno(), journal and str(journal), desk]
-                self._child = spawn(command, orders, env=environment, pass_fds=[theirs.fileno()], **options)
+                orders = [theirs.fileno(), journal and str(journal), desk, terminal]
+                self._child = spawn(command, orders, env=environment, pass_fds=[theirs.fileno(), *terminal], **options)
         except OSError as error:
             raise LabsBug(f"The interpreter {python} cannot be started: {error.strerror}.") from error
         self._listener = threading.Thread(target=self._listen, args=[printed], daemon=True)
@@ -90,7 +92,9 @@ class Guest:
         self._send((request, arguments))
         while (message := self._receive())[0] not in ("done", "failed"):
             try:
-                self._send(on_ask(*message) if on_ask else ("ended", None))
+                answer = on_ask(*message) if on_ask else ("ended", None)
+                if message[0] not in UNANSWERED:
+                    self._send(answer)
             except BaseException:
                 self.close()  # it would take the next request for its answer
                 raise
@@ -138,9 +142,9 @@ class Guest:
 
     def _receive(self) -> Any:
         with contextlib.suppress(EOFError, OSError):
-            while self.alive and not self._line.poll(0.5):  # a child of its own may hold the line open
+            while not (is_there := self._line.poll(0.5)) and self.alive:  # a child of its own may hold the line open
                 pass
-            if self._line.poll():
+            if is_there or self._line.poll():
                 return unpacked(self._line.recv_bytes())
         self._listener.join(1)
         self.close()

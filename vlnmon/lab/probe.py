@@ -46,7 +46,7 @@ def _of_harness(entry: HarnessEntry, variables: Mapping[str, str] | None) -> lis
         in_modules = [path for parts in modules for path in sources.modules_along(Path(), [*parts, "__main__"])]
         return [Path(each) for each in named if os.path.isfile(each)] + in_modules  # noqa: PTH113
     with _guest(entry.interpreter, variables) as guest:
-        return [Path(file)] if (file := guest.ask("check_agent", entry.python)) else []
+        return [Path(file)] if (file := guest.ask("check_agent", entry.python, entry.options)) else []
 
 
 def _listed(names: list[str]) -> list[Path]:
@@ -63,13 +63,15 @@ def _tools_of(entry: ConditionEntry, variables: Mapping[str, str] | None) -> lis
     if twice := next((name for name in names if names.count(name) > 1), None):
         raise Problem(f"There are two tools named {twice!r}.")
     with _guest(None, variables) as guest:
-        return [guest.ask("load_tool", target) for target in entry.tools]
+        return [guest.ask("load_tool", target, entry.options) for target in entry.tools]
 
 
 @contextlib.contextmanager
 def _guest(interpreter: str | None, variables: Mapping[str, str] | None) -> Iterator[Guest]:
     with (
-        contextlib.closing(Guest(interpreter, printed=lambda _: None, variables=variables)) as guest,
+        contextlib.closing(
+            Guest(interpreter, printed=lambda _: None, variables={"PYTHONBREAKPOINT": "0", **(variables or {})})
+        ) as guest,
         guest.given(IMPORT_SEC),
     ):
         yield guest

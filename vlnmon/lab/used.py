@@ -24,9 +24,9 @@ def path_of(name: str) -> Path:
 
 
 def named_by(spec: RunSettings, method: Method) -> list[Path]:
-    """The files and folders that the model, an extra or an argument of the command names, but for the lab's own."""
+    """The files and folders that a setting or an argument of the command names, but for the lab's own."""
     arguments = (method.harness and method.harness.command) or []
-    words = texts_in([spec.model, spec.extra, [each.rpartition("=")[2] for each in arguments[1:]]])
+    words = texts_in([spec.model, spec.extra, spec.options, [each.rpartition("=")[2] for each in arguments[1:]]])
     ours = (Path.cwd(), Path.home(), Path(tempfile.gettempdir()), settings().outputs, settings().data)
     paths = dict.fromkeys(path_of(word) for word in words if word and word.isprintable())
     return [path for path in paths if os.path.exists(path) and not any(each.is_relative_to(path) for each in ours)]  # noqa: PTH110

@@ -167,6 +167,9 @@ OF_A_RUN: dict[str, Callable[[Result], object]] = {
     "It is broken: {}": lambda run: run.damage,
     "It is as reported, and was not measured here: {}": lambda run: run.origin.citation,
     "It is {}, and is pooled with no other run.": lambda run: run.origin.stands_apart,
+    "Its figures for {} are self-reported, and were not measured.": lambda run: _listed(
+        each.name for each in run.labs_measures if not each.listed
+    ),
     "It is scripted: no model played it.": lambda run: run.origin.scripted,
     _LAST_TRIES: lambda run: run.origin.by_people and any(record.attempt is None for record in run.scored),
     "{} of its episodes were played more than once; {} counts.": _retried,

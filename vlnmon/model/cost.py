@@ -48,12 +48,14 @@ class Price(BaseModel, frozen=True, extra="forbid"):
 
 @dataclass(frozen=True, slots=True)
 class Cost:
-    """Of one attempt. The last three are there only where the harness reported none."""
+    """Of one attempt. Its estimate, tokens and price are there only where the harness reported none."""
 
     reported: float | None = None
     estimate: float | None = None
     tokens: Tokens | None = None
     price: Price | None = None
+    at_least: bool = False
+    """It lacks a call whose bill never came."""
 
     @classmethod
     def of(cls, tokens: Tokens, price: Price | None) -> "Cost":
@@ -95,7 +97,8 @@ class Spend:
         costs = list(attempts)
         known = [cost.reported for cost in costs if cost.reported is not None]
         estimated = [cost.estimate for cost in costs if cost.reported is None and cost.estimate is not None]
-        return cls(sum(known), len(known), len(costs) - len(known) - len(estimated), sum(estimated), len(estimated))
+        unknown = sum(cost.usd is None or cost.at_least for cost in costs)
+        return cls(sum(known), len(known), unknown, sum(estimated), len(estimated))
 
     @property
     def usd(self) -> float:

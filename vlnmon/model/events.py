@@ -151,6 +151,14 @@ class ModelAnswer(_Timed):
     packed: Fields = field(default_factory=dict)
 
 
+class Shown(_Timed):
+    """A picture of the method's own."""
+
+    picture: Text = ""
+    caption: Text = ""
+    step: int = 0
+
+
 class Move(_Timed):
     """A person's action."""
 
@@ -202,4 +210,4 @@ class Unknown(_Timed):
 
 
 AgentsEvent = Inputs | BridgeStatus | Ready | Prompt | Thinking | Speech | Call | Reply | Exit | Failure | Bill
-Event = Opening | AgentsEvent | ModelRequest | ModelAnswer | Move | Notice | Closing | Unknown
+Event = Opening | AgentsEvent | ModelRequest | ModelAnswer | Shown | Move | Notice | Closing | Unknown

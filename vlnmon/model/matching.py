@@ -7,6 +7,7 @@ from operator import attrgetter
 from pathlib import Path
 
 from bridges.errors import Problem
+from bridges.tasks.task import Measure
 from vlnmon.model.cost import Spend
 from vlnmon.model.episode_list import format_episodes
 from vlnmon.model.model_names import same_model
@@ -115,8 +116,12 @@ def pooled(name: str, runs: list[Result], absent: tuple[str, ...] = ()) -> Resul
         repeats=tuple(runs),
         retests=Retests.of_parts(runs),
         absent=absent,
-        labs_measures=runs[0].labs_measures,
+        labs_measures=_labs_measures_of(runs),
     )
+
+
+def _labs_measures_of(parts: list[Result]) -> tuple[Measure, ...]:
+    return tuple(dict.fromkeys(measure for part in parts for measure in part.labs_measures))
 
 
 def _with_files_of(origin: Origin, parts: list[Result]) -> Origin:
@@ -144,7 +149,7 @@ def joined(shards: list[Result]) -> Result:
             summarised=whole.summarised and shard.summarised,
             shards=(*(whole.shards or [whole]), shard),
             retests=Retests.of_parts([whole, shard]),
-            labs_measures=whole.labs_measures,
+            labs_measures=_labs_measures_of([whole, shard]),
         )
     return whole
 

@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from collections.abc import Sequence
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, Field, model_validator
 
@@ -12,10 +12,10 @@ from bridges.tasks.task import PERCENT, Measure
 from bridges.tools import ToolSchema
 from bridges.tools.conditions import CONDITIONS, Condition
 
-PLACEHOLDERS = ("mcp_config", "mcp_url", "prompt", "prompt_file", "model", "seed", "max_turns")
+PLACEHOLDERS = ("mcp_config", "mcp_url", "prompt", "prompt_file", "model", "seed", "max_turns", "options")
 """In a command's arguments."""
 _ALWAYS_HASHED = {"harness": {"python", "command"}, "condition": {"base", "tools", "briefing", "senses", "files"}}
-_NEVER_HASHED = ("interpreter", "files", "gateway")
+_NEVER_HASHED = ("interpreter", "files", "gateway", "options")
 """Any other key of an entry is hashed where it is set, so that a new one leaves the hashes of stored runs alone."""
 _TARGET = re.compile(r"(.+\.py|\w+(\.\w+)*):\w+")
 
@@ -48,6 +48,8 @@ class HarnessEntry(BaseModel, frozen=True, extra="forbid"):
     files: list[str] = []
     """Others that it depends on, such as its weights."""
     gateway: bool = True
+    options: dict[str, Any] = {}
+    """With their defaults."""
 
     @model_validator(mode="after")
     def _is_of_one_kind(self) -> Self:
@@ -66,6 +68,7 @@ class ConditionEntry(BaseModel, frozen=True, extra="forbid"):
     senses: list[Literal["depth", "pose"]] = []
     files: list[str] = []
     gateway: bool = True
+    options: dict[str, Any] = {}
 
     def named(self, name: str, tools: Sequence[ToolSchema] = ()) -> Condition:
         base = CONDITIONS[self.base]
@@ -107,6 +110,13 @@ class Method(BaseModel, frozen=True):
         for kind, later in self.model_dump(include=set(_ALWAYS_HASHED), exclude_defaults=True).items():
             entries[kind] |= {key: value for key, value in later.items() if key not in _NEVER_HASHED}
         return hashlib.sha256(json.dumps([entries, sorted(self.files.values())], sort_keys=True).encode()).hexdigest()
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """The defaults. A run's settings have the values."""
+        return {
+            name: value for entry in (self.condition, self.harness) if entry for name, value in entry.options.items()
+        }
 
     @property
     def senses(self) -> list[str]:

@@ -8,6 +8,7 @@ from typing import Annotated
 from pydantic import PlainValidator
 
 from bridges.tasks.r2r_ce import SUCCESS
+from bridges.tasks.task import Measure
 
 _LARGEST = 1e300
 
@@ -38,6 +39,11 @@ def ends_to_four_places(interval: list[float] | None) -> list[float | None] | No
 
 def mean(values: Iterable[object]) -> float | None:
     return four_places(exact_mean(values))
+
+
+def self_reported(name: str) -> Measure:
+    """A figure that a method records of itself. Tables show it only when asked."""
+    return Measure(name, f"{name} (self-reported)", f"{name} (self-reported)", listed=False)
 
 
 class Metrics(dict[str, float | None]):

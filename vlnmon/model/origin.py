@@ -14,6 +14,7 @@ from vlnmon.model.used_files import UsedFiles
 
 Kind = Literal["agent", "baseline", "person", "study", "predictions", "reported", "absent"]
 """The last is that of a cell whose runs are all missing."""
+DEBUGGING = "a debugging run"
 IMPORTED = "imported"
 """The source of a result that was brought in, and has none of its own."""
 FORMAT = 2
@@ -52,6 +53,8 @@ class Origin:
     ray: str | None = None
     replay_of: str | None = None
     """The run whose recorded answers it was played with."""
+    aside: str | None = None
+    """What else it is, such as a debugging run, if its figures are no result."""
     body: Body = R2R
     """A result that records none had this one."""
     task: Task = R2R_CE
@@ -77,7 +80,7 @@ class Origin:
     @property
     def stands_apart(self) -> str | None:
         """What it is, if it is no measurement of its own, and so is pooled with none."""
-        return f"a replay of {self.replay_of}" if self.replay_of else None
+        return " and ".join(filter(None, [self.replay_of and f"a replay of {self.replay_of}", self.aside])) or None
 
     @property
     def by_people(self) -> bool:

@@ -27,6 +27,8 @@ class AgentsPart:
     end_reason: str | None = None
     """The env's, if it saw the episode to its end."""
     extras: Mapping[str, Any] = field(default_factory=dict)
+    figures: Measured | None = None
+    """Those that the method recorded of itself."""
 
 
 @dataclass(frozen=True, slots=True)

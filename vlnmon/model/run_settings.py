@@ -48,6 +48,8 @@ class RunSettings(BaseModel):
     """Reasoning effort."""
     extra: Annotated[dict[str, Any], Setting(label="Extra", hint="{}")] = {}
     """Settings particular to the harness."""
+    options: Annotated[dict[str, Any] | None, Setting(label="Options", hint="{}")] = None
+    """Values for the options that your harness and condition declare."""
     name: Annotated[str | None, Setting("how", "Name")] = None
     """By default the time of the start."""
     briefing: Annotated[str | None, Setting(label="Briefing")] = None
@@ -58,6 +60,8 @@ class RunSettings(BaseModel):
     """By episode id, in place of the split's."""
     rgb_resolution: Annotated[int, Setting("term", "Resolution (px)", PIXELS, "The body's")] = RESOLUTION
     """The frame's width. By default the body's, whose proportions it keeps."""
+    depth_resolution: Annotated[int | None, Setting("term", "Depth resolution (px)", PIXELS, "The frame's")] = None
+    """The depth's width. By default the frame's."""
     step_budget: Annotated[int, Setting(label="Step budget", range=(1, 10_000))] = STEP_BUDGET
     episode_timeout: Annotated[float, Setting(label="Episode timeout", range=(1, 86_400))] = 2400
     """In seconds. An episode that reaches it is evaluated where it stands."""
@@ -79,8 +83,9 @@ class RunSettings(BaseModel):
         return bool(self.max_episode_cost or self.max_run_cost)
 
     def worded(self, episode: Episode) -> Episode:
-        """With the instruction that this run gives for it."""
-        return replace(episode, instruction=self.instructions[episode.episode_id]) if self.instructions else episode
+        """With the instruction that this run gives for it, of which the split's tokens are not."""
+        given = self.instructions and self.instructions[episode.episode_id]
+        return replace(episode, instruction=given or "", tokens=None) if self.instructions else episode
 
     def recorded(self, name: str) -> object:
         """None for one that a stored run does not say: a default would be made up."""

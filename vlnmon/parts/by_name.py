@@ -64,4 +64,11 @@ def terms_of(spec: RunSettings, method: Method | None, body: Body) -> Terms:
     own = method or Method()
     condition = own.condition.named(spec.condition, own.tool_schemas) if own.condition else CONDITIONS[spec.condition]
     aids = [name for name in condition.aids if not (own.direct and name == CallBudget.name)]
-    return Terms(spec.rgb_resolution, spec.step_budget, body, replace(condition, aids=aids), spec.max_turns)
+    return Terms(
+        spec.rgb_resolution,
+        spec.step_budget,
+        body,
+        replace(condition, aids=aids),
+        spec.max_turns,
+        spec.depth_resolution,
+    )

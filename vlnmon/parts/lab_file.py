@@ -2,16 +2,17 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, field_validator
 
 from bridges.body import BODIES
 from bridges.tasks import known_measures
 from bridges.tools.conditions import CONDITIONS
 from vlnmon.foreign import FOLDERS_OF_OTHERS
 from vlnmon.formats import Json, by_file
-from vlnmon.formats.yaml_files import YamlFile, write_yaml
+from vlnmon.formats.loose import fields
+from vlnmon.formats.yaml_files import YamlFile, with_types, write_yaml
 from vlnmon.harnesses.registry import HARNESSES
 from vlnmon.model import COST, IMPORTED, ConditionEntry, HarnessEntry, MeasureEntry, Price, RunSettings, names
 from vlnmon.model.own_body import BodyEntry
@@ -41,6 +42,14 @@ class LabFile(BaseModel, frozen=True, extra="forbid"):
     bodies: Entries[BodyEntry] = {}
     measures: Entries[MeasureEntry] = {}
     prices: Annotated[dict[str, Price], _MayBeEmpty] = {}
+
+    @field_validator("harnesses", "conditions", mode="before")
+    @classmethod
+    def _with_typed_options(cls, entries: Any) -> Any:
+        for entry in fields(entries).values():
+            if "options" in fields(entry):
+                entry["options"] = with_types(entry["options"] or {})
+        return entries
 
 
 def read_lab() -> LabFile:

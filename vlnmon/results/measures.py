@@ -12,7 +12,8 @@ from bridges.errors import Problem
 from bridges.tasks import known_measures
 from bridges.tasks.task import Measure, Unrecorded
 from vlnmon.lab.measures import Measurer, measurers
-from vlnmon.model import COST, Metrics, Played, Result, format_episodes, pooled
+from vlnmon.model import COST, Metrics, Played, Record, Result, format_episodes, pooled
+from vlnmon.model.metrics import self_reported
 from vlnmon.results.episodes.facts import in_the_splits, remembered, walk_of
 from vlnmon.results.episodes.moves import cut_poses
 
@@ -25,15 +26,14 @@ def columns_of(results: Sequence[Result], ranked: bool = False) -> list[Measure]
     telling = [each for each in results if each.scored or each.reported] or results
     tasks = sorted({each.origin.task.name: each.origin.task for each in telling}.values(), key=lambda task: task.name)
     of_tasks = (measure for task in tasks for measure in (task.ranked if ranked else task.measures) if measure.listed)
-    return list({each.name: each for each in chain(of_tasks, *(result.labs_measures for result in results))}.values())
+    of_the_lab = (measure for result in results for measure in result.labs_measures if measure.listed)
+    return list({each.name: each for each in chain(of_tasks, of_the_lab)}.values())
 
 
 def measure_named(name: str, results: Iterable[Result]) -> Measure:
     """By its name, or by its label or heading in any case."""
     known = known_measures(*(measure for result in results for measure in result.measures), COST)
-    by_word = {
-        word.lower(): each for each in reversed(known.values()) for word in (each.name, each.label, each.heading)
-    }
+    by_word = {word: each for each in reversed(known.values()) for word in each.words}
     if (found := known.get(name) or by_word.get(name.lower())) is None:
         raise Problem(f"Unknown metric {name!r}: choose from {', '.join(each.heading for each in known.values())}.")
     return found
@@ -46,15 +46,43 @@ def measure_columns(result: Result, values: Metrics, taken: Container[str], name
 
 
 def measured(result: Result) -> Result:
-    """With the lab's measures in its records. A fault in one is named, and hides nothing else."""
+    """With the lab's measures in its records, and the figures that its method recorded."""
+    if result.labs_measures or result.reported:
+        return result
+    if result.repeats:
+        runs = list(map(measured, result.repeats))
+        return result if runs == list(result.repeats) else pooled(result.name, runs, result.absent)
+    return _with_its_figures(_with_labs_measures(result))
+
+
+def _with_its_figures(result: Result) -> Result:
+    """One that has the name of a measure of the lab's gives way, as `reported_NAME`."""
+    scored = result.scored if result.origin.methods else []
+    taken = {each.name for each in result.labs_measures}
+    names = {
+        name: f"reported_{name}" if name in taken else name for each in scored for name in each.agent.figures or ()
+    }
+    if not names:
+        return result
+
+    def with_figures(record: Record) -> Record:
+        figures = record.agent.figures or Metrics()
+        return replace(
+            record, metrics=Metrics(record.metrics | {shown: figures[name] for name, shown in names.items()})
+        )
+
+    played = [replace(each, record=with_figures(each.score)) if each.score else each for each in result.played]
+    return replace(result, played=played, labs_measures=(*result.labs_measures, *map(self_reported, names.values())))
+
+
+def _with_labs_measures(result: Result) -> Result:
+    """A fault in one is named, and hides nothing else."""
     try:
         own, unread = measurers(), None
     except Problem as problem:
         own, unread = [], f"Any measures of the lab's are left out. {problem}"
-    if not (own or unread) or result.labs_measures or result.reported:
+    if not (own or unread):
         return result
-    if result.repeats:
-        return pooled(result.name, list(map(measured, result.repeats)), result.absent)
     if unread:
         return replace(result, measure_faults=(unread,))
     faults: dict[tuple[str, str], list[int]] = defaultdict(list)

@@ -5,9 +5,10 @@ from typing import Any
 
 from bridges.errors import Problem
 from vlnmon.foreign import to_repeat
-from vlnmon.formats import SECRET
-from vlnmon.model import RunSettings, format_episodes
+from vlnmon.formats import SECRET, Json
+from vlnmon.model import Method, RunSettings, format_episodes
 from vlnmon.parts.by_name import name_of
+from vlnmon.parts.lab_file import read_lab
 from vlnmon.runs.replay import replay_request
 from vlnmon.runs.request import Local, local_request
 from vlnmon.store import StoredRun, find_run
@@ -37,9 +38,20 @@ def request_like(name: str | Path, replay: bool = False, /, **given: Any) -> tup
     if "body" in given:
         settings.pop("rgb_resolution", None)
     settings.update(earlier_bodies=[origin.body])
-    settings |= given | {"extra": settings.get("extra", {}) | given.get("extra", {})}
+    if given.keys() & {"harness", "condition"}:
+        settings.update(options=_still_declared(settings | given, settings.get("options") or {}))
+    settings |= given | {key: (settings.get(key) or {}) | given.get(key, {}) for key in ("extra", "options")}
     if replay:
         return *replay_request(run, settings, bool(given.keys() & {"episodes", "episode_ids"})), cautions
     if SECRET in str(settings["extra"]):
         raise Problem("A secret is never stored. Give it again, with --extra.")
     return *local_request(**settings), cautions
+
+
+def _still_declared(settings: Json, options: Json) -> Json:
+    lab = read_lab()
+    now = Method(
+        harness=lab.harnesses.get(str(settings.get("harness"))),
+        condition=lab.conditions.get(settings.get("condition", "")),
+    )
+    return {name: value for name, value in options.items() if name in now.options}

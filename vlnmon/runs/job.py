@@ -26,6 +26,9 @@ from vlnmon.settings import settings
 from vlnmon.store import RunFolder, StoredRun, SummaryWriter, inside, stored_run, take_lock, write_progress
 from vlnmon.store.layout import free_name
 
+DEBUGGING_SEC = 2_000_000
+"""As good as no limit, and within what any harness can be told."""
+
 
 @dataclass(frozen=True)
 class Job(Plan):
@@ -48,6 +51,15 @@ class Job(Plan):
     def has_a_total_cap(self) -> bool:
         """Its own, or its experiment's."""
         return bool(self.spec.max_run_cost) or self.budgeted
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """With the defaults of those that changed code has added."""
+        return (self.method.options if self.method else {}) | (self.spec.options or {})
+
+    @property
+    def episode_timeout(self) -> float:
+        return DEBUGGING_SEC if self.local.terminal else self.spec.episode_timeout
 
     @property
     def has_a_cap(self) -> bool:

@@ -17,6 +17,7 @@ from vlnmon.parts.by_name import body_for, entries_for, harness_of, terms_of
 from vlnmon.runs import provenance, standard
 from vlnmon.runs.briefing import read_briefing
 from vlnmon.runs.checks import require_ready
+from vlnmon.runs.options import options_of
 from vlnmon.runs.request import NAMES_ONLY, Local
 from vlnmon.runs.validation import (
     checked,
@@ -67,6 +68,8 @@ def planned(request: RunSettings, local: Local = NAMES_ONLY, budgeted: bool = Fa
         spec = spec.model_copy(update={"briefing": read_briefing(file)})
     spec = checked(spec, harness)
     require_no_secret(entries and entries.model_dump(), "Its entry in vlnmon.yaml")
+    if local.terminal and (spec.detach or local.ray or not (entries and entries.has_python)):
+        raise Problem("--debug is for a Python agent or tool of your own, and takes neither --detach nor --ray.")
     named = local.split_file or spec.split
     split = standard.split_named(named) if spec.standard else find_split(named)
     if local.episode_ids:
@@ -80,6 +83,7 @@ def planned(request: RunSettings, local: Local = NAMES_ONLY, budgeted: bool = Fa
     require_effort(spec, harness)
     require_vouched(spec, entries, budgeted)
     require_instructions(spec, split, episodes)
+    spec = spec.model_copy(update={"options": options_of(spec, entries)})
     whole = RunSettings.model_validate(
         spec.model_dump() | {"split": split.name, "body": body.name, "rgb_resolution": width}
     )

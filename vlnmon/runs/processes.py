@@ -117,7 +117,12 @@ class BatchProcesses:
             if not self._stop_asked:
                 command = [sys.executable, "-P", "-u", "-m", "driver"]  # -P, or a user's driver.py would shadow ours
                 self._driver = spawn(
-                    command, orders, stdout=log, stderr=log, env=environment, pass_fds=self.batch.locks
+                    command,
+                    orders,
+                    stdout=log,
+                    stderr=log,
+                    env=environment,
+                    pass_fds=[*self.batch.locks, *self.batch.jobs[0].local.terminal],
                 )
 
     def _watch(self) -> None:

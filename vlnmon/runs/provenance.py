@@ -15,6 +15,7 @@ from vlnmon.formats import Journal, dumps, loads
 from vlnmon.lab.used import Present
 from vlnmon.model import Hashes, Method, Origin, Resumed, RunSettings, words
 from vlnmon.model.identity import GEOMETRY, Identity, hash_of_text, identity_of
+from vlnmon.model.origin import DEBUGGING
 from vlnmon.parts.by_name import harness_of, terms_of
 from vlnmon.runs import briefing
 from vlnmon.runs.checks import world_versions
@@ -36,6 +37,7 @@ def new_origin(
         split_file=str(split.path) if local.split_file else None,
         ray=local.ray,
         replay_of=local.replay_of.name if local.replay_of else None,
+        aside=" and ".join(filter(None, [local.subset, DEBUGGING if local.terminal else None])) or None,
         body=body,
         task=split.task,
         methods=(method,) if method else (),

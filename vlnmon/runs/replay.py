@@ -12,19 +12,20 @@ from unittest.mock import patch
 
 from bridges.errors import Problem
 from bridges.guest.base_urls import BASE_URLS
-from vlnmon.formats import Json, learn_secrets, without_secrets
+from vlnmon.formats import SECRET, Json, learn_secrets, without_secrets
 from vlnmon.model import Method, RunSettings, format_episodes, parse_episodes
 from vlnmon.parts.lab_file import FILE, read_lab, write_lab
 from vlnmon.runs.request import Local, local_request
 from vlnmon.settings import settings
 from vlnmon.store import StoredRun
 
-NO_KEY = "no-key-in-a-replay"
 NOWHERE = "http://replay.invalid"
 
 
 def replay_request(run: StoredRun, given: Json, has_episodes: bool) -> tuple[RunSettings, Local]:
     """By default of all its scored episodes. It costs nothing, so it has no caps."""
+    if run.origin.replay_of:
+        raise Problem(f"{run.name} is a replay itself. Replay {run.origin.replay_of}.")
     entry = run.origin.method.harness
     if not (run.origin.ours and entry and entry.gateway and run.result.scores):
         raise Problem(
@@ -43,10 +44,12 @@ def _with_no_key(method: Method) -> dict[str, str]:
     learn_secrets()
     scripts = b"".join(path.read_bytes() for path in map(Path, method.files) if path.is_file() and path.suffix == ".py")
     asked_for = (name.decode() for name in re.findall(rb"""["']([A-Z0-9_]*API_KEY[A-Z0-9_]*)["']""", scripts))
-    secret = (name for name, value in os.environ.items() if "KEY" in name and without_secrets(value) != value)
+    secret = (
+        name for name, value in os.environ.items() if re.search("KEY|AUTH", name) and without_secrets(value) != value
+    )
     keys = [*(base.keys[0] for base in BASE_URLS.values()), *asked_for, *secret]
     nowhere = {name: re.sub("https://[^/]+", NOWHERE, base.default) for name, base in BASE_URLS.items()}
-    return dict.fromkeys(keys, NO_KEY) | nowhere
+    return dict.fromkeys(keys, SECRET) | nowhere
 
 
 def code_that_came_with(run: StoredRun) -> list[Path]:

@@ -13,6 +13,7 @@ from bridges.body import Body
 from bridges.errors import Problem
 from bridges.splits import SUFFIXES, stem_of
 from vlnmon.formats.users_files import read_episode_ids, read_instructions
+from vlnmon.lab.notebook import is_from_a_cell, written_out
 from vlnmon.lab.strays import GUEST_MARK
 from vlnmon.model import RunSettings, first_fault
 from vlnmon.model.method import is_target
@@ -35,6 +36,10 @@ class Local:
     """The folder of the run from whose logs each model call is answered."""
     variables: dict[str, str] = field(default_factory=dict)
     """For the lab's code, in place of ours."""
+    terminal: tuple[int, ...] = ()
+    """To debug: descriptors of the command's own input and outputs, for the lab's code."""
+    subset: str | None = None
+    """How its episodes were picked from another run's."""
 
 
 NAMES_ONLY = Local()
@@ -90,6 +95,8 @@ def local_request(
 
 
 def _target_of(agent: Any) -> str:
+    if is_from_a_cell(agent):
+        return written_out(agent)
     file = Path(getattr(inspect.getmodule(agent), "__file__", None) or "")
     name = getattr(agent, "__qualname__", "")
     if not (file.is_file() and name.isidentifier()):

@@ -22,7 +22,7 @@ PAGES_PREFIX = "ui"
 TIERS = ("default", "max")
 OF_THE_SERVER = {"api_base", "num_ctx"}
 """Extras that say how a model is served, and so are no override."""
-_NOT_SET = ("briefing", "first_prompt", "instructions", "language", "max_episode_cost")
+_NOT_SET = ("briefing", "first_prompt", "instructions", "language", "max_episode_cost", "depth_resolution")
 _LIMITS = {"rgb_resolution": RESOLUTION, "step_budget": STEP_BUDGET, "episode_timeout": 2400}
 
 

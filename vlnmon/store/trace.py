@@ -2,6 +2,7 @@
 
 import contextlib
 import fcntl
+import io
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -20,6 +21,7 @@ from vlnmon.store.attempts import counted_in
 from vlnmon.store.layout import RunFolder, check_name, inside
 from vlnmon.store.liveness import is_live
 
+SMALL_PX = 512
 IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".gif")
 
 
@@ -62,6 +64,19 @@ class Trace:
         if not path.is_file():
             raise NotFound(f"Episode {self.index} has no frame {name!r}.")
         return path
+
+    def small_frame(self, name: str) -> bytes | None:
+        """As a JPEG, at a twentieth of the PNG's size. None for one that is gone or damaged."""
+        from PIL import Image
+
+        try:
+            with Image.open(self.frame(name)) as image:
+                picture = image.convert("RGB")
+        except (Problem, OSError, Image.DecompressionBombError):
+            return None
+        picture.thumbnail((SMALL_PX, SMALL_PX))
+        picture.save(file := io.BytesIO(), "JPEG", quality=80)
+        return file.getvalue()
 
     @property
     def pose_file(self) -> Path:

@@ -23,10 +23,11 @@ def _mesh_of(scene_id: str) -> Mesh:
 
 
 class DemoSimulator:
-    def __init__(self, split: Split, resolution: int, body: Body) -> None:
+    def __init__(self, split: Split, resolution: int, body: Body, depth_resolution: int) -> None:
         self._body = body
         self._resolution = resolution
-        self._view: tuple[np.ndarray, np.ndarray] | None = None
+        self._depth_resolution = depth_resolution
+        self._views: dict[int, tuple[np.ndarray, np.ndarray]] = {}
 
     def reset(self, episode: Episode) -> Pose:
         self._scene_id = known_scene(episode.scene_id)
@@ -37,7 +38,7 @@ class DemoSimulator:
         self._tilt = 0
         self._routes = Routes(self._floor, [self._floor.snapped((goal[0], goal[2])) for goal in episode.goals])
         self._distance = self._routes.distance(self._on_floor)
-        self._view = None
+        self._views = {}
         return self._pose()
 
     def step(self, move: int) -> Pose:
@@ -48,12 +49,12 @@ class DemoSimulator:
             self._point, self._distance = end, self._routes.distance(end)
         self._yaw += self._body.turn_of(move)
         self._tilt = self._body.tilted(self._tilt, move)
-        self._view = None
+        self._views = {}
         return self._pose(collided)
 
     def move_to(self, position: list[float], heading: float) -> Pose:
         x, self._height, z = position
-        self._point, self._yaw, self._view = (x, z), heading, None
+        self._point, self._yaw, self._views = (x, z), heading, {}
         self._distance = self._routes.distance(self._floor.nearest(self._point))
         return self._pose()
 
@@ -62,10 +63,10 @@ class DemoSimulator:
         return abs(y - FLOOR_Y) < 0.5 and math.dist((x, z), self._floor.nearest((x, z))) < 0.02
 
     def rgb(self) -> np.ndarray:
-        return self._look()[0]
+        return self._look(self._resolution)[0]
 
     def depth(self) -> np.ndarray:
-        return self._look()[1]
+        return self._look(self._depth_resolution)[1]
 
     def plan(self) -> list[int]:
         return self._routes.actions(self._on_floor, self._yaw, self._body)
@@ -74,7 +75,7 @@ class DemoSimulator:
         return [[[x, self._height, z] for x, z in triangle] for triangle in self._floor.triangles()]
 
     def close(self) -> None:
-        self._view = None
+        self._views = {}
 
     @property
     def _on_floor(self) -> Point:
@@ -84,11 +85,11 @@ class DemoSimulator:
     def _pose(self, collided: bool = False) -> Pose:
         return Pose([self._point[0], self._height, self._point[1]], facing(self._yaw), self._distance, collided)
 
-    def _look(self) -> tuple[np.ndarray, np.ndarray]:
+    def _look(self, width: int) -> tuple[np.ndarray, np.ndarray]:
         from bridges.worlds.demo.render import render  # numba is slow to load, and scoring does not need it
 
-        if self._view is None:
+        if width not in self._views:
             mesh = _mesh_of(self._scene_id)
             eye = self._point[0], self._height + self._body.camera_height, self._point[1]
-            self._view = render(mesh, eye, self._yaw, self._resolution, self._body, math.radians(self._tilt))
-        return self._view
+            self._views[width] = render(mesh, eye, self._yaw, width, self._body, math.radians(self._tilt))
+        return self._views[width]

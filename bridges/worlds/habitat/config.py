@@ -17,12 +17,12 @@ from bridges.body import Body
 from bridges.worlds.habitat.registered import FloorSim, MoveTo, Tilt
 
 
-def config_for(resolution: int, body: Body) -> Any:
+def config_for(body: Body, resolution: int, depth_resolution: int) -> Any:
     """Neither has a limit of steps: the env host keeps the budget."""
-    return (_with_yacs if hasattr(habitat, "Config") else _with_hydra)(resolution, body)
+    return (_with_yacs if hasattr(habitat, "Config") else _with_hydra)(body, resolution, depth_resolution)
 
 
-def _with_yacs(resolution: int, body: Body) -> Any:
+def _with_yacs(body: Body, resolution: int, depth_resolution: int) -> Any:
     """Up to habitat-lab 0.2.2."""
     config = habitat.get_config()
     config.defrost()
@@ -43,6 +43,7 @@ def _with_yacs(resolution: int, body: Body) -> Any:
         sensor.WIDTH, sensor.HEIGHT = body.frame_of(resolution)
         sensor.HFOV = body.hfov
         sensor.POSITION = [0.0, body.camera_height, 0.0]
+    simulator.DEPTH_SENSOR.WIDTH, simulator.DEPTH_SENSOR.HEIGHT = body.frame_of(depth_resolution)
     simulator.DEPTH_SENSOR.NORMALIZE_DEPTH = False
     simulator.DEPTH_SENSOR.MIN_DEPTH = 0.0
     simulator.DEPTH_SENSOR.MAX_DEPTH = float(body.max_depth)
@@ -50,7 +51,7 @@ def _with_yacs(resolution: int, body: Body) -> Any:
     return config
 
 
-def _with_hydra(resolution: int, body: Body) -> Any:
+def _with_hydra(body: Body, resolution: int, depth_resolution: int) -> Any:
     from habitat.config.default_structured_configs import ActionConfig
 
     config = habitat.get_config("benchmark/nav/vln_r2r.yaml")
@@ -72,6 +73,7 @@ def _with_hydra(resolution: int, body: Body) -> Any:
             sensor.width, sensor.height = body.frame_of(resolution)
             sensor.hfov = body.hfov
             sensor.position = [0.0, body.camera_height, 0.0]
+        sensors.depth_sensor.width, sensors.depth_sensor.height = body.frame_of(depth_resolution)
         sensors.depth_sensor.normalize_depth = False
         sensors.depth_sensor.min_depth = 0.0
         sensors.depth_sensor.max_depth = body.max_depth

@@ -26,9 +26,9 @@ _TILT, _MOVE_TO = RIGHT + 1, RIGHT + 2
 class HabitatSimulator:
     """It is handed each episode, so habitat's own loader and its order play no part. habitat keeps the last scene."""
 
-    def __init__(self, split: Split, resolution: int, body: Body) -> None:
+    def __init__(self, split: Split, resolution: int, body: Body, depth_resolution: int) -> None:
         self._split = split
-        self._resolution = resolution
+        self._widths = resolution, depth_resolution
         self._body = body
         self._env: Any = None
 
@@ -50,7 +50,7 @@ class HabitatSimulator:
         if self._env is None:
             dataset = VLNDatasetV1()
             dataset.episodes = [placed]
-            self._env = habitat.Env(config_for(self._resolution, self._body), dataset)
+            self._env = habitat.Env(config_for(self._body, *self._widths), dataset)
         self._env.episode_iterator = iter([placed])
         self._seen = self._env.reset()
         self._tilt = 0

@@ -13,8 +13,12 @@ from vlnmon.runs.standard import kept_protocol
 
 
 def board_text(board: list[Standing], form: str) -> str:
+    return written(form, lambda: board_table(board), lambda: list(map(board_row, board)))
+
+
+def board_table(board: list[Standing]) -> Table:
     shown = told_apart(board)
-    return written(form, lambda: Table.of(board_cells(shown), board_notes(shown)), lambda: list(map(board_row, board)))
+    return Table.of(board_cells(shown), board_notes(shown))
 
 
 def board_notes(board: list[Standing]) -> list[str]:

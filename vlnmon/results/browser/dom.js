@@ -18,7 +18,9 @@ function svg(tag, attributes, ...children) {
   return node;
 }
 
+// A page that holds its pictures has an object of them in place of the template.
 function frameUrl(template, name, log = "") {
+  if (typeof template === "object") return template[name] ?? "";
   return template.replace("{name}", encodeURIComponent(name)).replace("{log}", log);
 }
 

@@ -12,13 +12,14 @@ class Stage {
     this.picture = element("img");
     this.caption = element("figcaption");
     this.view = element("figure", "view", this.picture, this.caption);
+    this.own = element("figure", "view own", element("img"), element("figcaption"));
     this.map = svg("svg", { class: "map", role: "img", "aria-label": "The walk from above" });
     this.plot = svg("svg", { class: "plot", viewBox: `0 0 ${PLOT.width} ${PLOT.height}`, preserveAspectRatio: "none" });
     this.distance = element("span", "distance");
     this.legend = element("div", "legend");
     this.notes = element("div", "notes");
     this.curve = element("div", "curve", this.plot, this.distance);
-    const pictures = element("div", "pictures", this.view, this.map);
+    const pictures = element("div", "pictures", this.view, this.own, this.map);
     this.root = element("div", "stage", words("b", "", title), pictures, this.legend, this.notes, this.curve);
     this.map.onclick = (click) => pick(this.stepNear(click));
     this.plot.onclick = ({ clientX }) => {
@@ -31,6 +32,7 @@ class Stage {
   take(walk, span) {
     Object.assign(this, { walk, span: Math.max(span, 1), floor: null });
     this.view.hidden = !(this.frame && walk.frames.length);
+    this.own.hidden = !(this.frame && walk.shown.length);
     this.map.style.display = walk.size ? "" : "none";
     this.map.setAttribute("viewBox", `0 0 ${walk.size ?? 1} ${walk.size ?? 1}`);
     const keys = Object.entries(walk.legend).map(([name, colour]) => {
@@ -62,6 +64,16 @@ class Stage {
     for (const end of ["x1", "x2"]) this.now.setAttribute(end, (step * PLOT.width) / this.span);
     this.distance.textContent = distance == null ? "" : `${distance.toFixed(1)} m to the goal`;
     if (!this.view.hidden) this.showFrame(step);
+    if (!this.own.hidden) this.showOwn(step);
+  }
+
+  // The last that the method had shown by then.
+  showOwn(step) {
+    const [, name, caption] = this.walk.shown.findLast(([at]) => at <= step) ?? [0, null, "Nothing shown yet"];
+    const [picture, words] = this.own.children;
+    picture.hidden = !name;
+    if (name && picture.alt !== name) Object.assign(picture, { src: frameUrl(this.frame, name, this.walk.log), alt: name });
+    words.textContent = caption;
   }
 
   drawFloor(floor) {

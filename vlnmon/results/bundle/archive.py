@@ -70,7 +70,9 @@ def _titles_in(played: list[Played]) -> Iterator[str]:
     for each in {each.folder: each for each in played}.values():
         origin = each.origin
         yield from (origin.settings.harness, origin.settings.condition, origin.body.name, origin.split or "")
-        yield from texts_in([origin.settings.model, origin.settings.extra])
+        yield from texts_in(
+            [origin.settings.model, origin.settings.extra, origin.settings.options, origin.method.options]
+        )
         yield from () if origin.by_people else home_of(RunFolder(each.folder)).parts
         for file in (Path(file) for method in origin.methods for file in method.files):
             yield from (*file.parts, file.stem)

@@ -12,11 +12,9 @@ from vlnmon.results import browser, colours
 from vlnmon.results.bundle.files import home_of
 from vlnmon.results.bundle.redaction import Redaction
 from vlnmon.results.captions import about, tags
-from vlnmon.results.log.entries import entries, gaps_in
 from vlnmon.results.paper.cells import Cells
 from vlnmon.results.paper.table import paper_table
-from vlnmon.results.player.walk import walk_for_player
-from vlnmon.results.report.pages import TEMPLATES, report_of
+from vlnmon.results.report.pages import TEMPLATES, report_of, viewers_data
 from vlnmon.store import RunFolder, Trace
 
 _PARTS = ("log", "player")
@@ -41,7 +39,7 @@ def pages_of(results: list[Result], names: list[str], redaction: Redaction, fram
         for before, place, after in zip([None, *begun], begun, [*begun[1:], None], strict=False):
             played = run.played[place]
             page = {"title": f"{played.source}, episode {played.index}", "about": about(run, played), "notes": []}
-            data = redaction.value(_episode(played)) | {"frame": _frame_url(played, redaction) if frames else None}
+            data = redaction.value(viewers_data(played)) | {"frame": _frame_url(played, redaction) if frames else None}
             template = templates.get_template("episode.html")
             yield f"site/{number}/{place}.html", template.render(page, data=data, before=before, after=after)
 
@@ -49,15 +47,6 @@ def pages_of(results: list[Result], names: list[str], redaction: Redaction, fram
 def _clean(table: Table, redaction: Redaction) -> Markup:
     rows = [[redaction.text(cell) if isinstance(cell, str) else cell for cell in row] for row in table.rows]
     return Markup(to_html(replace(table, headings=list(map(redaction.text, table.headings)), rows=rows)))
-
-
-def _episode(played: Played) -> object:
-    trace = Trace.of(played)
-    return {
-        "entries": list(map(vars, entries(trace.events(), played.origin.task))),
-        "gaps": gaps_in(trace),
-        "walk": vars(walk_for_player(played)),
-    }
 
 
 def _frame_url(played: Played, redaction: Redaction) -> str:

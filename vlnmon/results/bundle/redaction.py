@@ -16,7 +16,8 @@ from vlnmon.model import Origin
 _HOST = re.compile(r"(?<=://)[^\s/\"'\\<>]+[^\s\"'\\<>]*")
 _PART = r"[\w.@+-]+"
 _PATH = re.compile(
-    rf"(?<![\w.:/~)\]<-])(~|(\.\.)?/{_PART})(/{_PART}( {_PART}){{0,3}}(?=/))*/{_PART}/?"
+    rf"(?<![\w.:/~)\]<-])(?!/v1(beta)?/|/chat/completions\b)"
+    rf"(~|(\.\.)?/{_PART})(/{_PART}( {_PART}){{0,3}}(?=/))*/{_PART}/?"
     r"|(?<![\w.])[A-Z]:(\\[\w.@+ -]+)+"
 )
 _EMAIL = re.compile(r"[\w.+-]+@[\w-]+(\.[\w-]+)*\.[A-Za-z]{2,}\b")
@@ -52,7 +53,13 @@ class Redaction:
             names |= {method.commit: "<commit>" for method in origin.methods if method.commit}
             names |= {origin.ray: "<host>"} if origin.ray not in (None, "local") else {}
         self._names = {name: other for name, other in names.items() if name and _can_be_found(name)}
-        given = [pair for each in origins for pair in named_texts([each.settings.extra, each.settings.model])]
+        given = [
+            pair
+            for each in origins
+            for pair in named_texts(
+                [each.settings.extra, each.settings.model, each.settings.options, each.method.options]
+            )
+        ]
         kinds = {text: kind for name, text in given if anonymous and (kind := _kind_of(name, text))}
         self._places = {text: self._numbered(kind, text) for text, kind in kinds.items()}
         self._place = re.compile(rf"(?<![\w.-])({_any_of(self._places)})(?![\w-])")

@@ -73,7 +73,7 @@ def compare(a: Result, b: Result, metric: str | None = None) -> Comparison:
     if not passes:
         raise Problem(" ".join([f"{a.name} and {b.name} have scored no episode in common.", *told([a, b])]))
     repeated = max(len(a.repeats), len(b.repeats)) > 1
-    beside = (each.name for each in a.measures if each in (SPL, *a.labs_measures))
+    beside = (each.name for each in a.measures if each.listed and each in (SPL, *a.labs_measures))
     measures = dict.fromkeys(measure_named(name, [a, b]) for name in (metric or SUCCESS.name, SUCCESS.name, *beside))
     differences = [_difference(a, b, each, repeated) for each in measures]
     tested = differences[0]
@@ -112,11 +112,17 @@ def _pairs(a: Result, b: Result, value: Callable[[Record], float | None]) -> dic
     return {index: (ours[index], theirs[index]) for index in sorted(ours.keys() & theirs.keys())}
 
 
+def _whole_cost(record: Record) -> float | None:
+    return None if record.cost.at_least else record.cost.usd
+
+
 def _difference(a: Result, b: Result, measure: Measure, repeated: bool) -> Difference:
     """The bootstrap is for gaps from -1 to 1, so a measure that is no rate has Student's interval."""
     if measure in a.labs_measures and all(each.metrics[measure.name] in (0, 1, None) for each in a.scored + b.scored):
         measure = replace(measure, binary=True)
-    pairs = _pairs(a, b, lambda record: record.cost.usd if measure is COST else record.metrics[measure.name]).values()
+    pairs = _pairs(
+        a, b, lambda record: _whole_cost(record) if measure is COST else record.metrics[measure.name]
+    ).values()
     gaps = [ours - theirs for ours, theirs in pairs]
     is_drawn = measure.binary or (repeated and measure.unit == PERCENT and all(abs(gap) <= 1 for gap in gaps))
     means = [exact_mean(pair[side] for pair in pairs) for side in (0, 1)]

@@ -10,6 +10,7 @@ from bridges.tools import IMAGE_MARKER
 from vlnmon.formats import read_lines
 from vlnmon.model import Metrics, Played, Tokens, plain, words
 from vlnmon.model import events as e
+from vlnmon.model.metrics import self_reported
 from vlnmon.model.text import dollars
 from vlnmon.store import Trace, is_name
 from vlnmon.store.trace import IMAGE_SUFFIXES
@@ -93,6 +94,8 @@ def _entry(event: e.Event, task: Task) -> Entry:
             return Entry("prompt", f"To {event.model or 'the model'}", event.new, note, frames=pictures)
         case e.ModelAnswer():
             return _answer(event)
+        case e.Shown():
+            return Entry("text", "Agent shows", event.caption, frames=list(filter(is_name, [event.picture])))
         case e.Move():
             return Entry("text", f"Step {event.pose.step}", note=_words_of(task).get(event.pose.action or 0, ""))
         case e.Notice():
@@ -104,7 +107,10 @@ def _entry(event: e.Event, task: Task) -> Entry:
         case e.Bill():
             return _bill(event)
         case e.Closing():
-            return _metrics(event.metrics, task)
+            figures = (event.record.agent.figures if event.record else None) or Metrics()
+            return _metrics(
+                Metrics(event.metrics | {self_reported(name).label: figures[name] for name in figures}), task
+            )
         case e.Unknown():
             return Entry("fold", event.kind or "Event", rows=_rows(event.fields))
 
@@ -183,7 +189,7 @@ def _gist(status: e.ToolStatus) -> str:
 def _bill(bill: e.Bill) -> Entry:
     kind = " (estimate)" if bill.cost.reported is None else ""
     tokens = {words(key).capitalize(): f"{n:,}" for key, n in (bill.usage or {}).items() if type(n) is int and n}
-    cost = "unknown" if bill.cost.usd is None else f"${bill.cost.usd:,.4f}{kind}"
+    cost = "unknown" if bill.cost.usd is None else f"{'at least ' * bill.cost.at_least}${bill.cost.usd:,.4f}{kind}"
     facts = {"Ending": bill.ending, "Cost": cost, "Turns": bill.turns, **tokens}
     rows = [(key, plain(value)) for key, value in facts.items() if value is not None]
     if bill.names_its_error:

@@ -7,9 +7,6 @@ import tempfile
 from dataclasses import asdict
 from pathlib import Path
 
-from PIL import Image
-
-from bridges.errors import Problem
 from vlnmon.formats import dumps
 from vlnmon.model import Played, Result
 from vlnmon.results.captions import about
@@ -19,7 +16,6 @@ from vlnmon.store import Trace
 TEMPLATE = Path(__file__).with_name("log.typ")
 FONTS = TEMPLATE.with_name("fonts")
 """For RxR's Hindi and Telugu, which few servers have a font for."""
-FRAME_PX = 512
 _COMPILE = (
     "import sys, typst; sys.stdout.buffer.write(typst.compile(sys.argv[1], font_paths=sys.argv[2:], pdf_tags=False))"
 )
@@ -45,12 +41,8 @@ def log_pdf(result: Result, played: Played) -> bytes:
 
 
 def _jpeg(trace: Trace, name: str, target: Path) -> str | None:
-    """A twentieth of the PNG's size. None for a frame that is gone or damaged, which the page then names."""
-    try:
-        with Image.open(trace.frame(name)) as image:
-            picture = image.convert("RGB")
-    except (Problem, OSError, Image.DecompressionBombError):
+    """None for a frame that is gone or damaged, which the page then names."""
+    if (small := trace.small_frame(name)) is None:
         return None
-    picture.thumbnail((FRAME_PX, FRAME_PX))
-    picture.save(target, quality=80)
+    target.write_bytes(small)
     return target.name

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
 
+from vlnmon.formats.loose import fields
 from vlnmon.model import COST, Record, Result, Spend, exact_mean, format_episodes, plain
 from vlnmon.model.caveats import Caveat, of_a_cell
 from vlnmon.model.identity import FILE
@@ -55,12 +56,12 @@ class Row:
         result = max(self.runs, key=lambda run: bool(run.scored))
         origin = result.origin
         terms = dict(result.identity.terms)
-        extra = terms.pop("extra", None)
+        keyed = {kind: fields(terms.pop(kind, None)) for kind in ("options", "extra")}
         if origin.by_people:
             terms = {"harness": "people", **terms}
         elif origin.by_a_harness:
             terms.update(briefing=briefing_of(result))
-        extras = {f"extra.{key}": value for key, value in extra.items()} if isinstance(extra, dict) else {}
+        extras = {f"{kind}.{key}": value for kind, own in keyed.items() for key, value in own.items()}
         if result.reported:
             return terms | {"split": self.split}
         if origin.kind == "absent":

@@ -97,7 +97,8 @@ def paper_table(cells: Cells, metrics: Names = None, rows: Names = None, columns
 
 
 def _heading(setting: str) -> str:
-    usual = setting.removeprefix(FILE) if setting.startswith(FILE) else words(setting).capitalize()
+    own = setting.removeprefix(FILE).removeprefix("options.")
+    usual = own if own != setting else words(setting).capitalize()
     return _HEADINGS.get(setting, usual)
 
 

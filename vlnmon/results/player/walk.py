@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, replace
 
 from bridges.body import Pose
 from bridges.errors import Problem
-from bridges.tools.frames import DEPTH_SUFFIX, step_of
+from bridges.tools.frames import DEPTH_SUFFIX, SHOWN_PREFIX, step_of
 from vlnmon.formats import Json
 from vlnmon.model import Played
-from vlnmon.model.events import Reply
+from vlnmon.model.events import Reply, Shown
 from vlnmon.results.episodes.moves import cut_poses, executed
 from vlnmon.results.player.drawing import SIZE, outline, path_of, pixels
 from vlnmon.results.player.floor_map import NO_MAP, WalkMap
@@ -19,6 +19,8 @@ from vlnmon.store import Trace
 class Playable:
     frames: list[tuple[int, str]]
     """Each with the step at which it was seen."""
+    shown: list[tuple[int, str, str]]
+    """The method's own pictures, in the same way, and with their captions."""
     steps: list[Json] = field(default_factory=list)
     floors: dict[str, list[Json]] = field(default_factory=dict)
     legend: dict[str, str] = field(default_factory=dict)
@@ -30,7 +32,7 @@ class Playable:
 def walk_for_player(
     played: Played, others: dict[str, list[Pose]] | None = None, beside: Played | None = None
 ) -> Playable:
-    found = Playable([(step_of(name), name) for name in frames_seen(played)])
+    found = Playable([(step_of(name), name) for name in frames_seen(played)], _shown(Trace.of(played)))
     if (walk := WalkMap.of(played, others, beside)) is None:
         found.notes.append(NO_MAP if played.record else "The map appears when the episode starts.")
         found.steps.append({"call": None})
@@ -61,3 +63,8 @@ def frames_seen(played: Played) -> list[str]:
     else:
         names = [name for event in trace.events() if isinstance(event, Reply) for name in event.frames]
     return [name for name in names if not name.endswith(DEPTH_SUFFIX)]
+
+
+def _shown(trace: Trace) -> list[tuple[int, str, str]]:
+    events = trace.events() if any(trace.attempt.live(trace.index).glob(f"{SHOWN_PREFIX}0001*")) else []
+    return [(each.step, each.picture, each.caption) for each in events if isinstance(each, Shown)]

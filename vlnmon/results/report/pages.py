@@ -10,18 +10,20 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader
 
 from bridges.errors import Problem
-from vlnmon.formats import figure
+from vlnmon.formats import Json, figure
 from vlnmon.model import Played, Result, plain, words
+from vlnmon.results import browser, colours
 from vlnmon.results.board.standings import standings
 from vlnmon.results.board.table import board_cells
 from vlnmon.results.captions import about, settings_of, tags
 from vlnmon.results.episodes.notes import Notes
 from vlnmon.results.episodes.rows import episode_rows
 from vlnmon.results.failures.causes import failure_of
-from vlnmon.results.log.entries import whole_log
+from vlnmon.results.log.entries import entries, gaps_in, whole_log
 from vlnmon.results.measures import columns_of
 from vlnmon.results.player.drawing import to_svg
 from vlnmon.results.player.floor_map import WalkMap
+from vlnmon.results.player.walk import walk_for_player
 from vlnmon.store import RunFolder, Trace
 
 TEMPLATES = Environment(
@@ -45,6 +47,27 @@ def log_html(result: Result, played: Played) -> str:
         entries=shown,
         images=images,
         map=_inline("image/svg+xml", to_svg(walk.at()).encode()) if walk else None,
+    )
+
+
+def viewers_data(played: Played) -> Json:
+    """All that the log and the player need of an episode, where there is no server to ask."""
+    trace = Trace.of(played)
+    shown = list(map(vars, entries(trace.events(), played.origin.task)))
+    return {"entries": shown, "gaps": gaps_in(trace), "walk": vars(walk_for_player(played))}
+
+
+def player_html(result: Result, played: Played) -> str:
+    data, trace = viewers_data(played), Trace.of(played)
+    names = {name for entry in data["entries"] for name in entry["frames"]}
+    frames = {name: _inline("image/jpeg", small) for name in names if (small := trace.small_frame(name))}
+    parts = "log", "player", "episode"
+    inside = {"script": browser.script(*parts), "style": colours.CSS_VARIABLES + browser.style(*parts)}
+    return TEMPLATES.get_template("player.html").render(
+        inside,
+        title=f"{played.source}, episode {played.index}",
+        about=about(result, played),
+        data=data | {"frame": frames},
     )
 
 

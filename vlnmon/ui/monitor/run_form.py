@@ -53,7 +53,7 @@ def main_fields() -> RunSettings:
 
 
 def _key(name: str, harness: str) -> str:
-    return f"{harness}_{name}" if name in ("tier", "extra") else name
+    return f"{harness}_{name}" if name in ("tier", "extra", "options") else name
 
 
 def more_fields(harness: str) -> None:
@@ -98,6 +98,7 @@ def settings_in(main: RunSettings) -> RunSettings:
     given |= main.model_dump(exclude_unset=True)
     try:
         given["extra"] = loads(str(given.get("extra", "")).strip() or "{}")
+        given["options"] = loads(str(given.get("options", "")).strip() or "null")
         given["name"] = given.get("name", "").strip() or None
         changed = {
             key: value for key, value in given.items() if value != getattr(DEFAULTS, key) or key == "rgb_resolution"
@@ -107,4 +108,4 @@ def settings_in(main: RunSettings) -> RunSettings:
     except ValidationError as error:
         raise Problem("{}: {}.".format(*first_fault(error))) from error
     except ValueError as error:
-        raise Problem(f'Extra must be JSON, like {{"seed": 1}}: {error}.') from error
+        raise Problem(f'Extra and Options must be JSON, like {{"seed": 1}}: {error}.') from error
