@@ -60,7 +60,7 @@ NO_FRAMES = """
 import sys
 if "driver" in sys.orig_argv:
     from driver.pictures import PictureFiles
-    PictureFiles.save = PictureFiles.mark_as_latest = lambda *_: None
+    PictureFiles.save = lambda *_: None
 """
 Pairs = list[tuple[float, float]]
 
@@ -77,7 +77,6 @@ def in_turn(lab: Lab, ours: list[object], floor: list[object]) -> tuple[Pairs, P
     for number in range(ROUNDS):
         before = _cpu_of(begun[0].pid)
         wall, _ = _round(lab, f"ours{number}")
-        _until_idle(lab)
         cpu = _cpu_of(begun[0].pid) - before
         bare_wall, bare_cpu = _round(lab, f"floor{number}")
         walls.append((wall / len(WALK), bare_wall / len(WALK)))
@@ -91,13 +90,6 @@ def _round(lab: Lab, name: str) -> list[float]:
     (lab.folder / name).touch()
     until((lab.folder / f"{name}.json").exists)
     return list(json.loads((lab.folder / f"{name}.json").read_text()))
-
-
-def _until_idle(lab: Lab) -> None:
-    """Frames that are packed later count too."""
-    sizes = -1
-    while sizes != (sizes := sum(path.stat().st_size for path in lab.outputs.glob("*/*/live_0/obs_*"))):
-        time.sleep(0.1)
 
 
 def _cpu_of(pid: int) -> float:

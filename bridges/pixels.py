@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import io
-import struct
-import zlib
 from dataclasses import dataclass
 from typing import Any
 
@@ -37,13 +35,3 @@ class Pixels(Sendable):
         file = io.BytesIO()
         Image.fromarray(self.as_array()).save(file, "PNG", compress_level=1)  # the default costs more than rendering
         return file.getvalue()
-
-    def as_unpacked_png(self) -> bytes:
-        """In a twentieth of the time. Pillow would filter each row even where it is told not to pack."""
-        height, width, *colours = self.shape
-        row, data = len(self.data) // height, memoryview(self.data)
-        rows = b"\0".join([b"", *(data[start : start + row] for start in range(0, len(data), row))])
-        head = struct.pack("!IIBB3x", width, height, 8, 2 if colours else 0)
-        chunks = (b"IHDR" + head, b"IDAT" + zlib.compress(rows, 0), b"IEND")
-        framed = ((struct.pack("!I", len(each) - 4), each, struct.pack("!I", zlib.crc32(each))) for each in chunks)
-        return b"".join([b"\x89PNG\r\n\x1a\n", *(piece for pieces in framed for piece in pieces)])

@@ -13,10 +13,10 @@ def drive(batch_json: str, hosts: list[list[str]]) -> None:
     # Imported here, so that the lifeline is in place during these slow imports.
     from bridges.errors import Problem
     from bridges.host.client import HostClient
+    from driver.episode import STOPPING
     from driver.harnesses import guard_secrets_of, prepare
     from driver.loop import Loop
     from driver.scrub import guard_output, scrub
-    from driver.stopping import STOPPING
     from driver.workers import LocalWorker
     from vlnmon.formats.json_files import cannot_write
     from vlnmon.model import Progress

@@ -16,7 +16,6 @@ from driver.own.relay import Relay
 from driver.recorder import Recorder
 from driver.scrub import scrub
 from driver.session import Session
-from driver.stopping import STOPPING
 from vlnmon.formats.records import read_record, write_record
 from vlnmon.model import AgentsPart, Ending, Fault, Metrics, Record
 from vlnmon.model.endings import AGENTS_ENDINGS, CURES
@@ -27,6 +26,9 @@ from vlnmon.store.trace import save_floor
 HALT_GRACE_SEC = 20
 STOP_GRACE_SEC = 3
 BY_END_REASON = {STOP_CALLED: Ending.STOP, OUT_OF_STEPS: Ending.STEP_BUDGET}
+
+STOPPING = threading.Event()
+"""The run is ending. An episode that the env saw to its end is still scored; the others get no record."""
 
 
 def play_episode(host: HostClient, guests: Guests, index: int, attempt: int) -> Record:

@@ -11,10 +11,9 @@ from typing import Literal
 
 from bridges.errors import Problem
 from bridges.host.client import HostLost
-from driver.episode import STOP_GRACE_SEC, unplayed
+from driver.episode import STOP_GRACE_SEC, STOPPING, unplayed
 from driver.lane import Lane
 from driver.queue import EpisodeQueue, Provider
-from driver.stopping import STOPPING
 from driver.workers import Worker
 from vlnmon.formats import read_our_origin
 from vlnmon.gpus import most_used_mib, visible_gpus

@@ -8,16 +8,15 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, BinaryIO
 
 from bridges.body import Pose
 from bridges.host import RanCall
 from bridges.host.client import HostLost, Placement
 from bridges.pixels import Pixels
-from bridges.tools.frames import DEPTH_SUFFIX
+from bridges.tools.frames import DEPTH_SUFFIX, LATEST
 from driver.pictures import PictureFiles
 from driver.scrub import scrub
-from driver.stopping import STOPPING
 from vlnmon.formats import append_line, write_event
 from vlnmon.formats.records import write_cost
 from vlnmon.formats.side_files import Route, write_action, write_pose
@@ -65,7 +64,6 @@ class Recorder(contextlib.ExitStack):
         self._actions = self.enter_context(self._open("actions.log"))
         self._bill = self.enter_context(self._open(folder.bill(index).name))
         self._pictures = PictureFiles(self._live, self._open)
-        self.callback(lambda: self._pictures.close(packs_the_rest=not STOPPING.is_set()))
         self.callback(self._shut)
 
     @property
@@ -99,7 +97,7 @@ class Recorder(contextlib.ExitStack):
         """One that is no frame of a tool's."""
         with self._writing():
             if not self._closed:
-                self._pictures.save(name, picture)
+                self._pictures.save(picture, name)
 
     def bill(self, cost: Cost) -> None:
         """What the attempt has cost so far, in case that it never gets to close its log."""
@@ -127,9 +125,8 @@ class Recorder(contextlib.ExitStack):
                 self.tool_calls[call.call.name] += 1
                 for part in call.output.parts:
                     if part.frame:
-                        self._pictures.save(part.frame, part.pixels or base64.b64decode(part.png or ""))
-                    if part.frame and not part.frame.endswith(DEPTH_SUFFIX):
-                        self._pictures.mark_as_latest(part.frame)
+                        names = [part.frame] if part.frame.endswith(DEPTH_SUFFIX) else [part.frame, LATEST]
+                        self._pictures.save(part.pixels or base64.b64decode(part.png or ""), *names)
                 self._unanswered[call.call.id] = call
                 append_line(self._actions, {"t": self.elapsed, **scrub(write_action(call))})
             for pose in poses if not self._closed else []:
@@ -158,8 +155,8 @@ class Recorder(contextlib.ExitStack):
                 self.write_error = error
                 raise
 
-    def _open(self, name: str, mode: str = "wb") -> Any:
-        return open(name, mode, opener=lambda path, flags: os.open(path, flags, 0o666, dir_fd=self._live))
+    def _open(self, name: str) -> BinaryIO:
+        return open(name, "wb", opener=lambda path, flags: os.open(path, flags, 0o666, dir_fd=self._live))
 
     def _shut(self) -> None:
         with self._lock:

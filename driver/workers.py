@@ -4,9 +4,8 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from bridges.host.client import HostClient
-from driver.episode import play_episode
+from driver.episode import STOPPING, play_episode
 from driver.own.guests import Guests
-from driver.stopping import STOPPING
 from vlnmon.model import Record
 from vlnmon.runs.job import Job
 

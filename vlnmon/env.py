@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import gymnasium
 import numpy as np
@@ -47,7 +47,7 @@ class _SharedInstructions(Sequence[str]):
         return self._read()
 
 
-read_from_shared_memory.register(InstructionSpace, _SharedInstructions)
+read_from_shared_memory.register(InstructionSpace, cast(Any, _SharedInstructions))
 
 
 class Env(gymnasium.Env[Json, Any]):

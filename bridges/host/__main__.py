@@ -27,6 +27,7 @@ class Host(ThreadingHTTPServer):
         self.socket.close()
         self.socket = socket.socket(fileno=listening)
         self._secret = secret
+        self._is_watched = False
         self._service = HostService(split)
         # One thread does all the world's work: that orders the calls, and a GL context belongs to its thread.
         self._world_thread = ThreadPoolExecutor(1)
@@ -48,12 +49,20 @@ class Host(ThreadingHTTPServer):
     def _serve(self, route: str, lease: str, body: bytes) -> Any:
         if route != "place" and lease != self._service.lease:
             raise Conflict("The lease is not that of the present episode.")
-        faulthandler.dump_traceback_later(HUNG_SEC, exit=True)  # needs no GIL, which a hung simulator may hold
-        try:
-            arguments, named = unpacked(body)
-            return getattr(self._service, route)(*arguments, **named)
-        finally:
-            faulthandler.cancel_dump_traceback_later()
+        if not self._is_watched:
+            faulthandler.dump_traceback_later(HUNG_SEC, exit=True)  # needs no GIL, which a hung simulator may hold
+            self._is_watched = True
+        arguments, named = unpacked(body)
+        return getattr(self._service, route)(*arguments, **named)
+
+    def service_actions(self) -> None:
+        """Twice a second. Starting the watch takes a thread, which is too slow to do for each call."""
+        if self._is_watched:
+            self._world_thread.submit(self._end_the_watch)
+
+    def _end_the_watch(self) -> None:
+        faulthandler.cancel_dump_traceback_later()
+        self._is_watched = False
 
 
 class Handler(BaseHTTPRequestHandler):
