@@ -53,4 +53,4 @@ LOOKS = (
 def listed(numbers: Iterable[int]) -> str:
     """As in `0, 1, 2 or 3`."""
     *others, last = map(str, sorted(numbers))
-    return f"{', '.join(others)} or {last}"
+    return f"{', '.join(others)} or {last}" if others else last

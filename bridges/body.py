@@ -14,7 +14,8 @@ from bridges.wire import Sendable
 RESOLUTION = 512
 STOP_CALLED = "stop_called"
 OUT_OF_STEPS = "step_budget_exhausted"
-"""These two are the reasons for which the env ends an episode."""
+OUT_OF_MOVES = "wp_move_budget_exhausted"
+"""These three are the reasons for which the env ends an episode."""
 STEP_BUDGET = 500
 Place = Tuple[List[float], float]
 """A position and a heading."""
@@ -141,6 +142,7 @@ class Pose(Sendable):
     step: int = 0
     action: int | None = None  # the one that led here
     call: str | None = None  # the id of the tool call that asked for it
+    faced: float | None = None  # the heading that a free turn gave the body before that action, in radians
 
 
 def yaw(rotation: Sequence[float]) -> float:

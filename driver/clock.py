@@ -55,6 +55,10 @@ class Clock:
             self.started = True
             self.quiet = 0
 
+    def start_over(self) -> None:
+        self._settled = self._this_call = self._failing = self.quiet = 0
+        self._tools_running, self._failure = 0, None
+
     def heard(self) -> None:
         """The model gave a word, or a piece of one."""
         if self.awaits_model:

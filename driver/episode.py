@@ -4,19 +4,22 @@ import tempfile
 import threading
 import traceback
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from bridges.body import OUT_OF_STEPS, STOP_CALLED
+from bridges.body import OUT_OF_MOVES, OUT_OF_STEPS, STOP_CALLED
 from bridges.host import Verdict
 from bridges.host.client import HostClient, HostLost
 from driver.answers import NO_ROOM, Cause
 from driver.harnesses import Play, adapter_of
+from driver.own.afterwards import call_afters
 from driver.own.guests import Guests, faults_ending
 from driver.own.relay import Relay
 from driver.recorder import Recorder
 from driver.scrub import scrub
 from driver.session import Session
 from vlnmon.formats.records import read_record, write_record
+from vlnmon.lab.guest import LabsBug
 from vlnmon.model import AgentsPart, Ending, Fault, Metrics, Record
 from vlnmon.model.endings import AGENTS_ENDINGS, CURES
 from vlnmon.model.events import Bill, Closing, Failure, Notice, Opening
@@ -25,7 +28,7 @@ from vlnmon.store.trace import save_floor
 
 HALT_GRACE_SEC = 20
 STOP_GRACE_SEC = 3
-BY_END_REASON = {STOP_CALLED: Ending.STOP, OUT_OF_STEPS: Ending.STEP_BUDGET}
+BY_END_REASON = {STOP_CALLED: Ending.STOP, OUT_OF_STEPS: Ending.STEP_BUDGET, OUT_OF_MOVES: Ending.MOVE_BUDGET}
 
 STOPPING = threading.Event()
 """The run is ending. An episode that the env saw to its end is still scored; the others get no record."""
@@ -49,21 +52,24 @@ def play_episode(host: HostClient, guests: Guests, index: int, attempt: int) -> 
         Recorder(folder, placement, harness.dump_suffix) as recorder,
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as workdir,  # a harness tells the model its path
     ):
-        session = Session(guests, placement, recorder, Path(workdir))
+        session = Session(guests, placement, recorder, Path(workdir), attempt)
         recorder.log(Opening.of(placement.episode, attempt))
         try:
             recorder.collect()
-            cause = _supervise(adapter_of(harness), session)
+            cause = _supervise(partial(_with_its_relay, adapter_of(harness)), session)
             verdict = placement.host.evaluate()
             cause = session.model_calls.concluded(cause, verdict)
         except HostLost as lost:
             cause = Cause(Ending.ENV_LOST, str(lost))
             verdict = Verdict({}, recorder.steps, None)
-        guests.end_their_children(has_walked=verdict.steps > 0)
         recorder.answer_the_rest()
+        is_half_written = session.memory is not None and cause.ending is Ending.HARNESS_LOST
+        session.halt.void |= is_half_written
+        cause = _afterwards(_judge(cause, verdict, session), verdict, session)
+        guests.end_their_children(has_walked=verdict.steps > 0)
+        cause = _remembered(guests.changed_under_them() or cause, session)
         if recorder.write_error:
             raise recorder.write_error
-        cause = guests.changed_under_them() or _judge(cause, verdict, session)
         record = Record.of(
             placement.episode,
             Metrics.of(verdict.metrics if cause.ending in AGENTS_ENDINGS else {}),
@@ -85,12 +91,44 @@ def play_episode(host: HostClient, guests: Guests, index: int, attempt: int) -> 
     return read_record(scrub(write_record(record)))  # as the log has it
 
 
+def _with_its_relay(adapter: Play, session: Session) -> None:
+    with Relay(session).opened():
+        adapter(session)
+
+
+def _afterwards(cause: Cause, verdict: Verdict, session: Session) -> Cause:
+    """An attempt whose `after` fails does not count, since what it learned would be lacking from every later one."""
+    if not (session.method and session.method.afters and cause.ending in AGENTS_ENDINGS):
+        return cause
+    session.halt.reopen()
+    session.watchdog.begin_afterwards()
+    ended = _supervise(lambda _: call_afters(session, cause.ending, verdict), session)
+    ended = session.model_calls.concluded(ended, verdict)
+    if ended.ending is Ending.TIMEOUT:
+        return Cause(Ending.OWN_CODE_FAILED, "`after` took longer than the episode's time limit.")
+    return cause if ended.ending in AGENTS_ENDINGS else ended
+
+
+def _remembered(cause: Cause, session: Session) -> Cause:
+    if session.memory is None:
+        return cause
+    try:
+        if cause.ending in AGENTS_ENDINGS:
+            session.log(session.memory.commit())
+            return cause
+    except LabsBug as bug:
+        cause = Cause(Ending.OWN_CODE_FAILED, str(bug))
+    session.guests.start_afresh()
+    session.memory.discard()
+    return cause
+
+
 def _supervise(adapter: Play, session: Session) -> Cause:
     """Run the harness on a thread that can be left behind, so that the time limit holds whatever it does."""
 
     def play() -> None:
         try:
-            with faults_ending(session.halt), Relay(session).opened():
+            with faults_ending(session.halt):
                 adapter(session)
         except Exception as error:
             print(scrub(traceback.format_exc()))
@@ -132,10 +170,9 @@ def _fault(cause: Cause, session: Session) -> Fault | None:
 
 def _agents_part(session: Session, verdict: Verdict) -> AgentsPart:
     meter, calls = session.meter, dict(session.recorder.tool_calls)
-    models = meter.model, tuple(meter.other_models)
-    return AgentsPart(
-        *models, meter.turns, calls, meter.usage, verdict.end_reason, dict(session.extras), session.figures or None
-    )
+    memory = (session.memory.key, session.memory.snapshot.place) if session.memory else None
+    models, told = (meter.model, tuple(meter.other_models)), (meter.turns, calls, meter.usage, verdict.end_reason)
+    return AgentsPart(*models, *told, dict(session.extras), session.figures or None, memory)
 
 
 def _close_log(recorder: Recorder, cause: Cause, record: Record) -> None:

@@ -36,6 +36,11 @@ class Halt(threading.Event):
         self.void |= not self._recorder.end_is_logged
         self.end_by(cause)
 
+    def reopen(self) -> None:
+        """For the lab's code that runs after the walk. The tools stay closed."""
+        self._ended = threading.Lock()
+        self.clear()
+
     def close_tools(self) -> None:
         """Nothing that the agent does after this counts."""
         self.tools_closed = True

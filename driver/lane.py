@@ -3,7 +3,7 @@
 import time
 
 from driver.queue import EpisodeQueue
-from vlnmon.model import Ending, Origin, Progress, Record, format_episodes, words
+from vlnmon.model import OUTAGES, Ending, Origin, Progress, Record, format_episodes, words
 from vlnmon.model.endings import FATAL
 from vlnmon.runs.job import Job
 from vlnmon.store import StoredRun, SummaryWriter
@@ -31,9 +31,16 @@ class Lane:
     def wants_more(self) -> bool:
         return bool(self.queue.pending) and not (self.halted or self.draining)
 
+    @property
+    def next_episode(self) -> int | None:
+        return self.queue.next_beside(self.playing) if self.wants_more else None
+
     def begin_next(self) -> tuple[int, int]:
         """Set an earlier attempt aside, and return the episode and the number of the next."""
-        self.playing.add(index := self.queue.pending.popleft())
+        index = self.next_episode
+        assert index is not None
+        self.queue.pending.remove(index)
+        self.playing.add(index)
         attempt = self._summary.begin(index)
         self.job.folder.workdir(index).mkdir()  # so that this attempt is set aside even if its worker writes nothing
         return index, attempt
@@ -51,10 +58,18 @@ class Lane:
         if self.queue.retry(record):
             until = time.strftime("%a %H:%M:%S %Z", time.localtime(self.queue.provider.not_before))
             self._waiting_for = f"Waiting until {until}, to try episode {index} again: {_describe(record)}"
-        elif record.ending in FATAL or self.queue.given_up >= GIVEN_UP_IN_A_ROW * self._workers:
+        elif (
+            record.ending in FATAL
+            or self._would_skip(record)
+            or self.queue.given_up >= GIVEN_UP_IN_A_ROW * self._workers
+        ):
             told = f"Episode {index}: {_describe(record)}"
             cure = (record.fault and record.fault.cure) or "The outage lasts."
             self.halted = self.halted or ("\n" if "\n" in told else " ").join([told, cure])
+
+    def _would_skip(self, record: Record) -> bool:
+        """A memory's episodes keep their order, also over a resume."""
+        return bool(self.job.memory_of(record.index)) and record.ending in OUTAGES
 
     def catch_up(self) -> None:
         self._summary.catch_up()

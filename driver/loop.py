@@ -38,7 +38,7 @@ class Loop:
         providers: dict[object, Provider] = defaultdict(Provider)
         for job in batch.jobs:
             provider = providers[job.spec.harness, job.spec.model, str(job.spec.extra.get("api_base"))]
-            queue = EpisodeQueue(in_order(job.split, job.episodes), settings().retry_waits, provider)
+            queue = EpisodeQueue(in_order(job.split, job.episodes), settings().retry_waits, provider, job.memory_of)
             self._lanes.append(Lane(job, read_our_origin(job.folder.manifest), queue, len(workers)))
         self._gpus, self._vram_mib = visible_gpus(), 0
         self._pool = ThreadPoolExecutor(len(workers))
@@ -92,7 +92,7 @@ class Loop:
 
     def _hand_out(self) -> None:
         busy = [worker for worker, *_ in self._playing.values()]
-        for worker in self._workers:
+        for worker in sorted(self._workers, key=lambda worker: worker not in self._holding):  # a loaded one first
             if worker not in busy and worker.ready() and (lane := self._next_lane(worker)):
                 if lane.job.runs_labs_python:
                     self._holding[worker] = lane
@@ -107,9 +107,9 @@ class Loop:
         def place(lane: Lane) -> tuple[bool, int]:
             provider = lane.queue.provider
             is_being_tried = provider.in_outage and id(provider) in in_use
-            return is_being_tried, places(lane.job.split)[lane.queue.pending[0]]
+            return is_being_tried, places(lane.job.split)[lane.next_episode or 0]
 
-        waiting = [lane for lane in self._lanes if lane.wants_more]
+        waiting = [lane for lane in self._lanes if lane.next_episode is not None]
         of_the_lab = [lane for lane in waiting if lane.job.runs_labs_python]
         its_turn = self._holding[worker] if self._holding.get(worker) in of_the_lab else next(iter(of_the_lab), None)
         open_to_it = (lane for lane in waiting if lane is its_turn or not lane.job.runs_labs_python)

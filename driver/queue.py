@@ -2,6 +2,7 @@
 
 import time
 from collections import Counter, deque
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from vlnmon.model import Ending, Record
@@ -23,7 +24,11 @@ class Provider:
 
 
 class EpisodeQueue:
-    def __init__(self, indices: list[int], waits: list[float], provider: Provider) -> None:
+    def __init__(
+        self, indices: list[int], waits: list[float], provider: Provider, memory_of: Callable[[int], str | None]
+    ) -> None:
+        self._memories = {index: key for index in indices if (key := memory_of(index))}
+        self._all_memories = set(self._memories.values())
         self.pending = deque(indices)
         self.provider = provider
         self._waits = waits
@@ -36,6 +41,12 @@ class EpisodeQueue:
     @property
     def due(self) -> bool:
         return bool(self.pending) and time.time() >= self.provider.not_before
+
+    def next_beside(self, playing: Iterable[int]) -> int | None:
+        """Episodes that share a memory play one after another."""
+        busy = {self._memories[index] for index in playing if self._memories}
+        free = (index for index in self.pending if self._memories.get(index) not in busy)
+        return None if busy and busy == self._all_memories else next(free, None)
 
     def retry(self, record: Record) -> bool:
         """Put an episode back if it has attempts left, and its ending was an outage or may not repeat."""

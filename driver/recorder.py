@@ -14,7 +14,7 @@ from bridges.body import Pose
 from bridges.host import RanCall
 from bridges.host.client import HostLost, Placement
 from bridges.pixels import Pixels
-from bridges.tools.frames import DEPTH_SUFFIX, LATEST
+from bridges.tools.frames import LATEST, is_what_it_faced
 from driver.pictures import PictureFiles
 from driver.scrub import scrub
 from vlnmon.formats import append_line, write_event
@@ -125,7 +125,7 @@ class Recorder(contextlib.ExitStack):
                 self.tool_calls[call.call.name] += 1
                 for part in call.output.parts:
                     if part.frame:
-                        names = [part.frame] if part.frame.endswith(DEPTH_SUFFIX) else [part.frame, LATEST]
+                        names = [part.frame, LATEST] if is_what_it_faced(part.frame) else [part.frame]
                         self._pictures.save(part.pixels or base64.b64decode(part.png or ""), *names)
                 self._unanswered[call.call.id] = call
                 append_line(self._actions, {"t": self.elapsed, **scrub(write_action(call))})

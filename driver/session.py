@@ -18,12 +18,14 @@ from driver.gateway.calls import ModelCalls
 from driver.halt import Halt
 from driver.meter import Meter
 from driver.own.guests import Guests
+from driver.own.remembering import WorkingCopy
 from driver.recorder import Recorder
 from driver.watchdog import Watchdog
 from vlnmon.formats import Json
 from vlnmon.model import Ending, Metrics
 from vlnmon.model.events import Call, Event, Inputs, ModelAnswer, Notice, Ready, Reply, Speech, Thinking
 from vlnmon.runs import briefing
+from vlnmon.store.memory import Memory
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ class Session:
     call: Callable[[ToolCall], Output]
     """Runs a tool and logs that, for a harness that logs no calls itself. The relay sets it."""
 
-    def __init__(self, guests: Guests, placement: Placement, recorder: Recorder, workdir: Path) -> None:
+    def __init__(self, guests: Guests, placement: Placement, recorder: Recorder, workdir: Path, attempt: int) -> None:
         self.job = job = guests.job
         self.spec = spec = job.spec
         self.method = job.method
@@ -67,6 +69,8 @@ class Session:
         """The bridge's way to the tools."""
         self.extras: Json = {}
         """What else the harness tells of the attempt, for its record."""
+        key = job.memory_of(self.index)
+        self.memory = WorkingCopy(Memory(job.folder, key), self.index, attempt) if key else None
         self.figures = Metrics()
         self.shown = itertools.count(1)
         """These two are of a lab's own `record` and `show`."""

@@ -25,7 +25,12 @@ class Watchdog:
             self.clock.start_up += job.episode_timeout
         self._recorder = recorder
         self._halt = halt
-        self._told_of_a_wait = self._told_of_silence = False
+        self._told_of_a_wait = self._told_of_silence = self._is_afterwards = False
+
+    def begin_afterwards(self) -> None:
+        """A lab's `after` has the episode's time once more."""
+        self._is_afterwards = True
+        self.clock.start_over()
 
     @contextlib.contextmanager
     def timing(self, of_the_lab: bool) -> Iterator[None]:
@@ -64,7 +69,7 @@ class Watchdog:
     def watch(self) -> None:
         """Call it several times a second."""
         clock = self.clock
-        late_calls = self._recorder.calls_since_end
+        late_calls = None if self._is_afterwards else self._recorder.calls_since_end
         clock.tick()
         silent = clock.silence > SILENCE_TOLD_SEC
         if self._recorder.lost:

@@ -10,7 +10,7 @@ from vlnmon.store import StoredRun
 from vlnmon.ui.monitor import episodes, overview, player, run_panel
 from vlnmon.ui.shell import refresh, visitor
 from vlnmon.ui.widgets import selection, text
-from vlnmon.ui.widgets.charts import metric_charts
+from vlnmon.ui.widgets.charts import learning_chart, metric_charts
 
 busy = False
 if visitor.current().controls:
@@ -38,6 +38,7 @@ try:
                     player.draw(run, index)
             if refresh.painted():
                 metric_charts(run.origin.task, run.result.scored, index, partial(selection.show, run.folder))
+                learning_chart(run.result.scored)
 except Problem as problem:
     text.message("error", "This cannot be shown", str(problem))
     st.button("Show the latest run", on_click=selection.show_latest)

@@ -1,6 +1,7 @@
 """`vlnmon.Env`: a run's world, body and measures as a Gymnasium environment. It writes nothing."""
 
 import contextlib
+import math
 from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
@@ -16,8 +17,9 @@ from bridges.body import STEP_BUDGET, STOP_CALLED
 from bridges.errors import Problem
 from bridges.host import Sensed
 from bridges.host.service import HostService
-from bridges.tools.aids import SENSES
+from bridges.tools.aids import PANORAMA, SENSES
 from bridges.tools.conditions import Condition, Terms
+from bridges.tools.free import VIEWS
 from vlnmon.formats import Json
 from vlnmon.hosts import placing
 from vlnmon.installed import find_split
@@ -105,16 +107,30 @@ class Env(gymnasium.Env[Json, Any]):
         return self._seen(self._walk.sense(None))
 
     def step(self, action: Any) -> tuple[Json, float, bool, bool, Json]:
-        host, before = self._walk, self._now.pose.distance_to_goal
-        if self._now.end_reason:
-            raise gymnasium.error.ResetNeeded("The episode is over. Call reset().")
         if (action := np.asarray(action).item()) not in self._actions:
             raise ValueError(f"{action!r} is no action. It must be {listed(self._actions)}.")
         self._plan = self._plan[1:] if self._plan[:1] == [action] else []
-        seen, info = self._seen(now := host.sense(int(action)))
+        return self._moved(self._going_on.sense(int(action)))
+
+    def move(self, degrees: float, metres: float) -> tuple[Json, float, bool, bool, Json]:
+        """As `step`: turn left by any angle, at no step, and take the whole forward steps that fit in the distance."""
+        if not (math.isfinite(degrees) and 0 <= metres < math.inf):
+            raise ValueError(f"A move takes a finite angle and distance, not {degrees!r} and {metres!r}.")
+        self._going_on.move(float(degrees), float(metres))
+        self._plan = []
+        return self._moved(self._walk.sense(None))
+
+    def panorama(self, views: int = VIEWS) -> list[Json]:
+        """As `episode.panorama`."""
+        found = self._walk.panorama(views)
+        return [{"heading": turn, "rgb": rgb.as_array(), "depth": depth.as_array()} for turn, rgb, depth in found]
+
+    def _moved(self, now: Sensed) -> tuple[Json, float, bool, bool, Json]:
+        before = self._now.pose.distance_to_goal
+        seen, info = self._seen(now)
         reward = number((before or 0) - (now.pose.distance_to_goal or 0)) or 0.0
         if now.end_reason:
-            info["metrics"] = host.evaluate().metrics
+            info["metrics"] = self._walk.evaluate().metrics
             reward += SUCCESS_REWARD * info["metrics"]["success"]
         return seen, reward, now.end_reason == STOP_CALLED, now.end_reason not in (None, STOP_CALLED), info
 
@@ -137,6 +153,12 @@ class Env(gymnasium.Env[Json, Any]):
             raise gymnasium.error.ResetNeeded("No episode has begun. Call reset().")
         return self._host
 
+    @property
+    def _going_on(self) -> HostService:
+        if self._walk and self._now.end_reason:
+            raise gymnasium.error.ResetNeeded("The episode is over. Call reset().")
+        return self._walk
+
     def _seen(self, now: Sensed) -> tuple[Json, Json]:
         self._now, episode = now, self._episode
         seen = {"rgb": now.rgb.as_array(), "instruction": episode.instruction}
@@ -144,6 +166,8 @@ class Env(gymnasium.Env[Json, Any]):
             seen["depth"] = now.depth.as_array()
         if now.from_start:
             seen["pose"] = np.array([*now.from_start[0], now.from_start[1]], np.float32)
+        if PANORAMA in self._terms.condition.aids:
+            seen[PANORAMA] = np.stack([view["rgb"] for view in self.panorama()])
         about = {"index": episode.index, "episode_id": episode.episode_id, "steps": now.pose.step}
         return seen, about | {"distance_to_goal": now.pose.distance_to_goal, "collided": now.pose.collided}
 
@@ -158,5 +182,9 @@ class Env(gymnasium.Env[Json, Any]):
                 max(map(len, texts)), min_length=0, charset="".join(sorted(set("".join(texts))))
             ),
         }
-        sensed = {"depth": spaces.Box(0, body.max_depth, depth), "pose": spaces.Box(-reach, reach)}
+        sensed: dict[str, spaces.Space[Any]] = {
+            "depth": spaces.Box(0, body.max_depth, depth),
+            "pose": spaces.Box(-reach, reach),
+            PANORAMA: spaces.Box(0, 255, (VIEWS, *body.frame_of(terms.resolution)[::-1], 3), np.uint8),
+        }
         return spaces.Dict(always | {name: sensed[name] for name in senses})

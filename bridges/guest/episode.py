@@ -9,6 +9,7 @@ import threading
 from dataclasses import dataclass
 from functools import partial
 from multiprocessing.connection import Connection
+from pathlib import Path
 from typing import Any, Callable, Iterable
 
 from bridges.actions import STOP, Action, listed
@@ -39,6 +40,7 @@ class Given(Sendable):
     model: str | None
     extra: dict[str, Any]
     options: dict[str, Any]
+    memory: str | None
     seed: int
     max_turns: int
     tools: list[ToolSchema]
@@ -139,6 +141,8 @@ class EpisodeHandle:
 
     def stop(self) -> dict[str, Any]:
         """End the episode here, also where `step` has its first STOP held back."""
+        if any(tool.name == "stop" for tool in self._given.tools):
+            return dict(self._call(ToolCall("stop"))[0].status)
         status = self.step([STOP])
         return self.step([STOP]) if self._last.held else status
 
@@ -147,6 +151,26 @@ class EpisodeHandle:
         output, values = self._call(ToolCall(tool, arguments))
         values += [output.status] if output.status and (output.refusal or not output.of_the_lab) else []
         return values[0] if len(values) == 1 else values
+
+    def move(self, degrees: float, metres: float) -> dict[str, Any]:
+        """Turn left by any angle, at no step, and take the whole forward steps that fit in the distance."""
+        return dict(self._call(ToolCall("move", {"degrees": float(degrees), "metres": float(metres)}))[0].status)
+
+    def panorama(self, views: int = 12) -> list[dict[str, Any]]:
+        """Leftwards from ahead, at no step: each one's `heading` in degrees, `rgb`, and with that sense its `depth`."""
+        output, values = self._call(ToolCall("panorama", {"views": views}))
+        if output.refusal:
+            raise EpisodeOver
+        depths = [each.as_array() for each in self._ask("depths_around", views)] if "depth" in self.senses else None
+        pictures = enumerate(values[1::2])
+        return [{"heading": n * 360 / views, "rgb": rgb, "depth": depths and depths[n]} for n, rgb in pictures]
+
+    @property
+    def memory(self) -> Path:
+        """A folder that lasts from episode to episode."""
+        if self._given.memory is None:
+            raise ValueError("There is no memory. Give the entry `memory: run` or `memory: scene` in vlnmon.yaml.")
+        return Path(self._given.memory)
 
     def depth(self) -> Any:
         """In metres: height x width, float32."""

@@ -63,6 +63,11 @@ def options_for(kind: type, options: dict[str, Any]) -> dict[str, Any]:
     return {name: options[name] for name in inspect.signature(kind).parameters if name in options}
 
 
+def made(found: Any, options: dict[str, Any]) -> Any:
+    """An instance of a class, and a function as it is."""
+    return found(**options_for(found, options)) if inspect.isclass(found) else found
+
+
 def finished(value: Any) -> Any:
     """What a function gave that may be async."""
     if inspect.isgenerator(value) or inspect.isasyncgen(value):

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from bridges.guest.files import counts, is_kept_by_a_library, is_weights, name_of, version_of
+from bridges.guest.files import counts, is_in, is_kept_by_a_library, is_weights, name_of, version_of
 
 LOOK_SEC = 0.5
 _SAFETENSORS = "safetensors._safetensors_rust"
@@ -26,6 +26,8 @@ class Watch:
     def __init__(self, journal: str) -> None:
         self._journal = os.open(journal, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o666)
         self._lab = Path.cwd()
+        self._run = Path(journal).parent
+        """Its memory lies there, and is no input."""
         self._began = time.time()
         self._loaded = math.inf
         self._looked = 0.0
@@ -75,7 +77,7 @@ class Watch:
         if full.endswith(".pyc") and "__pycache__" in full and not flags & os.O_ACCMODE:
             full = importlib.util.source_from_cache(full)
         if full not in self._counts:
-            self._counts[full] = counts(Path(full), self._lab)
+            self._counts[full] = counts(Path(full), self._lab) and not is_in(Path(full), self._run)
         if not self._counts[full]:
             return
         path = Path(full)

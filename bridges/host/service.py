@@ -7,6 +7,8 @@ from __future__ import annotations
 
 import secrets
 from dataclasses import replace
+from itertools import zip_longest
+from typing import Sequence
 
 from bridges.body import Place, Pose
 from bridges.episodes import Episode
@@ -20,6 +22,7 @@ from bridges.tools.aids import DepthPicture, Odometry, StopGate
 from bridges.tools.builtin import TOOLS
 from bridges.tools.conditions import Terms
 from bridges.tools.toolbox import Toolbox
+from bridges.tools.waypoints import Waypoints
 from bridges.worlds import Simulator
 from bridges.worlds.registry import open_world
 
@@ -96,11 +99,34 @@ class HostService:
         self._calls, self._poses_collected = [], len(self._walk.poses)
         return news
 
-    def act(self, actions: list[int], frame: bool = True) -> Moved:
-        """Move without the tools: a person's key, or a replay."""
+    def act(self, actions: list[int], frame: bool = True, faced: Sequence[float | None] = ()) -> Moved:
+        """Move without the tools: a person's key, or a replay with the free turn before each action."""
         if actions:
             self._check_open()
-        return Moved(list(map(self._walk.act, actions)), self._walk.end_reason, self._walk.png() if frame else None)
+        poses = []
+        for action, heading in zip_longest(actions, faced):
+            if heading is not None:
+                self._walk.face(heading)
+            poses.append(self._walk.act(action))
+        return Moved(poses, self._walk.end_reason, self._walk.png() if frame else None)
+
+    def panorama(self, count: int) -> list[tuple[float, Pixels, Pixels]]:
+        """Each view's degrees, picture and depth in metres."""
+        return [
+            (turn, Pixels.of(rgb), depth)
+            for (turn, rgb, _), depth in zip(self._walk.panorama(count), self.depths_around(count))
+        ]
+
+    def depths_around(self, count: int) -> list[Pixels]:
+        views = self._walk.panorama(count)
+        return [Pixels.of(self._walk.as_a_camera_gives(depth, True).astype("float32")) for *_, depth in views]
+
+    def offer(self, waypoints: list[tuple[float, float]]) -> None:
+        """A lab's predictor's, for the next `observe_waypoints`."""
+        self._tools.state(Waypoints).predicted = waypoints
+
+    def move(self, degrees: float, metres: float) -> None:
+        self._walk.move(degrees, metres)
 
     def sense(self, action: int | None) -> Sensed:
         """After that action, if one is given."""

@@ -5,11 +5,13 @@ from __future__ import annotations
 import base64
 import math
 from dataclasses import replace
+from functools import reduce
+from typing import Tuple
 
 import numpy as np
 
-from bridges.actions import STOP
-from bridges.body import OUT_OF_STEPS, STOP_CALLED, Place, Pose, yaw
+from bridges.actions import FORWARD, STOP
+from bridges.body import OUT_OF_STEPS, STOP_CALLED, Place, Pose, facing, yaw
 from bridges.episodes import Episode
 from bridges.errors import Conflict
 from bridges.pixels import Pixels
@@ -17,6 +19,8 @@ from bridges.tasks.task import Task, Walk
 from bridges.tools.conditions import Terms
 from bridges.worlds import Simulator
 
+View = Tuple[float, np.ndarray, np.ndarray]
+"""Its degrees to the left, its picture and its depth."""
 _LEEWAY_M = 0.05
 
 
@@ -31,6 +35,9 @@ class LiveWalk:
         self.end_reason: str | None = None
         self.poses = [simulator.reset(episode)]
         """The start, then one for each action."""
+        self.tilt = 0
+        self._faced: float | None = None
+        self._panorama: tuple[object, list[View]] = None, []
 
     @property
     def steps(self) -> int:
@@ -52,13 +59,40 @@ class LiveWalk:
         if self.over or number not in self.actions:
             raise Conflict("The episode is over." if self.over else f"Unknown action {number!r}.")
         moved = list(map(self.simulator.step, self.actions[number].moves))
+        self.tilt = reduce(self.body.tilted, self.actions[number].moves, self.tilt)
         collided = any(pose.collided for pose in moved)
-        self._record(number, replace((moved or self.poses)[-1], collided=collided, call=None))
+        stands = replace(self.poses[-1], rotation=facing(self._faced)) if self._faced is not None else self.poses[-1]
+        self._record(number, replace((moved or [stands])[-1], collided=collided, call=None, faced=self._faced))
+        self._faced = None
         if self.actions[number].ends:
             self.end_reason = STOP_CALLED
         elif self.steps >= self.terms.step_budget:
             self.end_reason = OUT_OF_STEPS
         return self.poses[-1]
+
+    @property
+    def heading(self) -> float:
+        return yaw(self.poses[-1].rotation) if self._faced is None else self._faced
+
+    def face(self, heading: float) -> None:
+        """A free turn. It is no step, so the next step's pose tells of it."""
+        self.simulator.move_to(self.poses[-1].position, heading)
+        self._faced = heading
+
+    def move(self, degrees: float, metres: float) -> int:
+        """Turn left at no step, and take the whole steps that fit in the distance. Returns how many it took."""
+        before = self.steps
+        self.face(math.remainder(self.heading + math.radians(degrees), math.tau))
+        while self.steps - before < (metres + 1e-9) // self.body.forward_step and not self.over:
+            self.act(FORWARD)
+        return self.steps - before
+
+    def panorama(self, count: int) -> list[View]:
+        """Leftwards from ahead. It is kept until the body moves."""
+        if self._panorama[0] != (asked := (self.steps, self.heading, count)):
+            turns = [place * 360 / count for place in range(count)]
+            self._panorama = asked, [(turn, *seen) for turn, seen in zip(turns, self.simulator.views(turns))]
+        return self._panorama[1]
 
     def score(self) -> dict[str, float]:
         return self.task.score(Walk(self.episode, self.poses, self.end_reason == STOP_CALLED))
@@ -83,7 +117,9 @@ class LiveWalk:
 
     def depth(self, in_metres: bool = False) -> np.ndarray:
         """Otherwise it is 0 to 1 over the body's range. A hole is 0 in both, as a depth camera gives it."""
-        depth = self.simulator.depth()
+        return self.as_a_camera_gives(self.simulator.depth(), in_metres)
+
+    def as_a_camera_gives(self, depth: np.ndarray, in_metres: bool) -> np.ndarray:
         return np.asarray(np.nan_to_num(self.body.metres(depth) if in_metres else depth))
 
     def clearance(self) -> list[float | None]:
@@ -95,13 +131,15 @@ class LiveWalk:
 
     def from_start(self) -> Place:
         """The metres ahead, left and up, and the degrees turned. It does not tell where the start is."""
-        start, now = self.poses[0], self.poses[-1]
-        east, up, south = np.subtract(now.position, start.position).tolist()
-        first = yaw(start.rotation)
+        heading = math.degrees(math.remainder(self.heading - yaw(self.poses[0].rotation), math.tau))
+        return self.place_of(self.poses[-1]), round(heading, 2) + 0
+
+    def place_of(self, pose: Pose) -> list[float]:
+        east, up, south = np.subtract(pose.position, self.poses[0].position).tolist()
+        first = yaw(self.poses[0].rotation)
         ahead = -east * math.sin(first) - south * math.cos(first)
         left = -east * math.cos(first) + south * math.sin(first)
-        heading = math.degrees(math.remainder(yaw(now.rotation) - first, math.tau))
-        return [round(each, 3) + 0 for each in (ahead, left, up)], round(heading, 2) + 0
+        return [round(each, 3) + 0 for each in (ahead, left, up)]
 
     def _record(self, action: int | None, pose: Pose) -> None:
         self.poses.append(replace(pose, step=len(self.poses), action=action))

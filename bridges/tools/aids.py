@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from bridges.actions import STOP
 from bridges.body import R2R, Body
 from bridges.pixels import Pixels
-from bridges.tools import Output, Part
+from bridges.tools import Output, Part, Refused, ToolCall
 from bridges.tools.conditions import Condition
 from bridges.tools.frames import DEPTH_SUFFIX
 
@@ -30,6 +31,11 @@ class Aid:
 
     def sense(self, walk: LiveWalk, output: Output) -> None:
         """Add what it tells of the place where the body stands."""
+
+    def check(self, call: ToolCall) -> None:
+        """Raise `Refused` for a call that it does not allow now."""
+
+    def carried_out(self, call: ToolCall, output: Output) -> None: ...
 
     def holds_the_end(self, calls_left: int) -> bool:
         return False
@@ -102,9 +108,37 @@ class CallBudget(Aid):
             output.status.update(BUDGET_WARNING=warning)
 
 
-AIDS = (DepthPicture, Clearance, Odometry, StopGate, CallBudget)
+class ByTurns(Aid):
+    """Looks and moves alternate, and each look goes with its own kind of move."""
+
+    name = "by_turns"
+    MOVE_AFTER = {"observe": "step", "observe_waypoints": "goto"}
+    INTERFACES = {"step": "primitive", "goto": "waypoint"}
+    due: str | None = None
+
+    def told(self, tool: str, body: Body) -> str:
+        return " Call it once before each step." if tool == "observe" else ""
+
+    def check(self, call: ToolCall) -> None:
+        only_stops = call.arguments.get("actions") == [STOP]
+        if call.name in self.MOVE_AFTER and self.due:
+            raise Refused(f"You have looked. Now move with {self.due}, or stop.")
+        if call.name in self.INTERFACES and call.name != self.due and not only_stops:
+            raise Refused("Look before each move: observe and then step, or observe_waypoints and then goto.")
+
+    def carried_out(self, call: ToolCall, output: Output) -> None:
+        is_a_dead_end = output.status.get("waypoints") == {}
+        self.due = None if is_a_dead_end else self.MOVE_AFTER.get(call.name, self.due)
+        if output.executed or call.name == "goto":
+            self.due = None
+        if call.name in self.INTERFACES:
+            output.status.update(interface=self.INTERFACES[call.name])
+
+
+AIDS = (DepthPicture, Clearance, Odometry, StopGate, ByTurns, CallBudget)
 """In the order in which they speak."""
-SENSES = (DepthPicture.name, Odometry.name)
+PANORAMA = "panorama"
+SENSES = (DepthPicture.name, Odometry.name, PANORAMA)
 
 
 def aids_of(condition: Condition) -> list[Aid]:

@@ -8,7 +8,7 @@ from bridges.actions import RIGHT, listed
 from bridges.body import Body
 from bridges.registry import Registry
 from bridges.tasks.task import Task
-from bridges.tools import MAX_ACTIONS, Output, Part, Refused, ToolCall, ToolSchema
+from bridges.tools import MAX_ACTIONS, Output, Part, Refused, ToolCall, ToolSchema, free, pointing, seen_map, waypoints
 from bridges.tools.aids import Clearance, aids_of
 from bridges.tools.conditions import Terms
 from bridges.tools.toolbox import Tool, Toolbox
@@ -19,7 +19,7 @@ _HELD = "STOP was held back, this once. Check that you are where the instruction
 
 def schemas(terms: Terms, task: Task) -> list[ToolSchema]:
     """Of all the tools that an agent gets on these terms."""
-    tools = (TOOLS[name] for name in terms.condition.tools)
+    tools = (TOOLS[name] for name in terms.condition.offered)
     built_in = [ToolSchema(tool.name, tool.describe(terms, task), tool.takes(terms, task)) for tool in tools]
     return [*built_in, *terms.condition.labs_tools]
 
@@ -106,4 +106,15 @@ def _views(body: Body) -> list[tuple[str, int]]:
 
 STEP = Tool("step", _of_step, _step, _step_takes)
 LOOK_AROUND = Tool("look_around", _of_look_around, _look_around)
-TOOLS = Registry("tool", Tool("observe", _of_observe, _observe), STEP, LOOK_AROUND)
+TOOLS = Registry(
+    "tool",
+    Tool("observe", _of_observe, _observe),
+    STEP,
+    LOOK_AROUND,
+    *free.TOOLS,
+    *waypoints.TOOLS,
+    *pointing.TOOLS,
+    seen_map.MAP,
+)
+LISTABLE = ("go_to_pixel", "depth_at", "map", LOOK_AROUND.name)
+"""Those that a lab's condition can add by name."""

@@ -20,15 +20,25 @@ class Condition(Sendable):
     """The names of its aids and senses, from `AIDS`."""
     labs_tools: Sequence[ToolSchema] = ()
     """These run in a guest, since the env host knows the goal."""
+    hidden: Sequence[str] = ()
+    """Those of its built-in tools that only a lab's tools may call."""
+    tool_senses: Sequence[str] = ()
+    """Those that a lab's tools have besides."""
+
+    @property
+    def offered(self) -> list[str]:
+        return [name for name in self.tools if name not in self.hidden]
 
     @property
     def tool_names(self) -> list[str]:
-        return [*self.tools, *(each.name for each in self.labs_tools)]
+        return [*self.offered, *(each.name for each in self.labs_tools)]
 
 
 BARE = Condition("bare", ("observe", "step"))
 NAV = Condition("nav", (*BARE.tools, "look_around"), ("clearance", "stop_gate", "call_budget"))
-CONDITIONS = Registry("condition", NAV, BARE)
+WAYPOINT = Condition("waypoint", ("observe_waypoints", "goto", "stop"))
+HYBRID = Condition("hybrid", (*BARE.tools, *WAYPOINT.tools), ("by_turns",))
+CONDITIONS = Registry("condition", NAV, BARE, WAYPOINT, HYBRID)
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Callable
+from typing import TYPE_CHECKING, Any, Callable, TypeVar
 
 from bridges.pixels import Pixels
 from bridges.registry import Registry
@@ -14,7 +14,7 @@ from bridges.tools.conditions import Terms
 from bridges.tools.frames import frame_name
 
 if TYPE_CHECKING:
-    from bridges.host.walk import LiveWalk
+    from bridges.host.walk import LiveWalk, View
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,23 @@ class Tool:
     run: Callable[[Toolbox, ToolCall], Output]
     takes: Callable[[Terms, Task], Any] = lambda terms, task: {"type": "object", "properties": {}}
     """The JSON schema of its arguments."""
+    on_a_view: Callable[[Toolbox, Any, float | None], None] | None = None
+    """It is given the depth of each view that is taken, and its degrees to the left if that is in a panorama."""
+
+
+State = TypeVar("State")
+
+
+def numbers(**described: str) -> Callable[[Terms, Task], Any]:
+    """The schema of a tool whose arguments are all numbers that it needs."""
+    each = {name: {"type": "number", "description": words} for name, words in described.items()}
+    return lambda terms, task: {"type": "object", "properties": each, "required": list(each)}
+
+
+def number_in(call: ToolCall, name: str, least: float, most: float) -> float:
+    if type(value := call.arguments.get(name)) not in (int, float) or not least <= value <= most:  # type: ignore[operator]
+        raise Refused(f"{name} must be a number from {least:g} to {most:g}.")
+    return value  # type: ignore[return-value]
 
 
 class Toolbox:
@@ -33,6 +50,12 @@ class Toolbox:
         self.aids = aids_of(walk.terms.condition)
         self._tools = {name: tools[name] for name in walk.terms.condition.tools}
         self._calls = self._captures = 0
+        self._states: dict[type, Any] = {}
+        self._watching = [tool.on_a_view for tool in self._tools.values() if tool.on_a_view]
+
+    def state(self, kind: type[State]) -> State:
+        """What a family of tools keeps for the episode."""
+        return self._states.setdefault(kind, kind())  # type: ignore[no-any-return]
 
     @property
     def calls_left(self) -> int:
@@ -40,17 +63,25 @@ class Toolbox:
 
     def call(self, call: ToolCall) -> Output:
         self._calls += 1
-        return self._counted(self.call_within(call))
+        return self._counted(self._run(call, self.walk.terms.condition.tool_names))
 
     def call_within(self, call: ToolCall) -> Output:
         """From a lab's tool, whose own call is the one that counts."""
-        names = self.walk.terms.condition.tool_names
+        condition = self.walk.terms.condition
+        return self._run(call, [*condition.tool_names, *condition.hidden])
+
+    def _run(self, call: ToolCall, names: list[str]) -> Output:
         try:
             if self.walk.over and call.name in names:
                 raise Refused("The episode is over. Nothing more can be done in it.")
-            if call.name not in self._tools:
+            if call.name not in self._tools or call.name not in names:
                 raise Refused(f"There is no tool {call.name!r}. The tools are {', '.join(names)}.")
-            return self._settled(self._tools[call.name].run(self, call))
+            for aid in self.aids:
+                aid.check(call)
+            output = self._tools[call.name].run(self, call)
+            for aid in self.aids:
+                aid.carried_out(call, output)
+            return self._settled(output)
         except Refused as refusal:
             return self._settled(Output(refusal=str(refusal)))
 
@@ -73,7 +104,23 @@ class Toolbox:
         return self._counted(self._settled(output))
 
     def capture(self) -> Part:
-        return Part(pixels=Pixels.of(self.walk.simulator.rgb()), frame=self._next_frame())
+        for watch in self._watching:
+            watch(self, self.walk.simulator.depth(), None)
+        return self.picture(self.walk.simulator.rgb())
+
+    def picture(self, pixels: Any, suffix: str = ".png") -> Part:
+        return Part(pixels=Pixels.of(pixels), frame=self._next_frame(suffix))
+
+    def panorama(self, count: int) -> list[View]:
+        views = self.walk.panorama(count)
+        for watch in self._watching:
+            for turn, _, depth in views:
+                watch(self, depth, turn)
+        return views
+
+    def after_a_move(self, output: Output) -> Output:
+        self.add_counters(output)
+        return output if self.walk.over else self.sensed(output)
 
     def add_counters(self, output: Output) -> None:
         walk = self.walk
@@ -95,6 +142,6 @@ class Toolbox:
             aid.count(self._calls, self.calls_left, output)
         return output
 
-    def _next_frame(self) -> str:
+    def _next_frame(self, suffix: str = ".png") -> str:
         self._captures += 1
-        return frame_name(self._captures, self.walk.steps)
+        return frame_name(self._captures, self.walk.steps, suffix)

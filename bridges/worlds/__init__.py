@@ -30,6 +30,9 @@ class Simulator(Protocol):
     def depth(self) -> np.ndarray:
         """The present depth: height x width, 0 to 1 over the body's range, 0 for what is nearer, NaN at a hole."""
 
+    def views(self, turns: list[float]) -> list[tuple[np.ndarray, np.ndarray]]:
+        """The view and the depth, level, so many degrees to the left for each. The body does not move."""
+
     def plan(self) -> list[int]:
         """Actions from here to the goal along the shortest path, ending in STOP. Moves nothing."""
 

@@ -77,7 +77,6 @@ class ModelCalls:
         with self._changed:
             self._changed.wait_for(lambda: not self._under_way, LAST_ANSWERS_SEC * (cause.ending in AGENTS_ENDINGS))
             left = dict(self._under_way)
-        self._writer.shutdown()
         if left and not self._live.outages:
             self._meter.add_lost_call()
         gave_one_up = any(of_the_walk and client.has_left for client, of_the_walk in left.items())

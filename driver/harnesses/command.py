@@ -86,6 +86,7 @@ def _values(session: Session, bridge: Bridge, url: str) -> dict[str, str]:
         spec.seed or 0,
         spec.max_turns,
         json.dumps(session.job.options),
+        session.memory.folder if session.memory else "",
     )
     return dict(zip(PLACEHOLDERS, map(str, values), strict=True))
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from bridges.body import Pose
 from bridges.host import RanCall
 from bridges.tools import Output, ToolCall
+from bridges.tools.conditions import BARE, NAV
 from driver.session import Session
 from vlnmon.model.events import Call, Reply
 
@@ -16,6 +17,8 @@ class DirectCalls:
         self._session = session
         self._count = 0
         self._saw = False
+        self.may_preview = session.tool_names in (list(BARE.tools), list(NAV.tools))
+        """Any other tool may keep what is observed."""
         self.wants_a_preview = False
         self.preview: Output | None = None
 

@@ -19,7 +19,7 @@ from bridges.host.client import HostLost
 from bridges.pixels import Pixels
 from bridges.tasks import known_measures
 from bridges.tools import Output, Part, ToolCall, readable
-from bridges.tools.aids import SENSES
+from bridges.tools.aids import PANORAMA, SENSES
 from bridges.tools.frames import SHOWN_PREFIX
 from driver.clock import LONGEST_TICK_SEC
 from driver.own.direct import DirectCalls
@@ -31,12 +31,11 @@ from vlnmon.model.events import Shown, Speech, Thinking
 
 MAX_LOOKS = 1000
 """Calls that give a picture, with no step between them. Each is a frame on disk."""
-_ASKS = ("call", "lift_gate", "depth", "pose", "say", "think", "report", "saw", "show", "record")
+_ASKS = ("call", "lift_gate", "depth", "depths_around", "pose", "say", "think", "report", "saw", "show", "record")
 
 
-def given_in(session: Session) -> Given:
+def given_in(session: Session, of_agent: bool) -> Given:
     spec, job = session.spec, session.job
-    senses = [name for name in SENSES if name in job.terms.condition.aids]
     episode = session.placement.episode
     return Given(
         id=episode.episode_id,
@@ -49,13 +48,19 @@ def given_in(session: Session) -> Given:
         model=spec.model,
         extra=spec.extra,
         options=job.options,
+        memory=str(session.memory.folder) if session.memory else None,
         seed=spec.seed or 0,
         max_turns=spec.max_turns,
         tools=session.tools,
-        senses=senses,
+        senses=_senses_of(session, of_agent),
         body=job.body,
         actions=job.split.task.actions_of(job.body),
     )
+
+
+def _senses_of(session: Session, of_agent: bool) -> list[str]:
+    condition = session.job.terms.condition
+    return [name for name in SENSES if name in condition.aids or (name in condition.tool_senses and not of_agent)]
 
 
 class Handle:
@@ -90,7 +95,7 @@ class Handle:
     def call(self, call: ToolCall, will_look: bool) -> tuple[Output, list[object], object]:
         """The last is the next frame, if it comes at no further trip."""
         if self._direct:
-            self._direct.wants_a_preview = will_look
+            self._direct.wants_a_preview = will_look and self._direct.may_preview
         output = self._call(ToolCall(str(call.name), readable(call.arguments)))
         self._looks += any(part.frame for part in output.parts)
         if output.executed or self._session.recorder.steps != self._steps:
@@ -110,6 +115,11 @@ class Handle:
         self._require("depth")
         depth = self._session.placement.host.depth(in_metres=not as_habitat)
         return replace(depth, shape=[*depth.shape, 1]) if as_habitat else depth
+
+    def depths_around(self, views: int) -> list[Pixels]:
+        self._require("depth")
+        self._require(PANORAMA)
+        return self._session.placement.host.depths_around(int(views))
 
     def pose(self) -> Place:
         self._require("pose")
@@ -152,7 +162,7 @@ class Handle:
             meter.require_cost()
 
     def _require(self, sense: str) -> None:
-        if sense not in self._session.job.terms.condition.aids:
+        if sense not in _senses_of(self._session, self._of_agent):
             condition = self._session.spec.condition
             raise Problem(f"The condition {condition} has no {sense}. Give one `senses: [{sense}]` in vlnmon.yaml.")
 

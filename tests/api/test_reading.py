@@ -60,7 +60,7 @@ def test_no_link_leads_outside_the_outputs_folder(api, outputs, tmp_path):
         ({"split": "rand100"}, "Unknown split"),
         ({"split": ".."}, "not a valid split name"),
         ({"harness": "gemini"}, "Unknown harness"),
-        ({"condition": "wp"}, "waypoint model"),
+        ({"condition": "wp"}, "choose from nav, bare, waypoint"),
         ({"tier": "ultra"}, "no tier"),
         ({"model": "gpt"}, "no model"),
         ({"extra": {"colour": 1}}, "no extra setting"),

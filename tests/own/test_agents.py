@@ -112,7 +112,7 @@ def test_the_examples_play(lab, model):
     assert wall["metrics"]["path_length"] > 5 and {each["ending"] for each in (wall, by_class, loop)} == {"stop"}
     assert (loop["metrics"]["steps_taken"], loop["agent"]["estimated_cost_usd"]) == (5, pytest.approx(0.007))
     assert "wall-follower: rgbd (senses depth and pose)" in lab.vlnmon("board").stdout
-    assert lab.vlnmon("doctor", "--harness", "baseline").stdout.count("of yours") == 6
+    assert lab.vlnmon("doctor", "--harness", "baseline").stdout.count("of yours") == 10
 
 
 def test_the_senses_and_nothing_of_the_goal(lab):

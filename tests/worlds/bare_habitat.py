@@ -1,6 +1,7 @@
 """RxR-CE's robot, as VLN-CE configures it, on habitat-sim alone: a second opinion, with no vlnmon or habitat-lab.
 
-It reads a JSON file of walks and prints where each went, or with `navmesh`, builds that robot's floor.
+It reads walks as JSON and prints where each went. With `navmesh` it builds that robot's floor, and with `free` it looks
+round and moves as Open-Nav does, by setting the agent's rotation.
 """
 
 import json
@@ -60,6 +61,26 @@ def walk(sim, start, rotation, goal, actions):
     }
 
 
+def free_walk(sim, start, rotation, moves):
+    x, y, z, w = rotation
+    agent = sim.initialize_agent(0, habitat_sim.AgentState(np.array(start), quaternion.quaternion(w, x, y, z)))
+
+    def facing(degrees, state):
+        turn = quaternion.from_rotation_vector([0, np.radians(degrees), 0])
+        agent.set_state(habitat_sim.AgentState(state.position, turn * state.rotation))
+        return sim.get_sensor_observations()["rgb"][..., :3].tolist()
+
+    stops = []
+    for degrees, metres in moves:
+        state = agent.get_state()
+        views = [facing(30 * view, state) for view in range(12)]
+        facing(degrees, state)
+        for _ in range(int(metres // 0.25)):
+            sim.step(1)
+        stops.append({"views": views, "position": agent.get_state().position.tolist()})
+    return stops
+
+
 if __name__ == "__main__":
     job, scene, argument = sys.argv[1:]
     sim = simulator(scene)
@@ -71,6 +92,6 @@ if __name__ == "__main__":
         sim.pathfinder.save_nav_mesh(scene[: -len(".glb")] + ".navmesh")
         answer = sim.pathfinder.navigable_area
     else:
-        answer = [walk(sim, **each) for each in json.loads(argument)]
+        answer = [(free_walk if job == "free" else walk)(sim, **each) for each in json.loads(argument)]
     sim.close()
     print("ANSWER", json.dumps(answer))

@@ -108,9 +108,7 @@ def test_a_hole_is_no_wall_and_a_near_wall_is_no_hole(habitat_python, real_house
         placed = host.client.place(index, Terms(64, condition=NAV, max_turns=80, body=body))
         placed.host.act(list(actions), frame=False)
         clearance = placed.lease.call(ToolCall("observe", {})).status["clearance_m"]
-        return list(clearance.values()), np.frombuffer(
-            base64.b64decode(placed.host.depth(in_metres=True)[0]), np.float32
-        )
+        return list(clearance.values()), placed.host.depth(in_metres=True).as_array()
 
     tall = replace(RXR, camera_height=3)
     with HostProcess(real_house, habitat_python, Terms(64, body=tall)) as host:
@@ -256,3 +254,27 @@ def test_a_missing_egl_device_is_quoted_and_no_agent_starts(habitat_lab, model):
     error = habitat_lab.vlnmon("run", "--split", "demo_houses", "--episodes", "0", "--name", "dark", ok=False).stderr
     assert "The env host could not start" in error and "EGL" in error
     assert (model.requests, habitat_lab.summary("dark")["episodes"]) == ([], [])
+
+
+def test_panoramas_and_free_moves_are_those_of_bare_habitat(habitat_python, real_house):
+    dice, episodes = random.Random(26), real_house.episodes[:3]
+    moves = [(dice.uniform(-180, 180), dice.uniform(0, 2.5)) for _ in range(4)]
+    walks = [{"start": each.start_position, "rotation": each.start_rotation, "moves": moves} for each in episodes]
+    theirs = bare_habitat(habitat_python, "free", real_house.scenes / episodes[0].scene_id, json.dumps(walks))
+    terms = Terms(64, body=RXR)
+    with HostProcess(real_house, habitat_python, terms) as host:
+        for index, stops in enumerate(theirs):
+            placed = host.client.place(index, terms).host
+            for move, stop in zip(moves, stops, strict=True):
+                views = np.array([rgb.as_array() for _, rgb, _ in placed.panorama(12)], int)
+                print("DIFF", (views != stop["views"]).mean(), np.abs(views - stop["views"]).max())
+                assert np.abs(views - stop["views"]).mean() < 0.05
+                placed.move(*move)
+                assert placed.sense(None).pose.position == pytest.approx(stop["position"], abs=1e-4)
+
+
+def test_a_chooser_that_knows_the_route_arrives_by_waypoints_in_the_real_house(habitat_lab, real_house):
+    habitat_lab.env["VLNMON_DATA"] = str(real_house.scenes.parent)
+    run(habitat_lab, "baseline", "--split", "house", "--condition", "waypoint", "--workers", 2, episodes="0-7")
+    assert habitat_lab.summary("run")["aggregate"]["success"] >= 7 / 8
+    assert "8 of 8" in habitat_lab.vlnmon("verify", "run").stdout

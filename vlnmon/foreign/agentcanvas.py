@@ -6,13 +6,13 @@ from pathlib import Path
 
 from bridges.body import OUT_OF_STEPS
 from bridges.errors import Problem
-from bridges.tools.conditions import BARE, CONDITIONS, NAV
+from bridges.tools.conditions import BARE, CONDITIONS, NAV, WAYPOINT
 from bridges.worlds.registry import WORLDS
 from vlnmon.foreign.mip import as_mips, is_mips, with_mips_cost
 from vlnmon.formats import NO_SUMMARY, Json, Summary, loose, read_events
 from vlnmon.formats.manifest import read_origin
 from vlnmon.harnesses.registry import HARNESSES
-from vlnmon.model import WAYPOINT, Ending, Origin, Record, plain
+from vlnmon.model import Ending, Origin, Record, plain
 from vlnmon.model.events import Inputs, Opening
 from vlnmon.model.identity import hash_of_template
 
@@ -45,7 +45,7 @@ def _settings_in(config: Json) -> Json:
         return {}
     named = str(config.get("condition"))
     condition = named if named in CONDITIONS else (BARE if config.get("bare") else NAV).name
-    return config | {"condition": WAYPOINT if config.get("wp_server") else condition, "harness": None}
+    return config | {"condition": WAYPOINT.name if config.get("wp_server") else condition, "harness": None}
 
 
 def _world_of(dataset: object) -> str | None:

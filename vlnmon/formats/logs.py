@@ -27,6 +27,7 @@ _KINDS: dict[str, Spelling[Any]] = {
     "model_request": Spelling(e.ModelRequest, "call", "api", "model", "pictures?"),
     "model_answer": Spelling(e.ModelAnswer, "call", "model", "status", "streamed?", "seconds", "outage?", "unseen?"),
     "shown": Spelling(e.Shown, "picture", "caption", "step"),
+    "memory": Spelling(e.Remembered, "place", "changes", "count"),
     "notice": Spelling(e.Notice, "text", "said?", "silent_since?"),
     "exit": Spelling(e.Exit, "content", status="exit_status"),
     "driver_error": Spelling(e.Failure, "error"),

@@ -20,6 +20,7 @@ _AGENT = Spelling(
     "tool_calls",
     "end_reason",
     "usage",
+    "memory?",
     turns="num_turns",
     figures="self_reported?",
 )

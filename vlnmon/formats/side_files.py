@@ -49,7 +49,8 @@ def read_floor(path: Path) -> list[Points]:
 
 
 def write_pose(pose: Pose) -> Json:
-    return {key: value for key, value in vars(pose).items() if key != "call" or pose.step}
+    unsaid = {"call": not pose.step, "faced": pose.faced is None}
+    return {key: value for key, value in vars(pose).items() if not unsaid.get(key)}
 
 
 def write_poses(path: Path, poses: list[Pose]) -> None:
@@ -71,7 +72,9 @@ def read_poses(path: Path) -> list[Pose]:
 
 def _read_pose(line: Json) -> Pose:
     place = line["position"], line["rotation"], number(line.get("distance_to_goal"))
-    return Pose(*place, bool(line.get("collided")), line["step"], line["action"], line.get("call"))
+    return Pose(
+        *place, bool(line.get("collided")), line["step"], line["action"], line.get("call"), number(line.get("faced"))
+    )
 
 
 def write_action(call: RanCall) -> Json:

@@ -16,7 +16,7 @@ def digest(path: Path) -> str:
         version = (path.resolve(), status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
         with contextlib.suppress(OSError):  # a cache that cannot be written costs time alone
             return _kept(path, hashlib.sha256(repr(version).encode()).hexdigest())
-    return _read(path)
+    return read_digest(path)
 
 
 def _kept(path: Path, key: str) -> str:
@@ -26,10 +26,10 @@ def _kept(path: Path, key: str) -> str:
         note.seek(0)
         if len(known := note.read()) != 64:
             note.truncate(0)
-            note.write(known := _read(path))
+            note.write(known := read_digest(path))
         return known
 
 
-def _read(path: Path) -> str:
+def read_digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

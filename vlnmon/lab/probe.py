@@ -9,10 +9,9 @@ from pathlib import Path
 
 from bridges.errors import Problem
 from bridges.tools import ToolSchema
-from bridges.tools.builtin import TOOLS
 from vlnmon.lab import sources
 from vlnmon.lab.guest import Guest
-from vlnmon.model import ConditionEntry, HarnessEntry, Method
+from vlnmon.model import CodeEntry, ConditionEntry, HarnessEntry, Method
 
 IMPORT_SEC = 600
 SCRIPTS = (".py", ".js", ".mjs", ".ts", ".sh")
@@ -29,9 +28,19 @@ def probed(entries: Method, harness: str, condition: str, variables: Mapping[str
         with _blamed(f"The condition {condition}"):
             tools = _tools_of(entries.condition, variables)
             files += _listed(entries.condition.files)
+            files += (
+                _of_code(entries.predictor, "check_predictor", variables, entries.options) if entries.predictor else []
+            )
         schemas = [schema for schema, _ in tools]
         files += [Path(file) for _, file in tools if file]
         files += filter(Path.is_file, [Path(entries.condition.briefing or "").expanduser()])
+    for entry in entries.afters:
+        with _blamed(f"The after of {harness if entry is entries.harness else condition}"):
+            files += _of_code(
+                CodeEntry(python=str(entry.after), interpreter=getattr(entry, "interpreter", None)),
+                "check_after",
+                variables,
+            )
     return sources.with_git_state(entries.model_copy(update={"tool_schemas": schemas, "files": sources.hashed(files)}))
 
 
@@ -45,8 +54,14 @@ def _of_harness(entry: HarnessEntry, variables: Mapping[str, str] | None) -> lis
         modules = (module.split(".") for flag, module in pairwise(arguments) if flag == "-m")
         in_modules = [path for parts in modules for path in sources.modules_along(Path(), [*parts, "__main__"])]
         return [Path(each) for each in named if os.path.isfile(each)] + in_modules  # noqa: PTH113
+    return _of_code(
+        CodeEntry(python=str(entry.python), interpreter=entry.interpreter), "check_agent", variables, entry.options
+    )
+
+
+def _of_code(entry: CodeEntry, check: str, variables: Mapping[str, str] | None, *more: object) -> list[Path]:
     with _guest(entry.interpreter, variables) as guest:
-        return [Path(file)] if (file := guest.ask("check_agent", entry.python, entry.options)) else []
+        return [Path(file)] if (file := guest.ask(check, entry.python, *more)) else []
 
 
 def _listed(names: list[str]) -> list[Path]:
@@ -57,13 +72,18 @@ def _listed(names: list[str]) -> list[Path]:
 
 
 def _tools_of(entry: ConditionEntry, variables: Mapping[str, str] | None) -> list[tuple[ToolSchema, str | None]]:
-    if not entry.tools:
-        return []
-    names = [*TOOLS] + [each.rpartition(":")[2] for each in entry.tools]
+    names = [*entry.named("").tools, *(each.python.rpartition(":")[2] for each in entry.labs_tools)]
     if twice := next((name for name in names if names.count(name) > 1), None):
         raise Problem(f"There are two tools named {twice!r}.")
-    with _guest(None, variables) as guest:
-        return [guest.ask("load_tool", target, entry.options) for target in entry.tools]
+    with contextlib.ExitStack() as guests:
+        of = {
+            each: guests.enter_context(_guest(each, variables))
+            for each in {tool.interpreter for tool in entry.labs_tools}
+        }
+        return [
+            of[each.interpreter].ask("check_tool", each.python, entry.options, not each.interpreter)
+            for each in entry.labs_tools
+        ]
 
 
 @contextlib.contextmanager

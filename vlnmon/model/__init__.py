@@ -6,9 +6,9 @@ from vlnmon.model.episode_list import format_episodes, parse_episodes
 from vlnmon.model.experiment import Cell, Experiment
 from vlnmon.model.identity import GEOMETRY, hash_of_text
 from vlnmon.model.matching import joined, pooled, scored_alike, split_labels
-from vlnmon.model.method import ConditionEntry, HarnessEntry, MeasureEntry, Method
+from vlnmon.model.method import CodeEntry, ConditionEntry, HarnessEntry, MeasureEntry, Method
 from vlnmon.model.metrics import Metrics, ends_to_four_places, exact_mean, four_places, number
-from vlnmon.model.names import WAYPOINT, as_name
+from vlnmon.model.names import as_name
 from vlnmon.model.origin import FORMAT, IMPORTED, Hashes, Origin, Resumed
 from vlnmon.model.progress import Progress
 from vlnmon.model.record import AgentsPart, Discarded, Fault, Note, PersonsPart, Record, Totals

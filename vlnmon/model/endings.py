@@ -9,6 +9,7 @@ class Ending(StrEnum):
     GAVE_UP = "gave_up"
     TURN_CAP = "turn_cap"
     STEP_BUDGET = "step_budget"
+    MOVE_BUDGET = "move_budget"
     TIMEOUT = "timeout"
     COST_CAP = "cost_cap"
     REFUSAL = "refusal"

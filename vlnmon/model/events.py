@@ -159,6 +159,16 @@ class Shown(_Timed):
     step: int = 0
 
 
+class Remembered(_Timed):
+    """What an episode changed in its memory."""
+
+    place: int = 0
+    """Among the episodes that share it, from 1."""
+    changes: dict[str, Text] = field(default_factory=dict)
+    """Of the first few files."""
+    count: int = 0
+
+
 class Move(_Timed):
     """A person's action."""
 
@@ -210,4 +220,4 @@ class Unknown(_Timed):
 
 
 AgentsEvent = Inputs | BridgeStatus | Ready | Prompt | Thinking | Speech | Call | Reply | Exit | Failure | Bill
-Event = Opening | AgentsEvent | ModelRequest | ModelAnswer | Shown | Move | Notice | Closing | Unknown
+Event = Opening | AgentsEvent | ModelRequest | ModelAnswer | Shown | Remembered | Move | Notice | Closing | Unknown

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 
 from bridges.splits import RULER_HASHES, SPLIT, bare_name
 from bridges.tools.aids import StopGate
-from bridges.tools.conditions import CONDITIONS
 from bridges.worlds.registry import NAVMESH
 from vlnmon.model.origin import Hashes, Origin
 from vlnmon.model.run_settings import SETTINGS
@@ -91,8 +90,7 @@ def hash_of_template(briefing: str) -> str:
 
 def holds_a_programs_stop(origin: Origin) -> bool:
     """Whether a Python agent's first STOP was held back, as it was up to vlnmon 0.2."""
-    base = origin.method.condition.base if origin.method.condition else origin.settings.condition
-    return origin.method.is_gated and base in CONDITIONS and StopGate.name in CONDITIONS[base].aids
+    return origin.method.is_gated and origin.base is not None and StopGate.name in origin.base.aids
 
 
 def identity_of(origin: Origin, answered: Iterable[str] = ()) -> Identity:
@@ -110,7 +108,10 @@ def identity_of(origin: Origin, answered: Iterable[str] = ()) -> Identity:
         if settings.instructions:
             terms.update(instructions=hash_of_text(json.dumps(settings.instructions, sort_keys=True))[:12])
         terms.update(first_stop="held back" if holds_a_programs_stop(origin) else None)
-        terms.update(senses=", ".join(origin.method.senses) or None)
+        terms.update(senses=", ".join(origin.method.senses) or None, interface=origin.method.interface)
+        terms.update(
+            predictor=origin.predictor, memory=origin.method.memory, feedback=origin.method.has_feedback or None
+        )
     if origin.by_a_harness or origin.by_people:
         terms.update(body=origin.body.mark, floor=origin.body.floor_kind)
     return Identity(origin.world, origin.split, origin.hashes, terms | dict(origin.other_settings), origin.files.marks)

@@ -6,13 +6,15 @@ import re
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, Field, model_validator
+from pydantic import AfterValidator, BaseModel, Field, ValidatorFunctionWrapHandler, WrapValidator, model_validator
 
 from bridges.tasks.task import PERCENT, Measure
 from bridges.tools import ToolSchema
+from bridges.tools.aids import PANORAMA
+from bridges.tools.builtin import LISTABLE
 from bridges.tools.conditions import CONDITIONS, Condition
 
-PLACEHOLDERS = ("mcp_config", "mcp_url", "prompt", "prompt_file", "model", "seed", "max_turns", "options")
+PLACEHOLDERS = ("mcp_config", "mcp_url", "prompt", "prompt_file", "model", "seed", "max_turns", "options", "memory")
 """In a command's arguments."""
 _ALWAYS_HASHED = {"harness": {"python", "command"}, "condition": {"base", "tools", "briefing", "senses", "files"}}
 _NEVER_HASHED = ("interpreter", "files", "gateway", "options")
@@ -41,15 +43,54 @@ def _argument(text: str) -> str:
 Target = Annotated[str, AfterValidator(_target)]
 
 
-class HarnessEntry(BaseModel, frozen=True, extra="forbid"):
-    python: Target | None = None
+class CodeEntry(BaseModel, frozen=True, extra="forbid"):
+    """A function or a class, with the Python that it needs."""
+
+    python: Target
     interpreter: str | None = None
-    command: Annotated[list[Annotated[str, AfterValidator(_argument)]], Field(min_length=1)] | None = None
+
+    @classmethod
+    def of(cls, given: "str | CodeEntry") -> "CodeEntry":
+        return given if isinstance(given, CodeEntry) else cls(python=given)
+
+
+def _code(given: Any, read: ValidatorFunctionWrapHandler) -> Any:
+    """Its fault is told once, and not for each of its two forms."""
+    return read(_target(given) if isinstance(given, str) else CodeEntry.model_validate(given))
+
+
+def _tool(given: Any, read: ValidatorFunctionWrapHandler) -> Any:
+    if isinstance(given, str) and ":" not in given and given not in LISTABLE:
+        raise ValueError(f"{given!r} is not file.py:name or package.module:name, nor one of {', '.join(LISTABLE)}")
+    return given if given in LISTABLE else _code(given, read)
+
+
+Sense = Literal["depth", "pose", "panorama"]
+
+
+class _Entry(BaseModel, frozen=True, extra="forbid"):
     files: list[str] = []
     """Others that it depends on, such as its weights."""
     gateway: bool = True
     options: dict[str, Any] = {}
     """With their defaults."""
+    memory: Literal["run", "scene"] | None = None
+    after: Target | None = None
+    """It is called when an episode has ended."""
+    feedback: bool = False
+    """`after` is told the scores."""
+
+    @model_validator(mode="after")
+    def _feedback_has_a_taker(self) -> Self:
+        if self.feedback and not self.after:
+            raise ValueError("Its feedback would go to `after`, and it has none")
+        return self
+
+
+class HarnessEntry(_Entry, frozen=True):
+    python: Target | None = None
+    interpreter: str | None = None
+    command: Annotated[list[Annotated[str, AfterValidator(_argument)]], Field(min_length=1)] | None = None
 
     @model_validator(mode="after")
     def _is_of_one_kind(self) -> Self:
@@ -60,19 +101,32 @@ class HarnessEntry(BaseModel, frozen=True, extra="forbid"):
         return self
 
 
-class ConditionEntry(BaseModel, frozen=True, extra="forbid"):
+class ConditionEntry(_Entry, frozen=True):
     base: str = "bare"
-    tools: list[Target] = []
+    tools: list[Annotated[str | CodeEntry, WrapValidator(_tool)]] = []
     briefing: str | None = None
     """A file's path."""
-    senses: list[Literal["depth", "pose"]] = []
-    files: list[str] = []
-    gateway: bool = True
-    options: dict[str, Any] = {}
+    senses: list[Sense] = []
+    actions: list[Literal["move"]] = []
+    hide: list[str] = []
+    tool_senses: list[Sense] = []
+    predictor: Annotated[str | CodeEntry, WrapValidator(_code)] | None = None
+
+    @property
+    def built_in_tools(self) -> list[str]:
+        return [each for each in self.tools if isinstance(each, str) and each in LISTABLE]
+
+    @property
+    def labs_tools(self) -> list[CodeEntry]:
+        return [CodeEntry.of(each) for each in self.tools if each not in LISTABLE]
 
     def named(self, name: str, tools: Sequence[ToolSchema] = ()) -> Condition:
+        """The sense `panorama` and the action `move` are a tool each."""
         base = CONDITIONS[self.base]
-        return Condition(name, base.tools, [*base.aids, *self.senses], tools)
+        sensed = {*self.senses, *self.tool_senses} & {PANORAMA}
+        built_in = list(dict.fromkeys([*base.tools, *sensed, *self.actions, *self.built_in_tools]))
+        hidden = [*self.hide, *(sensed - set(self.senses))]
+        return Condition(name, built_in, [*base.aids, *self.senses], tools, hidden, self.tool_senses)
 
 
 class MeasureEntry(BaseModel, frozen=True, extra="forbid"):
@@ -133,8 +187,36 @@ class Method(BaseModel, frozen=True):
 
     @property
     def has_python(self) -> bool:
-        """An agent or a tool."""
-        return self.is_a_python_agent or bool(self.condition and self.condition.tools)
+        return self.is_a_python_agent or bool(self.labs_tools or self.predictor or self.afters)
+
+    @property
+    def labs_tools(self) -> list[CodeEntry]:
+        return self.condition.labs_tools if self.condition else []
+
+    @property
+    def predictor(self) -> CodeEntry | None:
+        return CodeEntry.of(self.condition.predictor) if self.condition and self.condition.predictor else None
+
+    @property
+    def afters(self) -> list[HarnessEntry | ConditionEntry]:
+        """The entries that have one."""
+        return [entry for entry in (self.harness, self.condition) if entry and entry.after]
+
+    @property
+    def memory(self) -> str | None:
+        return next((entry.memory for entry in (self.harness, self.condition) if entry and entry.memory), None)
+
+    @property
+    def has_feedback(self) -> bool:
+        return any(entry.feedback for entry in self.afters)
+
+    @property
+    def interface(self) -> str | None:
+        """What its condition has, beside its senses, that changes what a score means."""
+        own = self.condition or ConditionEntry()
+        parts: dict[str, Sequence[str]] = {"action": own.actions, "tools": own.built_in_tools}
+        parts |= {"tools sense": own.tool_senses, "hidden": own.hide}
+        return "; ".join(f"{what} {' and '.join(sorted(set(names)))}" for what, names in parts.items() if names) or None
 
     @property
     def is_gated(self) -> bool:

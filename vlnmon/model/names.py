@@ -12,7 +12,3 @@ TAKEN = (PERSON, STUDY, EXPERIMENT, REPORTED)
 def as_name(text: str) -> str:
     """With a dash for what a name may not hold."""
     return re.sub(r"[^A-Za-z0-9_.-]+|\.{2,}", "-", text)
-
-
-WAYPOINT = "waypoint"
-"""Another program's condition, which is shown and never run."""

@@ -8,6 +8,8 @@ from bridges.body import R2R, Body
 from bridges.splits import SPLIT
 from bridges.tasks.r2r_ce import R2R_CE
 from bridges.tasks.task import Task
+from bridges.tools.conditions import CONDITIONS, Condition
+from bridges.tools.waypoints import PREDICTOR
 from vlnmon.model.method import Method
 from vlnmon.model.run_settings import RunSettings
 from vlnmon.model.used_files import UsedFiles
@@ -76,6 +78,19 @@ class Origin:
     @property
     def method(self) -> Method:
         return self.methods[-1] if self.methods else Method()
+
+    @property
+    def base(self) -> Condition | None:
+        """The built-in condition that it had, or built on."""
+        return CONDITIONS.get(self.method.condition.base if self.method.condition else self.settings.condition)
+
+    @property
+    def predictor(self) -> str | None:
+        """Of its waypoints, if it had any."""
+        if not (self.base and "goto" in self.base.tools):
+            return None
+        own = self.method.predictor
+        return (own.python if own else PREDICTOR) if self.ours else f"{self.program or 'another program'}'s"
 
     @property
     def stands_apart(self) -> str | None:

@@ -29,6 +29,8 @@ class AgentsPart:
     extras: Mapping[str, Any] = field(default_factory=dict)
     figures: Measured | None = None
     """Those that the method recorded of itself."""
+    memory: tuple[str, int] | None = None
+    """The one that it had, and its place among the episodes that share that."""
 
 
 @dataclass(frozen=True, slots=True)

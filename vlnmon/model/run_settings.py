@@ -58,6 +58,8 @@ class RunSettings(BaseModel):
     """The first message to the agent, in place of the built-in one."""
     instructions: dict[str, str] | None = None
     """By episode id, in place of the split's."""
+    memory_from: str | None = None
+    """The run whose memory this one begins with a copy of."""
     rgb_resolution: Annotated[int, Setting("term", "Resolution (px)", PIXELS, "The body's")] = RESOLUTION
     """The frame's width. By default the body's, whose proportions it keeps."""
     depth_resolution: Annotated[int | None, Setting("term", "Depth resolution (px)", PIXELS, "The frame's")] = None

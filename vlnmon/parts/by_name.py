@@ -43,8 +43,7 @@ def entries_for(spec: RunSettings, agent: str | None = None) -> Method | None:
     if harness is None:
         harnesses()[spec.harness]
     if spec.condition not in conditions():
-        why = "needs a trained waypoint model" if spec.condition in ("wp", "hybrid") else "is unknown"
-        raise Problem(f"Condition {spec.condition!r} {why}: choose from {', '.join(conditions())}.")
+        raise Problem(f"Condition {spec.condition!r} is unknown: choose from {', '.join(conditions())}.")
     direct = bool(harness and harness.python)
     return Method(harness=harness, condition=condition, direct=direct) if harness or condition else None
 
@@ -59,10 +58,17 @@ def harness_of(spec: RunSettings, method: Method | None) -> Harness:
     return own_harness(spec.harness, method.harness) if method and method.harness else HARNESSES[spec.harness]
 
 
+def condition_of(spec: RunSettings, method: Method | None) -> Condition:
+    return (
+        method.condition.named(spec.condition, method.tool_schemas)
+        if method and method.condition
+        else CONDITIONS[spec.condition]
+    )
+
+
 def terms_of(spec: RunSettings, method: Method | None, body: Body) -> Terms:
     """A Python agent has no cap on its turns, and so is told of none."""
-    own = method or Method()
-    condition = own.condition.named(spec.condition, own.tool_schemas) if own.condition else CONDITIONS[spec.condition]
+    own, condition = method or Method(), condition_of(spec, method)
     aids = [name for name in condition.aids if not (own.direct and name == CallBudget.name)]
     return Terms(
         spec.rgb_resolution,

@@ -90,4 +90,11 @@ def _read(_: Path) -> LabFile:
     for name, condition in lab.conditions.items():
         if condition.base not in CONDITIONS:
             raise file.fault(("conditions", name, "base"), f"Choose from {', '.join(CONDITIONS)}")
+        tools = condition.named(name).tools
+        if set(condition.hide) - set(tools):
+            raise file.fault(("conditions", name, "hide"), f"Choose from its built-in tools: {', '.join(tools)}")
+        if condition.predictor and "goto" not in tools:
+            raise file.fault(("conditions", name, "predictor"), "A predictor needs the base waypoint or hybrid")
+        if {"go_to_pixel", "depth_at"} & set(tools) and "observe" not in tools:
+            raise file.fault(("conditions", name, "tools"), "A tool that takes a pixel needs a base that has observe")
     return lab

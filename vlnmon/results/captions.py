@@ -48,6 +48,10 @@ def asides(result: Result) -> list[str]:
     method, body = result.origin.method, result.origin.body
     applies = {
         f"senses {' and '.join(method.senses)}": method.senses,
+        str(method.interface): method.interface,
+        f"predictor {result.origin.predictor}": result.origin.predictor,
+        f"{method.memory} memory": method.memory,
+        "told its scores": method.has_feedback,
         "may have other tools": method.is_a_command,
         str(result.origin.stands_apart): result.origin.stands_apart,
         "scores replaced": result.replaced,

@@ -1,6 +1,7 @@
 """The intervals, all 95%, and the tests. Those that draw lots are seeded. scipy is imported late, as it is slow."""
 
 import math
+import warnings
 from statistics import NormalDist, fmean
 
 LEVEL = 0.95
@@ -27,6 +28,17 @@ def mean_interval(values: list[float]) -> list[float] | None:
 
     ends = t.interval(LEVEL, len(values) - 1) if values[1:] else ()
     return [float(fmean(values) + end * sem(values)) for end in ends] or None
+
+
+def welch(a: list[float], b: list[float]) -> tuple[float | None, list[float] | None]:
+    """The two-sided p of their means being equal, and the interval of the gap. None where they show no spread."""
+    from scipy.stats import ttest_ind
+
+    if not (a[1:] and b[1:]) or max(len(set(a)), len(set(b))) < 2:
+        return None, None
+    with warnings.catch_warnings(action="ignore"):  # of a side whose values are all equal
+        found = ttest_ind(a, b, equal_var=False)
+    return float(found.pvalue), list(map(float, found.confidence_interval(LEVEL)))
 
 
 def bootstrap_interval(values: list[float]) -> list[float] | None:

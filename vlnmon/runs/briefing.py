@@ -8,17 +8,20 @@ from bridges.tasks.task import Task
 from bridges.tools import ToolSchema
 from vlnmon.formats import read_text
 from vlnmon.model import Method, RunSettings
+from vlnmon.parts.by_name import condition_of
 
 PLACEHOLDERS = ("instruction", "tools", "step_budget", "max_turns")
 MAX_CHARS = 50_000
 _PLACEHOLDER = re.compile(r"\{([A-Za-z_]\w*)\}")
 
+_OF_STEPS = re.compile(r" \(action 0\)|- Turning on the spot.*\n")
 _OF_THE_CAP = ", and at most {max_turns} replies"
 
 
 def template_of(spec: RunSettings, method: Method | None, task: Task) -> str:
     uncapped = method and method.direct
-    return spec.briefing or (task.briefing.replace(_OF_THE_CAP, "") if uncapped else task.briefing)
+    own = task.briefing.replace(_OF_THE_CAP, "") if uncapped else task.briefing
+    return spec.briefing or (own if "step" in condition_of(spec, method).offered else _OF_STEPS.sub("", own))
 
 
 def check_briefing(template: str) -> None:

@@ -18,6 +18,7 @@ from vlnmon.model import Origin, Progress, RunSettings, Spend, parse_episodes
 from vlnmon.parts.by_name import entries_for, harness_of, name_of
 from vlnmon.parts.lab_file import keep_entries
 from vlnmon.runs import provenance, standard
+from vlnmon.runs.memories import copy_memory
 from vlnmon.runs.plan import Plan, require_installed, require_playable
 from vlnmon.runs.request import Local
 from vlnmon.runs.stopping import forget_requests
@@ -25,6 +26,7 @@ from vlnmon.runs.validation import checked, prices_for, require_vouched
 from vlnmon.settings import settings
 from vlnmon.store import RunFolder, StoredRun, SummaryWriter, inside, stored_run, take_lock, write_progress
 from vlnmon.store.layout import free_name
+from vlnmon.store.memory import key_of
 
 DEBUGGING_SEC = 2_000_000
 """As good as no limit, and within what any harness can be told."""
@@ -69,6 +71,11 @@ class Job(Plan):
     def runs_labs_python(self) -> bool:
         return self.method is not None and self.method.has_python
 
+    def memory_of(self, index: int) -> str | None:
+        """Equal for the episodes that share one."""
+        kind = self.method.memory if self.method else None
+        return kind and key_of(kind, self.split.episodes[index].scene_id)
+
     def model_so_far(self) -> str | None:
         """The one that has played the scored episodes of its run, or of its cell."""
         played = (stored_run(folder).result.answered_by for folder in (self.folder, *self.repeats))
@@ -89,6 +96,7 @@ def job_in(folder: RunFolder, plan: Plan) -> Job:
     """Begin a run in its folder, which exists."""
     plan = plan.with_settings(name=folder.name)
     with writing_to(folder.path), take_lock(folder) as lock:
+        copy_memory(plan.spec, folder)
         return _begin(folder, plan, plan.origin, lock.fileno())
 
 
@@ -109,6 +117,8 @@ def resume_job(
     if replace_scores and episodes is None:
         raise Problem("Say whose scores to replace, with --episodes.")
     origin = read_our_origin(folder.manifest)
+    if origin.method.memory and episodes is not None:
+        raise Problem(f"{folder.name} goes on only in its order, and tests no episode again that its memory has seen.")
     if origin.replay_of:
         raise Problem(f"{folder.name} is a replay. Start it anew: vlnmon run --from {origin.replay_of} --replay")
     extra = origin.settings.extra | changes.pop("extra", {})

@@ -17,6 +17,7 @@ from vlnmon.parts.by_name import body_for, entries_for, harness_of, terms_of
 from vlnmon.runs import provenance, standard
 from vlnmon.runs.briefing import read_briefing
 from vlnmon.runs.checks import require_ready
+from vlnmon.runs.memories import memory_from
 from vlnmon.runs.options import options_of
 from vlnmon.runs.request import NAMES_ONLY, Local
 from vlnmon.runs.validation import (
@@ -83,7 +84,9 @@ def planned(request: RunSettings, local: Local = NAMES_ONLY, budgeted: bool = Fa
     require_effort(spec, harness)
     require_vouched(spec, entries, budgeted)
     require_instructions(spec, split, episodes)
-    spec = spec.model_copy(update={"options": options_of(spec, entries)})
+    spec = spec.model_copy(
+        update={"options": options_of(spec, entries), "memory_from": memory_from(spec, entries, split, episodes)}
+    )
     whole = RunSettings.model_validate(
         spec.model_dump() | {"split": split.name, "body": body.name, "rgb_resolution": width}
     )

@@ -5,13 +5,13 @@ from pathlib import Path
 from bridges.body import R2R, RESOLUTION, STEP_BUDGET
 from bridges.errors import Problem
 from bridges.splits import Split, bare_name
-from bridges.tools.conditions import BARE
+from bridges.tools.conditions import BARE, WAYPOINT
 from vlnmon.formats import Json
 from vlnmon.harnesses.harness import Harness
 from vlnmon.harnesses.model_list import is_local
 from vlnmon.harnesses.registry import HARNESSES
 from vlnmon.installed import OPEN_NAVS, STANDARD_SPLIT, find_split
-from vlnmon.model import WAYPOINT, Origin, Result, RunSettings, as_name, parse_episodes
+from vlnmon.model import Origin, Result, RunSettings, as_name, parse_episodes
 
 SPLIT_HASH = "f4770f1baf87b936989e24c64ab10f69468676f485147ac528c7b8b9d639852f"
 """Open-Nav's rand100, on which the published agent results were measured."""
@@ -74,7 +74,12 @@ def kept_protocol(result: Result) -> bool:
         or not _is_on_the_split(result.origin)
     ):
         return False
-    if result.origin.method.is_a_command or result.origin.body != R2R:
+    if (
+        result.origin.method.is_a_command
+        or result.origin.method.memory
+        or result.origin.method.has_feedback
+        or result.origin.body != R2R
+    ):
         return False
     other_limits = any(spec.recorded(key) != value for key, value in _LIMITS.items())
     if other_limits or spec.recorded("max_turns") not in _turns_allowed(spec):
@@ -88,7 +93,7 @@ def kept_protocol(result: Result) -> bool:
 
 def _turns_allowed(spec: RunSettings) -> tuple[int, ...]:
     """The first is what a new run gets."""
-    if is_local(spec.model, spec.extra) or spec.condition == WAYPOINT:
+    if is_local(spec.model, spec.extra) or spec.condition == WAYPOINT.name:
         return (100,)
     return (200, 100) if "api_base" in spec.extra else (200,)  # a gateway's older runs had 100
 

@@ -23,6 +23,8 @@ PARTICIPANTS = "participants"
 REPORTED = "reported"
 SIDE = "side"
 STUDIES = "studies"
+WORKING_COPY = "working-copy-"
+"""What the name of a memory's folder begins with."""
 EXPERIMENT_RECORD = "experiment.json"
 _OF_OTHERS = {IMPORTED: IMPORTED, **FOLDERS_OF_OTHERS}
 """The sources that are no harness of ours, and their folders."""
@@ -118,6 +120,7 @@ class RunFolder:
     """Its settings came from elsewhere, so it is never played on: they could send a key anywhere."""
     raw = _Inside("raw")
     labs_files = _Inside("lab")
+    memories = _Inside("memory")
     journal = _Inside("files.jsonl")
     """Of the files that a lab's code used."""
     attempts = _Inside("attempts")
@@ -183,7 +186,7 @@ class RunFolder:
     def used_by_processes(self) -> list[Path]:
         """They mean nothing in a copy. `*` stands for any episode."""
         marks = [self.lock, self.driver_log, self.drain_request, self.stop_request, self.import_mark]
-        return [*marks, self.workdir("*")]
+        return [*marks, self.workdir("*"), self.memories / "*" / f"{WORKING_COPY}*"]
 
     def workdir(self, index: int | str) -> Path:
         return self.path / f"workdir_{index}"

@@ -68,6 +68,11 @@ class DemoSimulator:
     def depth(self) -> np.ndarray:
         return self._look(self._depth_resolution)[1]
 
+    def views(self, turns: list[float]) -> list[tuple[np.ndarray, np.ndarray]]:
+        widths = self._resolution, self._depth_resolution
+        seen = ({width: self._render(width, math.radians(turn), 0) for width in set(widths)} for turn in turns)
+        return [(each[widths[0]][0], each[widths[1]][1]) for each in seen]
+
     def plan(self) -> list[int]:
         return self._routes.actions(self._on_floor, self._yaw, self._body)
 
@@ -86,10 +91,12 @@ class DemoSimulator:
         return Pose([self._point[0], self._height, self._point[1]], facing(self._yaw), self._distance, collided)
 
     def _look(self, width: int) -> tuple[np.ndarray, np.ndarray]:
+        if width not in self._views:
+            self._views[width] = self._render(width, 0, math.radians(self._tilt))
+        return self._views[width]
+
+    def _render(self, width: int, turn: float, tilt: float) -> tuple[np.ndarray, np.ndarray]:
         from bridges.worlds.demo.render import render  # numba is slow to load, and scoring does not need it
 
-        if width not in self._views:
-            mesh = _mesh_of(self._scene_id)
-            eye = self._point[0], self._height + self._body.camera_height, self._point[1]
-            self._views[width] = render(mesh, eye, self._yaw, width, self._body, math.radians(self._tilt))
-        return self._views[width]
+        eye = self._point[0], self._height + self._body.camera_height, self._point[1]
+        return render(_mesh_of(self._scene_id), eye, self._yaw + turn, width, self._body, tilt)

@@ -34,6 +34,13 @@ class FloorSim(HabitatSim):  # type: ignore[misc]
         config.sim_cfg.load_semantic_mesh = False  # no sensor looks at it, and Matterport's is large
         return config
 
+    def look(self, left: float, up: float) -> Any:
+        """Point the cameras so many degrees from the body's own way, and return what they see."""
+        turn = magnum.Quaternion.rotation(magnum.Deg(left), magnum.Vector3.y_axis())
+        for camera in self.get_agent(0)._sensors.values():
+            camera.node.rotation = turn * magnum.Quaternion.rotation(magnum.Deg(up), magnum.Vector3.x_axis())
+        return self.get_observations_at(keep_agent_at_new_pose=True)
+
     def _config_pathfinder(self, config: Any) -> None:
         navmesh = beside(Path(config.sim_cfg.scene_id))
         self.pathfinder = habitat_sim.nav.PathFinder()
@@ -58,9 +65,7 @@ class Tilt(SimulatorTaskAction):  # type: ignore[misc]
     """Point the cameras so many degrees above level. habitat-lab's own looks know no limit."""
 
     def step(self, degrees: int, *args: Any, **kwargs: Any) -> Any:
-        for camera in self._sim.get_agent(0)._sensors.values():
-            camera.node.rotation = magnum.Quaternion.rotation(magnum.Deg(degrees), magnum.Vector3.x_axis())
-        return self._sim.get_observations_at(keep_agent_at_new_pose=True)
+        return self._sim.look(0, degrees)
 
 
 @registry.register_task_action

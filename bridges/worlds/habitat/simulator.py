@@ -80,6 +80,14 @@ class HabitatSimulator:
         scaled = (np.maximum(metres, body.min_depth) - body.min_depth) / (body.max_depth - body.min_depth)
         return np.where(metres > 0, scaled, np.float32("nan"))
 
+    def views(self, turns: list[float]) -> list[tuple[np.ndarray, np.ndarray]]:
+        found = []
+        for turn in turns:
+            self._seen = self._env.sim.look(turn, 0)
+            found.append((self.rgb().copy(), self.depth()))  # habitat draws each into the same buffer
+        self._seen = self._env.sim.look(0, self._tilt)
+        return found
+
     def plan(self) -> list[int]:
         sim = self._env.sim
         here = sim.get_agent_state().position

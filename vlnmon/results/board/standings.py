@@ -24,7 +24,11 @@ class Standing:
     @property
     def success_interval(self) -> list[float] | None:
         scored = self.result.scored
-        return wilson(sum(record.passed for record in scored), len(scored)) if scored else None
+        return (
+            wilson(sum(record.passed for record in scored), len(scored))
+            if scored and not self.result.origin.method.memory
+            else None
+        )
 
     @property
     def seconds(self) -> float | None:

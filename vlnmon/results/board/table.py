@@ -131,6 +131,7 @@ def board_row(standing: Standing) -> Json:
         "attempts_of_unknown_cost": spend.unknown,
         "other_models": list(result.other_models),
         "senses": origin.method.senses,
+        **{term: result.identity.terms.get(term) for term in ("interface", "predictor", "memory")},
         "code_hash": origin.hashes.get("code"),
         "may_have_other_tools": origin.method.is_a_command,
         "tier": origin.settings.recorded("tier"),

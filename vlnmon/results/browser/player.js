@@ -32,6 +32,7 @@ class Stage {
   take(walk, span) {
     Object.assign(this, { walk, span: Math.max(span, 1), floor: null });
     this.view.hidden = !(this.frame && walk.frames.length);
+    this.root.classList.toggle("has-strips", walk.frames.some(([, name]) => name.endsWith("_strip.png")));
     this.own.hidden = !(this.frame && walk.shown.length);
     this.map.style.display = walk.size ? "" : "none";
     this.map.setAttribute("viewBox", `0 0 ${walk.size ?? 1} ${walk.size ?? 1}`);
@@ -92,7 +93,7 @@ class Stage {
     const place = Math.max(0, frames.findLastIndex(([at]) => at <= step));
     const url = (name) => frameUrl(this.frame, name, this.walk.log);
     const [at, name] = frames[place];
-    this.caption.textContent = at === step ? "" : `Seen at step ${at}`;
+    this.caption.textContent = [at !== step && `Seen at step ${at}`, this.walk.chosen[name]].filter(Boolean).join(" · ");
     if (this.picture.getAttribute("src") === url(name)) return;
     Object.assign(this.picture, { src: url(name), alt: name });
     this.ahead = frames.slice(place + 1, place + 1 + FRAMES_AHEAD).map(([, next]) => Object.assign(new Image(), { src: url(next) }));

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import combinations
 
 from bridges.errors import Problem
@@ -11,6 +12,7 @@ from bridges.tools.conditions import BARE
 from vlnmon.model import COST, Record, Result, exact_mean
 from vlnmon.model.caveats import mixed_versions, told
 from vlnmon.results.captions import full_name
+from vlnmon.results.compare.memories import by_memory
 from vlnmon.results.compare.pairing import paired_up
 from vlnmon.results.measures import measure_named
 from vlnmon.results.paper.cells import by_episode
@@ -46,7 +48,8 @@ class Comparison:
     differences: list[Difference]
     """The first is the one that is tested."""
     test: str
-    p_value: float
+    p_value: float | None
+    """None where a side has but one memory, and so is one trial."""
     settings_that_differ: dict[str, list[object]]
     notes: list[str]
     p_holm: float | None = None
@@ -81,11 +84,19 @@ def compare(a: Result, b: Result, metric: str | None = None) -> Comparison:
         lack = f"No episode has a value of {tested.measure.heading} in both {a.name} and {b.name}."
         raise Problem(" ".join([lack, *(each for each in told([a, b]) if tested.measure.name in each)]))
     is_exact = tested.measure.binary and not repeated
+    test = MCNEMAR if is_exact else SIGN_FLIP
+    p_value: float | None = mcnemar(tested.gaps.count(1), tested.gaps.count(-1)) if is_exact else sign_flip(tested.gaps)
+    if remembers := a.origin.method.memory or b.origin.method.memory:
+        tests = [by_memory(a, b, partial(_value, each.measure)) for each in differences]
+        differences = [replace(each, interval=own.interval) for each, own in zip(differences, tests, strict=True)]
+        test, p_value = tests[0].name, tests[0].p_value
     valued = len(tested.gaps)
     twice = sum(a.by_index[index].folder == b.by_index[index].folder for index in passes)
     of_both = {
         f"A is {full_name(a)}, and B is {full_name(b)}.": a.name == b.name and full_name(a) != full_name(b),
         _OF_REPEATS: repeated,
+        "Episodes that share a memory are not independent, so the unit is a memory.": remembers,
+        "With one memory on a side, or no spread among them, there is no p. Play repeats.": p_value is None,
         **dict.fromkeys([*_of_one_side(a, b, len(passes)), *_of_one_side(b, a, len(passes))], True),
         "The cost is that of the attempts that count, without outages.": tested.measure is COST,
         f"In {twice} of the pairs, both sides are the same walk.": twice,
@@ -100,8 +111,8 @@ def compare(a: Result, b: Result, metric: str | None = None) -> Comparison:
         only_a=[index for index, (ours, theirs) in passes.items() if ours > theirs],
         only_b=[index for index, (ours, theirs) in passes.items() if ours < theirs],
         differences=differences,
-        test=MCNEMAR if is_exact else SIGN_FLIP,
-        p_value=mcnemar(tested.gaps.count(1), tested.gaps.count(-1)) if is_exact else sign_flip(tested.gaps),
+        test=test,
+        p_value=p_value,
         settings_that_differ=a.identity.differences(b.identity),
         notes=[note for note, holds in of_both.items() if holds],
     )
@@ -112,17 +123,15 @@ def _pairs(a: Result, b: Result, value: Callable[[Record], float | None]) -> dic
     return {index: (ours[index], theirs[index]) for index in sorted(ours.keys() & theirs.keys())}
 
 
-def _whole_cost(record: Record) -> float | None:
-    return None if record.cost.at_least else record.cost.usd
+def _value(measure: Measure, record: Record) -> float | None:
+    return (None if record.cost.at_least else record.cost.usd) if measure is COST else record.metrics[measure.name]
 
 
 def _difference(a: Result, b: Result, measure: Measure, repeated: bool) -> Difference:
     """The bootstrap is for gaps from -1 to 1, so a measure that is no rate has Student's interval."""
     if measure in a.labs_measures and all(each.metrics[measure.name] in (0, 1, None) for each in a.scored + b.scored):
         measure = replace(measure, binary=True)
-    pairs = _pairs(
-        a, b, lambda record: _whole_cost(record) if measure is COST else record.metrics[measure.name]
-    ).values()
+    pairs = _pairs(a, b, partial(_value, measure)).values()
     gaps = [ours - theirs for ours, theirs in pairs]
     is_drawn = measure.binary or (repeated and measure.unit == PERCENT and all(abs(gap) <= 1 for gap in gaps))
     means = [exact_mean(pair[side] for pair in pairs) for side in (0, 1)]
@@ -136,8 +145,8 @@ def compare_all(results: list[Result], metric: str | None = None) -> list[Compar
     walked = [each for each in results if each.played]
     pairs = [paired_up(a, b) for a, b in combinations(walked if walked[1:] else results, 2)]
     found = [compare(a, b, metric) for a, b in [(a, b) for a, b in pairs if a.scores.keys() & b.scores.keys()] or pairs]
-    adjusted = holm([each.p_value for each in found])
-    return [replace(each, p_holm=p) for each, p in zip(found, adjusted, strict=True)] if found[1:] else found
+    adjusted = iter(holm([each.p_value for each in found if each.p_value is not None]))
+    return [each if each.p_value is None or not found[1:] else replace(each, p_holm=next(adjusted)) for each in found]
 
 
 def _of_one_side(own: Result, other: Result, paired: int) -> list[str]:

@@ -42,10 +42,14 @@ def comparison_facts(found: Comparison) -> TextRow:
         heading, shown = each.measure.heading, partial(figure, places=each.measure.places)
         facts[f"{heading} of A, of B"] = f"{shown(each.a)}, {shown(each.b)}"
         facts[f"{heading} of A less B, 95% CI"] = f"{shown(each.mean)} {shown(each.interval)}"
-        facts.setdefault("McNemar p, exact" if found.test == MCNEMAR else f"{found.test}, p", f"{found.p_value:.3g}")
+        facts.setdefault("McNemar p, exact" if found.test == MCNEMAR else f"{found.test}, p", _p(found.p_value))
     for key, pair in found.settings_that_differ.items():
         facts[f"Differs: {key}"] = " | ".join(plain(each) or "none" for each in pair)
     return {key: plain(value) for key, value in facts.items()}
+
+
+def _p(value: float | None) -> str:
+    return "–" if value is None else f"{value:.3g}"
 
 
 def _of_several(found: list[Comparison]) -> Table:
@@ -57,7 +61,7 @@ def _of_several(found: list[Comparison]) -> Table:
         [
             *(each.a.removeprefix(shared), each.b.removeprefix(shared), str(each.paired)),
             *(figure(value, measure.places) for value in (each.differences[0].mean, each.differences[0].interval)),
-            *(f"{each.p_value:.3g}", f"{each.p_holm:.3g}"),
+            *map(_p, (each.p_value, each.p_holm)),
         ]
         for each in found
     ]

@@ -19,7 +19,7 @@ from vlnmon.hosts import placing
 from vlnmon.model import Played, Result
 from vlnmon.model.metrics import is_same_score
 from vlnmon.results.captions import full_source
-from vlnmon.results.episodes.moves import executed
+from vlnmon.results.episodes.moves import executed, free_turns
 from vlnmon.results.episodes.replay import split_of
 from vlnmon.runs.checks import require_ready
 from vlnmon.store import Trace
@@ -45,6 +45,8 @@ class Vln:
         assert record
         if played.origin.citation:
             raise Problem("It is as reported, and has no path.")
+        if free_turns(played):
+            raise Problem("It has turns by any angle, for which StreamVLN has no action.")
         path = Trace.of(played).poses() if played.origin.kind == "predictions" else []
         actions = _actions_along(path, played) if path else [action for action, _ in executed(played)]
         episode, host = self._placed(played)

@@ -50,10 +50,20 @@ def executed(played: Played) -> list[tuple[int, str | None]]:
     done: list[tuple[int, str | None]] = []
     for call, steps in answered + unanswered:
         count = max(0, steps - len(done))
-        if call.tool == "goto" and count:
-            raise Problem("its moves went through a waypoint model, and cannot be replayed")
+        if call.tool in ("goto", "move", "go_to_pixel") and count:
+            raise Problem(
+                "its moves went through a waypoint model or free turns, and without its poses cannot be replayed"
+            )
         done += [(action, call.id) for action in _asked_for(call, body)[:count] if action in known_actions]
     return done
+
+
+def free_turns(played: Played) -> list[float | None]:
+    """For each of those actions, the heading that the body was turned to before it. Empty if it never was."""
+    faced = (
+        [pose.faced for pose in Trace.of(played).poses()[1:]] if played.origin.ours and not cut_poses(played) else []
+    )
+    return faced if any(each is not None for each in faced) else []
 
 
 def _asked_for(call: Call, body: Body) -> list[int]:

@@ -17,7 +17,7 @@ from vlnmon.hosts import UNSEEN_FRAMES, env_host
 from vlnmon.installed import find_split
 from vlnmon.model import Metrics, Played, Record, Result
 from vlnmon.model.metrics import is_same_score
-from vlnmon.results.episodes.moves import cut_poses, executed
+from vlnmon.results.episodes.moves import cut_poses, executed, free_turns
 from vlnmon.runs.checks import require_ready
 from vlnmon.store import RunFolder, Trace, stored_run
 
@@ -93,5 +93,5 @@ def _walked_again(played: Played, placed: Placement) -> list[Pose]:
         path = [(pose.position, yaw(pose.rotation)) for pose in steps if pose.action != STOP]
         return placed.host.follow(path, stops=len(path) < len(steps))[0]
     moves = executed(played)
-    poses = placed.host.act([action for action, _ in moves], frame=False).poses
+    poses = placed.host.act([action for action, _ in moves], frame=False, faced=free_turns(played)).poses
     return [placed.start, *(replace(pose, call=call) for pose, (_, call) in zip(poses, moves, strict=True))]

@@ -38,6 +38,7 @@ def _episode_row(result: Result, played: Played, notes: Notes) -> Json:
         "replaces": bool(record.replaces),
         "collisions": sum(bool(pose.collided) for pose in poses) if poses else None,
         "self_reported": list(record.agent.figures or ()),
+        **dict(zip(("memory", "place_in_memory"), record.agent.memory or (None, None), strict=True)),
         "wall_sec": record.seconds,
         "cost_usd": record.cost.reported,
         "estimated_cost_usd": record.cost.estimate,

@@ -8,7 +8,7 @@ from bridges.tasks import known_measures
 from bridges.tasks.task import Task
 from bridges.tools import IMAGE_MARKER
 from vlnmon.formats import read_lines
-from vlnmon.model import Metrics, Played, Tokens, plain, words
+from vlnmon.model import Metrics, Played, Tokens, counted, plain, words
 from vlnmon.model import events as e
 from vlnmon.model.metrics import self_reported
 from vlnmon.model.text import dollars
@@ -96,6 +96,9 @@ def _entry(event: e.Event, task: Task) -> Entry:
             return _answer(event)
         case e.Shown():
             return Entry("text", "Agent shows", event.caption, frames=list(filter(is_name, [event.picture])))
+        case e.Remembered():
+            note = f"its episode {event.place} · {counted(event.count, 'file')} changed"
+            return Entry("text", "Memory", note=note, rows=list(event.changes.items()))
         case e.Move():
             return Entry("text", f"Step {event.pose.step}", note=_words_of(task).get(event.pose.action or 0, ""))
         case e.Notice():

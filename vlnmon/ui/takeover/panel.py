@@ -9,7 +9,7 @@ from bridges.errors import Conflict
 from vlnmon.human.seats import SEATS, TAKEN
 from vlnmon.model import check_limit
 from vlnmon.results import markup
-from vlnmon.results.episodes.moves import executed
+from vlnmon.results.episodes.moves import executed, free_turns
 from vlnmon.results.episodes.replay import split_of
 from vlnmon.store import StoredRun
 from vlnmon.ui.shell import visitor
@@ -66,6 +66,8 @@ def _sit(name: str, run: StoredRun, index: int, step: int | None) -> None:
     record = run.records.get(index)
     if index >= len(split.episodes) or (record and not record.is_of(split.episodes[index].episode_id)):
         raise Conflict(f"Episode {index} of {split.name} here is not the one that the agent walked.")
+    if any(each is not None for each in free_turns(run.result.by_index[index])[:step]):
+        raise Conflict("The agent turned by angles that a person's keys do not have. Take over at step 0.")
     settings = run.result.origin.settings
     check_limit("rgb_resolution", settings.rgb_resolution)
     check_limit("step_budget", settings.step_budget)

@@ -1,7 +1,9 @@
 """Plotly charts: how each is drawn, and those of the episodes' measures, where a click opens an episode."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import lru_cache
+from statistics import fmean
 from typing import Any
 
 import streamlit as st
@@ -11,7 +13,7 @@ from bridges.tasks.r2r_ce import SUCCESS
 from bridges.tasks.task import PERCENT, Measure, Task
 from vlnmon.formats import Json
 from vlnmon.model import Record
-from vlnmon.results.colours import GREEN, RED
+from vlnmon.results.colours import GREEN, GREY, RED
 
 MARKERS = {"pass": {"color": GREEN, "symbol": "circle"}, "fail": {"color": RED, "symbol": "x"}}
 Dots = tuple[tuple[int, str, tuple[float | None, ...]], ...]
@@ -33,6 +35,42 @@ def metric_charts(task: Task, scored: Iterable[Record], shown: int | None, on_pi
             on_pick(int(point["x"]))
 
     plot(_figure(charted, points, shown), height=360, key="charts", on_select=open_clicked)
+
+
+def learning_chart(scored: Iterable[Record]) -> None:
+    """Success against an episode's place among those that share its memory, with the mean of the last few."""
+    by_place = defaultdict(list)
+    for record in scored:
+        if record.agent.memory:
+            by_place[record.agent.memory[1]].append(float(record.passed))
+    if not (places := sorted(by_place)):
+        return
+    window = max(3, len(places) // 10)
+    recent = [
+        fmean(each for own in places[max(0, n + 1 - window) : n + 1] for each in by_place[own])
+        for n in range(len(places))
+    ]
+    dots = {
+        "y": [fmean(by_place[place]) for place in places],
+        "mode": "markers",
+        "name": "SR",
+        "marker": {"color": GREY},
+    }
+    line = {"y": recent, "mode": "lines", "name": f"Mean of the last {window}", "line": {"color": GREEN}}
+    axes = {
+        "xaxis": {
+            "title": {"text": "Place among the episodes that share a memory"},
+            "dtick": 1 if len(places) < 12 else None,
+        }
+    }
+    layout = {
+        "yaxis": {"range": [-0.1, 1.1], "dtick": 0.5},
+        "legend": {"orientation": "h", "y": 1.3},
+        "margin": {"l": 0, "r": 0, "t": 4, "b": 0},
+    }
+    plot(
+        {"data": [{"x": places, **each} for each in (dots, line)], "layout": layout | axes}, height=200, key="learning"
+    )
 
 
 @lru_cache(maxsize=4)

@@ -1,0 +1,47 @@
+"""What a run with a memory may be asked, and the memory that it begins with."""
+
+from bridges.errors import Conflict, Problem
+from bridges.splits import Split
+from vlnmon.model import Method, RunSettings, hash_of_text
+from vlnmon.store import RunFolder, StoredRun, is_live, list_all
+from vlnmon.store.memory import Memory
+
+
+def memory_from(spec: RunSettings, method: Method | None, split: Split, episodes: list[int]) -> str | None:
+    """The setting as it is recorded: the run, the hash of its memory, and whether that has seen these episodes."""
+    entries = (method.harness, method.condition) if method else ()
+    kinds = {entry.memory for entry in entries if entry and entry.memory}
+    if len(kinds) > 1:
+        raise Problem(
+            f"{spec.harness} and {spec.condition} declare two kinds of memory. They share one, so make them agree."
+        )
+    if spec.memory_from is None:
+        return None
+    source = StoredRun(_source_of(spec.memory_from))
+    if not kinds or kinds != {source.origin.method.memory}:
+        has = f"`memory: {kind}`" if (kind := source.origin.method.memory) else "no memory"
+        raise Problem(f"{source.name} has {has}. To begin with a run's memory, an entry must declare the same kind.")
+    if is_live(source.folder):
+        raise Conflict(f"{source.name} is live, so its memory is still changing.")
+    contents = [
+        (each.key, {name: own[0] for name, own in sorted(each.files(each.latest).items())})
+        for each in Memory.all_of(source.folder)
+    ]
+    played = {(record.scene_id, record.episode_id) for record in source.result.scored}
+    seen = sum((each.scene_id, each.episode_id) in played for each in map(split.episodes.__getitem__, episodes))
+    of_seen = f", which has seen {seen} of its episodes" if seen else ""
+    return f"{source.folder.address} ({hash_of_text(repr(contents))[:12]}{of_seen})"
+
+
+def copy_memory(spec: RunSettings, folder: RunFolder) -> None:
+    for memory in Memory.all_of(_source_of(spec.memory_from)) if spec.memory_from else []:
+        memory.copy_to(folder)
+
+
+def _source_of(setting: str) -> RunFolder:
+    """By name alone, since a link may give it."""
+    name = setting.partition(" (")[0]
+    found = [each.folder for each in list_all() if name in (each.folder.name, each.folder.address)]
+    if len(found) != 1:
+        raise Problem(f"Say which run's memory, as SOURCE/NAME: {len(found) or 'no'} runs are named {name[:80]!r}.")
+    return found[0]
