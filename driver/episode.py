@@ -171,8 +171,17 @@ def _fault(cause: Cause, session: Session) -> Fault | None:
 def _agents_part(session: Session, verdict: Verdict) -> AgentsPart:
     meter, calls = session.meter, dict(session.recorder.tool_calls)
     memory = (session.memory.key, session.memory.snapshot.place) if session.memory else None
-    models, told = (meter.model, tuple(meter.other_models)), (meter.turns, calls, meter.usage, verdict.end_reason)
-    return AgentsPart(*models, *told, dict(session.extras), session.figures or None, memory)
+    return AgentsPart(
+        meter.model,
+        tuple(meter.other_models),
+        meter.turns,
+        calls,
+        meter.usage,
+        verdict.end_reason,
+        dict(session.extras),
+        session.figures or None,
+        memory,
+    )
 
 
 def _close_log(recorder: Recorder, cause: Cause, record: Record) -> None:

@@ -42,10 +42,12 @@ def from_above(floor: np.ndarray, walls: np.ndarray, path: np.ndarray, heading: 
     everything = np.concatenate([floor, walls, path - 2, path + 2])
     middle, side = (everything.max(0) + everything.min(0)) / 2, math.ceil(np.ptp(everything, axis=0).max() + 1)
 
+    middle = ((middle / CELL_M).round() + 0.5) * CELL_M  # so that no two cells round to one
+
     def places(points: np.ndarray, size: int) -> np.ndarray:
         return np.asarray((0.5 - (points - middle)[:, ::-1] / side) * size)
 
-    cells = np.full((count := int(side / CELL_M), count, 3), UNSEEN, np.uint8)
+    cells = np.full((count := round(side / CELL_M), count, 3), UNSEEN, np.uint8)
     for points, colour in ((floor, FLOOR), (walls, WALL)):
         x, y = places(points, count).astype(int).T
         cells[y, x] = colour

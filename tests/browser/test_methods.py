@@ -64,4 +64,3 @@ def test_the_strip_the_choice_the_map_and_the_path_agree_at_each_step(lab, page)
         start = pixels[y - 5 : y + 6, x - 5 : x + 6, :3]
         assert (start == (PATH if step else MARK)).all(axis=-1).any()
     assert len(moves) == 3 and step > 8
-    page.screenshot(path="/tmp/shot26.png")

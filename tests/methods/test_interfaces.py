@@ -1,5 +1,7 @@
 """Panoramas, waypoints, pixel goals and the map."""
 
+import base64
+import io
 import json
 import math
 import sys
@@ -7,6 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from PIL import Image
 
 import vlnmon
 from bridges.actions import UP
@@ -56,7 +59,7 @@ def test_each_harness_plays_each_interface_and_its_walk_replays(lab, model, agen
         pictures = [name for reply in replies(lab, condition) for name in reply["frames"]]
         assert len(pictures) == 2 and pictures[-1].endswith("_map.png" if condition == "pointing" else "_strip.png")
         assert json.dumps(model.requests[-1]).count("iVBORw0KGgo") == 2
-        assert "1 of 1" in lab.vlnmon("verify", condition).stdout
+        assert "all 1 scored" in lab.vlnmon("verify", condition).stdout
 
 
 @pytest.mark.slow
@@ -89,9 +92,9 @@ def test_a_pixel_is_where_the_cameras_geometry_puts_it_and_a_wrong_one_is_the_mo
     use("observe")
     for x, y in ((64, 3), (-1, 3), ("3", 3), (3, None)):
         assert "must be a number" in use("depth_at", x=x, y=y).refusal
-    ahead = R2R.camera_height * 32 / 31.5
+    ahead = (R2R.camera_height + 0.2) * 32 / 31.5  # a navmesh lies 0.2 m above the floor
     floor = use("depth_at", x=31, y=63).status
-    assert (floor["depth_m"], floor["height_m"]) == pytest.approx((ahead, 0), abs=0.03)
+    assert (floor["depth_m"], floor["height_m"]) == pytest.approx((ahead, -0.2), abs=0.03)
     assert use("go_to_pixel", x=31, y=63).executed == ahead // 0.25
     assert "Observe first" in use("depth_at", x=31, y=63).refusal
 
@@ -107,7 +110,8 @@ def test_the_map_has_only_what_was_seen(place):
 
     def square_metres(colour):
         drawn = use("map")
-        return (drawn.parts[0].as_array() == colour).all(axis=-1).mean() * drawn.status["width_m"] ** 2
+        pixels = np.asarray(Image.open(io.BytesIO(base64.b64decode(drawn.parts[0].png))))
+        return (pixels == colour).all(axis=-1).mean() * drawn.status["width_m"] ** 2
 
     assert square_metres(FLOOR) == 0 < square_metres(UNSEEN)
     use("observe")
@@ -140,7 +144,7 @@ def test_an_agents_free_moves_replay_and_its_row_tells_of_them(lab):
     """
     write(lab, agent_py=agent, vlnmon_yaml="conditions: {free: {senses: [panorama, depth], actions: [move]}}")
     run(lab, "agent.py:play", "--condition", "free")
-    assert said(lab) == ["(90.0, (64, 64, 3), (64, 64))"] and "1 of 1" in lab.vlnmon("verify", "run").stdout
+    assert said(lab) == ["(90.0, (64, 64, 3), (64, 64))"] and "all 1 scored" in lab.vlnmon("verify", "run").stdout
     [row] = json.loads(lab.vlnmon("board", "--format", "json").stdout)
     assert (row["senses"], row["interface"], row["steps_taken"]) == (["depth", "panorama"], "action move", 4)
     assert "panorama" in run(lab, "agent.py:play", "--condition", "bare", name="lacks", ok=False).stderr
@@ -190,4 +194,4 @@ def test_a_policy_in_its_own_interpreter_has_a_sense_and_a_tool_that_the_model_l
     looked, refused, driven, _ = replies(lab)
     assert len(looked["frames"]) == 1 and "integer" in refused["texts"][0] and driven["texts"][0] == "Walked 2 steps."
     assert "tools sense depth; hidden step" in lab.vlnmon("board", "--format", "json").stdout
-    assert "2 of 2" in lab.vlnmon("verify", "run").stdout
+    assert "all 2 scored" in lab.vlnmon("verify", "run").stdout

@@ -78,7 +78,7 @@ def test_a_learner_that_is_killed_five_times_ends_as_one_that_was_not(learners):
 
 def test_cells_with_memories_score_as_each_does_alone_and_are_compared_by_memory(learners):
     lab = learners
-    grid = {"name": "both", "episodes": "0-11", "rgb_resolution": 64, "repeats": 2, "workers": 3}
+    grid = {"name": "both", "settings": {"episodes": "0-11", "rgb_resolution": 64}, "repeats": 2, "workers": 3}
     write(lab, both_yaml=json.dumps(grid | {"grid": {"harness": ["told", "by-scene"]}}))
     lab.vlnmon("experiment", "both.yaml")
     in_cells = [path.parent for path in lab.outputs.glob("*/both*/summary.json")]

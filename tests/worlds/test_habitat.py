@@ -267,14 +267,17 @@ def test_panoramas_and_free_moves_are_those_of_bare_habitat(habitat_python, real
             placed = host.client.place(index, terms).host
             for move, stop in zip(moves, stops, strict=True):
                 views = np.array([rgb.as_array() for _, rgb, _ in placed.panorama(12)], int)
-                print("DIFF", (views != stop["views"]).mean(), np.abs(views - stop["views"]).max())
-                assert np.abs(views - stop["views"]).mean() < 0.05
+                assert (views != stop["views"]).mean() < 0.001  # a rounding moves an edge's pixel
                 placed.move(*move)
                 assert placed.sense(None).pose.position == pytest.approx(stop["position"], abs=1e-4)
 
 
-def test_a_chooser_that_knows_the_route_arrives_by_waypoints_in_the_real_house(habitat_lab, real_house):
-    habitat_lab.env["VLNMON_DATA"] = str(real_house.scenes.parent)
+def test_a_chooser_that_knows_the_route_arrives_by_waypoints_in_the_real_house(habitat_lab, habitat_python, real_house):
+    data = shutil.copytree(
+        real_house.scenes.parent, habitat_lab.home / "data", ignore=shutil.ignore_patterns("*.navmesh")
+    )
+    habitat_lab.env["VLNMON_DATA"] = str(data)
+    bare_habitat(habitat_python, "navmesh", next(data.rglob("*.glb")), 0.1)  # 0.1.7 cannot read the house's own
     run(habitat_lab, "baseline", "--split", "house", "--condition", "waypoint", "--workers", 2, episodes="0-7")
     assert habitat_lab.summary("run")["aggregate"]["success"] >= 7 / 8
-    assert "8 of 8" in habitat_lab.vlnmon("verify", "run").stdout
+    assert "all 8 scored" in habitat_lab.vlnmon("verify", "run").stdout

@@ -170,7 +170,7 @@ OF_A_RUN: dict[str, Callable[[Result], object]] = {
     "Its figures for {} are self-reported, and were not measured.": lambda run: _listed(
         each.name for each in run.labs_measures if not each.listed
     ),
-    "It kept a memory for each {}, so its episodes are not independent.": lambda run: run.origin.method.memory,
+    "It kept a memory through each {}, so its episodes are not independent.": lambda run: run.origin.method.memory,
     "It began with the memory of {}.": lambda run: run.origin.settings.memory_from,
     "Its method was told how it did after each episode.": lambda run: run.origin.method.has_feedback,
     "It is scripted: no model played it.": lambda run: run.origin.scripted,
