@@ -20,7 +20,7 @@ from driver.scrub import scrub
 from driver.session import Session
 from vlnmon.formats.records import read_record, write_record
 from vlnmon.lab.guest import LabsBug
-from vlnmon.model import AgentsPart, Ending, Fault, Metrics, Record
+from vlnmon.model import OUTAGES, AgentsPart, Ending, Fault, Metrics, Record
 from vlnmon.model.endings import AGENTS_ENDINGS, CURES
 from vlnmon.model.events import Bill, Closing, Failure, Notice, Opening
 from vlnmon.store.attempts import INTERRUPTED
@@ -63,8 +63,7 @@ def play_episode(host: HostClient, guests: Guests, index: int, attempt: int) -> 
             cause = Cause(Ending.ENV_LOST, str(lost))
             verdict = Verdict({}, recorder.steps, None)
         recorder.answer_the_rest()
-        is_half_written = session.memory is not None and cause.ending is Ending.HARNESS_LOST
-        session.halt.void |= is_half_written
+        session.halt.void |= session.memory is not None and cause.ending in OUTAGES  # it may be half written
         cause = _afterwards(_judge(cause, verdict, session), verdict, session)
         guests.end_their_children(has_walked=verdict.steps > 0)
         cause = _remembered(guests.changed_under_them() or cause, session)
@@ -100,12 +99,17 @@ def _afterwards(cause: Cause, verdict: Verdict, session: Session) -> Cause:
     """An attempt whose `after` fails does not count, since what it learned would be lacking from every later one."""
     if not (session.method and session.method.afters and cause.ending in AGENTS_ENDINGS):
         return cause
+    if session.guests.has_lost_one:
+        session.log(Notice("`after` was not called: a process that was stuck was killed, with its state."))
+        return cause
     session.halt.reopen()
     session.watchdog.begin_afterwards()
     ended = _supervise(lambda _: call_afters(session, cause.ending, verdict), session)
     ended = session.model_calls.concluded(ended, verdict)
     if ended.ending is Ending.TIMEOUT:
         return Cause(Ending.OWN_CODE_FAILED, "`after` took longer than the episode's time limit.")
+    if ended.ending is Ending.COST_CAP:
+        session.log(Notice("`after` was cut short by the episode's spending cap."))
     return cause if ended.ending in AGENTS_ENDINGS else ended
 
 

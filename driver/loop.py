@@ -16,6 +16,7 @@ from driver.lane import Lane
 from driver.queue import EpisodeQueue, Provider
 from driver.workers import Worker
 from vlnmon.formats import read_our_origin
+from vlnmon.formats.logs import closing_record
 from vlnmon.gpus import most_used_mib, visible_gpus
 from vlnmon.model import Progress, Record
 from vlnmon.runs.batch import Batch
@@ -120,7 +121,8 @@ class Loop:
         try:
             record = future.result()
         except HostLost as lost:
-            record = unplayed(index, str(lost))
+            closed = closing_record(lane.job.folder.log(index))
+            record = closed if closed and closed.scored else unplayed(index, str(lost))
         lane.settle(record, self._vram_mib)
 
     def _wind_up(self) -> None:

@@ -25,11 +25,12 @@ class Watchdog:
             self.clock.start_up += job.episode_timeout
         self._recorder = recorder
         self._halt = halt
-        self._told_of_a_wait = self._told_of_silence = self._is_afterwards = False
+        self._is_waited_for = bool(job.method and job.method.writes_after_the_end)
+        self._told_of_a_wait = self._told_of_silence = False
 
     def begin_afterwards(self) -> None:
         """A lab's `after` has the episode's time once more."""
-        self._is_afterwards = True
+        self._is_waited_for = True
         self.clock.start_over()
 
     @contextlib.contextmanager
@@ -69,7 +70,7 @@ class Watchdog:
     def watch(self) -> None:
         """Call it several times a second."""
         clock = self.clock
-        late_calls = None if self._is_afterwards else self._recorder.calls_since_end
+        late_calls = None if self._is_waited_for else self._recorder.calls_since_end
         clock.tick()
         silent = clock.silence > SILENCE_TOLD_SEC
         if self._recorder.lost:

@@ -129,7 +129,7 @@ class ByTurns(Aid):
     def carried_out(self, call: ToolCall, output: Output) -> None:
         is_a_dead_end = output.status.get("waypoints") == {}
         self.due = None if is_a_dead_end else self.MOVE_AFTER.get(call.name, self.due)
-        if output.executed or call.name == "goto":
+        if output.status.keys() & {"executed", "moved_to"}:
             self.due = None
         if call.name in self.INTERFACES:
             output.status.update(interface=self.INTERFACES[call.name])

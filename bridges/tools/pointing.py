@@ -21,7 +21,7 @@ class LastView:
 
 
 def _note(box: Toolbox, depth: Any, turn: float | None) -> None:
-    if turn is None or (turn == 0 and not box.walk.tilt):
+    if turn is None:
         box.state(LastView).taken_at = box.walk.steps, box.walk.heading
 
 
@@ -76,7 +76,7 @@ def _go_to_pixel(box: Toolbox, call: ToolCall) -> Output:
 def _of_a_pixel(words: str) -> Any:
     def told(terms: Terms, task: Task) -> str:
         return words.format(
-            "a pixel of the last picture, which is {} by {}".format(*terms.body.frame_of(terms.resolution))
+            "a pixel of observe's last picture, which is {} by {}".format(*terms.body.frame_of(terms.resolution))
         )
 
     return told

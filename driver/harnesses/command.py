@@ -94,10 +94,10 @@ def _values(session: Session, bridge: Bridge, url: str) -> dict[str, str]:
 def _follow(session: Session, child: subprocess.Popen[bytes]) -> None:
     assert child.stdout
     output = _Output(session, child.stdout)
-    over_since = None
+    over_since, is_waited_for = None, session.method and session.method.writes_after_the_end
     while child.poll() is None and not session.halt.wait(0.1):
         output.flush()
-        over_since = over_since or (time.monotonic() if session.over else None)
+        over_since = over_since or (time.monotonic() if session.over and not is_waited_for else None)
         if over_since and time.monotonic() - over_since > LAST_WORDS_SEC:
             session.halt.end(Ending.GAVE_UP, "The command was ended, since the episode was over.")
     kill_with_children(child)

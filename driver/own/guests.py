@@ -71,6 +71,11 @@ class Guests:
             self._begun.add(guest)
             guest.ask("begin", given)
 
+    @property
+    def has_lost_one(self) -> bool:
+        """Of those that had a part in this attempt."""
+        return not all(guest.alive for guest in self._begun)
+
     def start_afresh(self) -> None:
         """What its processes learned in an attempt that does not count must reach no later one."""
         while self._kept:

@@ -12,9 +12,9 @@ from vlnmon.formats import read_json, write_json
 from vlnmon.lab.digests import read_digest
 from vlnmon.lab.guest import LabsBug
 from vlnmon.model.events import Remembered
-from vlnmon.store.layout import WORKING_COPY
 from vlnmon.store.memory import Memory, Snapshot
 
+WORKING_COPY = "working-copy-"
 MAX_FILES = 100_000
 MAX_BYTES = 2 << 30
 CHANGES_SHOWN = 30

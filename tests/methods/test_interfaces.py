@@ -83,11 +83,16 @@ def test_looks_and_moves_alternate_in_hybrid(place):
     assert use("step", actions=[2]).status["interface"] == "primitive"
     assert not use("observe_waypoints").refusal and use("step", actions=[1]).refusal
     assert use("goto", waypoint=1).status["interface"] == "waypoint" and use("stop").over
+    use = place(replace(HYBRID, tools=(*HYBRID.tools, "move")))
+    assert not any(
+        each.refusal for each in (use("observe_waypoints"), use("move", degrees=9, metres=0), use("observe"))
+    )
 
 
 @pytest.mark.slow
 def test_a_pixel_is_where_the_cameras_geometry_puts_it_and_a_wrong_one_is_the_models_mistake(place):
     use = place(POINTING)
+    use("panorama")
     assert "Observe first" in use("go_to_pixel", x=32, y=63).refusal
     use("observe")
     for x, y in ((64, 3), (-1, 3), ("3", 3), (3, None)):

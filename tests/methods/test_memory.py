@@ -4,12 +4,15 @@ import json
 import random
 import sys
 import time
+import zipfile
 
 import pytest
 from scipy.stats import ttest_ind
 
 import vlnmon
 from tests.support.lab import until
+from tests.support.model import Fail, Say
+from tests.support.network import in_own_network
 from tests.support.own import SMALL, copy_examples, run, said, write
 from vlnmon.store import RunFolder
 from vlnmon.store.memory import Memory
@@ -62,7 +65,7 @@ def test_a_learner_that_is_killed_five_times_ends_as_one_that_was_not(learners):
     command = ["run", "--harness", "told", "--episodes", "0-11", "--name", "killed", "--workers", 2, *SMALL]
     for kill in range(1, 6):
         process = lab.spawn(*command)
-        until(lambda n=kill: len(list(lab.outputs.glob("*/killed/memory/run/working-copy-*/of/*"))) >= 2 * n)
+        until(lambda n=kill: len(list(lab.outputs.glob("*/killed/memories/run/working-copy-*/of/*"))) >= 2 * n)
         time.sleep(dice.uniform(0, 0.3))
         for each in lab.processes():
             each.kill()
@@ -133,6 +136,12 @@ def test_a_run_begins_with_a_copy_of_anothers_memory_and_says_so(lab):
     assert "which has seen 1 of its episodes" in told and "told how it did" in told
     [change] = [event for event in lab.events("second", 3) if event["kind"] == "memory"]
     assert change["changes"]["lessons.jsonl"].startswith('+{"pace"') and change["count"] == 1
+    run(lab, "learner", "--memory-from", "second", name="third", episodes="0-4")
+    assert "seen 4 of its episodes, made with feedback" in " ".join(lab.vlnmon("board", "third").stdout.split())
+    run(lab, "learner", name="rest", episodes="3")
+    assert "its own memory" in lab.vlnmon("board", "first+rest", ok=False).stderr
+    lab.vlnmon("export", "first", "--to", "first.zip")
+    assert not [name for name in zipfile.ZipFile(lab.folder / "first.zip").namelist() if "/memories/" in name]
     assert "must declare" in run(lab, "baseline", "--memory-from", "first", ok=False).stderr
 
 
@@ -154,3 +163,37 @@ def test_a_command_gets_the_folder_and_one_past_the_limit_is_refused(lab):
     assert sorted("".join(said(lab, index=index)).strip() for index in (0, 1)) == ["found ['kept']", "found []"]
     lab.env["SIZE"] = str(3 << 30)
     assert "past its limit" in run(lab, "mine", "--condition", "bare", name="large", ok=False).stderr
+
+
+def test_an_agent_that_reflects_after_its_stop_is_waited_for_and_a_stuck_one_is_scored(lab, model):
+    agent = """
+        import time
+        from openai import OpenAI
+        def play(episode):
+            episode.step(1)
+            time.sleep(episode.extra.get("stuck", 0))
+            episode.stop()
+            asked = OpenAI().chat.completions.create(model="gpt-4o", messages=[{"role": "user", "content": "Well?"}])
+            episode.state["lesson"] = asked.choices[0].message.content
+        def learn(episode, outcome):
+            (episode.memory / "lesson").write_text(episode.state["lesson"])
+    """
+    entry = "{python: agent.py:play, memory: run, after: agent.py:learn}"
+    write(lab, agent_py=agent, vlnmon_yaml=f"harnesses: {{mine: {entry}}}")
+    answers = iter([Fail(503), Say("Turn earlier.")])
+    model.script = lambda asked: next(answers)
+    run(lab, "mine")
+    assert remembered(lab.run_path("run")) == {("run", "lesson"): "Turn earlier."}
+    run(lab, "mine", "--extra", "stuck=600", "--episode-timeout", 3, name="stuck")
+    assert lab.summary("stuck")["episodes"][0]["ending"] == "timeout"
+
+
+@in_own_network
+def test_memories_on_ray_are_those_of_one_worker(lab):
+    write(lab, learner_py=LEARNER, vlnmon_yaml=LAB)
+    (lab.home / "ray_bootstrap_config.yaml").write_text("{}")
+    run(lab, "by-scene", name="here", episodes="0-23")
+    run(lab, "by-scene", "--workers", 2, "--ray", "local", name="ray", episodes="0-23")
+    here, ray = lab.run_path("here"), lab.run_path("ray")
+    assert (scores(ray), remembered(ray)) == (scores(here), remembered(here))
+    assert max(record["agent"]["memory"][1] for record in lab.summary("ray")["episodes"]) > 1

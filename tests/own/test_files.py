@@ -190,8 +190,8 @@ def test_weights_that_are_replaced_during_a_run_halt_it_and_score_nothing(lab, o
 
 def test_a_large_file_is_read_once_until_it_changes(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    reads, read = [], digests._read
-    monkeypatch.setattr(digests, "_read", lambda path: reads.append(path) or read(path))
+    reads, read = [], digests.read_digest
+    monkeypatch.setattr(digests, "read_digest", lambda path: reads.append(path) or read(path))
     (weights := tmp_path / "w.pt").write_bytes(bytes(2 << 20))
     first, status = digests.digest(weights), weights.stat()
     assert (digests.digest(weights), len(reads)) == (first, 1)

@@ -172,6 +172,9 @@ def _require_shards(whole: Result, shard: Result) -> None:
         raise Problem(f"{refusal}: {apart.name} is {apart.origin.stands_apart}.")
     if twice := whole.scores.keys() & shard.scores.keys():
         raise Problem(f"{refusal}: both scored episodes {format_episodes(twice)}.")
+    ours, theirs = ({each.agent.memory[0] for each in run.scored if each.agent.memory} for run in (whole, shard))
+    if ours & theirs:
+        raise Problem(f"{refusal}: each kept its own memory, where one run would have had one.")
     for earlier in whole.shards or [whole]:
         unknown = unrecorded_terms(earlier, shard)
         unlike = [name for name in earlier.identity.differences(shard.identity) if name not in unknown]

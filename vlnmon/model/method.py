@@ -120,6 +120,11 @@ class ConditionEntry(_Entry, frozen=True):
     def labs_tools(self) -> list[CodeEntry]:
         return [CodeEntry.of(each) for each in self.tools if each not in LISTABLE]
 
+    @property
+    def without_interpreters(self) -> Self:
+        *tools, predictor = (getattr(each, "python", each) for each in (*self.tools, self.predictor))
+        return self.model_copy(update={"tools": tools, "predictor": predictor})
+
     def named(self, name: str, tools: Sequence[ToolSchema] = ()) -> Condition:
         """The sense `panorama` and the action `move` are a tool each."""
         base = CONDITIONS[self.base]
@@ -160,8 +165,9 @@ class Method(BaseModel, frozen=True):
     @property
     def hash(self) -> str:
         """Of the entries and of what the files hold, wherever the lab's folder and its interpreter lie."""
-        entries = self.model_dump(include=_ALWAYS_HASHED)
-        for kind, later in self.model_dump(include=set(_ALWAYS_HASHED), exclude_defaults=True).items():
+        placeless = self.model_copy(update={"condition": self.condition and self.condition.without_interpreters})
+        entries = placeless.model_dump(include=_ALWAYS_HASHED)
+        for kind, later in placeless.model_dump(include=set(_ALWAYS_HASHED), exclude_defaults=True).items():
             entries[kind] |= {key: value for key, value in later.items() if key not in _NEVER_HASHED}
         return hashlib.sha256(json.dumps([entries, sorted(self.files.values())], sort_keys=True).encode()).hexdigest()
 
@@ -205,6 +211,11 @@ class Method(BaseModel, frozen=True):
     @property
     def memory(self) -> str | None:
         return next((entry.memory for entry in (self.harness, self.condition) if entry and entry.memory), None)
+
+    @property
+    def writes_after_the_end(self) -> bool:
+        """A lab's agent with a memory may reflect once it has stopped, so it is not cut short then."""
+        return bool(self.memory and self.harness)
 
     @property
     def has_feedback(self) -> bool:

@@ -1,10 +1,22 @@
 """What a run with a memory may be asked, and the memory that it begins with."""
 
+from pydantic import BaseModel
+
 from bridges.errors import Conflict, Problem
 from bridges.splits import Split
+from vlnmon.formats import read_json, write_json
 from vlnmon.model import Method, RunSettings, hash_of_text
 from vlnmon.store import RunFolder, StoredRun, is_live, list_all
 from vlnmon.store.memory import Memory
+
+_PAST = "past.json"
+
+
+class Past(BaseModel):
+    """What a memory has been through, in all the runs that have had it."""
+
+    episodes: set[tuple[str | None, str | int | None]] = set()
+    was_told_scores: bool = False
 
 
 def memory_from(spec: RunSettings, method: Method | None, split: Split, episodes: list[int]) -> str | None:
@@ -23,19 +35,31 @@ def memory_from(spec: RunSettings, method: Method | None, split: Split, episodes
         raise Problem(f"{source.name} has {has}. To begin with a run's memory, an entry must declare the same kind.")
     if is_live(source.folder):
         raise Conflict(f"{source.name} is live, so its memory is still changing.")
+    if not (memories := Memory.all_of(source.folder)):
+        raise Problem(f"{source.name} has no memory on disk. A bundle does not carry one.")
     contents = [
-        (each.key, {name: own[0] for name, own in sorted(each.files(each.latest).items())})
-        for each in Memory.all_of(source.folder)
+        (each.key, {name: own[0] for name, own in sorted(each.files(each.latest).items())}) for each in memories
     ]
-    played = {(record.scene_id, record.episode_id) for record in source.result.scored}
-    seen = sum((each.scene_id, each.episode_id) in played for each in map(split.episodes.__getitem__, episodes))
-    of_seen = f", which has seen {seen} of its episodes" if seen else ""
-    return f"{source.folder.address} ({hash_of_text(repr(contents))[:12]}{of_seen})"
+    past = _past_of(source)
+    seen = sum((each.scene_id, each.episode_id) in past.episodes for each in map(split.episodes.__getitem__, episodes))
+    holds = {f"which has seen {seen} of its episodes": seen, "made with feedback": past.was_told_scores}
+    told = [hash_of_text(repr(contents))[:12], *filter(holds.get, holds)]
+    return f"{source.folder.address} ({', '.join(told)})"
 
 
 def copy_memory(spec: RunSettings, folder: RunFolder) -> None:
-    for memory in Memory.all_of(_source_of(spec.memory_from)) if spec.memory_from else []:
-        memory.copy_to(folder)
+    if spec.memory_from:
+        for memory in Memory.all_of(source := _source_of(spec.memory_from)):
+            memory.copy_to(folder)
+        write_json(folder.memories / _PAST, _past_of(StoredRun(source)).model_dump(mode="json"))
+
+
+def _past_of(run: StoredRun) -> Past:
+    before = Past.model_validate(read_json(run.folder.memories / _PAST) or {})
+    own = {(record.scene_id, record.episode_id) for record in run.result.scored}
+    return Past(
+        episodes=before.episodes | own, was_told_scores=before.was_told_scores or run.origin.method.has_feedback
+    )
 
 
 def _source_of(setting: str) -> RunFolder:

@@ -23,8 +23,6 @@ PARTICIPANTS = "participants"
 REPORTED = "reported"
 SIDE = "side"
 STUDIES = "studies"
-WORKING_COPY = "working-copy-"
-"""What the name of a memory's folder begins with."""
 EXPERIMENT_RECORD = "experiment.json"
 _OF_OTHERS = {IMPORTED: IMPORTED, **FOLDERS_OF_OTHERS}
 """The sources that are no harness of ours, and their folders."""
@@ -120,7 +118,7 @@ class RunFolder:
     """Its settings came from elsewhere, so it is never played on: they could send a key anywhere."""
     raw = _Inside("raw")
     labs_files = _Inside("lab")
-    memories = _Inside("memory")
+    memories = _Inside("memories")
     journal = _Inside("files.jsonl")
     """Of the files that a lab's code used."""
     attempts = _Inside("attempts")
@@ -184,9 +182,9 @@ class RunFolder:
 
     @property
     def used_by_processes(self) -> list[Path]:
-        """They mean nothing in a copy. `*` stands for any episode."""
+        """They mean nothing in a copy, or cannot be redacted for one. `*` stands for any episode."""
         marks = [self.lock, self.driver_log, self.drain_request, self.stop_request, self.import_mark]
-        return [*marks, self.workdir("*"), self.memories / "*" / f"{WORKING_COPY}*"]
+        return [*marks, self.workdir("*"), self.memories]
 
     def workdir(self, index: int | str) -> Path:
         return self.path / f"workdir_{index}"
