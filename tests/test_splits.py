@@ -63,7 +63,7 @@ def test_the_real_splits_are_read(outputs, reference_data):
     paper, rebuilt = find_split("r2r-paper.rand100"), find_split("r2r-rebuilt.rand100")
     assert [each.episode_id for each in paper.episodes] == [each.episode_id for each in rebuilt.episodes]
     assert paper.hashes["split"] != rebuilt.hashes["split"]
-    assert all(episode.locations for episode in paper.episodes + rebuilt.episodes)
+    assert all(episode.locations for episode in (*paper.episodes, *rebuilt.episodes))
     assert paper.scene_path(paper.episodes[0]).parts[-4:-2] == ("scene_datasets", "mp3d")
     rxr = find_split("rand100_guide")
     assert rxr.languages == ["en-IN", "en-US"] and all(episode.locations for episode in rxr.episodes)

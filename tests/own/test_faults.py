@@ -73,11 +73,16 @@ def test_a_command_that_fails_is_not_scored_and_one_that_hangs_dies_with_the_run
         "fails": ["sh", "-c", "setsid sleep 599 & echo no key >&2; exit 3"],
         "hangs": ["sh", "-c", "sleep 600 & sleep 601"],
     }
-    write(lab, vlnmon_yaml=json.dumps({"harnesses": {name: {"command": each} for name, each in harnesses.items()}}))
+    write(
+        lab,
+        vlnmon_yaml=json.dumps(
+            {"harnesses": {name: {"command": each, "gateway": False} for name, each in harnesses.items()}}
+        ),
+    )
     told = run(lab, "fails", ok=False).stderr
     assert "status 3" in told and "no key" in told and lab.summary("run")["aggregate"]["episode_count"] == 0
     assert not lab.processes("sleep 599")
-    assert "no cost" in run(lab, "fails", "--max-run-cost", 1, name="capped", ok=False).stderr
+    assert "no spending cap can hold" in run(lab, "fails", "--max-run-cost", 1, name="capped", ok=False).stderr
     command = lab.spawn("run", "--harness", "hangs", "--episodes", "0")
     until(lambda: len(lab.processes("sleep 60")) == 3)
     command.kill()
