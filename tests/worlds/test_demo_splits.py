@@ -49,7 +49,7 @@ def test_practice_has_a_house_of_its_own():
 
 def test_each_instruction_ends_on_the_piece_by_its_goal():
     houses = {scene: build_house(scene) for scene in SCENES}
-    for episode in DEMO100.episodes + PRACTICE.episodes:
+    for episode in (*DEMO100.episodes, *PRACTICE.episodes):
         x, _, z = (100 * metres for metres in episode.goals[0])
         room = next(room for room in houses[episode.scene_id] if room.rect.gap(Rect(x, z, x, z)) < 0)
         *_, entering, stopping, _ = episode.instruction.split(".")
@@ -71,7 +71,7 @@ def test_left_and_right_are_the_walkers(way, words):
 
 def test_the_shortest_path_solves_every_episode():
     world = open_world(DEMO100, 64)
-    for episode in BY_SCENE + PRACTICE.episodes:
+    for episode in (*BY_SCENE, *PRACTICE.episodes):
         walk = walked(world, episode, shortest)
         assert 6 <= walk.poses[0].distance_to_goal <= 15 and not any(pose.collided for pose in walk.poses)
         metrics = walk.score()

@@ -12,7 +12,7 @@ class Stage {
     this.picture = element("img");
     this.caption = element("figcaption");
     this.view = element("figure", "view", this.picture, this.caption);
-    this.own = element("figure", "view own", element("img"), element("figcaption"));
+    this.own = element("figure", "own", element("img"), element("figcaption"));
     this.map = svg("svg", { class: "map", role: "img", "aria-label": "The walk from above" });
     this.plot = svg("svg", { class: "plot", viewBox: `0 0 ${PLOT.width} ${PLOT.height}`, preserveAspectRatio: "none" });
     this.distance = element("span", "distance");
