@@ -30,6 +30,8 @@ class Action(Sendable):
     """A person's button has the label and the symbol, and these keys, as a browser names them, press it."""
     needs: str | None = None
     """The action is offered only if the body has this field set, such as `tilt_angle`."""
+    says: str = ""
+    """The letter with which it answers a question. A model gives that to `answer`, and not its number to `step`."""
 
 
 def _move(number: int, name: str, word: str, told: str, label: str, symbol: str, keys: str) -> Action:

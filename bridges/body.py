@@ -16,6 +16,7 @@ STOP_CALLED = "stop_called"
 OUT_OF_STEPS = "step_budget_exhausted"
 OUT_OF_MOVES = "wp_move_budget_exhausted"
 """These three are the reasons for which the env ends an episode."""
+ONLY_AN_ANSWER = "No steps are left. Give your answer."
 STEP_BUDGET = 500
 Place = Tuple[List[float], float]
 """A position and a heading."""
@@ -44,6 +45,8 @@ class Body(Sendable):
     max_depth: float = 10
     floor: FloorKind | None = None
     """None where there was no choice: for R2R-CE's size, and in format 1. It then walks the scene's."""
+    start_tilt: int = 0
+    """Where the camera points as an episode begins, in degrees up."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "frame", tuple(self.frame))  # JSON gives a list
@@ -56,7 +59,8 @@ class Body(Sendable):
     @property
     def mark(self) -> str:
         """Its name, and unless it has the numbers of the built-in one of that name, a hash of them."""
-        numbers = repr([float(each) if isinstance(each, int) else each for each in astuple(self)[1:-1]])
+        hashed = (*astuple(self)[1:-2], *filter(None, [self.start_tilt]))
+        numbers = repr([float(each) if isinstance(each, int) else each for each in hashed])
         is_built_in = self.name in BODIES and BODIES[self.name] == replace(self, floor=BODIES[self.name].floor)
         return self.name if is_built_in else f"{self.name} {hashlib.sha256(numbers.encode()).hexdigest()[:6]}"
 
@@ -130,7 +134,8 @@ RXR = Body(
     max_depth=5,
     floor="rebuilt",
 )
-BODIES = Registry("body", R2R, R2R_TILT, RXR)
+HM_EQA = replace(R2R_TILT, name="hm-eqa", turn_angle=30, camera_height=1.5, hfov=120, frame=(640, 480), start_tilt=-30)
+BODIES = Registry("body", R2R, R2R_TILT, RXR, HM_EQA)
 
 
 @dataclass(frozen=True)

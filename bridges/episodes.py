@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import marshal
 import math
+import struct
 from dataclasses import dataclass
 from typing import Any, Iterable, Sequence
 
@@ -26,13 +27,27 @@ class Episode(Sendable):
     instruction_id: str | None = None  # and one of these, by which its predictions are filed
     tokens: list[int] | None = None  # the instruction's, in VLN-CE's vocabulary
     trajectory_id: int | str | None = None
+    category: str | None = None  # of the object, or of the question
+    category_id: int | None = None  # an object's, as habitat's objectgoal gives it
+    choices: list[str] | None = None
+    answer: str | None = None  # the right letter
+    view_points: bytes = b""  # float32s. An object has thousands, which its episodes share
+
+    @property
+    def targets(self) -> list[list[float]]:
+        """The distance to the goal is that to the nearest of these. A question has none."""
+        return list(map(list, struct.iter_unpack("3f", self.view_points))) or self.goals
 
 
 class Episodes(Sequence[Episode]):
     """A split's. They are kept packed, in a fifth of the room: RxR's have 11,000 routes of many points."""
 
     def __init__(self, episodes: Iterable[Episode]) -> None:
-        self._packed = [marshal.dumps(tuple(vars(each).values())) for each in episodes]
+        self._packed: list[bytes] = []
+        self._view_points: list[bytes] = []
+        for *values, view_points in (vars(each).values() for each in episodes):
+            self._packed.append(marshal.dumps(tuple(values)))
+            self._view_points.append(view_points)
 
     def __len__(self) -> int:
         return len(self._packed)
@@ -40,7 +55,7 @@ class Episodes(Sequence[Episode]):
     def __getitem__(self, place: Any) -> Any:
         if isinstance(place, slice):
             return [self[each] for each in range(len(self))[place]]
-        return Episode(*marshal.loads(self._packed[place]))
+        return Episode(*marshal.loads(self._packed[place]), self._view_points[place])  # type: ignore[call-arg]
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Sequence) and list(self) == list(other)

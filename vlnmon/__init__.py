@@ -26,6 +26,7 @@ from vlnmon.results.episodes.rows import call_rows, episode_rows, step_rows
 from vlnmon.results.failures.table import failure_rows
 from vlnmon.results.lookup import find_all, find_result, find_sources, named_or_all
 from vlnmon.results.paper.cells import Cells
+from vlnmon.results.paper.parts import broken_down
 from vlnmon.results.paper.table import paper_table, table_rows
 from vlnmon.store import RunFolder, list_all, stored_run
 
@@ -77,10 +78,11 @@ def table(
     metrics: str | Sequence[str] | None = None,
     rows: str | Sequence[str] | None = None,
     columns: str | Sequence[str] | None = None,
+    by: str | None = None,
 ) -> list[Json]:
     """A row for each cell: the settings that vary, `n`, and `success_mean`, `success_sd` and so on."""
     results, chosen = find_all(names), (metrics, rows, columns)
-    return TableRows(table_rows(results, *chosen), lambda: paper_table(Cells.of(results), *chosen))
+    return TableRows(table_rows(results, *chosen, by), lambda: paper_table(broken_down(Cells.of(results), by), *chosen))
 
 
 def load_run(run: str | Path) -> Run:

@@ -85,7 +85,7 @@ class Env(gymnasium.Env[Json, Any]):
         self.indices = list(range(len(self.episodes))) if given is None else parse_episodes(given, len(self.episodes))
         """Those that `reset` draws from."""
         self.render_mode = render_mode
-        self.action_space = spaces.Discrete(max(self._actions) + 1)
+        self.action_space = spaces.Discrete(max(self._actions) - min(self._actions) + 1, start=min(self._actions))
         self.observation_space = self._spaces(senses)
         self._closing = contextlib.ExitStack()
         self._place: Any = None
@@ -110,7 +110,8 @@ class Env(gymnasium.Env[Json, Any]):
         if (action := np.asarray(action).item()) not in self._actions:
             raise ValueError(f"{action!r} is no action. It must be {listed(self._actions)}.")
         self._plan = self._plan[1:] if self._plan[:1] == [action] else []
-        return self._moved(self._going_on.sense(int(action)))
+        host = self._walk if self._actions[action].says else self._going_on  # an answer needs no step
+        return self._moved(host.sense(int(action)))
 
     def move(self, degrees: float, metres: float) -> tuple[Json, float, bool, bool, Json]:
         """As `step`: turn left by any angle, at no step, and take the whole forward steps that fit in the distance."""

@@ -10,7 +10,10 @@ from functools import lru_cache
 from pathlib import Path
 
 from bridges.errors import Problem
-from bridges.splits import GROUND_TRUTH, SCENES_FOLDER, SUFFIXES, Split, bare_name, head_of, is_of_no_task, stem_of
+from bridges.split_files import head_of
+from bridges.splits import GROUND_TRUTH, SCENES_FOLDER, SUFFIXES, Split, bare_name, is_of_no_task, stem_of
+from bridges.tasks import task_of
+from bridges.tasks.eqa import STARTS
 from bridges.worlds.demo import DEMO100
 from bridges.worlds.registry import HABITAT, WORLDS, world_of
 from vlnmon.formats import Stamp, by_file, stamp
@@ -30,18 +33,23 @@ def shipped_splits() -> dict[str, Split]:
 
 
 def available_splits() -> dict[str, Split]:
-    """Splits that share a name are each called by the folders that tell them apart, as in `paper.rand100`."""
+    """Splits that share a name are each called by the folders that tell them apart, as in `paper.rand100`.
+
+    One with routes keeps its name beside a namesake of another task.
+    """
     data = settings().data
-    by_name = defaultdict(list)
+    by_name: dict[str, list[Path]] = defaultdict(list)
+    of_other_tasks: dict[str, list[Path]] = defaultdict(list)
     for path in _files_like_splits():
-        if not is_of_no_task(_head(path.resolve())):
-            by_name[stem_of(path)].append(path)
+        if not is_of_no_task(path, head := _head(path.resolve())):
+            (by_name if task_of(path, head).has_routes else of_other_tasks)[stem_of(path)].append(path)
     if STANDARD_SPLIT not in by_name and OPEN_NAVS in by_name:
         by_name[STANDARD_SPLIT] = by_name[OPEN_NAVS]
     splits = shipped_splits()
-    for name, paths in sorted(by_name.items()):
-        alone = len(paths) == 1 and name not in shipped_splits()
-        for full_name, path in zip([name] if alone else _told_apart(paths, name), paths, strict=True):
+    for name, paths in (*sorted(by_name.items()), *sorted(of_other_tasks.items())):
+        rivals = by_name.get(name, []) if paths is of_other_tasks.get(name) else []
+        alone = len(paths + rivals) == 1 and name not in shipped_splits()
+        for full_name, path in zip([name] if alone else _told_apart(paths + rivals, name), paths, strict=False):
             splits[full_name] = _split(full_name, path, data, stamp(path.resolve()), stamp(path.parent.resolve()))
     return splits
 
@@ -122,18 +130,22 @@ def _split_files(folder: Path, visited: set[Path]) -> Iterator[Path]:
     """Labs link their data in, so links are followed, each folder once. Scene folders are large and hold no split."""
     for place, folders, files in os.walk(folder, followlinks=True):
         here = Path(place)
-        yield from (here / name for name in files if _is_split(here, name, files))
+        yield from (here / name for name in files if _is_split(here, name, [*files, *folders]))
         below = [] if here.resolve() in visited else folders
         visited.add(here.resolve())
         folders[:] = sorted(name for name in below if name != SCENES_FOLDER and not name.startswith("."))
 
 
 def _is_split(folder: Path, name: str, files: list[str]) -> bool:
-    """It is named after its folder, or lies in one of VLN-CE's. An unzipped copy beside it is not another."""
+    """It is named after its folder, or lies in one of VLN-CE's, or beside the rest of its files.
+
+    An unzipped copy beside it is not another.
+    """
     stem = stem_of(folder / name)
     is_episodes = name.endswith(SUFFIXES) and not stem.endswith("_gt") and f"{name}.gz" not in files
     zipped_in_a_usual_folder = name.endswith(".gz") and folder.name in _USUAL_FOLDERS
     placed = stem.startswith(folder.name) or zipped_in_a_usual_folder or stem == OPEN_NAVS
+    placed = STARTS in files if name.endswith(".csv") else placed or (name.endswith(".gz") and "content" in files)
     return is_episodes and placed and is_name(stem)
 
 

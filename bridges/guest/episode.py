@@ -36,6 +36,10 @@ class Given(Sendable):
     instruction: str
     tokens: list[int] | None
     trajectory_id: int | str | None
+    category: str | None
+    category_id: int | None
+    """These two are of the object to find."""
+    choices: list[str] | None
     briefing: str
     model: str | None
     extra: dict[str, Any]
@@ -103,6 +107,7 @@ class EpisodeHandle:
         self.id, self.scene, self.task, self.options = given.id, given.scene, given.task, given.options
         self.instruction, self.briefing = given.instruction, given.briefing
         self.model, self.extra, self.seed, self.max_turns = given.model, given.extra, given.seed, given.max_turns
+        self.category, self.choices = given.category, given.choices
         self.tools = list(map(vars, given.tools))
         self.senses = given.senses
         self.body = dict(vars(given.body))
@@ -135,16 +140,22 @@ class EpisodeHandle:
         for start in range(0, len(wanted), MAX_ACTIONS):
             self._last, _ = self._call(ToolCall("step", {"actions": wanted[start : start + MAX_ACTIONS]}))
             executed += self._last.executed
-            if self.over or self._last.held:
+            if self.over or not self._last.executed or self._last.held:
                 break
         return {**self._last.status, "executed": executed, "requested": len(wanted)}
 
     def stop(self) -> dict[str, Any]:
         """End the episode here, also where `step` has its first STOP held back."""
+        if self.choices:
+            raise Refused('A question has no STOP. End it with episode.answer("A").')
         if any(tool.name == "stop" for tool in self._given.tools):
             return dict(self._call(ToolCall("stop"))[0].status)
         status = self.step([STOP])
         return self.step([STOP]) if self._last.held else status
+
+    def answer(self, letter: str) -> dict[str, Any]:
+        """End a question's episode. An unclear letter raises `Refused`."""
+        return dict(self._call(ToolCall("answer", {"letter": letter}))[0].status)
 
     def call(self, tool: str, /, **arguments: Any) -> Any:
         """What the tool gave: a text, a JSON value or a picture, or a list of them if it gave several."""

@@ -39,7 +39,10 @@ def play(agent: Any, episode: EpisodeHandle) -> None:
         given = finished(agent.act(*(_observations(episode), _Info(steps_taken=steps), episode.id)[:count]))
         action = _action(given, by_name)
         try:
-            episode.stop() if action == STOP else episode.call("step", actions=[action])
+            if letter := next((each.says for each in actions if each.number == action), ""):
+                episode.answer(letter)
+            else:
+                episode.stop() if action == STOP else episode.call("step", actions=[action])
         except Refused as refusal:
             raise ValueError(f"act() returned {given!r}. {refusal}") from None
 
@@ -48,6 +51,8 @@ def _observations(episode: EpisodeHandle) -> object:
     given = episode._given
     instruction = {"text": episode.instruction, "tokens": given.tokens, "trajectory_id": given.trajectory_id}
     seen = {"rgb": episode.observe(), "instruction": instruction}
+    if given.category_id is not None:
+        seen["objectgoal"] = Pixels(array("q", [given.category_id]).tobytes(), "q", [1]).as_array()
     if "depth" in episode.senses:
         seen["depth"] = episode._ask("depth", True).as_array()
     if "pose" in episode.senses:

@@ -13,7 +13,7 @@ from typing import Sequence
 from bridges.body import Place, Pose
 from bridges.episodes import Episode
 from bridges.errors import Conflict
-from bridges.host import Moved, RanCall, Sensed, Verdict
+from bridges.host import Moved, RanCall, Sensed, Verdict, expert
 from bridges.host.walk import LiveWalk
 from bridges.pixels import Pixels
 from bridges.splits import Split
@@ -134,7 +134,7 @@ class HostService:
         pose = walk.poses[-1] if action is None else walk.act(action)
         depth = self.depth(in_metres=True) if DepthPicture.name in senses else None
         place = walk.from_start() if Odometry.name in senses else None
-        return Sensed(pose, walk.end_reason, Pixels.of(walk.simulator.rgb()), depth, place)
+        return Sensed(pose, walk.end_reason or walk.spent, Pixels.of(walk.simulator.rgb()), depth, place)
 
     def follow(self, path: list[Place], stops: bool) -> tuple[list[Pose], list[str]]:
         """Returns all the walk's poses, and its flags."""
@@ -147,7 +147,7 @@ class HostService:
         return Verdict(self._walk.score(), self._walk.steps, self._walk.end_reason)
 
     def plan(self) -> list[int]:
-        return self._walk.simulator.plan()
+        return expert.plan(self._walk)
 
     def walkable(self) -> list[list[list[float]]]:
         return self._walk.simulator.walkable()

@@ -11,7 +11,7 @@ from typing import Tuple
 import numpy as np
 
 from bridges.actions import FORWARD, STOP
-from bridges.body import OUT_OF_STEPS, STOP_CALLED, Place, Pose, facing, yaw
+from bridges.body import ONLY_AN_ANSWER, OUT_OF_STEPS, STOP_CALLED, Place, Pose, facing, yaw
 from bridges.episodes import Episode
 from bridges.errors import Conflict
 from bridges.pixels import Pixels
@@ -32,10 +32,13 @@ class LiveWalk:
         self.terms = terms
         self.body = terms.body
         self.actions = task.actions_of(terms.body)
-        self.end_reason: str | None = None
-        self.poses = [simulator.reset(episode)]
+        self.stopped = False
+        self.spent: str | None = None
+        """Why it can move no further. That ends the episode, but for a question."""
+        start = simulator.reset(replace(episode, goals=episode.targets or [episode.start_position]))
+        self.poses = [self._with_any_distance(start)]
         """The start, then one for each action."""
-        self.tilt = 0
+        self.tilt = self.body.start_tilt
         self._faced: float | None = None
         self._panorama: tuple[object, list[View]] = None, []
 
@@ -44,30 +47,40 @@ class LiveWalk:
         return len(self.poses) - 1
 
     @property
+    def end_reason(self) -> str | None:
+        return STOP_CALLED if self.stopped else None if self.task.answers else self.spent
+
+    @property
+    def can_move(self) -> bool:
+        return not (self.stopped or self.spent)
+
+    @property
     def over(self) -> bool:
         return self.end_reason is not None
 
     @property
     def flags(self) -> list[str]:
         """What makes the episode's score meaningless whatever is done in it."""
-        distance = self.poses[0].distance_to_goal
-        if distance is None or not math.isfinite(distance):
+        if (distance := self.poses[0].distance_to_goal) is None:
+            return []
+        if not math.isfinite(distance):
             return ["unreachable_goal"]
         return ["starts_at_goal"] if distance < self.task.goal_radius else []
 
     def act(self, number: int) -> Pose:
         if self.over or number not in self.actions:
             raise Conflict("The episode is over." if self.over else f"Unknown action {number!r}.")
+        if self.spent and not self.actions[number].ends:
+            raise Conflict(ONLY_AN_ANSWER)
         moved = list(map(self.simulator.step, self.actions[number].moves))
         self.tilt = reduce(self.body.tilted, self.actions[number].moves, self.tilt)
         collided = any(pose.collided for pose in moved)
         stands = replace(self.poses[-1], rotation=facing(self._faced)) if self._faced is not None else self.poses[-1]
         self._record(number, replace((moved or [stands])[-1], collided=collided, call=None, faced=self._faced))
         self._faced = None
-        if self.actions[number].ends:
-            self.end_reason = STOP_CALLED
-        elif self.steps >= self.terms.step_budget:
-            self.end_reason = OUT_OF_STEPS
+        self.stopped = self.actions[number].ends
+        if self.steps >= self.terms.step_budget:
+            self.spent = OUT_OF_STEPS
         return self.poses[-1]
 
     @property
@@ -82,8 +95,9 @@ class LiveWalk:
     def move(self, degrees: float, metres: float) -> int:
         """Turn left at no step, and take the whole steps that fit in the distance. Returns how many it took."""
         before = self.steps
-        self.face(math.remainder(self.heading + math.radians(degrees), math.tau))
-        while self.steps - before < (metres + 1e-9) // self.body.forward_step and not self.over:
+        if self.can_move:
+            self.face(math.remainder(self.heading + math.radians(degrees), math.tau))
+        while self.steps - before < (metres + 1e-9) // self.body.forward_step and self.can_move:
             self.act(FORWARD)
         return self.steps - before
 
@@ -95,7 +109,7 @@ class LiveWalk:
         return self._panorama[1]
 
     def score(self) -> dict[str, float]:
-        return self.task.score(Walk(self.episode, self.poses, self.end_reason == STOP_CALLED))
+        return self.task.score(Walk(self.episode, self.poses, self.stopped))
 
     def follow(self, path: list[Place], stops: bool) -> list[str]:
         """Take another program's path from the start on. Returns what no body of ours could have done in it."""
@@ -142,4 +156,7 @@ class LiveWalk:
         return [round(each, 3) + 0 for each in (ahead, left, up)]
 
     def _record(self, action: int | None, pose: Pose) -> None:
-        self.poses.append(replace(pose, step=len(self.poses), action=action))
+        self.poses.append(replace(self._with_any_distance(pose), step=len(self.poses), action=action))
+
+    def _with_any_distance(self, pose: Pose) -> Pose:
+        return pose if self.episode.goals else replace(pose, distance_to_goal=None)

@@ -34,9 +34,13 @@ episode without STOP fails wherever the robot is.
 """
 
 
+def id_in(raw: Any) -> str:
+    given = raw["episode_id"]
+    return str(int(given) if isinstance(given, float) and given.is_integer() else given)
+
+
 def _episode(index: int, raw: Any, truth: Any) -> Episode:
-    given, words = raw["episode_id"], raw["instruction"]
-    episode_id = str(int(given) if isinstance(given, float) and given.is_integer() else given)
+    episode_id, words = id_in(raw), raw["instruction"]
     if not raw.get("goals"):
         raise ValueError("it has no goals, as in a test split, so it cannot be scored")
     locations = truth.get(episode_id, {}).get("locations") or []
@@ -71,18 +75,18 @@ def path_length(walk: Walk) -> float:
     return sum(map(math.dist, points, points[1:]))
 
 
-def success(walk: Walk) -> bool:
-    return walk.stopped and _or_endless(walk.poses[-1].distance_to_goal) < SUCCESS_M
+def success(walk: Walk, metres: float = SUCCESS_M) -> bool:
+    return walk.stopped and _or_endless(walk.poses[-1].distance_to_goal) < metres
 
 
 def _oracle_success(walk: Walk) -> bool:
     return any(_or_endless(pose.distance_to_goal) < SUCCESS_M for pose in walk.poses)
 
 
-def _spl(walk: Walk) -> float:
+def spl(walk: Walk, metres: float = SUCCESS_M) -> float:
     """Stopping at once on the goal is a perfect walk."""
     shortest, walked = _or_endless(walk.poses[0].distance_to_goal), path_length(walk)
-    return shortest / walked if success(walk) and walked > shortest else success(walk)
+    return shortest / walked if success(walk, metres) and walked > shortest else success(walk, metres)
 
 
 def ndtw(walk: Walk) -> float | None:
@@ -94,11 +98,11 @@ def ndtw(walk: Walk) -> float | None:
     return math.exp(-fastdtw(points_of(walk.poses), truth, radius=1, dist=math.dist)[0] / (SUCCESS_M * len(truth)))
 
 
-def _ended_within(walk: Walk, metres: float) -> bool:
+def ended_within(walk: Walk, metres: float) -> bool:
     return _or_endless(walk.metrics.get(DISTANCE.name)) < metres
 
 
-def _is_stuck(walk: Walk) -> bool:
+def is_stuck(walk: Walk) -> bool:
     moves = [pose for pose in walk.poses if pose.action == FORWARD][-STUCK_MOVES:]
     bumped = sum(bool(pose.collided) for pose in moves) > STUCK_MOVES / 2
     return bumped and math.dist(moves[0].position, moves[-1].position) < STUCK_M
@@ -115,7 +119,7 @@ DISTANCE = Measure(
 )
 ORACLE = Measure.rate("oracle_success", "OSR", _oracle_success, "Oracle SR", binary=True)
 SUCCESS = Measure.rate("success", "SR", success, binary=True)
-SPL = Measure.rate("spl", "SPL", _spl)
+SPL = Measure.rate("spl", "SPL", spl)
 NDTW = Measure.rate("ndtw", "nDTW", ndtw)
 STEPS = Measure("steps_taken", "Steps", "Steps", listed=False, compute=lambda walk: len(walk.actions))
 TASK = R2R_CE = Task(
@@ -130,11 +134,11 @@ TASK = R2R_CE = Task(
     aim=f"STOP within {SUCCESS_M:g} m of where the directions end.",
     read=_episode,
     causes=(
-        ("at the goal without STOP", lambda walk: _ended_within(walk, SUCCESS_M) and not walk.stopped),
+        ("at the goal without STOP", lambda walk: ended_within(walk, SUCCESS_M) and not walk.stopped),
         ("passed the goal", lambda walk: walk.metrics.get(ORACLE.name)),
-        ("stuck against a wall", _is_stuck),
+        ("stuck against a wall", is_stuck),
         ("never stopped", lambda walk: not walk.stopped),
-        ("near miss", lambda walk: _ended_within(walk, NEAR_MISS_M)),
+        ("near miss", lambda walk: ended_within(walk, NEAR_MISS_M)),
         ("wrong place", lambda walk: True),
     ),
 )

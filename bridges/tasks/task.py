@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Any, Callable, Literal
+from pathlib import Path
+from typing import Any, Callable, Iterable, Literal
 
 from bridges.actions import Action
 from bridges.body import R2R, Body, Pose
@@ -90,13 +91,42 @@ class Task:
     """These three are its words: two for an agent, and one for a person."""
     mark: bytes = b""
     """A regular expression that only this task's split files match. R2R-CE's is empty, so it gets all others."""
+    suffix: str = ".json"
+    ids_repeat: bool = False
+    scene_folders: tuple[str, ...] = ("",)
+    """Below the scenes folder, where a scene is looked for."""
+    more_files: Callable[[Path], list[Path]] = field(default=lambda path: [], compare=False, repr=False)
+    """Those of a split beside its own file."""
+    entries: Callable[[Path, bytes], Iterable[tuple[Any, Any]]] | None = field(default=None, compare=False, repr=False)
+    """Each episode's entry, with what else `read` needs. By default the file's `episodes`, with the ground truth."""
     read: Callable[[int, Any, Any], Episode] | None = field(default=None, compare=False, repr=False)
-    """Makes an episode of its index, its entry in the file, and the file of ground truth."""
+    """Makes an episode of its index, its entry, and what came with that."""
     causes: tuple[tuple[str, Callable[[Walk], object]], ...] = field(default=(), compare=False, repr=False)
     """Each cause of failure with its test. The first that holds is reported. `walk.poses` may be empty."""
 
     def actions_of(self, body: Body) -> dict[int, Action]:
         return {each.number: each for each in self.actions if not each.needs or getattr(body, each.needs)}
+
+    @property
+    def answers(self) -> dict[str, int]:
+        """For a question: each letter's action. They take the place of STOP."""
+        return {each.says: each.number for each in self.actions if each.says}
+
+    @property
+    def endings(self) -> set[int]:
+        return {each.number for each in self.actions if each.ends}
+
+    @property
+    def has_routes(self) -> bool:
+        return self.entries is None
+
+    @property
+    def success(self) -> Measure:
+        return next(each for each in self.measures if each.name == "success")
+
+    def key_of(self, index: int, episode_id: object) -> str:
+        """Tells an episode from the others of its scene."""
+        return f"{episode_id} at {index}" if self.ids_repeat else str(episode_id)
 
     def score(self, walk: Walk) -> dict[str, float]:
         values = {each.name: each.compute(walk) for each in self.measures}

@@ -21,6 +21,9 @@ URGE_AT_CALLS = 10
 class Aid:
     name: str
 
+    def __init__(self, of_a_question: bool) -> None:
+        self.of_a_question = of_a_question
+
     def told(self, tool: str, body: Body) -> str:
         """What it adds to the description of `observe` or `step`. A run's hash covers it."""
         return ""
@@ -104,7 +107,8 @@ class CallBudget(Aid):
             advice = (
                 "Go to your best guess and STOP now." if calls_left <= URGE_AT_CALLS else "Start heading for the end."
             )
-            warning = f"{calls_left} tool calls are left, and without STOP the episode fails. {advice}"
+            told = "no answer is a wrong answer." if self.of_a_question else f"without STOP the episode fails. {advice}"
+            warning = f"{calls_left} tool calls are left, and {told}"
             output.status.update(BUDGET_WARNING=warning)
 
 
@@ -142,4 +146,4 @@ SENSES = (DepthPicture.name, Odometry.name, PANORAMA)
 
 
 def aids_of(condition: Condition) -> list[Aid]:
-    return [aid() for aid in AIDS if aid.name in condition.aids]
+    return [aid("answer" in condition.tools) for aid in AIDS if aid.name in condition.aids]

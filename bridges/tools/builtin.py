@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import json
 
-from bridges.actions import RIGHT, listed
+from bridges.actions import MOVES, RIGHT, listed
 from bridges.body import Body
 from bridges.registry import Registry
 from bridges.tasks.task import Task
 from bridges.tools import MAX_ACTIONS, Output, Part, Refused, ToolCall, ToolSchema, free, pointing, seen_map, waypoints
 from bridges.tools.aids import Clearance, aids_of
+from bridges.tools.answering import ANSWER
 from bridges.tools.conditions import Terms
 from bridges.tools.toolbox import Tool, Toolbox
 
@@ -41,10 +42,11 @@ def _step(box: Toolbox, call: ToolCall) -> Output:
     walk, asked = box.walk, call.arguments.get("actions")
     if not isinstance(asked, list) or not 1 <= len(asked) <= MAX_ACTIONS:
         raise Refused(f"actions must be a list of 1 to {MAX_ACTIONS} actions.")
-    if not all(type(number) in (int, float) and number in walk.actions for number in asked):  # JSON's 1.0 is 1
-        raise Refused(f"Each action must be {listed(walk.actions)}.")
+    offered = _stepped(walk.terms, walk.task)
+    if not all(type(number) in (int, float) and number in offered for number in asked):  # JSON's 1.0 is 1
+        raise Refused(f"Each action must be {listed(offered)}.")
     output = Output()
-    for action in (walk.actions[number] for number in asked if not walk.over):
+    for action in (walk.actions[number] for number in asked if walk.can_move):
         output.held = action.ends and any(aid.holds_the_end(box.calls_left) for aid in box.aids)
         if output.held:
             break
@@ -58,17 +60,24 @@ def _step(box: Toolbox, call: ToolCall) -> Output:
     return box.sensed(output) if output.executed and not walk.over else output
 
 
+def _stepped(terms: Terms, task: Task) -> list[int]:
+    return [number for number, action in task.actions_of(terms.body).items() if not action.says]
+
+
 def _of_step(terms: Terms, task: Task) -> str:
     """The actions up to the one that ends the episode share a sentence."""
     actions = [each for each in task.actions_of(terms.body).values() if each.told]
     told = [f"{each.number} {each.told.format(body=terms.body)}" for each in actions]
-    end = [each.ends for each in actions].index(True)
+    end = next((at for at, each in enumerate(actions) if each.ends), len(MOVES) - 1)
     first = f"Carry out 1 to {MAX_ACTIONS} actions in order, one step each: {', '.join(told[:end])}, and {told[end]}"
-    return ". ".join([first, *told[end + 1 :], f"Returns step counts, and no picture.{_of_aids('step', terms)}"])
+    tilt = (
+        [f"The camera starts {abs(up)} degrees {'up' if up > 0 else 'down'}"] if (up := terms.body.start_tilt) else []
+    )
+    return ". ".join([first, *told[end + 1 :], *tilt, f"Returns step counts, and no picture.{_of_aids('step', terms)}"])
 
 
 def _step_takes(terms: Terms, task: Task) -> object:
-    each = f"Each {listed(task.actions_of(terms.body))}."
+    each = f"Each {listed(_stepped(terms, task))}."
     actions = {"type": "array", "items": {"type": "integer"}, "description": each}
     return {"type": "object", "properties": {"actions": actions}, "required": ["actions"]}
 
@@ -77,10 +86,10 @@ def _look_around(box: Toolbox, call: ToolCall) -> Output:
     walk, before = box.walk, box.walk.steps
     output = Output()
     for view, turns in _views(walk.body):
-        if not walk.over:
+        if walk.can_move:
             output.parts += [Part(f"{view}: {json.dumps(box.sensed(Output(), Clearance).status)}"), box.capture()]
         for _ in range(turns):
-            if not walk.over:
+            if walk.can_move:
                 walk.act(RIGHT)
     box.add_counters(output)
     output.status.update(heading_restored=(walk.steps - before) * walk.body.turn_angle == 360)
@@ -115,6 +124,7 @@ TOOLS = Registry(
     *waypoints.TOOLS,
     *pointing.TOOLS,
     seen_map.MAP,
+    ANSWER,
 )
 LISTABLE = ("go_to_pixel", "depth_at", "map", LOOK_AROUND.name)
 """Those that a lab's condition can add by name."""

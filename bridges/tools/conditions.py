@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Sequence
 
 from bridges.body import R2R, RESOLUTION, STEP_BUDGET, Body
@@ -24,6 +24,11 @@ class Condition(Sendable):
     """Those of its built-in tools that only a lab's tools may call."""
     tool_senses: Sequence[str] = ()
     """Those that a lab's tools have besides."""
+
+    def for_a_question(self) -> Condition:
+        """`answer` takes the place of STOP."""
+        tools = [*(name for name in self.tools if name != "stop"), "answer"]
+        return replace(self, tools=tools, aids=[name for name in self.aids if name != "stop_gate"])
 
     @property
     def offered(self) -> list[str]:

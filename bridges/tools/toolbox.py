@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Callable, TypeVar
 
+from bridges.body import ONLY_AN_ANSWER
 from bridges.pixels import Pixels
 from bridges.registry import Registry
 from bridges.tasks.task import Task
@@ -135,6 +136,8 @@ class Toolbox:
 
     def _settled(self, output: Output) -> Output:
         status = {"error": output.refusal} if output.refusal else output.status
+        if self.walk.spent and not self.walk.over:
+            status = {**status, "message": ONLY_AN_ANSWER}
         return replace(output, over=self.walk.over, status=status)
 
     def _counted(self, output: Output) -> Output:

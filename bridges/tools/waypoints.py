@@ -73,8 +73,8 @@ def _goto(box: Toolbox, call: ToolCall) -> Output:
     turn, far = state.offered[number]
     steps = walk.move(turn, far)
     state.offered, state.moves = {}, state.moves + 1
-    if state.moves >= MOVES and not walk.over:
-        walk.end_reason = OUT_OF_MOVES
+    if state.moves >= MOVES and walk.can_move:
+        walk.spent = OUT_OF_MOVES
     status = {"moved_to": int(number), "direction": side_of(turn), "distance_m": round(far, 2), **state.counters}
     return box.after_a_move(Output(status=status, executed=steps))
 
@@ -97,7 +97,8 @@ TOOLS = (
         "goto",
         lambda terms, task: (
             "Turn to a waypoint of the last strip and walk there. Any move voids the numbers, so call "
-            f"observe_waypoints before each. The episode ends with the {MOVES}th, so stop before that."
+            "observe_waypoints before each. "
+            + (f"You have {MOVES}." if task.answers else f"The episode ends with the {MOVES}th, so stop before that.")
         ),
         _goto,
         lambda terms, task: {

@@ -14,7 +14,7 @@ from bridges.episodes import Episode
 from bridges.registry import Registry
 from bridges.splits import Split
 from bridges.worlds import Simulator
-from bridges.worlds.demo import DEMO100, GUIDE, PRACTICE, RECORDED_SIZES, SCENE_FOLDER
+from bridges.worlds.demo import DEMO100, GUIDE, OBJECTS, PRACTICE, QUESTIONS, RECORDED_SIZES, SCENE_FOLDER
 from bridges.worlds.habitat.navmeshes import navmeshes
 
 NAVMESH = "navmesh"
@@ -55,7 +55,7 @@ class World:
 DEMO = World(
     "demo",
     "bridges.worlds.demo.simulator:DemoSimulator",
-    splits=(DEMO100, PRACTICE, GUIDE),
+    splits=(DEMO100, PRACTICE, GUIDE, OBJECTS, QUESTIONS),
     scene_folder=SCENE_FOLDER,
     exact_floors=RECORDED_SIZES,
 )
@@ -83,7 +83,7 @@ def open_world(split: Split, resolution: int, body: Body = R2R, depth_resolution
 def world_of(head: bytes, scenes: Path) -> World:
     """The one that a split needs, by the start of its file. A world's scenes run on habitat once exported."""
     for world in WORLDS.values():
-        if world.scene_folder and re.search(rf'"scene_id"\s*:\s*"{world.scene_folder}\\?/'.encode(), head):
+        if world.scene_folder and re.search(rf'("scene_id"\s*:\s*"|[\r\n]"?){world.scene_folder}\\?/'.encode(), head):
             return HABITAT if (scenes / world.scene_folder).is_dir() else world
     return HABITAT
 

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from itertools import takewhile
 
 from bridges.actions import FORWARD, LEFT, RIGHT, STOP
+from bridges.tasks.eqa import PADDING
 from bridges.tools import Output, ToolCall
 from driver.answers import Cause
 from driver.session import Session
@@ -26,12 +27,14 @@ def play(session: Session) -> None:
     session.log(Ready(meter.model, {"tools": session.tool_names}))
     if not {"step", "goto"} & set(session.tool_names):
         return session.halt.end_by(Cause(Ending.TOOLS_UNAVAILABLE, "A baseline needs step or goto.", "Hide neither."))
-    last = Output(executed=1)
+    last, look = Output(executed=1), "observe" if "observe" in session.tool_names else "observe_waypoints"
     for turn in range(1, session.spec.max_turns + 1):
         if session.halt.is_set() or last.over:
             break
         meter.turns = turn
-        if "step" not in session.tool_names:
+        if answers := session.job.split.task.answers:
+            call = ToolCall("answer", {"letter": _letter(session, answers)}) if last.parts else ToolCall(look)
+        elif "step" not in session.tool_names:
             call = _among_waypoints(session, last, next_move)
         elif last.executed and not last.held:
             call = ToolCall("observe")
@@ -56,16 +59,28 @@ def _among_waypoints(session: Session, last: Output, next_move: Callable[[], lis
         there = cmath.rect(offer["distance_m"], math.radians(offer["angle_deg"]))
         return float(min(2 * abs(there - point) - steps * body.forward_step for steps, point in enumerate(way[:16])))
 
-    is_there = STOP in actions and len(way) * body.forward_step < session.job.split.task.goal_radius * 2 / 3
+    near = session.job.split.task.goal_radius * 2 / 3
+    is_there = actions == [STOP] or (STOP in actions and len(way) * body.forward_step < near)
     best = None if is_there else min(last.status["waypoints"], key=left_from, default=None)
     return ToolCall("goto", {"waypoint": int(best)}) if best else ToolCall("stop")
+
+
+def _letter(session: Session, answers: dict[str, int]) -> str:
+    """The right one, or any that is no padding."""
+    if session.spec.model == "shortest-path":
+        return next(letter for letter, action in answers.items() if [action] == session.placement.host.plan())
+    choices = zip(answers, session.placement.episode.choices or (), strict=False)
+    return _dice(session).choice([letter for letter, words in choices if words != PADDING])
+
+
+def _dice(session: Session) -> random.Random:
+    return random.Random(f"{session.spec.extra.get('seed', 0) + (session.spec.seed or 0)}/{session.index}")
 
 
 def _policy(session: Session) -> Callable[[], list[int]]:
     if session.spec.model == "shortest-path":
         return lambda: _way(session)
-    seed = session.spec.extra.get("seed", 0) + (session.spec.seed or 0)
-    dice = random.Random(f"{seed}/{session.index}")
+    dice = _dice(session)
     return lambda: dice.choices(list(RANDOM_WEIGHTS), list(RANDOM_WEIGHTS.values()), k=ACTIONS_PER_MOVE)
 
 

@@ -30,11 +30,15 @@ class Load(BaseModel):
     resume: bool = True
 
 
-class Stop(BaseModel):
+class Seen(BaseModel):
     seen: str | None = None
 
 
-class Step(Stop):
+class Stop(Seen):
+    answer: str | None = None
+
+
+class Step(Seen):
     action: StrictInt
 
 
@@ -97,9 +101,9 @@ def step(body: Step, participant: str | None = None) -> Response:
 
 @router.post("/stop")
 def stop(desk: TheDesk, body: Stop | None = None) -> Json:
-    """Issue STOP, have the env score the walk, and save it. A second call returns the same."""
+    """Issue STOP or a question's `answer`, have the env score the walk, and save it. A second call returns the same."""
     seat = desk.seat
-    walk = seat.stop(body.seen if body else None)
+    walk = seat.stop(body.seen, body.answer) if body else seat.stop()
     kept = {"complete": seat.logbook.complete, "archived_to": _place(seat.archived_to)}
     return {"index": walk.episode.index, "moment": walk.moment, **_outcome(desk, walk), **kept}
 

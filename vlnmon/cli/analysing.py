@@ -19,6 +19,7 @@ from vlnmon.results.episodes import replay
 from vlnmon.results.failures.budgets import BUDGETS
 from vlnmon.results.failures.groups import GROUPINGS
 from vlnmon.results.failures.table import curve_text, failures_text
+from vlnmon.results.paper.parts import BY
 from vlnmon.results.paper.table import table_text
 from vlnmon.runs.request import split_or_path
 from vlnmon.store import RunFolder
@@ -49,9 +50,10 @@ def table(
     ] = None,
     rows: Annotated[list[str] | None, typer.Option(help="Settings for the rows, with commas between them.")] = None,
     columns: Annotated[list[str] | None, typer.Option(help="Settings whose values stand side by side.")] = None,
+    by: Annotated[str | None, typer.Option(help=f"Break each row down by {', '.join(BY)}.")] = None,
 ) -> None:
     """The paper's table: a row for each cell, with the mean and s.d. over its repeats."""
-    sys.stdout.write(table_text(lookup.find_all(results or []), form, metrics, rows, columns))
+    sys.stdout.write(table_text(lookup.find_all(results or []), form, metrics, rows, columns, by))
 
 
 def compare(

@@ -8,7 +8,7 @@ from bridges.body import OUT_OF_STEPS
 from bridges.errors import Problem
 from bridges.tools.conditions import BARE, CONDITIONS, NAV, WAYPOINT
 from bridges.worlds.registry import WORLDS
-from vlnmon.foreign.mip import as_mips, is_mips, with_mips_cost
+from vlnmon.foreign.mip import as_mips, as_mips_record, is_mips
 from vlnmon.formats import NO_SUMMARY, Json, Summary, loose, read_events
 from vlnmon.formats.manifest import read_origin
 from vlnmon.harnesses.registry import HARNESSES
@@ -79,7 +79,7 @@ def filled_in(record: Record, origin: Origin, log: Path, earlier_attempts: int) 
         match read_events(log, 0, 1) if record.episode_id is None else []:
             case [Opening(episode_id=episode_id)]:
                 record = replace(record, episode_id=episode_id)
-    record = with_mips_cost(record, origin) if origin.program == "MIP" else record
+    record = as_mips_record(record, origin) if origin.program == "MIP" else record
     ending = record.ending or (_ending_of(record, origin) if record.scored else None)
     return replace(
         record, ending=ending, attempt=record.attempt or (earlier_attempts + 1 if earlier_attempts else None)

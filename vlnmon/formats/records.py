@@ -10,7 +10,7 @@ from vlnmon.model.metrics import four_places, number
 
 _CACHED = "cached_input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"
 _USAGE = "input_tokens", *_CACHED, "output_tokens"
-_SHARED = "index", "episode_id", "scene_id", "instruction", "attempt", "flags", "metrics", "language?"
+_SHARED = "index", "episode_id", "scene_id", "instruction", "attempt", "flags", "metrics", "language?", "category?"
 _AGENTS = Spelling(Record, *_SHARED, "ending", seconds="wall_sec")
 _PERSONS = Spelling(Record, *_SHARED, "called_stop", seconds="wall_sec", steps="num_steps", ending="end_reason")
 _AGENT = Spelling(

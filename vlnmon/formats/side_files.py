@@ -1,6 +1,6 @@
 """What is kept beside a log: poses, the route, the scene's floor, the calls, the cost so far, and a reader's notes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from pydantic import TypeAdapter
@@ -24,10 +24,15 @@ class Route:
     scene_id: str
     goals: Points
     reference_path: Points
+    view_points: Points = field(default_factory=list)
+    """One in each 0.2 m."""
+    answer: str | None = None
 
     @classmethod
     def of(cls, episode: Episode) -> "Route":
-        return cls(episode.scene_id, episode.goals, episode.reference_path)
+        points = episode.targets if episode.view_points else []
+        thinned = {tuple(round(5 * each) for each in point): [round(each, 2) for each in point] for point in points}
+        return cls(episode.scene_id, episode.goals, episode.reference_path, list(thinned.values()), episode.answer)
 
 
 _ROUTE = TypeAdapter(Route)

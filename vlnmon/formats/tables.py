@@ -6,6 +6,7 @@ import io
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 from typing import Any
 
 from rich.cells import cell_len, set_cell_size
@@ -42,8 +43,8 @@ class Table:
     rows: Sequence[Sequence[str | TableFigure]]
     """The words come first in each, and then the figures."""
     notes: list[str]
-    groups: Sequence[str] = ()
-    """Each stands over an equal share of the figures' columns."""
+    groups: Sequence[tuple[str, int]] = ()
+    """Each heading over the figures' columns, with how many of them it spans."""
 
     @classmethod
     def of(cls, rows: list[TextRow], notes: list[str]) -> "Table":
@@ -54,10 +55,6 @@ class Table:
         """How many columns hold words."""
         return sum(isinstance(cell, str) for row in self.rows[:1] for cell in row)
 
-    @property
-    def span(self) -> int:
-        return (len(self.headings) - self.left) // max(len(self.groups), 1)
-
     def lines(self, escaped: Callable[[str], str], bold: str) -> list[list[str]]:
         """The headings and the rows, for a format with one line of headings. `bold` has a `{}` for the best figure."""
 
@@ -66,7 +63,8 @@ class Table:
                 return escaped(cell)
             return f"{(bold if cell.best else '{}').format(cell.text)}{f' ± {cell.sd}' if cell.sd else ''}{cell.marks}"
 
-        over = [""] * self.left + [group for group in self.groups or [""] for _ in range(self.span)]
+        over = [group for group, span in self.groups for _ in range(span)]
+        over[:0] = [""] * (len(self.headings) - len(over))
         headings = [f"{group} {heading}".strip() for group, heading in zip(over, self.headings, strict=True)]
         return [list(map(shown, row)) for row in (headings, *self.rows)] if self.rows else []
 
@@ -103,7 +101,7 @@ def to_html(table: Table) -> str:
 
 def to_latex(table: Table) -> str:
     """A tabular. Its notes stand under it, in the width of the text."""
-    left, span = table.left, table.span
+    left = table.left
     lines = [
         r"% Best with \usepackage{booktabs}. With graphicx, a table that is too wide shrinks to fit.",
         r"{\ifdefined\toprule\else\let\toprule\hline\let\midrule\hline\let\bottomrule\hline\def\cmidrule(lr){\cline}\fi",
@@ -111,11 +109,11 @@ def to_latex(table: Table) -> str:
         rf"\begin{{tabular}}{{{'l' * left}{'r' * (len(table.headings) - left)}}}",
         r"\toprule",
     ]
-    if any(table.groups):
-        over = [rf"\multicolumn{{{span}}}{{c}}{{{_as_latex(each)}}}" for each in table.groups]
+    if any(group for group, _ in table.groups):
+        over = [rf"\multicolumn{{{span}}}{{c}}{{{_as_latex(each)}}}" for each, span in table.groups]
         lines.append(_line([""] * left + over))
-        firsts = range(left + 1, len(table.headings) + 1, span)
-        lines.append(" ".join(rf"\cmidrule(lr){{{first}-{first + span - 1}}}" for first in firsts))
+        edges = pairwise(accumulate((span for _, span in table.groups), initial=left))
+        lines.append(" ".join(rf"\cmidrule(lr){{{before + 1}-{last}}}" for before, last in edges))
     lines += [_line(map(_as_latex, table.headings)), r"\midrule", *(_line(map(_latex_cell, row)) for row in table.rows)]
     fitted = r"\ifdefined\resizebox\ifdim\wd0>\linewidth\setbox2=\box0\sbox0{\resizebox{\linewidth}{!}{\usebox2}}\fi\fi"
     lines += [r"\bottomrule", r"\end{tabular}}%", rf"{fitted}\usebox0"]

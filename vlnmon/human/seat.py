@@ -14,6 +14,7 @@ from bridges.host.client import HostLost
 from bridges.host.process import HostProcess
 from bridges.splits import Split
 from bridges.tasks.r2r_ce import R2R_CE
+from bridges.tools.answering import letter_in
 from bridges.tools.conditions import Terms
 from vlnmon.hosts import env_host
 from vlnmon.human import archive
@@ -168,12 +169,12 @@ class Seat:
             walk.act(action)
             return walk
 
-    def stop(self, seen: str | None = None) -> SeatedWalk:
-        """Issue STOP, have the env score the walk, and save it. A second call changes nothing."""
+    def stop(self, seen: str | None = None, answer: str | None = None) -> SeatedWalk:
+        """Issue STOP or the answer, have the env score the walk, and save it. A second call changes nothing."""
         with self._in_use():
             walk = self._walk(None if self.walk and self.walk.end_reason else seen)
             if not walk.end_reason:
-                walk.act(STOP)
+                walk.act(self._ending(walk, answer))
             if walk.metrics is None:
                 self._finish(walk)
             return walk
@@ -187,6 +188,14 @@ class Seat:
                 return None
             with self._claim_on(logbook):
                 return archive.clear(logbook)
+
+    def _ending(self, walk: SeatedWalk, answer: str | None) -> int:
+        if not walk.episode.choices:
+            return STOP
+        choices = dict(zip(self.task.answers, walk.episode.choices, strict=False))
+        if not (letter := letter_in(answer or "", choices)):
+            raise Conflict(f"A question ends with its answer: {', '.join(choices)}.")
+        return self.task.answers[letter]
 
     def _claim_on(self, logbook: Logbook) -> BinaryIO:
         home(self.participant).mkdir(parents=True, exist_ok=True)

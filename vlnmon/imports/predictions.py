@@ -31,6 +31,8 @@ def import_predictions(path: Path, split_name: str | Path | None, name: str) -> 
     if split_name is None:
         raise Problem("Predictions do not say which split they are of. Give it with --split.")
     split = find_split(split_name)
+    if not split.task.has_routes:
+        raise Problem(f"Predictions are of routes, and {split.name} is a split of {split.task.title}.")
     paths = read_predictions(path, split.episodes)
     episodes = [episode for episode in split.episodes if episode.episode_id in paths]
     if not episodes:

@@ -135,7 +135,11 @@ def _former_rates(result: Result) -> str | None:
     if not ((former := result.retests.former_totals) and former.count and _retested(result)):
         return None
     has_changed = any(result.totals.means[name] != value for name, value in former.means.items())
-    rates = (f"{each.label} {former.exact_means[each.name] or 0:.1%}" for each in (SUCCESS, SPL))
+    rates = (
+        f"{each.label} {former.exact_means[each.name] or 0:.1%}"
+        for each in result.origin.task.ranked
+        if each.name in (SUCCESS.name, SPL.name)
+    )
     return " and ".join(rates) if has_changed else None
 
 
@@ -201,7 +205,9 @@ OF_A_RUN: dict[str, Callable[[Result], object]] = {
     "It read {}, which {} wrote.": lambda run: tuple(map(_listed, zip(*run.origin.files.taken, strict=True))),
     "It wrote {}, which {} read.": lambda run: tuple(map(_listed, zip(*run.origin.files.given, strict=True))),
     "Episodes with no finite {} are left out of its mean.": _left_out,
-    _NO_TRUTH: lambda run: run.scored and run.origin.hashes.get(GROUND_TRUTH, True) is None,
+    _NO_TRUTH: lambda run: (
+        run.scored and run.origin.task.has_routes and run.origin.hashes.get(GROUND_TRUTH, True) is None
+    ),
     _UNHASHED: lambda run: run.scored and not run.origin.split_hash,
 }
 """Each text with its rule, which gives what fills it in, or something false where it does not apply."""

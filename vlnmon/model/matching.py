@@ -21,6 +21,8 @@ def mismatch(a: Result, b: Result) -> str | None:
     """Why the two may be neither pooled nor paired."""
     if reported := next((each for each in (a, b) if each.reported), None):
         return f"{reported.name} is a paper's figures, and has no episodes."
+    if a.scores and b.scores and a.origin.task.success.label != b.origin.task.success.label:
+        return f"{a.name} is of {a.origin.task.title}, and {b.name} of {b.origin.task.title}."
     if why := a.identity.other_ruler(b.identity, a.name, b.name):
         return why
     differing = [i for i, record in b.scores.items() if i in a.scores and not record.is_of(a.scores[i].episode_id)]

@@ -35,6 +35,7 @@ class BodyEntry(BaseModel, frozen=True, extra="forbid"):
     turn_angle: Degrees = R2R.turn_angle
     tilt_angle: Annotated[Degrees | None, BeforeValidator(_none)] = None
     tilt_limit: Annotated[Degrees | None, BeforeValidator(_none)] = None
+    start_tilt: Annotated[int, Field(ge=-90, le=90)] = 0
     height: Metres = R2R.height
     radius: Metres = R2R.radius
     sliding: bool = R2R.sliding

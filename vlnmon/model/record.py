@@ -60,6 +60,7 @@ class Record:
     scene_id: str | None = None
     instruction: str | None = None
     language: str | None = None
+    category: str | None = None
     ending: str | None = None
     steps: int | None = None
     called_stop: bool | None = None
@@ -77,9 +78,8 @@ class Record:
 
     @classmethod
     def of(cls, episode: Episode, metrics: Metrics, **facts: Any) -> "Record":
-        return cls(
-            episode.index, metrics, episode.episode_id, episode.scene_id, episode.instruction, episode.language, **facts
-        )
+        said = episode.instruction, episode.language, episode.category
+        return cls(episode.index, metrics, episode.episode_id, episode.scene_id, *said, **facts)
 
     @property
     def scored(self) -> bool:

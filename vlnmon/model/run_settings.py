@@ -41,7 +41,7 @@ class RunSettings(BaseModel):
     condition: Annotated[str, Setting("who", "Condition")] = "nav"
     """`bare` is observe and step alone. `nav` adds clearance, the turn budget, the STOP gate and look_around."""
     body: Annotated[str | None, Setting(label="Body")] = None
-    """The robot: `r2r`, `r2r-tilt`, `rxr` or your own. By default `rxr` on a split of RxR-CE, and else `r2r`."""
+    """The robot: `r2r`, `r2r-tilt`, `rxr`, `hm-eqa` or your own. By default that of the split's task."""
     language: Annotated[str | None, Setting("how", "Language", hint="All")] = None
     """On RxR-CE, play only the episodes in these: en-US, en-IN, hi-IN, te-IN, or `en` for both."""
     tier: Annotated[str, Setting(label="Tier")] = "default"
@@ -75,6 +75,8 @@ class RunSettings(BaseModel):
     """In US dollars. An episode that passes it is evaluated where it stands."""
     max_run_cost: Annotated[float | None, Setting("how", "Cap per run ($)", _DOLLARS)] = None
     """In US dollars, discarded attempts included. Once it is reached, no new episode starts."""
+    protocol: Annotated[str | None, Setting(label="Protocol")] = None
+    """A published one, or your own, by name. It sets the body, senses and limits: see `vlnmon protocols`."""
     standard: Annotated[bool, Setting("how", "Standard protocol")] = False
     """Pin the board's frozen protocol and name."""
     detach: Annotated[bool, Setting("how", "Detach")] = False

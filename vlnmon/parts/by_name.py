@@ -7,12 +7,15 @@ from bridges.body import BODIES, Body
 from bridges.errors import Problem
 from bridges.registry import Registry
 from bridges.splits import Split
+from bridges.tasks.task import Task
 from bridges.tools.aids import CallBudget
 from bridges.tools.conditions import CONDITIONS, Condition, Terms
 from vlnmon.harnesses.harness import Harness
 from vlnmon.harnesses.registry import HARNESSES, own_harness
 from vlnmon.model import HarnessEntry, Method, RunSettings, as_name
+from vlnmon.model.protocol import ProtocolEntry
 from vlnmon.parts.lab_file import read_lab
+from vlnmon.parts.published import published
 
 
 def harnesses() -> Registry[Harness]:
@@ -29,6 +32,16 @@ def bodies() -> Registry[Body]:
     return Registry("body", *BODIES.values(), *(entry.named(name) for name, entry in read_lab().bodies.items()))
 
 
+def protocols() -> dict[str, ProtocolEntry]:
+    return published() | read_lab().protocols
+
+
+def protocol_named(name: str) -> ProtocolEntry:
+    if name not in (known := protocols()):
+        raise Problem(f"Unknown protocol {name!r}: choose from {', '.join(known)}.")
+    return known[name]
+
+
 def body_for(split: Split, name: str | None) -> Body:
     """By default that of the split's task."""
     name = split.task.body if name is None else name
@@ -40,9 +53,11 @@ def entries_for(spec: RunSettings, agent: str | None = None) -> Method | None:
     lab = read_lab()
     harness = HarnessEntry(python=agent) if agent else lab.harnesses.get(spec.harness)
     condition = lab.conditions.get(spec.condition)
+    if spec.condition == spec.protocol:
+        condition = condition or protocol_named(spec.condition).condition
     if harness is None:
         harnesses()[spec.harness]
-    if spec.condition not in conditions():
+    if not condition and spec.condition not in conditions():
         raise Problem(f"Condition {spec.condition!r} is unknown: choose from {', '.join(conditions())}.")
     direct = bool(harness and harness.python)
     return Method(harness=harness, condition=condition, direct=direct) if harness or condition else None
@@ -66,9 +81,10 @@ def condition_of(spec: RunSettings, method: Method | None) -> Condition:
     )
 
 
-def terms_of(spec: RunSettings, method: Method | None, body: Body) -> Terms:
+def terms_of(spec: RunSettings, method: Method | None, body: Body, task: Task) -> Terms:
     """A Python agent has no cap on its turns, and so is told of none."""
     own, condition = method or Method(), condition_of(spec, method)
+    condition = condition.for_a_question() if task.answers else condition
     aids = [name for name in condition.aids if not (own.direct and name == CallBudget.name)]
     return Terms(
         spec.rgb_resolution,

@@ -16,6 +16,8 @@ from vlnmon.formats.yaml_files import YamlFile, with_types, write_yaml
 from vlnmon.harnesses.registry import HARNESSES
 from vlnmon.model import COST, IMPORTED, ConditionEntry, HarnessEntry, MeasureEntry, Price, RunSettings, names
 from vlnmon.model.own_body import BodyEntry
+from vlnmon.model.protocol import ProtocolEntry
+from vlnmon.parts.published import published
 
 FILE = Path("vlnmon.yaml")
 _OTHER_RESULTS = (*names.TAKEN, IMPORTED, *FOLDERS_OF_OTHERS)
@@ -40,6 +42,7 @@ class LabFile(BaseModel, frozen=True, extra="forbid"):
     harnesses: Entries[HarnessEntry] = {}
     conditions: Entries[ConditionEntry] = {}
     bodies: Entries[BodyEntry] = {}
+    protocols: Entries[ProtocolEntry] = {}
     measures: Entries[MeasureEntry] = {}
     prices: Annotated[dict[str, Price], _MayBeEmpty] = {}
 
@@ -63,7 +66,7 @@ def write_lab(path: Path, lab: LabFile) -> None:
 def keep_entries(spec: RunSettings, folder: Path) -> None:
     """Those that play such a run again, beside the copy of its code."""
     lab = read_lab()
-    chosen = {"harnesses": spec.harness, "conditions": spec.condition, "bodies": spec.body}
+    chosen = {"harnesses": spec.harness, "conditions": spec.condition, "bodies": spec.body, "protocols": spec.protocol}
     own: Json = {kind: {name: getattr(lab, kind)[name]} for kind, name in chosen.items() if name in getattr(lab, kind)}
     folder.mkdir(parents=True, exist_ok=True)
     write_lab(folder / FILE, LabFile.model_validate(own | ({"prices": lab.prices} if lab.prices else {})))
@@ -77,6 +80,7 @@ def _read(_: Path) -> LabFile:
         "harnesses": {*HARNESSES, *_OTHER_RESULTS},
         "conditions": CONDITIONS.keys(),
         "bodies": BODIES.keys(),
+        "protocols": published().keys() if lab.protocols else set(),
         "measures": known_measures(COST).keys(),
     }
     for kind, built_in in taken.items():

@@ -45,8 +45,10 @@ def tags(result: Result) -> list[str]:
 
 def asides(result: Result) -> list[str]:
     """What it was played with, where that is not the usual."""
-    method, body = result.origin.method, result.origin.body
+    method, body, task = result.origin.method, result.origin.body, result.origin.task
     applies = {
+        f"{task.title}: {task.success.label}": not task.has_routes,
+        f"protocol {result.origin.settings.protocol}": result.origin.settings.protocol,
         f"senses {' and '.join(method.senses)}": method.senses,
         str(method.interface): method.interface,
         f"predictor {result.origin.predictor}": result.origin.predictor,

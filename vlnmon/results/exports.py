@@ -64,6 +64,8 @@ def _of_episode(result: Result, played: Played, suffix: str) -> bytes:
 
 def _predictions(result: Result, as_rxrs: bool) -> Iterator[str]:
     """The start and each step of every scored episode. It is refused, if at all, before its first piece."""
+    if not result.origin.task.has_routes:
+        raise Problem(f"Predictions are of routes, and {result.name} is of {result.origin.task.title}.")
     scored = {index: result.by_index[index] for index in result.scores}
     for index, played in scored.items():
         if damage := cut_poses(played):

@@ -24,7 +24,7 @@ MOST_FAULTS = 5
 def columns_of(results: Sequence[Result], ranked: bool = False) -> list[Measure]:
     """Those of their tasks, in a paper's order or with the leading ones first, and then the lab's."""
     telling = [each for each in results if each.scored or each.reported] or results
-    tasks = sorted({each.origin.task.name: each.origin.task for each in telling}.values(), key=lambda task: task.name)
+    tasks = sorted(dict.fromkeys(each.origin.task for each in telling), key=lambda task: task.name)
     of_tasks = (measure for task in tasks for measure in (task.ranked if ranked else task.measures) if measure.listed)
     of_the_lab = (measure for result in results for measure in result.labs_measures if measure.listed)
     return list({each.name: each for each in chain(of_tasks, of_the_lab)}.values())
@@ -33,7 +33,11 @@ def columns_of(results: Sequence[Result], ranked: bool = False) -> list[Measure]
 def measure_named(name: str, results: Iterable[Result]) -> Measure:
     """By its name, or by its label or heading in any case."""
     known = known_measures(*(measure for result in results for measure in result.measures), COST)
-    by_word = {word: each for each in reversed(known.values()) for word in each.words}
+    by_word = {
+        word: known[each.name]
+        for each in (*known_measures().values(), *reversed(known.values()))
+        for word in each.words
+    }
     if (found := known.get(name) or by_word.get(name.lower())) is None:
         raise Problem(f"Unknown metric {name!r}: choose from {', '.join(each.heading for each in known.values())}.")
     return found

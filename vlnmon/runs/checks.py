@@ -1,7 +1,9 @@
 """Can this machine run it? The same checks serve `vlnmon doctor`, the page, and the start of every run."""
 
+import contextlib
 import json
 import os
+import re
 import shutil
 import subprocess
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -63,7 +65,8 @@ def all_checks(split_name: str | Path | None, harness: str) -> Iterator[Check]:
 
 def world_checks(split: Split, episodes: Sequence[Episode]) -> Iterator[Check]:
     """All but the frame, which a run's own env host renders as it starts."""
-    yield _check("ground truth", lambda: _ground_truth(split, episodes))
+    if split.task.has_routes:
+        yield _check("ground truth", lambda: _ground_truth(split, episodes))
     if split.scenes:
         yield _check("scenes", lambda: _scenes(split, episodes))
         yield _check("navmeshes", lambda: _navmeshes(split, episodes))
@@ -161,7 +164,19 @@ def _simulator(world: World) -> str:
     return found
 
 
+@lru_cache(maxsize=8)
+def _require_a_new_python(world: World, python: Path) -> None:
+    with contextlib.suppress(OSError, subprocess.TimeoutExpired):  # the probe names the cause
+        said = subprocess.run([python, "--version"], capture_output=True, text=True, timeout=60).stdout
+        if re.match(r"Python 3\.[0-7]\b", said):
+            raise Problem(
+                f"{python} is {said.strip()}, as in VLN-CE's own environment, and vlnmon needs 3.8 or newer there. "
+                f"Keep that one, and make another beside it as docs/{world.name}.md says."
+            )
+
+
 def _versions(world: World) -> dict[str, str]:
+    _require_a_new_python(world, _interpreter(world))
     return dict(_answer(world, _interpreter(world), str(world.probe)))
 
 

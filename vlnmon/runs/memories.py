@@ -15,7 +15,7 @@ _PAST = "past.json"
 class Past(BaseModel):
     """What a memory has been through, in all the runs that have had it."""
 
-    episodes: set[tuple[str | None, str | int | None]] = set()
+    episodes: set[tuple[str | None, str]] = set()
     was_told_scores: bool = False
 
 
@@ -41,7 +41,8 @@ def memory_from(spec: RunSettings, method: Method | None, split: Split, episodes
         (each.key, {name: own[0] for name, own in sorted(each.files(each.latest).items())}) for each in memories
     ]
     past = _past_of(source)
-    seen = sum((each.scene_id, each.episode_id) in past.episodes for each in map(split.episodes.__getitem__, episodes))
+    asked = map(split.episodes.__getitem__, episodes)
+    seen = sum((each.scene_id, split.task.key_of(each.index, each.episode_id)) in past.episodes for each in asked)
     holds = {f"which has seen {seen} of its episodes": seen, "made with feedback": past.was_told_scores}
     told = [hash_of_text(repr(contents))[:12], *filter(holds.get, holds)]
     return f"{source.folder.address} ({', '.join(told)})"
@@ -56,7 +57,7 @@ def copy_memory(spec: RunSettings, folder: RunFolder) -> None:
 
 def _past_of(run: StoredRun) -> Past:
     before = Past.model_validate(read_json(run.folder.memories / _PAST) or {})
-    own = {(record.scene_id, record.episode_id) for record in run.result.scored}
+    own = {(each.scene_id, run.origin.task.key_of(each.index, each.episode_id)) for each in run.result.scored}
     return Past(
         episodes=before.episodes | own, was_told_scores=before.was_told_scores or run.origin.method.has_feedback
     )

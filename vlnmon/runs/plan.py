@@ -14,7 +14,7 @@ from vlnmon.installed import find_split
 from vlnmon.lab.probe import probed
 from vlnmon.model import Method, Origin, Price, RunSettings, format_episodes, parse_episodes
 from vlnmon.parts.by_name import body_for, entries_for, harness_of, terms_of
-from vlnmon.runs import provenance, standard
+from vlnmon.runs import protocols, provenance, standard
 from vlnmon.runs.briefing import read_briefing
 from vlnmon.runs.checks import require_ready
 from vlnmon.runs.memories import memory_from
@@ -48,7 +48,7 @@ class Plan:
 
     @property
     def terms(self) -> Terms:
-        return terms_of(self.spec, self.method, self.body)
+        return terms_of(self.spec, self.method, self.body, self.split.task)
 
     def with_settings(self, **changes: object) -> Self:
         return replace(self, spec=self.spec.model_copy(update=changes))
@@ -61,7 +61,8 @@ class Plan:
 
 
 def planned(request: RunSettings, local: Local = NAMES_ONLY, budgeted: bool = False) -> Plan:
-    spec = standard.pinned(request) if request.standard else request
+    spec = protocols.pinned(request)
+    spec = standard.pinned(spec) if spec.standard else spec
     entries = entries_for(spec, local.agent)
     harness = harness_of(spec, entries)
     if spec.briefing is None and entries and entries.condition and entries.condition.briefing:
@@ -78,7 +79,10 @@ def planned(request: RunSettings, local: Local = NAMES_ONLY, budgeted: bool = Fa
     if spec.language is not None:
         spec = spec.model_copy(update={"episodes": format_episodes(_in_language(spec, split))})
     episodes = parse_episodes(spec.episodes, len(split.episodes))
-    body = body_for(split, spec.body).as_among(local.earlier_bodies)
+    protocols.require_kept(spec, entries, split.task)
+    body = (
+        protocols.body_of(spec.protocol) if spec.protocol else body_for(split, spec.body).as_among(local.earlier_bodies)
+    )
     width = spec.recorded("rgb_resolution") or body.frame[0]
     require_installed(harness, local.ray)
     require_effort(spec, harness)
@@ -115,6 +119,7 @@ def require_installed(harness: Harness, ray: str | None) -> None:
 
 
 def _indices_of(ids: tuple[str, ...], split: Split) -> list[int]:
+    split.require_unique_ids("its episodes. Give their indices as --episodes")
     by_id = {episode.episode_id: episode.index for episode in split.episodes}
     if unknown := [each for each in ids if each not in by_id]:
         raise Problem(f"{len(unknown)} of the episode ids are not in the split {split.name}, such as {unknown[0]!r}.")

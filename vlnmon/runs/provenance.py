@@ -19,6 +19,7 @@ from vlnmon.model.origin import DEBUGGING
 from vlnmon.parts.by_name import harness_of, terms_of
 from vlnmon.runs import briefing
 from vlnmon.runs.checks import world_versions
+from vlnmon.runs.protocols import with_its_measures
 from vlnmon.runs.request import Local
 from vlnmon.store import RunFolder
 
@@ -39,7 +40,7 @@ def new_origin(
         replay_of=local.replay_of.name if local.replay_of else None,
         aside=" and ".join(filter(None, [local.subset, DEBUGGING if local.terminal else None])) or None,
         body=body,
-        task=split.task,
+        task=with_its_measures(spec, split.task),
         methods=(method,) if method else (),
     )
     return replace(origin, hashes=_hashes(origin, split), versions=_versions(origin, split))
@@ -116,7 +117,7 @@ def _hashes(origin: Origin, split: Split) -> Hashes:
     spec, task = origin.settings, split.task
     texts = {
         "briefing": briefing.template_of(spec, origin.method, task) + (spec.first_prompt or task.first_prompt),
-        "tools": json.dumps(list(map(vars, schemas(terms_of(spec, origin.method, origin.body), task)))),
+        "tools": json.dumps(list(map(vars, schemas(terms_of(spec, origin.method, origin.body, task), task)))),
     }
     if origin.methods:
         texts.update(code=" ".join(method.hash for method in origin.methods))

@@ -88,6 +88,8 @@ def require_vouched(spec: RunSettings, method: Method | None, budgeted: bool = F
 
 def require_instructions(spec: RunSettings, split: Split, episodes: list[int]) -> None:
     """A run in which only some were swapped would be neither experiment."""
+    if spec.instructions is not None:
+        split.require_unique_ids("the episodes of other instructions")
     ids = [split.episodes[index].episode_id for index in episodes]
     if spec.instructions is not None and (lacking := [each for each in ids if each not in spec.instructions]):
         raise Problem(

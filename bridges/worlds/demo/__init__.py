@@ -15,3 +15,5 @@ DEMO100 = Split("demo100", "demo", _DATA / "demo100.json.gz")
 PRACTICE = Split("practice", "demo", _DATA / "practice.json.gz")
 GUIDE = Split("demo_guide", "demo", _DATA / "demo_guide.json.gz")
 """A few of demo100's walks, as RxR-CE has its episodes."""
+OBJECTS = Split("demo_objects", "demo", _DATA / "demo_objects.json.gz")
+QUESTIONS = Split("demo_questions", "demo", _DATA / "demo_questions.csv")

@@ -35,7 +35,7 @@ class DemoSimulator:
         x, self._height, z = episode.start_position
         self._point = x, z
         self._yaw = yaw(episode.start_rotation)
-        self._tilt = 0
+        self._tilt = self._body.start_tilt
         self._routes = Routes(self._floor, [self._floor.snapped((goal[0], goal[2])) for goal in episode.goals])
         self._distance = self._routes.distance(self._on_floor)
         self._views = {}

@@ -53,7 +53,9 @@ class HabitatSimulator:
             self._env = habitat.Env(config_for(self._body, *self._widths), dataset)
         self._env.episode_iterator = iter([placed])
         self._seen = self._env.reset()
-        self._tilt = 0
+        if tilt := self._body.start_tilt:
+            self._seen = self._env.sim.look(0, tilt)
+        self._tilt = tilt
         if not self._env.sim.pathfinder.is_loaded:  # nothing would collide
             raise Problem(f"habitat has no navmesh for {scene}.")
         return self._pose(collided=False)
@@ -91,8 +93,10 @@ class HabitatSimulator:
     def plan(self) -> list[int]:
         sim = self._env.sim
         here = sim.get_agent_state().position
-        goals = (goal.position for goal in self._env.current_episode.goals)
-        goal = min(goals, key=lambda goal: sim.geodesic_distance(here, goal))
+        goals = [goal.position for goal in self._env.current_episode.goals]
+        way = habitat_sim.MultiGoalShortestPath()
+        way.requested_start, way.requested_ends = here, np.array(goals, np.float32)
+        goal = way.points[-1] if goals[1:] and sim.pathfinder.find_path(way) else goals[0]
         keys = {"stop_key": STOP, "forward_key": FORWARD, "left_key": LEFT, "right_key": RIGHT}
         try:
             return list(

@@ -76,7 +76,7 @@ def compare(a: Result, b: Result, metric: str | None = None) -> Comparison:
     if not passes:
         raise Problem(" ".join([f"{a.name} and {b.name} have scored no episode in common.", *told([a, b])]))
     repeated = max(len(a.repeats), len(b.repeats)) > 1
-    beside = (each.name for each in a.measures if each.listed and each in (SPL, *a.labs_measures))
+    beside = (each.name for each in a.measures if each.listed and (each.name == SPL.name or each in a.labs_measures))
     measures = dict.fromkeys(measure_named(name, [a, b]) for name in (metric or SUCCESS.name, SUCCESS.name, *beside))
     differences = [_difference(a, b, each, repeated) for each in measures]
     tested = differences[0]
@@ -113,9 +113,16 @@ def compare(a: Result, b: Result, metric: str | None = None) -> Comparison:
         differences=differences,
         test=test,
         p_value=p_value,
-        settings_that_differ=a.identity.differences(b.identity),
+        settings_that_differ=a.identity.differences(b.identity) | _of_protocols_bodies(a, b),
         notes=[note for note, holds in of_both.items() if holds],
     )
+
+
+def _of_protocols_bodies(a: Result, b: Result) -> dict[str, list[object]]:
+    """A protocol's body goes by the protocol's name, which tells nothing of it."""
+    ours, theirs = (vars(each.origin.body) for each in (a, b))
+    names = ours.keys() - {"name"} if a.origin.settings.protocol or b.origin.settings.protocol else ()
+    return {f"body's {name}": [ours[name], theirs[name]] for name in sorted(names) if ours[name] != theirs[name]}
 
 
 def _pairs(a: Result, b: Result, value: Callable[[Record], float | None]) -> dict[int, tuple[float, float]]:

@@ -50,7 +50,7 @@ class Vln:
         path = Trace.of(played).poses() if played.origin.kind == "predictions" else []
         actions = _actions_along(path, played) if path else [action for action, _ in executed(played)]
         episode, host = self._placed(played)
-        moves = [action for action in actions if action != STOP]
+        moves = [action for action in actions if action not in played.origin.task.endings]
         (folder / "rgb").mkdir()
         for number, action in enumerate([None, *moves], 1):
             seen = host.sense(action)
@@ -58,8 +58,8 @@ class Vln:
                 raise Problem("It has more steps than its budget.")
             name = str(number).zfill(max(3, len(str(len(moves) + 1))))  # the loader sorts them by name
             Image.fromarray(seen.rgb.as_array()).save(folder / "rgb" / f"{name}.jpg", quality=95)
-        if STOP in actions and not seen.end_reason:
-            host.sense(STOP)
+        if (ending := actions[len(moves) :]) and (ending != [STOP] or not seen.end_reason):
+            host.sense(ending[0])
         again = host.evaluate().metrics
         is_the_walk = (
             is_same_start(seen.pose, path[-1])
@@ -72,7 +72,7 @@ class Vln:
             "id": int(episode.episode_id) if episode.episode_id.isdecimal() else episode.episode_id,
             "instructions": [record.instruction or episode.instruction],
             "actions": [-1, *moves],
-            **{"stopped": STOP in actions, "success": record.passed, "scene_id": episode.scene_id},
+            **{"stopped": bool(ending), "success": record.passed, "scene_id": episode.scene_id},
             **{"result": full_source(played), "index": played.index, "body": played.origin.body.mark},
         }
 

@@ -6,6 +6,7 @@ from bridges.actions import RIGHT
 from bridges.body import Body
 from bridges.errors import Problem
 from bridges.tools.builtin import LOOK_AROUND, STEP
+from vlnmon.formats.loose import fields
 from vlnmon.model import Played
 from vlnmon.model.events import Call, Event, Reply
 from vlnmon.store import Trace
@@ -55,7 +56,11 @@ def executed(played: Played) -> list[tuple[int, str | None]]:
                 "its moves went through a waypoint model or free turns, and without its poses cannot be replayed"
             )
         done += [(action, call.id) for action in _asked_for(call, body)[:count] if action in known_actions]
-    return done
+    letters = (
+        fields(event.input).get("letter") for event in events if isinstance(event, Call) and event.tool == "answer"
+    )
+    answers = [answer for letter in letters if (answer := played.origin.task.answers.get(str(letter).strip().upper()))]
+    return done + [(answer, None) for answer in answers[:1]]
 
 
 def free_turns(played: Played) -> list[float | None]:

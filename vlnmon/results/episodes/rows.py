@@ -29,7 +29,7 @@ def _episode_row(result: Result, played: Played, notes: Notes) -> Json:
     note = notes.on(played.index)
     origin = played.origin
     poses = Trace.of(played).poses() if record.scored and origin.kind != "predictions" else []
-    which = _key(played) | {"episode_id": record.episode_id, "scene_id": record.scene_id}
+    which = _key(played) | {"episode_id": record.episode_id, "scene_id": record.scene_id, "category": record.category}
     which |= {"result": played.badge, "cause": failure_of(played)}
     how = {
         **{name: getattr(record, name) for name in ("ending", "attempt", "flags", "instruction", "language")},

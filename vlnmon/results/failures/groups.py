@@ -29,6 +29,8 @@ GROUPINGS: dict[str, Callable[[Played, Record], str | None]] = {
     "cause": lambda played, _: failure_of(played),
     "ending": lambda _, record: record.ending,
     "scene": lambda _, record: PurePath(plain(record.scene_id)).stem,
+    "category": lambda _, record: record.category,
+    "language": lambda _, record: record.language,
     "route": lambda played, _: _span(route_length(played), (6, 9, 12, 18), "m"),
     "instruction": lambda _, record: _span(_words(record), (20, 30, 45, 90), "words"),
 }
@@ -92,7 +94,8 @@ def unsolved(results: list[Result]) -> list[Unsolved]:
     label = split_labels(result.origin for result in results)
     for played, record in walks(results):
         scene = PurePath(plain(record.scene_id)).name
-        which = (scene, str(record.episode_id)) if scene and record.episode_id is not None else played.index
+        key = played.origin.task.key_of(played.index, record.episode_id)
+        which = (scene, key) if scene and record.episode_id is not None else played.index
         by_episode[played.origin.world, label(played.origin), which].append((played, record))
     found = []
     for (_, split, _), own in by_episode.items():

@@ -13,6 +13,8 @@ from vlnmon.model.caveats import Caveat, of_a_cell
 from vlnmon.model.identity import FILE
 from vlnmon.model.matching import files_that_vary, grouped, scored_alike, split_labels
 
+TASK = "task"
+
 
 @dataclass(frozen=True)
 class Spread:
@@ -148,7 +150,7 @@ class Cells:
 
 
 def setting_of(row: Row, name: str) -> object:
-    return row.name if name == "name" else row.settings.get(name)
+    return {"name": row.name, TASK: row.runs[0].origin.task.title}.get(name) or row.settings.get(name)
 
 
 def as_text(setting: object) -> str:

@@ -9,9 +9,10 @@ from vlnmon.formats import Json
 from vlnmon.formats.tables import Table, TableFigure, figure, written
 from vlnmon.model import Result, scored_alike, words
 from vlnmon.model.caveats import Caveat
-from vlnmon.model.identity import FILE, hash_of_text
+from vlnmon.model.identity import FILE, WHO, hash_of_text
 from vlnmon.results.measures import columns_of, measure_named
-from vlnmon.results.paper.cells import Cells, Row, as_text, setting_of
+from vlnmon.results.paper.cells import TASK, Cells, Row, as_text, setting_of
+from vlnmon.results.paper.parts import broken_down
 
 UNFINISHED = "†"
 BROKEN = "‡"
@@ -27,18 +28,27 @@ Names = str | Sequence[str] | None
 
 
 def table_text(
-    results: list[Result], form: str, metrics: Names = None, rows: Names = None, columns: Names = None
+    results: list[Result],
+    form: str,
+    metrics: Names = None,
+    rows: Names = None,
+    columns: Names = None,
+    by: str | None = None,
 ) -> str:
     if not results:
         raise Problem("There is nothing to show.")
     chosen = metrics, rows, columns
-    return written(form, lambda: paper_table(Cells.of(results), *chosen), lambda: table_rows(results, *chosen))
+    return written(
+        form, lambda: paper_table(broken_down(Cells.of(results), by), *chosen), lambda: table_rows(results, *chosen, by)
+    )
 
 
-def table_rows(results: list[Result], metrics: Names = None, rows: Names = None, columns: Names = None) -> list[Json]:
+def table_rows(
+    results: list[Result], metrics: Names = None, rows: Names = None, columns: Names = None, by: str | None = None
+) -> list[Json]:
     """One for each cell. No figure is rounded, or in percent."""
-    cells = Cells.of(results)
-    measures = _measures(cells, metrics)
+    cells = broken_down(Cells.of(results), by)
+    measures = _measures(cells.rows, metrics)
     named = _settings_named(cells, [*_listed(rows), *_listed(columns)])
     return [_row(row, [*named, *cells.varying], measures) for row in cells.rows]
 
@@ -57,6 +67,7 @@ def _row(row: Row, settings: list[str], measures: list[Measure]) -> Json:
         "runs": [run.name for run in row.runs],
         "citation": row.citation,
         "replaced": row.replaced,
+        TASK: row.runs[0].origin.task.name,
         "caveats": list(map(str, row.caveats)),
     }
 
@@ -65,8 +76,8 @@ def _listed(names: Names) -> list[str]:
     return (names if isinstance(names, str) else " ".join(names or [])).replace(",", " ").split()
 
 
-def _measures(cells: Cells, names: Names) -> list[Measure]:
-    runs = [run for row in cells.rows for run in row.runs]
+def _measures(rows: list[Row], names: Names) -> list[Measure]:
+    runs = [run for row in rows for run in row.runs]
     return [measure_named(name, runs) for name in _listed(names)] or columns_of(runs)
 
 
@@ -75,25 +86,55 @@ def _figure(measure: Measure, value: float) -> str:
 
 
 def paper_table(cells: Cells, metrics: Names = None, rows: Names = None, columns: Names = None) -> Table:
-    """A setting that varies, and is given for neither, joins the rows: no two cells are ever merged."""
-    measures = _measures(cells, metrics)
+    """A setting that varies, and is given for neither, joins the rows: no two cells are ever merged.
+
+    Tasks that count a success differently never share a column.
+    """
     across = _settings_named(cells, _listed(columns))
-    wanted = dict.fromkeys([*_settings_named(cells, _listed(rows)), *cells.varying])
+    if len({row.runs[0].origin.task.success.label for row in cells.rows}) > 1:
+        across = list(dict.fromkeys([TASK, *across]))
+    of_tasks = _fixed_by_the_task(cells) if TASK in across else {}
+    wanted = dict.fromkeys(
+        [*_settings_named(cells, _listed(rows)), *(each for each in cells.varying if each not in of_tasks)]
+    )
     down = [name for name in wanted if name not in across] or ([] if across else ["name"])
     placed = {(_shown(row, down), _shown(row, across)): row for row in cells.rows}
-    groups = list(dict.fromkeys(group for _, group in placed))
+    groups: dict[tuple[str, ...], list[Measure]] = {}
+    for (_, group), row in placed.items():
+        alike = [each for each in cells.rows if TASK not in across or _shown(each, [TASK]) == _shown(row, [TASK])]
+        groups[group] = groups.get(group) or _measures(alike, metrics)
     labels = list(dict.fromkeys(label for label, _ in placed))
     if rows:
         firsts = [list(dict.fromkeys(values)) for values in zip(*labels, strict=True)]
         labels.sort(key=lambda label: [seen.index(value) for seen, value in zip(firsts, label, strict=True)])
-    best = {measure: _best(cells.rows, measure) for measure in measures}
+    shown = [(group, measure) for group, measures in groups.items() for measure in measures]
+    best = {measure: _best(cells.rows, measure) for measure in dict.fromkeys(measure for _, measure in shown)}
     body: list[list[str | TableFigure]] = [
-        [*label, *(_entry(placed.get((label, group)), each, best[each]) for group in groups for each in measures)]
-        for label in labels
+        [*label, *(_entry(placed.get((label, group)), each, best[each]) for group, each in shown)] for label in labels
     ]
-    over = [", ".join(map("{} {}".format, map(_heading, across), group)) for group in groups]
-    titles = [each.heading + _ARROWS[each.better] for _ in groups for each in measures]
-    return Table([*map(_heading, down), *titles], body, _notes(cells, measures), over)
+    over = [(", ".join(map(_over, across, group)), len(measures)) for group, measures in groups.items()]
+    titles = [each.heading + _ARROWS[each.better] for _, each in shown]
+    return Table([*map(_heading, down), *titles], body, [*_notes(cells, list(best)), *_of_each_task(of_tasks)], over)
+
+
+def _over(setting: str, value: str) -> str:
+    return value if setting == TASK else f"{_heading(setting)} {value}"
+
+
+def _fixed_by_the_task(cells: Cells) -> dict[str, dict[str, str]]:
+    """The settings that vary only from task to task, each with its values."""
+    pairs = {name: dict.fromkeys(_shown(row, [TASK, name]) for row in cells.rows) for name in cells.varying}
+    found = {name: {pair[0]: pair[1] for pair in own} for name, own in pairs.items()}
+    return {name: own for name, own in found.items() if len(own) == len(pairs[name]) and name not in WHO}
+
+
+def _of_each_task(settings: dict[str, dict[str, str]]) -> list[str]:
+    tasks = dict.fromkeys(task for own in settings.values() for task in own)
+    said = (
+        (task, [f"{_heading(name).lower()} {own[task]}" for name, own in settings.items() if own[task] != "–"])
+        for task in tasks
+    )
+    return [f"{task}: {', '.join(values)}." for task, values in said]
 
 
 def _heading(setting: str) -> str:
@@ -103,7 +144,7 @@ def _heading(setting: str) -> str:
 
 
 def _settings_named(cells: Cells, names: Sequence[str]) -> list[str]:
-    known = {"name": "name", "effort": "tier"} | {name: name for row in cells.rows for name in row.settings}
+    known = {"name": "name", TASK: TASK, "effort": "tier"} | {name: name for row in cells.rows for name in row.settings}
     if unknown := [name for name in names if name not in known]:
         raise Problem(f"Unknown setting {unknown[0]!r}. Those that vary here: {', '.join(cells.varying) or 'none'}.")
     return [known[name] for name in names]
@@ -165,9 +206,9 @@ def _notes(cells: Cells, measures: list[Measure]) -> list[str]:
         f"{REPLACED} Some of its first scores were replaced by later attempts.": any(row.replaced for row in rows),
         f"{REPORTED} As reported, and not measured here.": cited,
     }
-    about = defaultdict(list)
+    about: dict[str, list[str]] = defaultdict(list)
     for caveat in (each for row in rows for each in row.caveats):
-        about[caveat.text].append(caveat.about)
+        about[caveat.text] += [caveat.about] * (caveat.about not in about[caveat.text])
     caveats = (
         f"{', '.join(names)}: {text}" if names[1:] else str(Caveat(names[0], text)) for text, names in about.items()
     )

@@ -30,7 +30,9 @@ def path_of(plan: FloorMap, shape: Shape) -> Attributes:
 
 def _key(plan: FloorMap) -> str:
     walked = "walked, approximate" if plan.approximate else "walked"
-    return f"Blue: {walked}. Green: reference, goal, {plan.radius:g} m ring. Red: collisions."
+    drawn = {shape.name for shape in plan.shapes}
+    green = "objects, view points" if "View points" in drawn else f"reference, goal, {plan.radius:g} m ring"
+    return f"Blue: {walked}. {f'Green: {green}. ' if plan.radius else ''}Red: collisions."
 
 
 def to_svg(plan: FloorMap) -> str:

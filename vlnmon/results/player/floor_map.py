@@ -104,7 +104,9 @@ class WalkMap:
     @cached_property
     def bounds(self) -> tuple[float, float, float, float]:
         walked = [pose.position for walk in (self.poses, *self.others.values()) for pose in walk]
-        return _square(_flat(walked + self.route.reference_path) + _ring(self.route.goals[0], self.radius))
+        nearest = sorted(self.route.goals, key=lambda goal: math.dist(goal, self.poses[-1].position))[:1]
+        around = [point for goal in nearest for point in _ring(goal, max(self.radius, 1))]
+        return _square(_flat(walked + self.route.reference_path) + around)
 
     def _under(self, height: float) -> list[Shape]:
         route = self.route
@@ -116,7 +118,11 @@ class WalkMap:
             Shape("Other floors", self._outline(*heights), FLOOR, 0.6, dashed=True),
             Shape("Floor", self._outline(height), FLOOR, 0.8, fill=0.22),
             Shape("Goal, other floor", [_ring(goal, 0.2) for goal in goals_elsewhere], GOAL, 1.2, dashed=True),
-            Shape(f"Goal, {self.radius:g} m", [_ring(goal, self.radius) for goal in goals], GOAL, 1.2),
+            Shape(
+                "View points", [_flat([each for each in route.view_points if _is_at(height, each)])], GOAL, 2, dots=True
+            )
+            if route.view_points
+            else Shape(f"Goal, {self.radius:g} m", [_ring(goal, self.radius) for goal in goals], GOAL, 1.2),
             Shape("Goal", [_flat(goals)], GOAL, 11, dots=True),
             *_line("Reference", route.reference_path, height, GOAL),
         ]
@@ -173,7 +179,7 @@ def _arrow(pose: Pose, size: float) -> list[Point]:
 
 def _square(points: list[Point]) -> tuple[float, float, float, float]:
     xs, zs = zip(*points, strict=True)
-    half = max(max(xs) - min(xs), max(zs) - min(zs)) / 2 + 1
+    half = max(max(xs) - min(xs), max(zs) - min(zs), 6) / 2 + 1
     x = (max(xs) + min(xs)) / 2
     z = (max(zs) + min(zs)) / 2
     return x - half, z - half, x + half, z + half

@@ -45,7 +45,7 @@ class Reckoning:
 
 def reckoned(played: Played) -> Reckoning | None:
     """Of several splits that it may be from, the one that agrees best with the record."""
-    episodes = in_the_splits(played)
+    episodes = in_the_splits(played) if played.origin.task.has_routes else {}
     try:
         moves = executed(played) if episodes else []
     except Problem:

@@ -47,7 +47,7 @@ def walk_for_player(
         with contextlib.suppress(Problem):
             found.steps += ({"call": call} for _, call in executed(played))
         return found
-    named = ("Walked", "Walked, approximate", "Reference", "Collision", *walk.others)
+    named = ("Walked", "Walked, approximate", "Reference", "View points", "Collision", *walk.others)
     for step, pose in enumerate(walk.poses):
         plan = walk.at(step)
         [at] = pixels(plan, [(pose.position[0], pose.position[2])])
@@ -60,7 +60,13 @@ def walk_for_player(
             ]
             found.legend |= {each.name: each.colour for each in shapes if each.name in named}
     cut = [f"{damage}, so the path ends early." for damage in filter(None, [cut_poses(played)])]
-    return replace(found, notes=[*walk.cautions, *cut], success_m=walk.radius)
+    given = [letter for letter, action in played.origin.task.answers.items() if action == walk.poses[-1].action]
+    answer = [f"Answered: {''.join(given) or 'nothing'}. The right answer is {walk.route.answer}."]
+    return replace(
+        found,
+        notes=[*walk.cautions, *cut, *(answer if walk.route.answer and played.score else [])],
+        success_m=walk.radius,
+    )
 
 
 def frames_seen(played: Played) -> list[str]:

@@ -13,12 +13,12 @@ from vlnmon.ui.widgets import background, seat_view
 
 INSTRUCTIONS = f"""
 <div class="vm-welcome">
-  <h2>Follow the directions</h2>
+  <h2>{{title}}</h2>
   <ol>
-    <li>You steer a robot through a building, by written directions and its camera alone.</li>
+    <li>You steer a robot through a building, by a written task and its camera alone.</li>
     <li>{{keys}} The buttons under the picture do the same.</li>
-    <li><b>{{aim}}</b> STOP is final, and each route is walked once.</li>
-    <li>You have {STEP_BUDGET} steps for a route, and all the time you need.
+    <li><b>{{aim}}</b> That is final, and each episode is walked once.</li>
+    <li>You have {STEP_BUDGET} steps for an episode, and all the time you need.
       If you leave, you go on where you were.</li>
   </ol>
   <p>You see your results at the end.</p>
@@ -54,7 +54,9 @@ def draw(desk: Desk) -> None:
     st.html(
         '<div class="vm-welcome"><h2>Saved</h2><p>Take a break if you like.</p></div>'
         if between
-        else INSTRUCTIONS.format(keys=keys, aim=task.aim)
+        else INSTRUCTIONS.format(
+            keys=keys, aim=task.aim, title="Follow the directions" if task.has_routes else "Search the building"
+        )
     )
     with st.container(horizontal_alignment="center"):
         background.button("Next route" if between else "Start Session", desk.go_on, type="primary", shortcut="N")

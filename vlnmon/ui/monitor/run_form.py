@@ -10,7 +10,8 @@ from vlnmon.formats import Json, loads
 from vlnmon.harnesses.harness import Harness
 from vlnmon.harnesses.registry import HARNESSES
 from vlnmon.model import SETTINGS, RunSettings, first_fault
-from vlnmon.parts.by_name import conditions, harnesses
+from vlnmon.parts.by_name import conditions, harnesses, protocols
+from vlnmon.parts.published import published
 from vlnmon.runs.briefing import PLACEHOLDERS
 from vlnmon.ui.widgets import text
 from vlnmon.ui.widgets.split_field import body_field, split_field
@@ -58,7 +59,7 @@ def _key(name: str, harness: str) -> str:
 
 def more_fields(harness: str) -> None:
     """One for each setting that has a label. Those on how to run come first."""
-    agents, names, _ = offered()
+    agents, names, fault = offered()
     entry = agents[harness]
     choices = {"condition": names, "tier": list(entry.tiers)}
     extras = "any" if entry.extras is None else ", ".join(f"`{key}`" for key in entry.extras) or "none"
@@ -72,6 +73,8 @@ def more_fields(harness: str) -> None:
             continue
         if name in choices:
             st.selectbox(label, choices[name], **kept)
+        elif name == "protocol":
+            st.selectbox(label, published() if fault else protocols(), index=None, placeholder="None", **kept)
         elif name == "body":
             body_field(**kept)
         elif isinstance(default, bool):

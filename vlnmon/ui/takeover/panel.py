@@ -4,7 +4,6 @@ import hashlib
 
 import streamlit as st
 
-from bridges.actions import STOP
 from bridges.errors import Conflict
 from vlnmon.human.seats import SEATS, TAKEN
 from vlnmon.model import check_limit
@@ -57,7 +56,7 @@ def _leave(name: str) -> None:
 
 def _replayed(run: StoredRun, index: int, step: int | None) -> list[int]:
     """With a step left for the reader."""
-    moves = [action for action, _ in executed(run.result.by_index[index]) if action != STOP]
+    moves = [action for action, _ in executed(run.result.by_index[index]) if action not in run.origin.task.endings]
     return moves[:step][: run.result.origin.settings.step_budget - 1]
 
 

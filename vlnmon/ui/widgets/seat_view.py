@@ -21,9 +21,10 @@ def keys(task: Task, body: Body) -> str:
         if each.keys.startswith("Arrow")
         else f"{each.keys.split()[0].upper()}: {each.label.lower()}."
         for each in task.actions_of(body).values()
-        if each.keys
+        if each.keys and not each.ends
     )
-    return f"{' '.join(told)} Enter asks to STOP, Enter again confirms, Esc cancels."
+    ending = "A letter's key answers, Enter confirms" if task.answers else "Enter asks to STOP, Enter again confirms"
+    return f"{' '.join(told)} {ending}, Esc cancels."
 
 
 def trouble(seat: Seat) -> None:
@@ -45,7 +46,8 @@ def view(seat: Seat) -> bool:
     query = f"?{urlencode({'participant': seat.participant})}" if seat.participant else ""
     pad = sorted(seat.moves, key=lambda action: "←↑→".find(action.symbol or "?") % 4)
     at = {"api": f"{api_path()}/human", "query": query, "moment": walk.moment, "scored": walk.metrics is not None}
-    components.walk(**at, frame=walk.body.frame, actions=list(map(vars, pad)))
+    letters = list(seat.task.answers)[: len(walk.episode.choices or ())]
+    components.walk(**at, frame=walk.body.frame, actions=list(map(vars, pad)), letters=letters)
     return True
 
 

@@ -14,6 +14,7 @@ const HTML = `
     <span class="steps"></span>
     <button class="stop"></button>
   </div>
+  <div class="pad answers"></div>
   <p class="trouble" role="alert"></p>`;
 
 class Seat {
@@ -61,8 +62,13 @@ class Seat {
     return this.data?.actions.find((action) => action.keys.split(" ").includes(key))?.number;
   }
   // The task and the body say which actions there are.
-  layOut(actions) {
+  layOut({ actions, letters }) {
     this.root.querySelectorAll("[value]").forEach((button) => button.remove());
+    this.part(".stop").hidden = letters.length > 0;
+    for (const letter of letters) {
+      const parts = { value: letter, textContent: letter, ariaLabel: `Answer ${letter}`, disabled: this.view?.done };
+      this.part(".answers").append(Object.assign(document.createElement("button"), parts, { onclick: () => this.askToStop(letter) }));
+    }
     this.root.classList.toggle("crowded", actions.length > 3);
     for (const { number, symbol, label, word, keys } of actions) {
       const title = `${label || word} (${keys.split(" ")[0]})`;
@@ -85,6 +91,7 @@ class Seat {
     if (event.altKey || event.ctrlKey || event.metaKey || !this.view || this.view.scored) return;
     if (event.key === "Enter" && this.tabbed && target.matches?.("button, a, summary")) return;
     if (action) this.step(action);
+    else if (this.data.letters.includes(event.key.toUpperCase())) this.askToStop(event.key.toUpperCase());
     else if (event.key === "Escape") this.ask(false);
     else if (event.key !== "Enter") return;
     else if (!event.repeat) this.asking ? this.stop() : this.askToStop();
@@ -94,7 +101,8 @@ class Seat {
 
   // The page knows of a moment that this window has not seen: another episode, or a step made elsewhere.
   follow(data, tellPage) {
-    if (JSON.stringify(data.actions) !== JSON.stringify(this.data?.actions)) this.layOut(data.actions);
+    const buttons = (own) => JSON.stringify([own?.actions, own?.letters]);
+    if (buttons(data) !== buttons(this.data)) this.layOut(data);
     Object.assign(this, { data, tellPage });
     this.part(".stage").style.aspectRatio = data.frame.join(" / ");
     const [[walk, steps], [shownWalk, shownSteps]] = [data.moment, this.view?.moment ?? ""].map((m) => m.split("."));
@@ -107,8 +115,13 @@ class Seat {
     if (this.view && !this.busy && !this.asking && !this.view.done) this.request("step", { action });
   }
 
-  askToStop() {
-    if (this.view && !this.view.scored) this.view.done ? this.stop() : this.ask(true);
+  askToStop(answer) {
+    if (!this.view || this.view.scored || (this.data.letters.length && !answer)) return;
+    this.answer = answer;
+    this.part(".confirm b").textContent = answer ? `Answer ${answer}?` : "STOP here?";
+    this.part(".yes").firstChild.textContent = `Confirm ${answer ?? "STOP"} `;
+    this.part(".confirm").ariaLabel = `Confirm ${answer ?? "STOP"}`;
+    this.view.done ? this.stop() : this.ask(true);
   }
 
   ask(asking) {
@@ -120,7 +133,7 @@ class Seat {
   async stop() {
     if (this.busy || this.view.scored) return;
     this.ask(false);
-    if (await this.request("stop", {}, { scored: true })) this.tellPage();
+    if (await this.request("stop", { answer: this.answer }, { scored: true })) this.tellPage();
   }
 
   async request(route, body, more = {}) {
@@ -154,7 +167,7 @@ class Seat {
     this.part(".instruction").textContent = view.instruction;
     this.part(".stop").textContent = view.done && !view.scored ? "Finish & Score" : "STOP";
     this.part(".stop").disabled = Boolean(view.scored);
-    this.root.querySelectorAll("[value]").forEach((button) => (button.disabled = view.done));
+    this.root.querySelectorAll("[value]").forEach((button) => (button.disabled = view.done || Boolean(view.scored)));
   }
 }
 
