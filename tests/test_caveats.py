@@ -98,6 +98,10 @@ def troubled(tmp_path_factory):
         edit(lab.run_path("rest") / "run.json", lambda manifest: manifest["versions"].update(mcp="0.1"))
         for name, index, terms in (("told", 0, {"max_turns": 9}), ("silent", 1, {})):
             write_run(lab.outputs, name, [record(index, episode_id=str(index))], split="demo100", **terms)
+        learner = {"harness": {"python": "a.py:play", "memory": "run", "after": "a.py:learn", "feedback": True}}
+        run(lab, "mine", name="learner")
+        edit(lab.run_path("learner") / "run.json", lambda manifest: manifest["lab"][0].update(learner))
+        edit(lab.run_path("learner") / "run.json", lambda manifest: manifest["settings"].update(memory_from="x/y"))
         wired = write_run(lab.outputs, "fakeapi_check", [record(0)])
         edit(wired / "summary.json", lambda summary: summary.update(writers={}, run_name="fakeapi_check"))
         (lab.outputs / "human/demo100").mkdir(parents=True)
@@ -114,7 +118,7 @@ def troubled(tmp_path_factory):
         yield lab
 
 
-WALKED = ("experiment/grid", "best+rest", "told+silent", "human/demo100", "paths", "fakeapi_check")
+WALKED = ("experiment/grid", "best+rest", "told+silent", "human/demo100", "paths", "fakeapi_check", "learner")
 NAMES = (*WALKED, "reported/paper", "broken")
 
 

@@ -71,7 +71,7 @@ def test_a_run_on_a_split_by_path_resumes_and_verifies_on_habitat(habitat_lab, d
         ({"instruction": {"instruction_text": None}}, "instruction_text is null"),
         ({"start_position": ["1.0", "0", "2"]}, "start_position has .* not 3 numbers"),
         ({"goals": None}, "no goals"),
-        ({"instruction": ..., "object_category": "chair"}, "has no 'instruction'"),
+        ({"instruction": ...}, "has no 'instruction'"),
         (None, "no list of episodes"),
     ],
 )

@@ -95,10 +95,11 @@ def test_cells_with_memories_score_as_each_does_alone_and_are_compared_by_memory
     assert sorted(row["place_in_memory"] for row in vlnmon.episodes("told")) == list(range(1, 13))
 
     assert "there is no p" in " ".join(lab.vlnmon("compare", "told", "by-scene").stdout.split())
-    run(lab, "told", "--seed", 5, name="again", episodes="0-11")
     run(lab, "baseline", "--model", "random", name="chance", episodes="0-11")
-    found = json.loads(lab.vlnmon("compare", "told+again", "chance", "--metric", "ndtw", "--format", "json").stdout)
-    each_run = [lab.summary(name)["aggregate"]["ndtw"] for name in ("told", "again")]
+    found = json.loads(
+        lab.vlnmon("compare", "experiment/both:harness=told", "chance", "--metric", "ndtw", "--format", "json").stdout
+    )
+    each_run = [row["ndtw"] for row in vlnmon.board() if row["harness"] == "told" and row["name"].startswith("both")]
     each_episode = [metrics["ndtw"] for metrics in scores(lab.run_path("chance"))]
     assert found["p_value"] == pytest.approx(ttest_ind(each_run, each_episode, equal_var=False).pvalue, abs=0.01)
 

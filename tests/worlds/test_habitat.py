@@ -35,8 +35,8 @@ from vlnmon.results.lookup import find_result
 from vlnmon.results.player.floor_map import WalkMap
 
 
-def bare_habitat(python, *arguments):
-    script = Path(__file__).with_name("bare_habitat.py")
+def bare_habitat(python, *arguments, script="bare_habitat.py"):
+    script = Path(__file__).with_name(script)
     printed = subprocess.run([python, script, *map(str, arguments)], capture_output=True, text=True)
     assert "ANSWER" in printed.stdout, printed.stderr
     return json.loads(printed.stdout.partition("ANSWER")[2].splitlines()[0])
@@ -281,3 +281,24 @@ def test_a_chooser_that_knows_the_route_arrives_by_waypoints_in_the_real_house(h
     run(habitat_lab, "baseline", "--split", "house", "--condition", "waypoint", "--workers", 2, episodes="0-7")
     assert habitat_lab.summary("run")["aggregate"]["success"] >= 7 / 8
     assert "all 8 scored" in habitat_lab.vlnmon("verify", "run").stdout
+
+
+def test_clumsy_and_expert_objectnav_walks_get_habitat_labs_own_metrics(habitat_python, real_house):
+    path = real_house.scenes.parent / "datasets/objectnav/house_objects/house_objects.json.gz"
+    split, terms, dice = replace(real_house, path=path), Terms(64, body=RXR), random.Random(27)
+    walks, ours = [], []
+    with HostProcess(split, habitat_python, terms) as host:
+        for index in range(6):
+            placed = host.client.place(index, terms).host
+            walks.append(walk := dice.choices([FORWARD] * 3 + [LEFT, RIGHT], k=40 * (index % 2)))
+            placed.act(walk, frame=False)
+            while 0 not in walk:
+                walk += (more := [0] if index == 1 else placed.plan())
+                placed.act(more, frame=False)
+            ours.append(placed.evaluate().metrics)
+    theirs = bare_habitat(habitat_python, path, split.scenes, json.dumps(walks), script="lab_objectnav.py")
+    for own, other in zip(ours, theirs, strict=True):
+        other.setdefault("soft_spl", other.get("softspl"))
+        for name in ("success", "spl", "soft_spl", "distance_to_goal"):
+            assert own[name] == pytest.approx(other[name], abs=1e-4), name
+    assert [each["success"] for each in ours] == [1, 0, 1, 1, 1, 1]

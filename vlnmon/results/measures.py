@@ -24,7 +24,8 @@ MOST_FAULTS = 5
 def columns_of(results: Sequence[Result], ranked: bool = False) -> list[Measure]:
     """Those of their tasks, in a paper's order or with the leading ones first, and then the lab's."""
     telling = [each for each in results if each.scored or each.reported] or results
-    tasks = sorted(dict.fromkeys(each.origin.task for each in telling), key=lambda task: task.name)
+    distinct = {(each.origin.task.name, each.origin.task.leads): each.origin.task for each in telling}
+    tasks = sorted(distinct.values(), key=lambda task: task.name)
     of_tasks = (measure for task in tasks for measure in (task.ranked if ranked else task.measures) if measure.listed)
     of_the_lab = (measure for result in results for measure in result.labs_measures if measure.listed)
     return list({each.name: each for each in chain(of_tasks, of_the_lab)}.values())
