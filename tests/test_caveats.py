@@ -102,6 +102,7 @@ def troubled(tmp_path_factory):
         run(lab, "mine", name="learner")
         edit(lab.run_path("learner") / "run.json", lambda manifest: manifest["lab"][0].update(learner))
         edit(lab.run_path("learner") / "run.json", lambda manifest: manifest["settings"].update(memory_from="x/y"))
+        edit(lab.run_path("learner") / "run.json", lambda manifest: manifest.update(aside="a debugging run"))
         wired = write_run(lab.outputs, "fakeapi_check", [record(0)])
         edit(wired / "summary.json", lambda summary: summary.update(writers={}, run_name="fakeapi_check"))
         (lab.outputs / "human/demo100").mkdir(parents=True)

@@ -16,7 +16,7 @@ def test_an_agents_play_back_and_a_persons_are_compared_with_them(lab, page, out
     url, right = lab.dashboard().url, QUESTIONS.episodes[0].answer
 
     page.goto(f"{url}/?run=demo_objects&episode=0")
-    expect(page.locator(".legend")).to_contain_text("View points")
+    expect(page.locator(".stage > .legend")).to_contain_text("View points")
     expect(page.locator(".distance")).to_contain_text("m to the goal")
     expect(page.locator(".vm-totals")).to_contain_text("SR at 0.1 m1.000SR at 0.25 m1.000")
     page.screenshot(path="/tmp/s1.png")

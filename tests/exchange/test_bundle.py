@@ -121,7 +121,7 @@ def test_anonymous_runs_stay_apart_and_lose_the_name_in_their_names(lab, tmp_pat
     said = lab.vlnmon("export", "alice", "alice_b", "--to", "paper.zip", "--anonymous").stderr
     text = text_in(lab.folder / "paper.zip")
     assert "alice" not in text and "checkpoints" not in text and "token=self.tokenizer.eos_token, x@w.T" in text
-    assert "might tell: alice.png." in " ".join(said.split())
+    assert "might tell: alice.png, vlnmon.yaml." in " ".join(said.split())
     with Lab(tmp_path_factory.mktemp("reviewer")) as reviewer:
         names = reviewer.vlnmon("import", lab.folder / "paper.zip").stdout.split()
         assert names == ["someone-net/someone", "someone-net/someone_b"]

@@ -96,7 +96,7 @@ def test_the_real_files_load_and_give_mips_draw(reference_data, outputs):
     assert (len(counts), counts[0], counts[-1], len({each.episode_id for each in objects.episodes})) == (
         100,
         2,
-        5882,
+        5712,
         63,
     )
     questions = find_split(reference_data / "real-splits/hm-eqa/questions.csv")

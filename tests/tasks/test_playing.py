@@ -136,7 +136,7 @@ def test_a_row_names_its_protocol_and_compare_lists_what_differs(lab, outputs):
     write(lab, vlnmon_yaml=f"protocols: {{mine: {mine}}}")
     for name in ("mine", "r2r-ce"):
         lab.vlnmon("run", "--harness", "baseline", "--protocol", name, "--episodes", "0", "--name", name)
-    lab.vlnmon("resume", "mine", "--episodes", "1")
+    lab.vlnmon("resume", "mine", "--episodes", "0")
     lab.vlnmon("run", "--from", "mine", "--name", "again")
     assert [row["protocol"] for row in vlnmon.board("mine", "again")] == ["mine"] * 2
     assert lab.vlnmon("table", "mine").stdout.split()[1:3] == ["SPL↑", "SR↑"]

@@ -23,6 +23,7 @@ if hasattr(habitat, "Config"):
     simulator.AGENT_0.SENSORS = ["RGB_SENSOR", "DEPTH_SENSOR"]
     for sensor in (simulator.RGB_SENSOR, simulator.DEPTH_SENSOR):
         sensor.WIDTH, sensor.HEIGHT, sensor.HFOV, sensor.POSITION = 64, 48, 79, [0, 0.88, 0]
+    config.freeze()
 else:
     config = habitat.get_config("benchmark/nav/objectnav/objectnav_hm3d.yaml")
     with habitat.config.read_write(config):

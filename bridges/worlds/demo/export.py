@@ -27,7 +27,7 @@ def write_dataset(data: Path) -> Split:
     if path.exists() and split.hashes != DEMO100.hashes:
         raise Problem(f"{path} exists, and holds other episodes. Move it away, or choose another folder.")
     for episode in {episode.scene_id: episode for episode in DEMO100.episodes}.values():
-        write_glb(episode.scene_id, split.scene_path(episode))
+        write_glb(episode.scene_id, data / SCENES_FOLDER / episode.scene_id)
     path.parent.mkdir(parents=True, exist_ok=True)
     shutil.copyfile(DEMO100.truth_path, split.truth_path)
     shutil.copyfile(DEMO100.path, path)
