@@ -103,6 +103,7 @@ def troubled(tmp_path_factory):
         edit(lab.run_path("learner") / "run.json", lambda manifest: manifest["lab"][0].update(learner))
         edit(lab.run_path("learner") / "run.json", lambda manifest: manifest["settings"].update(memory_from="x/y"))
         edit(lab.run_path("learner") / "run.json", lambda manifest: manifest.update(aside="a debugging run"))
+        edit_record(lab.run_path("learner"), 0, agent={"self_reported": {"replans": 2}})
         wired = write_run(lab.outputs, "fakeapi_check", [record(0)])
         edit(wired / "summary.json", lambda summary: summary.update(writers={}, run_name="fakeapi_check"))
         (lab.outputs / "human/demo100").mkdir(parents=True)

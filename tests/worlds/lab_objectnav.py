@@ -23,11 +23,13 @@ if hasattr(habitat, "Config"):
     simulator.AGENT_0.SENSORS = ["RGB_SENSOR", "DEPTH_SENSOR"]
     for sensor in (simulator.RGB_SENSOR, simulator.DEPTH_SENSOR):
         sensor.WIDTH, sensor.HEIGHT, sensor.HFOV, sensor.POSITION = 64, 48, 79, [0, 0.88, 0]
+    config.ENVIRONMENT.ITERATOR_OPTIONS.SHUFFLE = False
     config.freeze()
 else:
     config = habitat.get_config("benchmark/nav/objectnav/objectnav_hm3d.yaml")
     with habitat.config.read_write(config):
         config.habitat.dataset.data_path, config.habitat.dataset.scenes_dir = split, scenes
+        config.habitat.environment.iterator_options.shuffle = False
         config.habitat.simulator.habitat_sim_v0.gpu_device_id = -1
         for sensor in config.habitat.simulator.agents.main_agent.sim_sensors.values():
             sensor.width, sensor.height = 64, 48

@@ -20,6 +20,7 @@ from vlnmon.parts.lab_file import keep_entries
 from vlnmon.runs import provenance, standard
 from vlnmon.runs.memories import copy_memory
 from vlnmon.runs.plan import Plan, require_installed, require_playable
+from vlnmon.runs.protocols import with_its_measures
 from vlnmon.runs.request import Local
 from vlnmon.runs.stopping import forget_requests
 from vlnmon.runs.validation import checked, prices_for, require_vouched
@@ -199,7 +200,7 @@ def _begin(folder: RunFolder, plan: Plan, origin: Origin, lock: int) -> Job:
     if plan.method and plan.episodes:
         keep_entries(plan.spec, folder.code(plan.method))
         keep_copy(plan.method, folder.code(plan.method))
-    origin = replace(origin, task=plan.split.task)
+    origin = replace(origin, task=with_its_measures(plan.spec, plan.split.task))
     write_manifest(folder.manifest, origin)
     forget_requests(folder)
     write_progress(folder, Progress(state="starting" if plan.episodes else "finished", queued=len(plan.episodes)))

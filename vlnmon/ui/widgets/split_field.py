@@ -17,7 +17,7 @@ def split_field(in_use: Split | None = None) -> str | None:
     if in_use and "split" not in st.query_params and "split" not in st.session_state:
         st.session_state["split"] = in_use.name
     first = list(splits).index(default) if (default := default_split()) in splits else None
-    about = "`demo100`, `practice` and `demo_guide` are in the demo world. Those from VLNMON_DATA run on habitat."
+    about = "Those that come with vlnmon are in the demo world. Those from VLNMON_DATA run on habitat."
     return st.selectbox("Split", splits, first, help=about, key="split", bind="query-params")
 
 
