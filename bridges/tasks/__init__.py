@@ -27,3 +27,11 @@ def known_measures(*more: Measure) -> dict[str, Measure]:
     for each in (own for task in sorted(TASKS.values(), key=lambda task: not task.has_routes) for own in task.measures):
         known.setdefault(each.name, each)
     return {**known, **{each.name: each for each in more}}
+
+
+def taken_measures(*more: Measure) -> dict[str, Measure]:
+    """Those whose names a lab's own cannot have: the routes', and these."""
+    return {
+        each.name: each
+        for each in (*(own for task in TASKS.values() if task.has_routes for own in task.measures), *more)
+    }

@@ -20,7 +20,7 @@ from bridges.tasks.task import Measure, Task, Walk
 SUCCESS_M = 0.1
 NEAR_M = 1
 RADII = {"": SUCCESS_M, "_25cm": 0.25, "_1m": NEAR_M}
-"""By the end of their measures' names: habitat's, OVON's and MIP's."""
+"""Those that papers report, by the end of their measures' names."""
 _BRIEFING = """\
 You control a robot inside a building. These tools are your only way to see and to move:
 

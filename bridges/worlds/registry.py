@@ -14,7 +14,7 @@ from bridges.episodes import Episode
 from bridges.registry import Registry
 from bridges.splits import Split
 from bridges.worlds import Simulator
-from bridges.worlds.demo import DEMO100, GUIDE, OBJECTS, PRACTICE, QUESTIONS, RECORDED_SIZES, SCENE_FOLDER
+from bridges.worlds.demo import DEMO100, GUIDE, OBJECTS, PRACTICES, QUESTIONS, RECORDED_SIZES, SCENE_FOLDER
 from bridges.worlds.habitat.navmeshes import navmeshes
 
 NAVMESH = "navmesh"
@@ -55,7 +55,7 @@ class World:
 DEMO = World(
     "demo",
     "bridges.worlds.demo.simulator:DemoSimulator",
-    splits=(DEMO100, PRACTICE, GUIDE, OBJECTS, QUESTIONS),
+    splits=(DEMO100, GUIDE, OBJECTS, QUESTIONS, *PRACTICES.values()),
     scene_folder=SCENE_FOLDER,
     exact_floors=RECORDED_SIZES,
 )

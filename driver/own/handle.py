@@ -17,7 +17,7 @@ from bridges.guest.episode import Given
 from bridges.guest.pictures import pixels_of
 from bridges.host.client import HostLost
 from bridges.pixels import Pixels
-from bridges.tasks import known_measures
+from bridges.tasks import taken_measures
 from bridges.tools import Output, Part, ToolCall, readable
 from bridges.tools.aids import PANORAMA, SENSES
 from bridges.tools.frames import SHOWN_PREFIX
@@ -143,8 +143,9 @@ class Handle:
         self._session.log(Shown(name, caption, recorder.steps))
 
     def record(self, figures: dict[str, Any]) -> None:
+        taken = taken_measures(COST, *self._session.job.split.task.measures)
         for name, value in figures.items():
-            if not name.isidentifier() or any(name.lower() in each.words for each in known_measures(COST).values()):
+            if not name.isidentifier() or any(name.lower() in each.words for each in taken.values()):
                 raise Problem(f"A figure of your own cannot be called {name!r}: choose a word that is no measure's.")
             if value is not None and number(value) is None:
                 raise Problem(f"The figure {name} must be a finite number or None, not {plain(value)[:40]!r}.")

@@ -11,8 +11,10 @@ from tests.exchange.test_mip import write_mip
 from tests.support.agents import ONE_OF_EACH, options
 from tests.support.model import Say, observe, step
 from tests.support.own import copy_examples, replies, run, said, write
+from tests.support.person import Person
 from tests.support.records import record
 from tests.support.tex import compiled
+from vlnmon.human.study import create_study
 from vlnmon.model import RunSettings
 from vlnmon.runs.plan import planned
 from vlnmon.runs.protocols import protocol_rows
@@ -46,6 +48,13 @@ def test_one_file_plays_the_four_tasks_and_gives_one_table(lab, outputs):
     ]
     with pytest.raises(Problem, match="is of ObjectNav, and .* of EQA"):
         vlnmon.compare(cell("demo_objects"), cell("demo_questions"))
+    board = lab.vlnmon("board", "--format", "markdown").stdout.splitlines()
+    [cells] = [
+        dict(zip(board[0].split("|"), line.split("|"), strict=True))
+        for line in board
+        if "shortest" in line and "EQA" in line
+    ]
+    assert [cells[key] for key in (" Acc ", " SR ", " SR@0.1m ")] == [" 1.000 ", " – ", " – "]
     both = [cell("demo_objects"), cell("demo_questions")]
     assert lab.vlnmon("verify", *both).stdout.count("replay as recorded") == 2
     lab.vlnmon("dataset", *both, "--to", "walks", "--format", "vln")
@@ -138,6 +147,7 @@ def test_a_row_names_its_protocol_and_compare_lists_what_differs(lab, outputs):
         lab.vlnmon("run", "--harness", "baseline", "--protocol", name, "--episodes", "0", "--name", name)
     lab.vlnmon("resume", "mine", "--episodes", "0")
     lab.vlnmon("run", "--from", "mine", "--name", "again")
+    assert "navid" in lab.vlnmon("run", "--from", "mine", "--protocol", "navid", "--plan").stdout
     assert [row["protocol"] for row in vlnmon.board("mine", "again")] == ["mine"] * 2
     assert lab.vlnmon("table", "mine").stdout.split()[1:3] == ["SPL↑", "SR↑"]
     differs = vlnmon.compare("mine", "r2r-ce")["settings_that_differ"]
@@ -156,3 +166,14 @@ def test_doctor_tells_the_users_of_python_3_6_what_to_do(lab, demo_houses):
         "make another beside it"
         in lab.vlnmon("doctor", "--split", "demo_houses", "--harness", "baseline", ok=False).stdout
     )
+
+
+def test_a_study_of_questions_is_practised_on_a_question(api):
+    create_study("people", "demo_questions", ["ann"], 1, 0)
+    ann = Person(api, "ann")
+    ann.post("start-server")
+    assert (
+        "A. " in ann.post("episode/0/load")["instruction"] and ann.get("server-status")["split"] == "practice_questions"
+    )
+    assert "ends with its answer" in ann.post("stop", 409)["detail"]
+    assert ann.post("stop", answer="b)")["called_stop"]

@@ -13,7 +13,7 @@ from pydantic import BaseModel, ValidationError
 from bridges.body import R2R, Body
 from bridges.errors import Problem
 from bridges.splits import Split
-from bridges.worlds.demo import PRACTICE
+from bridges.worlds.demo import PRACTICE, PRACTICE_NAMES, PRACTICES
 from bridges.worlds.registry import floor_hashes
 from vlnmon.formats import Json, read_json, write_json, writing_to
 from vlnmon.formats.loose import require_known_format
@@ -39,6 +39,7 @@ class Study(BaseModel):
     seed: int
     created_at: float
     assigned: dict[str, list[int]]
+    practice: str = PRACTICE.name
 
     @property
     def full_name(self) -> str:
@@ -50,8 +51,8 @@ class Study(BaseModel):
 
     def next_for(self, participant: str) -> tuple[str, int] | None:
         """The split and episode to walk now; None at the end."""
-        if not Logbook(PRACTICE.name, participant).tested():
-            return PRACTICE.name, PRACTICE_EPISODE
+        if not Logbook(self.practice, participant).tested():
+            return self.practice, PRACTICE_EPISODE
         return next(((self.split, index) for index in self.left(participant)), None)
 
 
@@ -82,7 +83,7 @@ def create_study(
     path = study_path(name)
     if path.exists():
         raise Problem(f"A study named {name!r} exists: choose another name.")
-    if split == PRACTICE:
+    if split.name in PRACTICE_NAMES:
         raise Problem("Participants practise on that split: choose another.")
     if not 1 <= each <= len(split.episodes):
         raise Problem(f"Each participant can have from 1 to {len(split.episodes)} episodes, not {each}.")
@@ -98,7 +99,16 @@ def create_study(
     require_ready(split, range(len(split.episodes)))
     assigned = assign(participants, each, len(split.episodes), seed)
     where: Json = {"split": split.name, "world": split.world, "hashes": hashes_of(split)}
-    study = Study(name=name, seed=seed, created_at=time.time(), assigned=assigned, body=body_for(split, body), **where)
+    practice = PRACTICES.get(split.task.name, PRACTICE).name
+    study = Study(
+        name=name,
+        practice=practice,
+        seed=seed,
+        created_at=time.time(),
+        assigned=assigned,
+        body=body_for(split, body),
+        **where,
+    )
     with writing_to(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         write_json(path, study.model_dump())

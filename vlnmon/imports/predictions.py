@@ -62,7 +62,8 @@ def import_predictions(path: Path, split_name: str | Path | None, name: str) -> 
 def import_scores(path: Path, files: list[Path], split_name: str | Path | None, name: str) -> Imported:
     if split_name is None:
         raise Problem("These scores do not say which split they are of. Give it with --split.")
-    records, others = read_scores(files, split := find_split(split_name))
+    (split := find_split(split_name)).require_unique_ids("the episodes of these scores")
+    records, others = read_scores(files, split)
     if not records:
         raise Problem(f"{path} has no scores of an episode of {split.name}.")
     episodes = [split.episodes[record.index] for record in records]

@@ -7,7 +7,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import AfterValidator, BaseModel, BeforeValidator, field_validator
 
 from bridges.body import BODIES
-from bridges.tasks import known_measures
+from bridges.tasks import taken_measures
 from bridges.tools.conditions import CONDITIONS
 from vlnmon.foreign import FOLDERS_OF_OTHERS
 from vlnmon.formats import Json, by_file
@@ -81,12 +81,12 @@ def _read(_: Path) -> LabFile:
         "conditions": CONDITIONS.keys(),
         "bodies": BODIES.keys(),
         "protocols": published().keys() if lab.protocols else set(),
-        "measures": known_measures(COST).keys(),
+        "measures": taken_measures(COST).keys(),
     }
     for kind, built_in in taken.items():
         for name in getattr(lab, kind).keys() & built_in:
             raise file.fault((kind, name), "vlnmon has a built-in use for this name")
-    shown = [*_OF_THE_PAGES, *(word for each in known_measures(COST).values() for word in (each.label, each.heading))]
+    shown = [*_OF_THE_PAGES, *(word for each in taken_measures(COST).values() for word in (each.label, each.heading))]
     for name, measure in lab.measures.items():
         if (label := measure.label or name).removesuffix(" (m)") in shown:
             raise file.fault(("measures", name, "label"), f"Another column is called {label}. Give it another label")

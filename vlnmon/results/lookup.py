@@ -11,7 +11,7 @@ from pathlib import Path
 from textwrap import shorten
 
 from bridges.errors import NotFound, Problem
-from bridges.worlds.demo import PRACTICE
+from bridges.worlds.demo import PRACTICE_NAMES
 from vlnmon.formats import NewerFormat
 from vlnmon.human.first_attempts import of_person, of_study, people_on
 from vlnmon.human.logbook import Logbook, all_logbooks
@@ -29,7 +29,7 @@ Source = RunFolder | Logbook | Study | Result
 
 def people() -> dict[str, Source]:
     """Practice is no result."""
-    seats = {logbook.name: logbook for logbook in all_logbooks() if logbook.split != PRACTICE.name}
+    seats = {logbook.name: logbook for logbook in all_logbooks() if logbook.split not in PRACTICE_NAMES}
     return {**{study.full_name: study for study in studies()}, **seats}
 
 

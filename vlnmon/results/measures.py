@@ -28,7 +28,7 @@ def columns_of(results: Sequence[Result], ranked: bool = False) -> list[Measure]
     tasks = sorted(distinct.values(), key=lambda task: task.name)
     of_tasks = (measure for task in tasks for measure in (task.ranked if ranked else task.measures) if measure.listed)
     of_the_lab = (measure for result in results for measure in result.labs_measures if measure.listed)
-    return list({each.name: each for each in chain(of_tasks, of_the_lab)}.values())
+    return list({(each.name, each.heading): each for each in chain(of_tasks, of_the_lab)}.values())
 
 
 def measure_named(name: str, results: Iterable[Result]) -> Measure:
@@ -83,7 +83,8 @@ def _with_its_figures(result: Result) -> Result:
 def _with_labs_measures(result: Result) -> Result:
     """A fault in one is named, and hides nothing else."""
     try:
-        own, unread = measurers(), None
+        of_its_task = {each.name for each in result.origin.task.measures}
+        own, unread = [each for each in measurers() if each.measure.name not in of_its_task], None
     except Problem as problem:
         own, unread = [], f"Any measures of the lab's are left out. {problem}"
     if not (own or unread):

@@ -9,6 +9,7 @@ from vlnmon.formats import SECRET, Json
 from vlnmon.model import Method, RunSettings, format_episodes
 from vlnmon.parts.by_name import name_of
 from vlnmon.parts.lab_file import read_lab
+from vlnmon.runs.protocols import fixed_by
 from vlnmon.runs.replay import replay_request
 from vlnmon.runs.request import Local, local_request
 from vlnmon.store import StoredRun, find_run
@@ -37,6 +38,9 @@ def request_like(name: str | Path, replay: bool = False, /, **given: Any) -> tup
         del settings["episodes"]
     if "body" in given:
         settings.pop("rgb_resolution", None)
+    if "protocol" in given:
+        for key in (*fixed_by(given["protocol"]), "condition"):
+            settings.pop(key, None)
     settings.update(earlier_bodies=[origin.body])
     if given.keys() & {"harness", "condition"}:
         settings.update(options=_still_declared(settings | given, settings.get("options") or {}))

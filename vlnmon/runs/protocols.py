@@ -66,10 +66,10 @@ def require_kept(spec: RunSettings, method: Method | None, task: Task) -> None:
 
 
 def with_its_measures(spec: RunSettings, task: Task) -> Task:
-    """All are still scored."""
+    """All are still scored, and `success` is always shown, since intervals and tests are of that."""
     if not (shown := protocol_named(spec.protocol).measures if spec.protocol else []):
         return task
-    by_name = {each.name: replace(each, listed=each.name in shown) for each in task.measures}
+    by_name = {each.name: replace(each, listed=each.name in shown or each == task.success) for each in task.measures}
     if unknown := [name for name in shown if name not in by_name]:
         raise Problem(f"The protocol {spec.protocol} names {unknown[0]}, and {task.title} has {', '.join(by_name)}.")
     return replace(

@@ -1,4 +1,4 @@
-"""A subset of a split that anyone can draw again from its file: MIP's rule, which needs no random numbers."""
+"""A subset of a split that anyone can draw again from its file, with no random numbers."""
 
 from collections import defaultdict
 from pathlib import PurePosixPath

@@ -17,3 +17,10 @@ GUIDE = Split("demo_guide", "demo", _DATA / "demo_guide.json.gz")
 """A few of demo100's walks, as RxR-CE has its episodes."""
 OBJECTS = Split("demo_objects", "demo", _DATA / "demo_objects.json.gz")
 QUESTIONS = Split("demo_questions", "demo", _DATA / "demo_questions.csv")
+PRACTICES = {
+    "objectnav": Split("practice_objects", "demo", _DATA / "practice_objects.json.gz"),
+    "eqa": Split("practice_questions", "demo", _DATA / "practice_questions.csv"),
+    "r2r-ce": PRACTICE,
+}
+"""By task, in a house that no other split has."""
+PRACTICE_NAMES = {split.name for split in PRACTICES.values()}

@@ -1,4 +1,4 @@
-"""Write `demo_objects` and `demo_questions`: `python -m tests.worlds.demo_data.other_tasks`."""
+"""Write the demo splits of ObjectNav and of questions: `python -m tests.worlds.demo_data.other_tasks`."""
 
 import csv
 import gzip
@@ -11,7 +11,7 @@ import shapely
 
 from bridges.body import RXR, facing
 from bridges.tasks.eqa import STARTS
-from bridges.worlds.demo import OBJECTS, QUESTIONS
+from bridges.worlds.demo import OBJECTS, PRACTICES, QUESTIONS
 from bridges.worlds.demo.house import PAINTS, SCENES, build_house
 from bridges.worlds.demo.navigation import FLOOR_Y, Routes, floor_of
 
@@ -35,10 +35,10 @@ def a_start(scene_id, rng):
     return x, z, round(math.radians(rng.randrange(-180, 180)), 4)
 
 
-def write_objects():
+def write_objects(split, scenes, count):
     episodes, goals = [], {}
-    for number in range(30):
-        scene_id, category = SCENES[number % 10], CATEGORIES[(number + number // 10) % len(CATEGORIES)]
+    for number in range(count):
+        scene_id, category = scenes[number % len(scenes)], CATEGORIES[(number + number // 10) % len(CATEGORIES)]
         found = [(room, piece) for room in build_house(scene_id) for piece in room.furniture if piece.name == category]
         goals[f"{scene_id.rpartition('/')[2]}_{category}"] = objects = [
             {
@@ -56,7 +56,7 @@ def write_objects():
         episodes.append({"episode_id": str(number // 10), "scene_id": scene_id, "object_category": category, **place})
     ids = {category: number for number, category in enumerate(CATEGORIES)}
     content = {"episodes": episodes, "goals_by_category": goals, "category_to_task_category_id": ids}
-    OBJECTS.path.write_bytes(gzip.compress(json.dumps(content).encode(), mtime=0))
+    split.path.write_bytes(gzip.compress(json.dumps(content).encode(), mtime=0))
 
 
 def a_question(kind, house, rng):
@@ -71,21 +71,21 @@ def a_question(kind, house, rng):
     return f"Which of these rooms has a doorway into the {room.name}?", rng.choice(near), far
 
 
-def write_questions():
+def write_questions(split, scenes, count):
     """Each letter is right equally often."""
     rows, starts = [], []
-    letters = random.Random(0).sample("ABCD" * 9, 36)
+    letters = random.Random(0).sample("ABCD" * (count // 4), count)
     for number, letter in enumerate(letters):
-        scene_id, kind = SCENES[number % 10], ("state", "identification", "location")[number % 3]
+        scene_id, kind = scenes[number % len(scenes)], ("state", "identification", "location")[number % 3]
         words, right, wrong = a_question(kind, build_house(scene_id), rng := random.Random(number))
         (choices := rng.sample(sorted(wrong), 3)).insert("ABCD".index(letter), right)
         rows.append([scene_id, 0, words, repr(choices), letter, kind])
-    for scene_id in SCENES[:10]:
+    for scene_id in SCENES:
         x, z, heading = a_start(scene_id, random.Random(scene_id))
         starts.append([f"{scene_id}_0", x, FLOOR_Y, z, heading])
     files = {
-        QUESTIONS.path: [["scene", "floor", "question", "choices", "answer", "label"], *rows],
-        QUESTIONS.path.with_name(STARTS): [["scene_floor", "init_x", "init_y", "init_z", "init_angle"], *starts],
+        split.path: [["scene", "floor", "question", "choices", "answer", "label"], *rows],
+        split.path.with_name(STARTS): [["scene_floor", "init_x", "init_y", "init_z", "init_angle"], *starts],
     }
     for path, table in files.items():
         with path.open("w") as file:
@@ -93,5 +93,7 @@ def write_questions():
 
 
 if __name__ == "__main__":
-    write_objects()
-    write_questions()
+    write_objects(OBJECTS, SCENES[:10], 30)
+    write_objects(PRACTICES["objectnav"], SCENES[10:], 2)
+    write_questions(QUESTIONS, SCENES[:10], 36)
+    write_questions(PRACTICES["eqa"], SCENES[10:], 4)

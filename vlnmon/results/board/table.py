@@ -68,9 +68,10 @@ def ruler(result: Result) -> str:
 def _cells(standing: Standing, measures: list[Measure]) -> TextRow:
     result = standing.result
     means = result.totals.exact_means
-    figures = {}
+    figures, headings = {}, {each.name: each.heading for each in result.measures}
     for measure in measures:
-        figures[board_heading(measure)] = figure(means[measure.name], measure.places)
+        is_another_tasks = headings.get(measure.name, measure.heading) != measure.heading
+        figures[board_heading(measure)] = figure(None if is_another_tasks else means[measure.name], measure.places)
         if measure.name == SUCCESS.name:
             figures["95% CI"] = figure(standing.success_interval, 2)
     return {

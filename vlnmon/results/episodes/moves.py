@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from bridges.actions import RIGHT
 from bridges.body import Body
 from bridges.errors import Problem
+from bridges.tools.answering import ANSWER, letter_in
 from bridges.tools.builtin import LOOK_AROUND, STEP
 from vlnmon.formats.loose import fields
 from vlnmon.model import Played
@@ -56,11 +57,10 @@ def executed(played: Played) -> list[tuple[int, str | None]]:
                 "its moves went through a waypoint model or free turns, and without its poses cannot be replayed"
             )
         done += [(action, call.id) for action in _asked_for(call, body)[:count] if action in known_actions]
-    letters = (
-        fields(event.input).get("letter") for event in events if isinstance(event, Call) and event.tool == "answer"
-    )
-    answers = [answer for letter in letters if (answer := played.origin.task.answers.get(str(letter).strip().upper()))]
-    return done + [(answer, None) for answer in answers[:1]]
+    answers = played.origin.task.answers
+    said = (fields(each.input).get("letter") for each in events if isinstance(each, Call) and each.tool == ANSWER.name)
+    letters = [letter for text in said if (letter := letter_in(str(text), dict.fromkeys(answers, "")))]
+    return done + [(answers[letter], None) for letter in letters[-1:]]
 
 
 def free_turns(played: Played) -> list[float | None]:

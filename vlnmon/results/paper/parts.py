@@ -15,7 +15,7 @@ COUNT = "count"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Part(Row):
+class PartOfARow(Row):
     """The episodes of a row that have one value. What is amiss with the row is so with each part."""
 
     whole: Row
@@ -49,7 +49,7 @@ def broken_down(cells: Cells, by: str | None) -> Cells:
         for value in sorted(set(values.values())):
             indices = {index for index, own in values.items() if own == value}
             own = {by: value, COUNT: len(indices), "episodes": format_episodes(indices)}
-            parts.append(Part(row.name, [_only(run, indices) for run in row.runs], row.split, whole=row, own=own))
+            parts.append(PartOfARow(row.name, [_only(run, indices) for run in row.runs], row.split, whole=row, own=own))
     varying = [name for name in cells.varying if name != by]
     return Cells(
         parts or cells.rows, [*varying, by, COUNT], {name: each for name, each in cells.fixed.items() if name != by}

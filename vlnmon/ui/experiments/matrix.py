@@ -55,7 +55,8 @@ def _tile(experiment: StoredExperiment, cell: Cell, result: Result) -> str:
     halted = markup.chip("error") if any(run.state == "error" for run in result.repeats) else ""
     success = Spread.of(list(result.repeats), "success").mean
     parts = [
-        markup.tag("b", "SR –" if success is None else f"SR {success:.1%}") + halted,
+        markup.tag("b", f"{result.origin.task.success.heading} {'–' if success is None else f'{success:.1%}'}")
+        + halted,
         _bar(len(result.scored), asked, "Scored"),
         markup.tag("small", f"{counts} · cost {result.spend}"),
     ]

@@ -4,7 +4,6 @@ import streamlit as st
 
 from bridges.body import STEP_BUDGET
 from bridges.splits import SPLIT
-from bridges.worlds.demo import PRACTICE
 from vlnmon.human.desk import Desk
 from vlnmon.installed import find_split
 from vlnmon.model import Totals
@@ -42,7 +41,7 @@ def draw(desk: Desk) -> None:
             Totals.of(desk.logbook().first().values()).exact_means,
         )
         return
-    practising = due[0] == PRACTICE.name
+    practising = due[0] == desk.study.practice
     walk = desk.seat.walk
     standing = "Practice: the first route does not count" if practising else f"{done} of {total} routes done"
     st.progress(done / total, standing)
