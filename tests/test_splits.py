@@ -12,7 +12,7 @@ from bridges.worlds.registry import DEMO, WORLDS
 from tests.support.records import demo_episodes, habitat_episodes, write_split
 from vlnmon import hosts
 from vlnmon.gpus import Gpu, chosen
-from vlnmon.installed import available_splits, default_split, find_split
+from vlnmon.installed import available_splits, default_split, find_split, shipped_splits
 from vlnmon.settings import settings
 
 
@@ -20,7 +20,7 @@ def test_splits_are_found_at_any_depth_and_rand100_becomes_the_default(outputs):
     for place in ("datasets/R2R_VLNCE_v1-3_preprocessed/val_unseen", "mine/deep/down/rand100"):
         write_split(settings().data, place, habitat_episodes())
     (settings().data / "mine/loop").symlink_to(settings().data)
-    assert list(available_splits()) == ["demo100", "practice", "demo_guide", "rand100", "val_unseen"]
+    assert list(available_splits()) == [*shipped_splits(), "rand100", "val_unseen"]
     assert (default_split(), find_split(None).world) == ("rand100", "habitat")
     assert find_split("val_unseen").episodes[0].locations is None
 

@@ -110,7 +110,8 @@ class Env(gymnasium.Env[Json, Any]):
         if (action := np.asarray(action).item()) not in self._actions:
             raise ValueError(f"{action!r} is no action. It must be {listed(self._actions)}.")
         self._plan = self._plan[1:] if self._plan[:1] == [action] else []
-        host = self._walk if self._actions[action].says else self._going_on  # an answer needs no step
+        needs_no_step = self._host and self._actions[action].says and self._now.end_reason != STOP_CALLED
+        host = self._walk if needs_no_step else self._going_on
         return self._moved(host.sense(int(action)))
 
     def move(self, degrees: float, metres: float) -> tuple[Json, float, bool, bool, Json]:

@@ -102,6 +102,7 @@ class EpisodeHandle:
     def __init__(self, line: Line, given: Given) -> None:
         self._ask = partial(line.ask, self)
         self._given, self._actions = given, given.actions
+        self._steps = [number for number, action in given.actions.items() if not action.says]
         self._has_looked = False
         self._next_frame: Pixels | None = None
         self.id, self.scene, self.task, self.options = given.id, given.scene, given.task, given.options
@@ -132,8 +133,8 @@ class EpisodeHandle:
         wanted = _listed(given)
         if not all(type(action) is int for action in wanted):
             raise TypeError(f"An action is a whole number, and step() was given {given!r}.")
-        if wrong := [action for action in wanted if action not in self._actions]:
-            raise Refused(f"{wrong[0]} is no action. Each action must be {listed(self._actions)}.")
+        if wrong := [action for action in wanted if action not in self._steps]:
+            raise Refused(f"{wrong[0]} is no action. Each action must be {listed(self._steps)}.")
         if any(self._actions[action].ends for action in wanted):
             self._ask("lift_gate")
         executed, self._last = 0, Output()

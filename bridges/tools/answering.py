@@ -26,7 +26,10 @@ def letter_in(said: str, choices: dict[str, str]) -> str | None:
     if not (rest := found[3]) or rest == _bare(choices[letter]):
         return letter
     is_an_article = found[2].startswith(" ") and not found[2][: -len(rest)].strip()
-    has_another = rest in by_words or re.search(r"^[a-d]\b(?! \w)|\b(or|and|not) [a-d]\b(?! \w)", rest)
+    others = (words for words in by_words if words not in _bare(choices[letter]))
+    has_another = re.search(
+        "|".join([r"(?<!')\b([b-d]\b|a\b(?! \w))", *(rf"\b{re.escape(each)}\b" for each in others)]), rest
+    )
     return None if is_an_article or has_another else letter
 
 

@@ -125,7 +125,8 @@ class Toolbox:
 
     def add_counters(self, output: Output) -> None:
         walk = self.walk
-        output.status.update(steps_taken_total=walk.steps, steps_remaining_approx=walk.terms.step_budget - walk.steps)
+        left = max(0, walk.terms.step_budget - walk.steps)  # an answer may follow the last step
+        output.status.update(steps_taken_total=walk.steps, steps_remaining_approx=left)
         output.status.update(episode_over=walk.over, end_reason=walk.end_reason)
 
     def sensed(self, output: Output, by: type[Aid] = Aid) -> Output:

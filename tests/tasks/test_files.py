@@ -84,6 +84,7 @@ def test_the_demos_questions_cannot_be_guessed_and_its_objects_are_not_at_the_st
         *((said, "B") for said in ("B - it is in the kitchen", "b kitchen")),
         ("A bedroom", "C"),
         *((said, None) for said in ("", "E", "A or B", "A, B", "B. Hall", "A lamp", "maybe", "B/C", "B, or A")),
+        *((said, None) for said in ("A: no. B: no. C: yes", "A, no; it is C", "B. Kitchen or hall", "B. The hall")),
     ],
 )
 def test_a_letter_is_read_as_it_is_given_and_an_unclear_one_is_none(said, letter):

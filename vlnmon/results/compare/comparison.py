@@ -70,14 +70,15 @@ _OF_REPEATS = (
 
 
 def compare(a: Result, b: Result, metric: str | None = None) -> Comparison:
-    """It tests the measure that is named, by default success. It also gives success, SPL and the lab's measures."""
+    """It tests the measure that is named, by default the leading success. It also gives success, SPL and the lab's measures."""
     a, b = paired_up(a, b)
     passes = _pairs(a, b, lambda record: record.passed)
     if not passes:
         raise Problem(" ".join([f"{a.name} and {b.name} have scored no episode in common.", *told([a, b])]))
     repeated = max(len(a.repeats), len(b.repeats)) > 1
     beside = (each.name for each in a.measures if each.listed and (each.name == SPL.name or each in a.labs_measures))
-    measures = dict.fromkeys(measure_named(name, [a, b]) for name in (metric or SUCCESS.name, SUCCESS.name, *beside))
+    leading = next((each.name for each in a.origin.task.ranked if each.name.startswith(SUCCESS.name)), SUCCESS.name)
+    measures = dict.fromkeys(measure_named(name, [a, b]) for name in (metric or leading, SUCCESS.name, *beside))
     differences = [_difference(a, b, each, repeated) for each in measures]
     tested = differences[0]
     if not tested.gaps:

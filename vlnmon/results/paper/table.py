@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from bridges.errors import Problem
+from bridges.tasks import known_measures
 from bridges.tasks.task import PERCENT, Measure
 from vlnmon.formats import Json
 from vlnmon.formats.tables import Table, TableFigure, figure, written
@@ -102,7 +103,7 @@ def paper_table(cells: Cells, metrics: Names = None, rows: Names = None, columns
     groups: dict[tuple[str, ...], list[Measure]] = {}
     for (_, group), row in placed.items():
         alike = [each for each in cells.rows if TASK not in across or _shown(each, [TASK]) == _shown(row, [TASK])]
-        groups[group] = groups.get(group) or _measures(alike, metrics)
+        groups[group] = groups.get(group) or _those_of(alike, _measures(alike, metrics), only_its_own=TASK in across)
     labels = list(dict.fromkeys(label for label, _ in placed))
     if rows:
         firsts = [list(dict.fromkeys(values)) for values in zip(*labels, strict=True)]
@@ -115,6 +116,12 @@ def paper_table(cells: Cells, metrics: Names = None, rows: Names = None, columns
     over = [(", ".join(map(_over, across, group)), len(measures)) for group, measures in groups.items()]
     titles = [each.heading + _ARROWS[each.better] for _, each in shown]
     return Table([*map(_heading, down), *titles], body, [*_notes(cells, list(best)), *_of_each_task(of_tasks)], over)
+
+
+def _those_of(rows: list[Row], measures: list[Measure], only_its_own: bool) -> list[Measure]:
+    """A task's group has no column for another task's measure."""
+    lacking = known_measures().keys() - {each.name for row in rows for each in row.runs[0].measures}
+    return [each for each in measures if not (only_its_own and each.name in lacking)] or measures
 
 
 def _over(setting: str, value: str) -> str:
