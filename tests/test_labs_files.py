@@ -10,7 +10,7 @@ import shutil
 import pytest
 
 import vlnmon
-from bridges import splits
+from bridges import split_files
 from bridges.errors import Problem
 from bridges.worlds.demo import DEMO100
 from tests.support.records import demo_episodes, meta, record, write_run, write_split
@@ -86,7 +86,7 @@ def test_a_wrong_split_is_named_by_its_cause(outputs, change, cause):
 
 
 def test_a_split_that_inflates_past_the_limit_is_refused(outputs, monkeypatch):
-    monkeypatch.setattr(splits, "MAX_BYTES", 1000)
+    monkeypatch.setattr(split_files, "MAX_BYTES", 1000)
     with pytest.raises(Problem, match="the limit for a split"):
         len(find_split(save("big/big.json.gz", demo_episodes())).episodes)
 

@@ -70,7 +70,7 @@ _OF_REPEATS = (
 
 
 def compare(a: Result, b: Result, metric: str | None = None) -> Comparison:
-    """It tests the measure that is named, by default the leading success. It also gives success, SPL and the lab's measures."""
+    """It tests the measure that is named, or the leading success. It also gives success, SPL and the lab's measures."""
     a, b = paired_up(a, b)
     passes = _pairs(a, b, lambda record: record.passed)
     if not passes:
