@@ -33,12 +33,17 @@ def test_namesakes_are_told_apart_and_neither_is_picked(outputs):
     assert [find_split(name).world for name in ("demo100", "mine.demo100")] == ["demo", "habitat"]
 
 
-def test_a_real_data_folder_offers_only_splits_with_instructions_under_names_that_tell_them_apart(outputs):
+def test_a_real_data_folder_offers_only_splits_of_known_tasks_under_names_that_tell_them_apart(outputs):
     for place in ("r2r/v1/train", "r2r/v2/train", "mine/v1/train"):
         write_split(settings().data, f"datasets/{place}")
     write_split(settings().data, "datasets/objectnav/mp3d/v1/train", [])
     write_split(settings().data, "datasets/pointnav/gibson/val", [{"episode_id": 0, "start_position": [0, 0, 0]}])
-    assert list(available_splits())[3:] == ["mine-v1.train", "r2r-v1.train", "r2r-v2.train"]
+    assert [name for name in available_splits() if name not in shipped_splits()] == [
+        "mine-v1.train",
+        "r2r-v1.train",
+        "r2r-v2.train",
+        "mp3d-v1.train",
+    ]
 
 
 @pytest.mark.parametrize(
