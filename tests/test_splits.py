@@ -42,7 +42,7 @@ def test_a_real_data_folder_offers_only_splits_of_known_tasks_under_names_that_t
         "mine-v1.train",
         "r2r-v1.train",
         "r2r-v2.train",
-        "mp3d-v1.train",
+        "objectnav-mp3d-v1.train",
     ]
 
 
