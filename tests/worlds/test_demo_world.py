@@ -98,7 +98,7 @@ def test_the_walkable_surface_holds_the_walk(world):
     assert not surface.covers(shapely.LineString([EPISODE.start_position[::2], EPISODE.goals[0][::2]]))
 
 
-@pytest.mark.parametrize("body", BODIES)
+@pytest.mark.parametrize("body", ["r2r", "r2r-tilt", "rxr"])
 def test_clumsy_walks_end_where_they_did_in_habitat(body):
     traces = json.loads(gzip.decompress(TRACES.read_bytes()))[body]
     assert len(traces) == 100 and 25 < sum(trace["metrics"]["success"] for trace in traces) < 75
