@@ -131,8 +131,8 @@ def test_the_demo_worlds_frames_and_depths_match_habitats(habitat_python, demo_h
             for action in actions:
                 demo.step(action)
             decibels = 10 * math.log10(255**2 / np.square(frame(placed) - demo.rgb()).mean())
-            data, shape = placed.host.depth(in_metres=False)
-            apart = np.abs(np.frombuffer(base64.b64decode(data), np.float32).reshape(shape) - demo.depth())
+            depth = placed.host.depth(in_metres=False).as_array()
+            apart = np.abs(depth - demo.depth())
             print(body.name, looks, f"{decibels:.1f} dB")
             assert decibels > 35 and np.percentile(apart, 99) < 0.002
 
