@@ -129,14 +129,14 @@ def _length(path: Path) -> tuple[bool, int]:
 def _split_files(folder: Path, visited: set[Path]) -> Iterator[Path]:
     """Labs link their data in, so links are followed, each folder once. Scene folders are large and hold no split."""
     for place, folders, files in os.walk(folder, followlinks=True):
-        here = Path(place)
-        yield from (here / name for name in files if _is_split(here, name, [*files, *folders]))
+        here, beside = Path(place), {*files, *folders}
+        yield from (here / name for name in files if _is_split(here, name, beside))
         below = [] if here.resolve() in visited else folders
         visited.add(here.resolve())
         folders[:] = sorted(name for name in below if name != SCENES_FOLDER and not name.startswith("."))
 
 
-def _is_split(folder: Path, name: str, files: list[str]) -> bool:
+def _is_split(folder: Path, name: str, files: set[str]) -> bool:
     """It is named after its folder, or lies in one of VLN-CE's, or beside the rest of its files.
 
     An unzipped copy beside it is not another.

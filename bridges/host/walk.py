@@ -48,7 +48,9 @@ class LiveWalk:
 
     @property
     def end_reason(self) -> str | None:
-        return STOP_CALLED if self.stopped else None if self.task.answers else self.spent
+        if self.stopped:
+            return STOP_CALLED
+        return None if self.spent and self.task.answers else self.spent
 
     @property
     def can_move(self) -> bool:

@@ -68,7 +68,8 @@ def _among_waypoints(session: Session, last: Output, next_move: Callable[[], lis
 def _letter(session: Session, answers: dict[str, int]) -> str:
     """The right one, or any that is no padding."""
     if session.spec.model == "shortest-path":
-        return next(letter for letter, action in answers.items() if [action] == session.placement.host.plan())
+        [right] = session.placement.host.plan()
+        return next(letter for letter, action in answers.items() if action == right)
     choices = zip(answers, session.placement.episode.choices or (), strict=False)
     return _dice(session).choice([letter for letter, words in choices if words != PADDING])
 
