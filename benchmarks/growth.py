@@ -22,7 +22,7 @@ from benchmarks.costs import clean_seconds, cost, growth
 from benchmarks.report import compare, report
 from tests.support.lab import REPO, Lab
 from tests.support.own import SMALL, write
-from vlnmon.human.study import create_study
+from tests.support.person import listed_study
 from vlnmon.results.board.standings import standings
 from vlnmon.results.bundle.archive import write_bundle
 from vlnmon.results.exports import export
@@ -104,7 +104,7 @@ def share(lab: Lab) -> list[bool]:
     def giving_links(people: int) -> None:
         _use(lab.folder / f"outputs{next(turns)}")
         names = [f"p{number}" for number in range(people)]
-        create_study("pilot", "demo100", names, 5, 0)
+        listed_study("pilot", "demo100", names, 5, 0)
         page = AppTest.from_file(str(REPO / "pages/share.py"), default_timeout=600).run()
         page.radio[0].set_value("participant").run()
         page.text_area[0].set_value("\n".join(names))

@@ -98,6 +98,16 @@ class Split(Sendable):
         """Empty for R2R-CE."""
         return sorted({each.language for each in self.episodes if each.language})
 
+    def in_language(self, asked: str) -> list[int]:
+        """The indices of its episodes in any of these, such as `hi-IN, te`. A split that names none is in English."""
+        languages = self.languages or ["en"]
+        wanted = asked.lower().replace("_", "-").replace(",", " ").split() or [""]
+        meant = {each: [own for own in languages if each in (own.lower(), own[:2])] for each in wanted}
+        if unknown := [each for each, found in meant.items() if not found]:
+            has = ", ".join(self.languages) or "English alone"
+            raise Problem(f"{self.name} has no episodes in the language {unknown[0]!r}. It has {has}.")
+        return [each.index for each in self.episodes if any((each.language or "en") in own for own in meant.values())]
+
     @cached_property
     def geometry(self) -> str:
         """SHA-256 of all that a score depends on, which leaves the instructions out."""

@@ -2,15 +2,14 @@
 
 import streamlit as st
 
-from vlnmon.ui.human import free_seat, study_seat
+from vlnmon.ui.human import free_seat
 from vlnmon.ui.shell import refresh
-from vlnmon.ui.widgets import text
+from vlnmon.ui.widgets import components, seat_view, text
 
 with text.problems_shown():
     desk = free_seat.visitors_desk()
     if desk.study:
-        with st.columns([1, 3, 1])[1]:
-            study_seat.draw(desk)
+        components.study(**seat_view.address(desk.participant))
     else:
         with st.sidebar:
             split = free_seat.controls(desk)

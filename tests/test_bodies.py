@@ -26,9 +26,8 @@ from bridges.worlds.demo.simulator import DemoSimulator
 from tests.support.browser import press_keys, sit_down
 from tests.support.model import observe, step
 from tests.support.own import run, write
-from tests.support.person import Person
+from tests.support.person import Person, listed_study
 from tests.support.runs import Stored
-from vlnmon.human.study import create_study
 from vlnmon.model import RunSettings
 from vlnmon.parts.lab_file import read_lab
 from vlnmon.runs.plan import planned
@@ -119,7 +118,7 @@ def test_hindi_and_telugu_reach_the_pdf_whole(lab):
 
 
 def test_a_study_names_its_body_and_a_seat_keeps_to_one(api, outputs):
-    create_study("pilot", "demo100", ["ann"], 1, 0, "r2r-tilt")
+    listed_study("pilot", "demo100", ["ann"], 1, 0, "r2r-tilt")
     assert Person(api, "ann").post("start-server")["body"] == "r2r-tilt"
     bo = Person(api, "bo")
     bo.post("start-server", split="demo100", body="rxr")

@@ -30,6 +30,8 @@ class Settings(BaseSettings):
     """R2R-CE's datasets and scenes, laid out as VLN-CE has them."""
     token: SecretStr | None = None
     """When set, the owner needs it too."""
+    url: str | None = None
+    """The dashboard's address on the internet, behind a proxy. A study's public link is made with it."""
     retry_waits: list[NonNegativeFloat] = [30, 60, 120, 240, 300]
     """Seconds before each retry of an episode that the provider interrupted."""
     patience_sec: PositiveFloat = 900
@@ -65,3 +67,5 @@ def interpreter(setting: str | None) -> Path | None:
 
 _PACKAGE = Path(__file__).parent
 APP_HOME = _PACKAGE / "_app" if (_PACKAGE / "_app").is_dir() else _PACKAGE.parent
+FONTS = _PACKAGE / "fonts"
+"""For RxR's Hindi and Telugu, which many servers and phones have no font for."""

@@ -14,6 +14,7 @@ from bridges.body import Place, Pose
 from bridges.episodes import Episode
 from bridges.errors import Conflict
 from bridges.host import Moved, RanCall, Sensed, Verdict, expert
+from bridges.host.top_view import Bounds, top_view
 from bridges.host.walk import LiveWalk
 from bridges.pixels import Pixels
 from bridges.splits import Split
@@ -151,6 +152,11 @@ class HostService:
 
     def walkable(self) -> list[list[list[float]]]:
         return self._walk.simulator.walkable()
+
+    def top_view(self, level: float, bounds: Bounds) -> Pixels:
+        """For an episode that was placed on the terms `SURVEY`. It ends the walk."""
+        self._evaluated = True
+        return Pixels.of(top_view(self._walk.simulator, level, bounds))
 
     def close(self) -> None:
         if self._world:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Callable, Iterable, Literal
+from typing import Any, Callable, Iterable, Literal, Sequence
 
 from bridges.actions import Action
 from bridges.body import R2R, Body, Pose
@@ -123,6 +123,12 @@ class Task:
     @property
     def success(self) -> Measure:
         return next(each for each in self.measures if each.name == "success")
+
+    def showing(self, names: Sequence[str]) -> Task:
+        """With these measures in its tables. All are still scored, and `success` is always shown."""
+        by_name = {each.name: replace(each, listed=each.name in (*names, "success")) for each in self.measures}
+        ordered = tuple(by_name[name] for name in dict.fromkeys([*names, *by_name]) if name in by_name)
+        return replace(self, measures=ordered, leads=tuple(names)) if names else self
 
     def key_of(self, index: int, episode_id: object) -> str:
         """Tells an episode from the others of its scene."""

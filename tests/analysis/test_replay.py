@@ -113,9 +113,9 @@ def test_each_export(lab, run, api, tmp_path):
         page.count("data:image/png") == 6 and "&lt;b&gt;Sofa" in page and "http" not in page.replace("http-equiv", "")
     )
     assert next(imageio_ffmpeg.read_frames(str(exported("walk.mp4", "--episode", 0))))["duration"] == pytest.approx(
-        4.5, abs=0.2
+        10.8, abs=0.2
     )
-    assert "Walked" in ElementTree.parse(exported("map.svg", "--episode", 0)).getroot().itertext()
+    assert ElementTree.parse(exported("map.svg", "--episode", 0)).find(".//{*}image") is not None
     rows = list(csv.DictReader(exported("all.csv").read_text().splitlines()))
     assert [float(row["ndtw"]) for row in rows] == [record["metrics"]["ndtw"] for record in run.scored]
     walk = json.loads(exported("predictions.json").read_text())["0"]

@@ -5,9 +5,8 @@ import re
 from playwright.sync_api import expect
 
 from tests.support.browser import LAPTOP
-from tests.support.person import create_link
+from tests.support.person import create_link, listed_study
 from tests.support.records import meta, write_run
-from vlnmon.human.study import create_study
 from vlnmon.sharing.links import links
 
 OWNERS_TOKEN = "the-owners-secret"
@@ -37,13 +36,13 @@ def test_tabs_left_open_over_a_restart_go_on_refreshing(lab, outputs, page):
     page.wait_for_timeout(5000)  # past the first ticks
 
     dashboard.kill()
-    create_study("before", "demo100", ["bob"], 1, 0)
+    listed_study("before", "demo100", ["bob"], 1, 0)
     lab.dashboard(port=dashboard.port)
     expect(study.get_by_text("1 participant")).to_be_visible()
     expect(human.get_by_test_id("stApp")).to_have_attribute("data-test-connection-state", "CONNECTED")
     page.wait_for_timeout(6000)  # past the first rerun, which even a timer that then stops would bring
 
-    create_study("after", "demo100", ["ann", "cy"], 1, 0)
+    listed_study("after", "demo100", ["ann", "cy"], 1, 0)
     expect(study.get_by_text("2 participants")).to_be_visible()
     expect(human.get_by_text("0 of 100 tested")).to_be_hidden()
     expect(human.get_by_role("link", name="Monitor")).to_have_count(0)
@@ -88,7 +87,7 @@ def test_revoke_ends_every_open_page_and_an_owner_who_tries_a_link_stays_the_own
 
 def test_the_share_page_acts_once_on_a_double_click_and_names_a_mistyped_id(lab, outputs, page):
     create_link("participant", "P3")
-    create_study("pilot", "demo100", ["ann", "p2", "p3"], 1, 0)
+    listed_study("pilot", "demo100", ["ann", "p2", "p3"], 1, 0)
     page.goto(f"{lab.dashboard().url}/share")
     create, revoke = (page.get_by_role("button", name=name, exact=True) for name in ("Create link", "Revoke"))
     expect(page.locator(".vm-line", has_text="opens no seat")).to_contain_text("'p3', not 'P3'")

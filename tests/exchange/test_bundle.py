@@ -18,8 +18,7 @@ from bridges.worlds.demo import DEMO100
 from tests.browser.test_reading import HOSTILE
 from tests.support.lab import REPO, Lab
 from tests.support.own import run, write
-from tests.support.person import Person, create_link, the_way
-from vlnmon.human.study import create_study
+from tests.support.person import Person, create_link, listed_study, the_way
 from vlnmon.sharing.links import Visitor
 from vlnmon.sharing.rule import refusal
 
@@ -129,7 +128,7 @@ def test_anonymous_runs_stay_apart_and_lose_the_name_in_their_names(lab, tmp_pat
 
 
 def test_a_study_goes_without_its_ids_and_the_page_offers_a_bundle_by_name_only(lab, api, outputs, tmp_path_factory):
-    create_study("people", "demo100", ["marianne", "07"], 1, 0)
+    listed_study("people", "demo100", ["marianne", "07"], 1, 0)
     free = Person(api, "bartholomew")
     free.post("start-server")
     free.walk(1, the_way(DEMO100, 1))

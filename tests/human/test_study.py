@@ -5,23 +5,23 @@ import pytest
 
 from bridges.errors import Problem
 from bridges.worlds.demo import DEMO100
-from tests.support.person import Person, the_way
+from tests.support.person import Person, listed_study, the_way
 from vlnmon.formats.tables import to_csv
+from vlnmon.human.design import assign
 from vlnmon.human.logbook import Logbook
 from vlnmon.human.participants import parse_participants
-from vlnmon.human.study import assign, create_study
 from vlnmon.model import Metrics, Record
-from vlnmon.results.episodes.study_rows import person_rows, walks_of
+from vlnmon.results.study.rows import person_rows, walks_of
 
 
 @pytest.mark.parametrize(("people", "each"), [(5, 20), (7, 30), (3, 100), (2, 7)])
 def test_the_split_is_covered_evenly_in_a_seeded_order(people, each):
-    ids = [f"p{n}" for n in range(people)]
-    assigned = assign(ids, each, 100, seed=1)
-    counts = Counter(index for indices in assigned.values() for index in indices)
-    assert max(counts.values()) - min(counts[index] for index in range(100)) <= 1
-    assert all(len(set(indices)) == each for indices in assigned.values())
-    assert assign(ids, each, 100, seed=1) == assigned != assign(ids, each, 100, seed=2)
+    episodes = list(range(100))
+    assigned = assign(people, each, episodes, seed=1)
+    counts = Counter(index for indices in assigned for index in indices)
+    assert max(counts.values()) - min(counts[index] for index in episodes) <= 1
+    assert all(len(set(indices)) == each for indices in assigned)
+    assert assign(people, each, episodes, seed=1) == assigned != assign(people, each, episodes, seed=2)
 
 
 @pytest.mark.parametrize(
@@ -37,13 +37,13 @@ def test_the_split_is_covered_evenly_in_a_seeded_order(people, each):
     ],
 )
 def test_a_wrong_study_is_refused(outputs, arguments, cause):
-    create_study("pilot", "demo100", ["a"], 2, 0)
+    listed_study("pilot", "demo100", ["a"], 2, 0)
     with pytest.raises(Problem, match=cause):
-        create_study(*arguments, 0)
+        listed_study(*arguments, 0)
 
 
 def test_a_participant_walks_each_episode_once_and_sees_no_score_until_the_end(api):
-    study = create_study("pilot", "demo100", ["-ann", "bob"], 2, 0)
+    study = listed_study("pilot", "demo100", ["-ann", "bob"], 2, 0)
     ann, (first, second) = Person(api, "-ann"), study.assigned["-ann"]
     assert ann.post("start-server")["split"] == "practice"
     ann.walk(0, [1])
@@ -111,8 +111,8 @@ def test_a_participant_list_that_reads_in_two_ways_is_refused(typed):
 
 @pytest.mark.parametrize("kept", [0, 0.3])
 def test_an_emptied_or_cut_study_file_opens_no_free_seat(api, outputs, kept):
-    create_study("pilot", "demo100", ["ann"], 2, 0)
-    create_study("other", "demo100", ["bob"], 2, 0)
+    listed_study("pilot", "demo100", ["ann"], 2, 0)
+    listed_study("other", "demo100", ["bob"], 2, 0)
     file = outputs / "human/studies/pilot.json"
     file.write_bytes(file.read_bytes()[: int(file.stat().st_size * kept)])
     ann = Person(api, "ann")
@@ -125,7 +125,7 @@ def test_the_practice_cannot_be_skipped_and_an_earlier_seat_counts_for_no_study(
     ann = Person(api, "ann")
     ann.post("start-server", split="demo100", body="rxr")
     ann.post("episode/0/load")
-    [first] = create_study("pilot", "demo100", ["ann"], 1, 0).assigned["ann"]
+    [first] = listed_study("pilot", "demo100", ["ann"], 1, 0).assigned["ann"]
     ann.post("step", 409, action=1)
     assert ann.post("start-server", split="demo100")["body"] == "r2r"
     assert "practise first" in ann.post(f"episode/{first}/load", 409)["detail"]
@@ -139,7 +139,7 @@ def test_a_retried_load_costs_no_walk(api):
 
 
 def test_the_page_rounds_a_mean_once(outputs):
-    study = create_study("pilot", "demo100", ["ann"], 1, 0)
+    study = listed_study("pilot", "demo100", ["ann"], 1, 0)
     [person] = walks_of(study)
     walked = replace(person.played[0], record=Record(0, Metrics(success=1.0, spl=0.94549)))
     people = [replace(person, played=[walked])]

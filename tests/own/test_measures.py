@@ -12,15 +12,14 @@ import vlnmon
 from bridges.worlds.demo import DEMO100
 from tests.support.lab import Lab
 from tests.support.own import run, write
-from tests.support.person import Person
+from tests.support.person import Person, listed_study
 from tests.support.records import record, write_run
-from vlnmon.human.study import create_study
 from vlnmon.model import pooled
 from vlnmon.model.caveats import caveats
-from vlnmon.results.episodes.study_rows import person_rows, walk_rows, walks_of
 from vlnmon.results.lookup import find_result
 from vlnmon.results.measures import measured
 from vlnmon.results.report.pages import report_html
+from vlnmon.results.study.rows import person_rows, walk_rows, walks_of
 from vlnmon.store import StoredRun, find_run
 
 MEASURES = """
@@ -137,7 +136,7 @@ def test_reading_a_run_never_runs_the_code_that_came_with_it(lab, old_runs):
 
 
 def test_a_studys_tables_and_a_report_have_the_measure_under_its_own_name(lab, old_runs, api):
-    study = create_study("pilot", "demo100", ["ann"], 1, 0)
+    study = listed_study("pilot", "demo100", ["ann"], 1, 0)
     ann = Person(api, "ann")
     ann.post("start-server")
     ann.walk(0, [1])

@@ -3,6 +3,7 @@
 import gzip
 import json
 
+from vlnmon.human.design import StudyDesign, create_study
 from vlnmon.sharing.links import create_links
 
 
@@ -32,3 +33,8 @@ def the_way(split, index):
 
 def create_link(role, name):
     return create_links(role, [name])[0]
+
+
+def listed_study(name, split, participants, each, seed, body=None, **more):
+    asked = {"participants": participants, "episodes_each": each, "seed": seed, "body": body}
+    return create_study(StudyDesign(name=name, split=split, **asked, **more))

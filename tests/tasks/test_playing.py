@@ -11,10 +11,9 @@ from tests.exchange.test_mip import write_mip
 from tests.support.agents import ONE_OF_EACH, options
 from tests.support.model import Say, observe, step
 from tests.support.own import copy_examples, replies, run, said, write
-from tests.support.person import Person
+from tests.support.person import Person, listed_study
 from tests.support.records import record
 from tests.support.tex import compiled
-from vlnmon.human.study import create_study
 from vlnmon.model import RunSettings
 from vlnmon.runs.plan import planned
 from vlnmon.runs.protocols import protocol_rows
@@ -169,7 +168,7 @@ def test_doctor_tells_the_users_of_python_3_6_what_to_do(lab, demo_houses):
 
 
 def test_a_study_of_questions_is_practised_on_a_question(api):
-    create_study("people", "demo_questions", ["ann"], 1, 0)
+    listed_study("people", "demo_questions", ["ann"], 1, 0)
     ann = Person(api, "ann")
     ann.post("start-server")
     assert (

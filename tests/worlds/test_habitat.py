@@ -16,11 +16,13 @@ import pytest
 import shapely
 import trimesh
 from PIL import Image
+from pypdf import PdfReader
 
 import vlnmon
 from bridges.actions import DOWN, FORWARD, LEFT, RIGHT, UP
 from bridges.body import BODIES, RXR
 from bridges.host.process import HostProcess
+from bridges.host.top_view import CELL_M, SURVEY
 from bridges.splits import Split
 from bridges.tools import ToolCall
 from bridges.tools.conditions import NAV, Terms
@@ -31,6 +33,8 @@ from tests.support.own import run, write
 from tests.support.person import Person
 from tests.support.records import demo_episodes, write_split
 from tests.support.runs import Stored
+from vlnmon.installed import find_split
+from vlnmon.results.figure.plan import Overview
 from vlnmon.results.lookup import find_result
 from vlnmon.results.player.floor_map import WalkMap
 
@@ -220,6 +224,23 @@ def test_walks_up_and_down_a_staircase_have_the_right_map_cause_and_replay(
             if abs((apart := abs(height - (above, below)[index][1])) - 1) > 0.35:
                 assert ("Goal" in shapes, "Goal, other floor" in shapes) == (apart < 1, apart > 1)
 
+    view = Overview.of([find_result("run")], 0)
+    assert view.levels == pytest.approx([0.2, 2.8], abs=0.15)
+    for file in ("stairs.pdf", "stairs.mp4"):
+        assert "not at hand" not in habitat_lab.vlnmon("figure", "run", "--episode", 0, "--to", file).stderr
+    said = PdfReader(habitat_lab.folder / "stairs.pdf").pages[0].extract_text()
+    assert "Lower floor" in said and "Upper floor" in said
+    with HostProcess(find_split(own_data / "datasets/storeys/storeys.json.gz"), habitat_python, SURVEY) as host:
+        floors = [
+            host.client.place(0, SURVEY).host.top_view(level, (-1, -1, 13, 6)).as_array() for level in view.levels
+        ]
+    hall, gallery, foot, head = (2, 1), (7, 4), (5, 1), (9, 1)
+    for picture, shown in zip(floors, ([hall, foot], [gallery, head]), strict=True):
+        cells = {
+            (x, z): picture[round((z + 1) / CELL_M), round((x + 1) / CELL_M)] for x, z in (hall, gallery, foot, head)
+        }
+        assert [place for place, colour in cells.items() if (colour < 255).any()] == shown
+
     write(habitat_lab, still_py="def play(episode): episode.stop()")
     run(habitat_lab, "still.py:play", "--split", "storeys", name="still")
     assert [row["cause"] for row in vlnmon.episodes("still")] == ["wrong place"]  # though 2.6 m under the goal
@@ -281,6 +302,20 @@ def test_a_chooser_that_knows_the_route_arrives_by_waypoints_in_the_real_house(h
     run(habitat_lab, "baseline", "--split", "house", "--condition", "waypoint", "--workers", 2, episodes="0-7")
     assert habitat_lab.summary("run")["aggregate"]["success"] >= 7 / 8
     assert "all 8 scored" in habitat_lab.vlnmon("verify", "run").stdout
+    assert "not at hand" not in habitat_lab.vlnmon("figure", "run", "--episode", 0, "--to", "house.pdf").stderr
+
+
+def test_the_top_view_outlines_the_real_houses_bed_where_it_stands(habitat_python, real_house):
+    boxes = json.loads(next(real_house.scenes.rglob("*.json")).read_text())
+    (left, _, top), (right, _, bottom) = next((each["min"], each["max"]) for each in boxes if each["name"] == "Bed_01")
+    bounds = left - 0.5, top + 0.8, right + 0.5, bottom + 0.5
+    with HostProcess(real_house, habitat_python, SURVEY) as host:
+        placed = host.client.place(0, SURVEY)
+        picture = placed.host.top_view(placed.start.position[1], bounds).as_array().astype(int)
+    is_bed = abs(picture - np.median(picture[-8:], axis=(0, 1))).sum(axis=2) > 90
+    rows, columns = (np.flatnonzero(is_bed.mean(axis) > 0.4) for axis in (1, 0))
+    found = bounds[0] + columns[0] * CELL_M, bounds[0] + columns[-1] * CELL_M, bounds[1] + rows[-1] * CELL_M
+    assert found == pytest.approx((left, right, bottom), abs=0.15)
 
 
 def test_clumsy_and_expert_objectnav_walks_get_habitat_labs_own_metrics(habitat_python, real_house):

@@ -59,9 +59,10 @@ def table(
     metrics: str | None = None,
     rows: str | None = None,
     columns: str | None = None,
+    by: str | None = None,
 ) -> Response:
     """As `vlnmon table` gives it."""
-    text = table_text(cells_of(experiment), form, metrics, rows, columns)
+    text = table_text(cells_of(experiment), form, metrics, rows, columns, by)
     return Response(text, media_type="application/json" if form == "json" else "text/plain")
 
 

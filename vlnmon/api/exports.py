@@ -18,6 +18,7 @@ from bridges.errors import Conflict
 from vlnmon.api.reading import Folder, Index
 from vlnmon.results.bundle.archive import write_bundle
 from vlnmon.results.exports import export
+from vlnmon.results.figure.files import drawn
 from vlnmon.results.lookup import find_offered, load
 
 AT_ONCE = 3
@@ -39,9 +40,18 @@ def of_run(folder: Folder, suffix: str) -> Response:
 
 @router.get("/monitor/runs/{run}/episode/{index}/export.{suffix}")
 def of_episode(folder: Folder, index: Index, suffix: str) -> Response:
-    """pdf, html, mp4, or svg (the map)."""
+    """pdf, html, mp4, or svg (the figure)."""
     with _one_of_a_few():
         return _download(export(load(folder), index, suffix), f"{folder.name}_episode_{index}.{suffix}")
+
+
+@router.get("/figure.{suffix}")
+def figure(suffix: str, result: Annotated[list[str], Query()], episode: int | None = None) -> Response:
+    """As `vlnmon figure`: pdf, svg, png or mp4. With no episode it is the sheet of one result's failures."""
+    results = [each for name in result for each in find_offered(name)]
+    with _one_of_a_few():
+        name = "failures" if episode is None else f"episode_{episode}"
+        return _download([drawn(results, episode, suffix)], f"{name}.{suffix}")
 
 
 @router.get("/bundle.zip")

@@ -1,18 +1,24 @@
 """A person's seat. `?participant=` picks it on every route."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
-from fastapi import APIRouter, Depends, Response
+from fastapi import APIRouter, Depends, Request, Response
+from fastapi.responses import FileResponse
 from pydantic import BaseModel, StrictInt
 
 from bridges.errors import Conflict, Problem
+from vlnmon.api import stages
 from vlnmon.api.replies import JsonRoute, StrictJson
 from vlnmon.formats import Json
+from vlnmon.human import recruiting
 from vlnmon.human.desk import Desk
 from vlnmon.human.logbook import home
 from vlnmon.human.recording import SeatedWalk
+from vlnmon.human.recruiting import VISIT
 from vlnmon.human.seats import SEATS
+from vlnmon.model import Device
+from vlnmon.settings import FONTS
 
 router = APIRouter(route_class=JsonRoute)
 
@@ -32,6 +38,7 @@ class Load(BaseModel):
 
 class Seen(BaseModel):
     seen: str | None = None
+    device: Device | None = None
 
 
 class Stop(Seen):
@@ -65,11 +72,13 @@ def stop_server(desk: TheDesk) -> Json:
 def server_status(desk: TheDesk) -> Json:
     seat = desk.seat
     (state, why), walk = seat.state, seat.walk
+    position = SEATS.position(desk.participant)
     return {
         "state": state,
         "error": why if state == "error" else None,
+        **({"queue_position": position} if position else {}),
         "split": seat.split.name if seat.split else desk.logbook().split,
-        "url": seat.url,
+        "url": None if desk.study and desk.study.places else seat.url,
         **({"body": seat.body.name} if seat.split else {}),
         "session": walk and _about(walk) | _outcome(desk, walk) | {"rgb_resolution": walk.resolution},
     }
@@ -96,21 +105,63 @@ def step(body: Step, participant: str | None = None) -> Response:
 
     With `seen`, the `moment` of the last reply, it is refused if the seat has moved.
     """
-    return _with_frame(SEATS[participant].step(body.action, body.seen), {})
+    return _with_frame(SEATS[participant].step(body.action, body.seen, body.device), {})
 
 
 @router.post("/stop")
 def stop(desk: TheDesk, body: Stop | None = None) -> Json:
     """Issue STOP or a question's `answer`, have the env score the walk, and save it. A second call returns the same."""
-    seat = desk.seat
-    walk = seat.stop(body.seen, body.answer) if body else seat.stop()
+    seat, body = desk.seat, body or Stop()
+    walk = desk.stop(body.seen, body.answer, body.device)
     kept = {"complete": seat.logbook.complete, "archived_to": _place(seat.archived_to)}
     return {"index": walk.episode.index, "moment": walk.moment, **_outcome(desk, walk), **kept}
 
 
+@router.post("/consent")
+def consent(request: Request, participant: str | None = None) -> Json:
+    """Agree to a study's consent form. A visitor of its public link then gets a place."""
+    if visit := request.scope.get(VISIT):
+        participant = recruiting.join(visit)
+    else:
+        recruiting.agree(*_member(Desk(participant)))
+    return _status(Desk(participant))
+
+
+@router.post("/go-on")
+def go_on(desk: TheDesk) -> Json:
+    """Start the simulator, or wait in the queue for one, and load the episode that is due."""
+    desk.go_on()
+    return _status(desk)
+
+
+@router.post("/withdraw")
+def withdraw(desk: TheDesk) -> Json:
+    """Leave the study. All this participant's walks are deleted."""
+    recruiting.withdraw(*_member(desk))
+    return _status(Desk(desk.participant))
+
+
+@router.get("/fonts/{script}", response_class=Response)
+def font(script: Literal["Devanagari", "Telugu"]) -> Response:
+    return FileResponse(FONTS / f"NotoSans{script}-Regular.ttf", media_type="font/ttf")
+
+
 @router.get("/status")
-def status(desk: TheDesk, split: str | None = None) -> Json:
-    """The latest attempt at each tested episode."""
+def status(request: Request, participant: str | None = None, split: str | None = None) -> Json:
+    """The latest attempt at each tested episode. In a study also its stage, and at the end the completion code."""
+    if (visit := request.scope.get(VISIT)) and not participant:
+        return {"study": stages.of_visit(visit)}
+    return _status(Desk(participant), split)
+
+
+def _member(desk: Desk) -> tuple[str, str]:
+    if not (desk.study and desk.participant):
+        raise Conflict("This seat belongs to no study.")
+    return desk.study.name, desk.participant
+
+
+def _status(desk: Desk, split: str | None = None) -> Json:
+    stage = stages.of_participant(desk) if desk.study else {}
     logbook = desk.logbook(split)
     blind = desk.blind
     rows = [
@@ -129,6 +180,8 @@ def status(desk: TheDesk, split: str | None = None) -> Json:
         "aggregate": None if blind else logbook.summary.stored.get("aggregate"),
         "complete": logbook.complete,
         "archived_to": _place(max(logbook.copies(), default=None) if logbook.complete else None),
+        **({"study": stage} if stage else {}),
+        **({"completion_code": stage["code"], "completion_url": stage["url"]} if "code" in stage else {}),
     }
 
 
@@ -136,7 +189,7 @@ def status(desk: TheDesk, split: str | None = None) -> Json:
 def clear(desk: TheDesk, split: str | None = None) -> Json:
     """Move the seat's records on a split into its archive."""
     archived_to = desk.clear(split)
-    return status(desk, split) | {"cleared": True, "archived_to": _place(archived_to)}
+    return _status(desk, split) | {"cleared": True, "archived_to": _place(archived_to)}
 
 
 def _about(walk: SeatedWalk) -> Json:

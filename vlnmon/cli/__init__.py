@@ -9,11 +9,11 @@ from typing import Annotated
 import typer
 
 from bridges.errors import Problem
-from vlnmon.cli import analysing, choosing, exchanging, machine, running, serving
+from vlnmon.cli import analysing, choosing, exchanging, machine, running, serving, studying
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, help=__doc__)
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(serving.serve)
-for face in (running, choosing, analysing, exchanging, machine):
+for face in (running, studying, choosing, analysing, exchanging, machine):
     for command in face.COMMANDS:
         app.command(command.__name__.strip("_").replace("_", "-"))(command)
 

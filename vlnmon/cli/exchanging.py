@@ -11,6 +11,7 @@ from vlnmon.cli.analysing import Names
 from vlnmon.cli.follow import notices
 from vlnmon.model import Result, check_limit, counted
 from vlnmon.results import exports, lookup
+from vlnmon.results.figure.files import drawn
 from vlnmon.runs.request import split_or_path
 from vlnmon.settings import settings
 
@@ -39,7 +40,7 @@ def export(
     frames: Annotated[bool, typer.Option(help="Whether a bundle holds the frames.")] = True,
     leave_out: Annotated[list[str] | None, typer.Option(help="A file to keep out of a bundle. Repeatable.")] = None,
 ) -> None:
-    """Write a bundle for a reviewer; a run's table, predictions or report; or an episode's log, video or map."""
+    """Write a bundle for a reviewer; a run's table, predictions or report; or an episode's log, video or figure."""
     suffix = to.suffix.lower().removeprefix(".")
     is_bundle = suffix == "zip" and episode is None
     if not is_bundle and (anonymous or not frames or results[1:]):
@@ -47,9 +48,7 @@ def export(
             "Several results, --anonymous and --no-frames are for a bundle: --to NAME.zip, with no --episode."
         )
     found = lookup.find_all(results) if is_bundle else [lookup.find_result(results[0])]
-    kept = {settings().outputs, *(played.folder for result in found for played in result.played)}
-    if to.exists() and any(to.resolve().is_relative_to(folder.resolve()) for folder in kept):
-        raise Problem(f"{to} exists, among vlnmon's own files: choose another place.")
+    _require_none_of_ours(to, found)
     pieces = [] if is_bundle else exports.export(found[0], episode, suffix)
     to.parent.mkdir(parents=True, exist_ok=True)
     if is_bundle:
@@ -58,6 +57,28 @@ def export(
         with to.open("wb") as file:
             file.writelines(pieces)
     print(to)
+
+
+def figure(
+    results: Names,
+    to: Annotated[Path, typer.Option(help="A .pdf, .svg or .png, or an .mp4 for a video of one result or two.")],
+    episode: Annotated[int | None, typer.Option(help="An episode's index.")] = None,
+    failures: Annotated[bool, typer.Option("--failures", help="Instead, a sheet of a result's failures.")] = False,
+) -> None:
+    """Draw an episode from above for a paper, with each result's path, or film it."""
+    if failures == (episode is not None):
+        raise Problem("Give either --episode N or --failures.")
+    _require_none_of_ours(to, found := lookup.find_all(results))
+    content = drawn(found, episode, to.suffix.lower().removeprefix("."), notices.print)
+    to.parent.mkdir(parents=True, exist_ok=True)
+    to.write_bytes(content)
+    print(to)
+
+
+def _require_none_of_ours(to: Path, results: list[Result]) -> None:
+    kept = {settings().outputs, *(played.folder for result in results for played in result.played)}
+    if to.exists() and any(to.resolve().is_relative_to(folder.resolve()) for folder in kept):
+        raise Problem(f"{to} exists, among vlnmon's own files: choose another place.")
 
 
 def _bundle(results: list[Result], to: Path, anonymous: bool, frames: bool, left_out: list[str]) -> None:
@@ -100,4 +121,4 @@ def dataset(
     print(f"{to}: {counted(count, 'walk')}")
 
 
-COMMANDS = (import_, export, dataset)
+COMMANDS = (import_, export, figure, dataset)

@@ -133,10 +133,12 @@ def _matched(
         begun = unmatched.pop(_key(plan.origin), None)
         if begun:
             del stale[begun]
-        cell = Cell(chosen=asked.chosen, runs=begun.cell.runs if begun else [], episodes=len(plan.episodes))
+        cell = Cell(
+            chosen=asked.chosen, runs=begun.cell.runs if begun else [], episodes=len(plan.episodes), row=asked.row
+        )
         cells.append((cell, plan))
         if seen.setdefault(_key(plan.origin), asked) is not asked:
-            raise file.yaml.fault(next(reversed(asked.places.values())), f"The cell {cell.label} is given twice")
+            raise file.yaml.fault(next(reversed(asked.places.values()), ()), f"The cell {cell.label} is given twice")
     for old, files in stale.items():
         if not replay_changed and any(stored_run(folder).result.scored for folder in old.folders):
             _require_no_new_meaning(file, old, list(dict.fromkeys(files)), cells)

@@ -9,9 +9,10 @@ from bridges.tasks.r2r_ce import SPL, SUCCESS
 from bridges.tasks.task import PERCENT
 from vlnmon.formats import Reported
 from vlnmon.formats.users_files import csv_rows, read_text
+from vlnmon.model.experiment import CITE_KEYS, RowName
 
 _WORDS = {"method": "method|name|agent", "model": "model|backbone|vlm|llm", "split": "split"}
-_WORDS["citation"] = "citation|cite|source|reference|paper"
+_WORDS |= {"citation": "citation|source|reference|paper", "cite": "cite|citekey|bibtex(key)?|bibkey", "group": "group"}
 _ALSO = {"TL": "trajectorylength", "NE": "navigationerror", "OSR": "os|oraclesr", "SR": "successrate"}
 _MEASURES = {name: each for name, each in known_measures().items() if each.listed}
 _COLUMNS = _WORDS | {
@@ -36,9 +37,11 @@ _EXAMPLE = "Begin it with headings such as: method,citation,split,TL,NE,OSR,SR,S
 def read_figures(path: Path, split: str | None) -> tuple[list[Reported], list[str]]:
     """Its rows, and the headings that were left out. Rates are in percent if any is over 1."""
     lines = list(filter(None, map(_as_csv, read_text(path, "file of figures").strip().splitlines(keepends=True))))
-    first = next((at for at, line in enumerate(lines) if "citation" in map(_column, re.split("[,;\t]", line))), None)
+    first = next(
+        (at for at, line in enumerate(lines) if {"citation", "cite"} & {*map(_column, re.split("[,;\t]", line))}), None
+    )
     if first is None:
-        raise Problem(f"{path} has no column with the heading citation. {_EXAMPLE}")
+        raise Problem(f"{path} has no column with the heading citation or cite. {_EXAMPLE}")
     headings, *body = csv_rows("".join(lines[first:]), path)
     columns = list(map(_column, headings))
     if "method" not in columns and "model" in columns:
@@ -110,7 +113,7 @@ def _cells(row: list[str], columns: list[str | None], in_percent: set[str | None
     given = zip(columns, row, strict=False)
     plain = ((column, _unbolded(cell) if column in _WORDS else _MARKUP.sub("", cell).strip()) for column, cell in given)
     cells = {column: cell for column, cell in plain if column and cell.lower() not in _NONE}
-    if not cells.keys() >= {"method", "citation"} or not cells.keys() - _WORDS:
+    if "method" not in cells or not cells.keys() & {"citation", "cite"} or not cells.keys() - _WORDS:
         raise Problem(f"{where}: each row needs a method, a citation and a figure.")
     for column in cells.keys() - _WORDS:
         if not _FIGURE.fullmatch(cells[column]):
@@ -146,4 +149,18 @@ def _reported(row: dict[str, str], in_percent: bool, split: str | None, path: Pa
         raise Problem(f"{path}: the rates of {row['method'][:40]} cannot all be right. Put % after each in percent.")
     within = ", ".join(filter(None, (row.get("model"), row["section"])))
     method = f"{row['method']} ({within})" if within else row["method"]
-    return Reported(method=method, citation=row["citation"], split=row.get("split", split), means=means, sds=sds)
+    citation = row.get("citation") or row["cite"]
+    return Reported(
+        method=method, citation=citation, split=row.get("split", split), means=means, sds=sds, row=_name(row, path)
+    )
+
+
+def _name(row: dict[str, str], path: Path) -> RowName:
+    """With no column for the citation, what is no BibTeX key under `cite` is the citation."""
+    keys = re.fullmatch(rf"~?(?:\\cite[pt]?\{{|\[?@)?({CITE_KEYS})[\]}}]?", row.get("cite", ""))
+    if "cite" in row and "citation" in row and not keys:
+        raise Problem(f"{path}: {row['cite'][:40]!r} under cite is no BibTeX key.")
+    if not (keys or "group" in row):
+        return RowName()
+    label = f"{row['method']} ({row['model']})" if "model" in row else row["method"]
+    return RowName(label=label, group=row.get("group") or row["section"] or None, cite=keys[1] if keys else None)

@@ -3,6 +3,7 @@
 import difflib
 import itertools
 import math
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +17,7 @@ from vlnmon.formats.loose import Json, require_known_format, strictly
 from vlnmon.formats.secrets import learn_secrets, without_secrets
 from vlnmon.formats.yaml_files import KeyPath, YamlFile, is_quoted, with_types
 from vlnmon.model import FORMAT, SETTINGS, Experiment, RunSettings, plain
+from vlnmon.model.experiment import CITE_KEYS, RowName
 
 MAX_RUNS = 1000
 FILES = ("briefing", "instructions", "episode_ids")
@@ -52,6 +54,7 @@ class Asked:
     settings: Json
     places: dict[str, KeyPath]
     """Where each setting stands in the file."""
+    row: RowName
 
 
 class ExperimentFile:
@@ -82,6 +85,8 @@ class ExperimentFile:
         return [*grid, *beside]
 
     def _cell(self, shared: Placed, own: Placed) -> Asked:
+        naming = {key: each for key, each in (shared | own).items() if key in RowName.model_fields}
+        shared, own = ({key: each for key, each in part.items() if key not in naming} for part in (shared, own))
         given = shared | own
         settings = {key: self._value(key, place, value) for key, (place, value) in given.items()}
         if "extra" in shared and isinstance(settings["extra"], dict):
@@ -92,7 +97,26 @@ class ExperimentFile:
         learn_secrets(settings.get("extra"))
         chosen = {key: _as_label(value) for key, (_, value) in own.items()}
         places = {key: place for key, (place, _) in given.items()}
-        return Asked(chosen, settings, {key.partition(".")[0]: place for key, place in places.items()})
+        places = {key.partition(".")[0]: place for key, place in places.items()}
+        return Asked(chosen, settings, places, self._row(naming, given))
+
+    def _row(self, naming: Placed, given: Placed) -> RowName:
+        """`{model}` in a label or a group stands for the cell's model, and so for any setting."""
+        values = {key: _as_label(value) for key, (_, value) in given.items()}
+        said = {}
+        for key, (place, value) in naming.items():
+            if place[0] == "grid":
+                raise self.yaml.fault(
+                    place, f"A {key} is no setting to vary. Put it under settings, as in 'Ours ({{model}})'"
+                )
+            if not isinstance(value, str | None):
+                raise self.yaml.fault(place, "This must be text. Put it in quotes")
+            if key == "cite" and value and not re.fullmatch(CITE_KEYS, value):
+                raise self.yaml.fault(place, "This must be a BibTeX key, or several with commas between them")
+            said[key] = (
+                re.sub(r"\{([\w.]+)\}", lambda found: values.get(found[1], found[0]), value or "").strip() or None
+            )
+        return RowName(**said)
 
     def _options(self, placed: Placed) -> Json:
         """They stay text, since each has the type of its default."""
@@ -107,7 +131,9 @@ class ExperimentFile:
 
     def _value(self, key: str, place: KeyPath, value: Any) -> Any:
         if key not in _KEYS and not _is_an_option(key):
-            meant = _OTHER_WORDS.get(key) or next(iter(difflib.get_close_matches(key, _KEYS)), None)
+            meant = _OTHER_WORDS.get(key) or next(
+                iter(difflib.get_close_matches(key, [*_KEYS, *RowName.model_fields])), None
+            )
             raise self.yaml.fault(place, "There is no such setting" + (f". The nearest is {meant}" if meant else ""))
         if key in _NOT_OF_A_CELL and place != ("settings", "seed"):
             raise self.yaml.fault(place, _NOT_OF_A_CELL[key])

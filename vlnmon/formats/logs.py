@@ -11,7 +11,7 @@ from vlnmon.formats.json_files import loads
 from vlnmon.formats.lines import read_lines
 from vlnmon.formats.loose import Json, Spelling, typed
 from vlnmon.formats.model_calls import Unpacker
-from vlnmon.formats.records import read_cost, read_record, write_cost, write_record
+from vlnmon.formats.records import read_cost, read_device, read_record, write_cost, write_device, write_record
 from vlnmon.formats.rulers import read_body
 from vlnmon.model import Cost, Metrics, Record, number, plain
 from vlnmon.model import events as e
@@ -33,7 +33,9 @@ _KINDS: dict[str, Spelling[Any]] = {
     "driver_error": Spelling(e.Failure, "error"),
 }
 _STATUS = Spelling(e.ToolStatus, "stop_withheld", "end_reason", steps="steps_taken_total", over="episode_over")
-_SEATING = Spelling(e.Seating, "split", "hashes", "began_at", "earlier_scene_visits", resolution="rgb_resolution")
+_SEATING = Spelling(
+    e.Seating, "split", "hashes", "began_at", "earlier_scene_visits", "step_budget?", resolution="rgb_resolution"
+)
 _START = Spelling(Pose, position="start_position", rotation="start_orientation", distance_to_goal="start_distance")
 _MOVE = Spelling(Pose, "step", "action", "position", "distance_to_goal", "collided", rotation="orientation")
 
@@ -61,7 +63,7 @@ def read_event(line: Json) -> e.Event:
         case "step" | "stop" if "action" in line:
             place = line.get("position") or [], line.get("orientation") or [], number(line.get("distance_to_goal"))
             pose = Pose(*place, line.get("collided"), line.get("step", 0), line["action"])
-            return e.Move(pose, bool(line.get("truncated")), t=t)
+            return e.Move(pose, bool(line.get("truncated")), device=read_device(line), t=t)
         case "result":
             return replace(_read_bill(typed(line.get("result"), dict) or line), t=t)
         case "episode_metrics" | "metrics":
@@ -140,7 +142,7 @@ def _write(event: e.Event) -> tuple[str, e.Fields]:
         case e.Move(pose=pose):
             told = {"action_name": event.name.removeprefix("MOVE_"), "terminated": pose.action == STOP}
             kind = "stop" if pose.action == STOP else "step"
-            return kind, _MOVE.write(pose) | told | {"truncated": event.out_of_steps}
+            return kind, _MOVE.write(pose) | told | {"truncated": event.out_of_steps} | write_device(event.device)
         case e.Bill():
             spent = {"usage": event.usage, **write_cost(event.cost), "turns": event.turns}
             return "result", {"result": {**spent, "error": event.error, "ending": event.ending, **event.extras}}

@@ -4,8 +4,10 @@ import contextlib
 import marshal
 from dataclasses import asdict
 
+from pydantic import ValidationError
+
 from vlnmon.formats.loose import Json, Spelling, fields, typed
-from vlnmon.model import AgentsPart, Cost, Discarded, Fault, PersonsPart, Price, Record, Tokens, Totals
+from vlnmon.model import AgentsPart, Cost, Device, Discarded, Fault, PersonsPart, Price, Record, Tokens, Totals
 from vlnmon.model.metrics import four_places, number
 
 _CACHED = "cached_input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"
@@ -24,7 +26,10 @@ _AGENT = Spelling(
     turns="num_turns",
     figures="self_reported?",
 )
-_PERSON = Spelling(PersonsPart, "tested", "tested_at", "earlier_scene_visits", resolution="rgb_resolution")
+_PERSON = Spelling(
+    PersonsPart, "tested", "tested_at", "earlier_scene_visits", "step_budget?", resolution="rgb_resolution"
+)
+_DEVICE = Spelling(Device, "input", "frame_px", "delay_ms")
 _FAULT = Spelling(Fault, "error", "detail", "cure", "retry_at")
 _DISCARDED = Spelling(Discarded, "index", "attempt", "ending", "detail?", "metrics?")
 
@@ -35,7 +40,8 @@ def read_record(stored: Json) -> Record:
     known = {"metrics": stored.get("metrics"), "replaces": stored.get("replaces"), "fault": fault}
     known |= {"stored": marshal.dumps(stored)}  # a quarter of its size as objects
     if not agent and ("tested" in stored or "num_steps" in stored):
-        return _PERSONS.read(stored, person=_PERSON.read(stored, tested=bool(stored.get("tested"))), **known)
+        person = _PERSON.read(stored, tested=bool(stored.get("tested")), device=read_device(stored))
+        return _PERSONS.read(stored, person=person, **known)
     turns = agent.get("num_turns", agent.get("num_llm_calls"))
     part = _AGENT.read(agent, model=agent.get("model") or None, turns=turns, tool_calls=fields(agent.get("tool_calls")))
     walked = {"steps": agent.get("env_steps"), "called_stop": agent.get("called_stop")}
@@ -46,11 +52,22 @@ def write_record(record: Record) -> Json:
     if record.stored:
         return fields(marshal.loads(record.stored))
     if record.person:
-        return _PERSONS.write(record) | _PERSON.write(record.person) | {"num_actions": record.steps}
+        person = _PERSON.write(record.person) | write_device(record.person.device)
+        return _PERSONS.write(record) | person | {"num_actions": record.steps}
     agent = _AGENT.write(record.agent) | {"env_steps": record.steps, "called_stop": record.called_stop}
     agent |= {**write_cost(record.cost, "total_cost_usd"), **record.agent.extras}
     replaces = {} if record.replaces is None else {"replaces": record.replaces}
     return _AGENTS.write(record) | replaces | {"agent": agent} | (_FAULT.write(record.fault) if record.fault else {})
+
+
+def read_device(stored: Json) -> Device | None:
+    with contextlib.suppress(ValidationError):
+        return _DEVICE.read(stored["device"]) if isinstance(stored.get("device"), dict) else None
+    return None
+
+
+def write_device(device: Device | None) -> Json:
+    return {"device": _DEVICE.write(device)} if device else {}
 
 
 def read_cost(stored: Json) -> Cost:

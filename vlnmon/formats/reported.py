@@ -6,7 +6,7 @@ from pydantic import BaseModel, TypeAdapter
 
 from vlnmon.formats.json_files import read_json, write_json
 from vlnmon.formats.loose import require_known_format, strictly
-from vlnmon.model import FORMAT
+from vlnmon.model import FORMAT, RowName
 
 
 class Reported(BaseModel, frozen=True):
@@ -16,6 +16,7 @@ class Reported(BaseModel, frozen=True):
     means: dict[str, float]
     """Rates are from 0 to 1."""
     sds: dict[str, float] = {}
+    row: RowName = RowName()
 
 
 _ROWS = TypeAdapter(list[Reported])

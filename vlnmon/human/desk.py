@@ -6,13 +6,15 @@ from pathlib import Path
 from bridges.body import Body
 from bridges.errors import Conflict, Problem
 from bridges.splits import RULER_HASHES, SPLIT, Split
+from bridges.tools.conditions import Terms
 from vlnmon.human.logbook import Logbook
 from vlnmon.human.recording import SeatedWalk
+from vlnmon.human.recruiting import LEFT, note_presence
 from vlnmon.human.seat import Seat
 from vlnmon.human.seats import SEATS
 from vlnmon.human.study import hashes_of, study_of
 from vlnmon.installed import default_split, find_split
-from vlnmon.model import Hashes
+from vlnmon.model import Device, Hashes
 from vlnmon.parts.by_name import body_for
 
 
@@ -32,8 +34,21 @@ class Desk:
 
     @property
     def blind(self) -> bool:
-        """A participant sees no score until the end."""
-        return self.due is not None
+        """A participant sees no score until the end, and one who came by a public link never does."""
+        return bool(self.study and self.study.places) or self.due is not None
+
+    @property
+    def bar(self) -> str | None:
+        """Why this participant may not walk, if they may not."""
+        if not (self.study and self.participant):
+            return None
+        if left := self.study.member(self.participant).left:
+            return LEFT[left]
+        return "Please read the consent form first." if self.must_agree else None
+
+    @property
+    def must_agree(self) -> bool:
+        return bool(self.study and self.study.consent and self.participant not in self.study.members)
 
     def logbook(self, split: str | None = None) -> Logbook:
         if split is None:
@@ -41,6 +56,8 @@ class Desk:
         return Logbook(split, self.participant)
 
     def start(self, split: str | None = None, body: str | None = None) -> Seat:
+        if self._must_wait():
+            return self.seat
         if self.study and split is None:
             split = (self.due or [self.study.split])[0]
         name = self.logbook(split).split
@@ -54,7 +71,21 @@ class Desk:
         if changed := next((key for key, value in hashes.items() if now.get(key) != value), None):
             what = f"split {name}" if changed in RULER_HASHES else changed
             raise Conflict(f"The {what} has changed since the study was set up. Put it back.")
-        return SEATS.start(self.participant, found, self.body_on(found, body))
+        robot = self.body_on(found, body)
+        return SEATS.start(
+            self.participant, found, self.study.terms if self.study else Terms(robot.frame[0], body=robot)
+        )
+
+    def _must_wait(self) -> bool:
+        """Asked first, since those in the queue ask often, and a start hashes the scenes."""
+        if why := self.bar:
+            raise Conflict(why)
+        if not (self.study and self.study.places and self.participant):
+            return False
+        if self.due is None:
+            raise Conflict("You have walked all your routes.")
+        note_presence(self.participant)
+        return bool(SEATS.wait(self.participant))
 
     def body_on(self, split: Split, asked: str | None = None) -> Body:
         """The study's, else the one asked for, else that of this seat's walks, else the split's."""
@@ -69,15 +100,24 @@ class Desk:
     def load(self, index: int, resolution: int | None = None, resume: bool = False) -> SeatedWalk:
         """In a study an open walk always goes on, so leaving it is no way to a second try."""
         seat = self.seat
+        if why := self.bar:
+            raise Conflict(why)
         if self.study and seat.split and self.participant:
             if (seat.split.name, index) != self.due:
                 rule = "They practise first, and each is walked once."
                 raise Conflict(f"Episode {index} is not this participant's next one. {rule}")
             if seat.body != self.study.body:
                 raise Conflict("This seat was started with another body than the study's. Start it again.")
-            if resolution not in (None, seat.body.frame[0]):
-                raise Conflict(f"A study is walked at {seat.body.frame[0]} px, as the agents see it.")
+            if resolution not in (None, seat.terms.resolution):
+                raise Conflict(f"A study is walked at {seat.terms.resolution} px, as the agents see it.")
         return seat.load(index, resolution, resume or self.study is not None)
+
+    def stop(self, seen: str | None, answer: str | None, device: Device | None) -> SeatedWalk:
+        """After their last walk, a public link's participant makes room for the next."""
+        walk = self.seat.stop(seen, answer, device)
+        if self.study and self.study.places and self.due is None:
+            self.seat.end()
+        return walk
 
     def go_on(self, split: str | None = None, skip: bool = False, body: str | None = None) -> None:
         """Start the seat if need be. Stay with an open walk, unless it is skipped; else load the next untested one."""

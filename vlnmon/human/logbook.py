@@ -151,6 +151,12 @@ class Logbook:
         found = {index: _record(folder, index) for index, folder in sorted(self.first_logs().items())}
         return {index: record for index, record in found.items() if record}
 
+    def tries(self, index: int) -> list[Record]:
+        """Each attempt at the episode that was walked to its end."""
+        kept = (self.folder.attempt(*each) for each in kept_attempts(self.folder, index))
+        records = (closing_record(folder.log(index)) for folder in (*kept, self.folder))
+        return [record for record in records if record and record.person and record.person.tested]
+
     def is_open(self, index: int) -> bool:
         """The episode has a log that has not been scored."""
         log = self.folder.log(index)

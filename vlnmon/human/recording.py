@@ -5,7 +5,7 @@ import secrets
 import time
 from dataclasses import replace
 
-from bridges.body import OUT_OF_STEPS, RESOLUTION, STOP_CALLED
+from bridges.body import OUT_OF_STEPS, RESOLUTION, STEP_BUDGET, STOP_CALLED
 from bridges.errors import Conflict
 from bridges.host.client import HostClient
 from bridges.splits import Split
@@ -13,7 +13,7 @@ from bridges.tools.conditions import Terms
 from bridges.worlds.registry import floor_hashes
 from vlnmon.formats import append_line, read_events, read_lines, write_event
 from vlnmon.human.logbook import Logbook
-from vlnmon.model import Metrics, PersonsPart, Record
+from vlnmon.model import Device, Metrics, PersonsPart, Record
 from vlnmon.model.events import Closing, Event, Move, Opening, Seating
 
 END_REASONS = {STOP_CALLED: "stop", OUT_OF_STEPS: "budget"}
@@ -25,7 +25,7 @@ class SeatedWalk:
 
     def __init__(self, host: HostClient, index: int, terms: Terms, actions: list[int]) -> None:
         self._placement = host.place(index, terms)
-        self.body, self.resolution = terms.body, terms.resolution
+        self.body, self.resolution, self.step_budget = terms.body, terms.resolution, terms.step_budget
         self.id = secrets.token_hex(4)
         self.episode = self._placement.episode
         self.pose = self._placement.start
@@ -46,7 +46,7 @@ class SeatedWalk:
         """Names the frame that the person should be looking at."""
         return f"{self.id}.{self.steps}"
 
-    def act(self, action: int) -> None:
+    def act(self, action: int, device: Device | None = None) -> None:
         self._move([action])
 
     def finish(self) -> None:
@@ -87,17 +87,19 @@ class RecordedWalk(SeatedWalk):
             if index not in logbook.latest:
                 self._begin()
 
-    def act(self, action: int) -> None:
+    def act(self, action: int, device: Device | None = None) -> None:
         if not self._opening:
             self._begin()
         super().act(action)
         name = self._split.task.actions_of(self.body)[action].name
-        self._write(Move(self.pose, self.end_reason == END_REASONS[OUT_OF_STEPS], name))
+        self._write(Move(self.pose, self.end_reason == END_REASONS[OUT_OF_STEPS], name, device))
 
     def finish(self) -> None:
         assert self._opening
         metrics = Metrics.of(self._placement.host.evaluate().metrics)
         visits = self._opening.seating.earlier_scene_visits if self._opening.seating else None
+        reports = [event.device for event in read_events(self._log) if isinstance(event, Move) and event.device]
+        how = self.resolution, visits, self._unusual_budget, Device.typical(reports)
         record = Record.of(
             self.episode,
             metrics,
@@ -107,18 +109,22 @@ class RecordedWalk(SeatedWalk):
             seconds=round(time.monotonic() - self._began, 1),
             attempt=self._opening.attempt,
             flags=self._placement.flags,
-            person=PersonsPart(self.end_reason is not None, time.time(), self.resolution, visits),
+            person=PersonsPart(self.end_reason is not None, time.time(), *how),
         )
         self._write(Closing(metrics, record))
         self._logbook.save(self._split, self.body)
         self.metrics = metrics
+
+    @property
+    def _unusual_budget(self) -> int | None:
+        return None if self.step_budget == STEP_BUDGET else self.step_budget
 
     def _begin(self) -> None:
         self._logbook.folder.path.mkdir(parents=True, exist_ok=True)
         visits = self._logbook.visits(self.episode.scene_id)
         split = self._split
         ruler = split.name, split.hashes | self._scene, self.resolution
-        seating = Seating(self._placement.start, *ruler, time.time(), visits, self.body)
+        seating = Seating(self._placement.start, *ruler, time.time(), visits, self.body, self._unusual_budget)
         opening = replace(Opening.of(self.episode, self._logbook.set_aside(self.episode.index)), seating=seating, t=0.0)
         self._write(opening)
         self._opening = opening

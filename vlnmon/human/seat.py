@@ -4,11 +4,12 @@ import contextlib
 import threading
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
 from bridges.actions import STOP, Action
-from bridges.body import R2R, Body
+from bridges.body import Body
 from bridges.errors import Conflict, Problem
 from bridges.host.client import HostLost
 from bridges.host.process import HostProcess
@@ -20,7 +21,7 @@ from vlnmon.hosts import env_host
 from vlnmon.human import archive
 from vlnmon.human.logbook import Logbook, home
 from vlnmon.human.recording import RecordedWalk, SeatedWalk
-from vlnmon.model import RunSettings, check_limit
+from vlnmon.model import Device, RunSettings, check_limit
 from vlnmon.runs.checks import require_ready
 from vlnmon.store.liveness import lock_file
 
@@ -34,7 +35,7 @@ class Seat:
     def __init__(self, participant: str | None) -> None:
         self.participant = participant
         self.split: Split | None = None
-        self.body = R2R
+        self.terms = Terms()
         self.task = R2R_CE
         self.walk: SeatedWalk | None = None
         self.archived_to: Path | None = None
@@ -53,6 +54,10 @@ class Seat:
         host = self._host
         died = self._state[0] == "ready" and host is not None and not host.pid
         return ("error", f"The env host died. {self._way_on}") if died else self._state
+
+    @property
+    def body(self) -> Body:
+        return self.terms.body
 
     @property
     def _way_on(self) -> str:
@@ -81,24 +86,24 @@ class Seat:
         """Its page is still open."""
         self.last_watched = time.monotonic()
 
-    def start(self, split: Split, body: Body, recorded: bool = True, first_episode: int = 0) -> None:
+    def start(self, split: Split, terms: Terms, recorded: bool = True, first_episode: int = 0) -> None:
         """Reuse a healthy host, and go on with the walk that was under way. A failure becomes the state."""
         with self._lock:
             self.last_used = time.monotonic()
-            is_the_same = self.split == split and (self.split.hashes, self.body) == (split.hashes, body)
+            is_the_same = self.split == split and (self.split.hashes, self.terms) == (split.hashes, terms)
             if self.state[0] == "ready" and is_the_same:
                 return
             self.end("starting")
             self.split, self.recorded, last = split, recorded, None
-            self.body = body
+            self.terms = terms
             try:
                 require_ready(split, [], writes=recorded)
                 self.task = split.task
                 if recorded:
                     self._claim = self._claim_on(self.logbook)
-                    self.logbook.mend(split, body)
+                    self.logbook.mend(split, terms.body)
                     last = self.logbook.last_open()
-                self._host = env_host(split, Terms(body.frame[0], body=body), [last or first_episode])
+                self._host = env_host(split, terms, [last or first_episode])
                 self._host.start()
                 self._state = "ready", None
             except Exception as error:
@@ -140,7 +145,7 @@ class Seat:
                 check_limit("rgb_resolution", resolution)
             except Problem as problem:
                 raise Conflict(str(problem)) from None
-            resolution = resolution or self.body.frame[0]
+            resolution = resolution or self.terms.resolution
             walk = self._place(index, resolution)
             if walk.steps and not resume:
                 if walk.metrics is None:
@@ -158,7 +163,7 @@ class Seat:
             self.walk = walk
             return walk
 
-    def step(self, action: int, seen: str | None = None) -> SeatedWalk:
+    def step(self, action: int, seen: str | None = None, device: Device | None = None) -> SeatedWalk:
         with self._in_use():
             if action not in (moves := {each.number: each.word for each in self.moves}):
                 named = ", ".join(f"{number} ({word})" for number, word in moves.items())
@@ -166,15 +171,15 @@ class Seat:
             walk = self._walk(seen)
             if walk.end_reason:
                 raise Conflict("The episode is over.")
-            walk.act(action)
+            walk.act(action, device)
             return walk
 
-    def stop(self, seen: str | None = None, answer: str | None = None) -> SeatedWalk:
+    def stop(self, seen: str | None = None, answer: str | None = None, device: Device | None = None) -> SeatedWalk:
         """Issue STOP or the answer, have the env score the walk, and save it. A second call changes nothing."""
         with self._in_use():
             walk = self._walk(None if self.walk and self.walk.end_reason else seen)
             if not walk.end_reason:
-                walk.act(self._ending(walk, answer))
+                walk.act(self._ending(walk, answer), device)
             if walk.metrics is None:
                 self._finish(walk)
             return walk
@@ -205,7 +210,9 @@ class Seat:
         assert self._host and self.split
         require_ready(self.split, [index])
         self.archived_to = self.walk = None
-        self.walk = RecordedWalk(self._host.client, index, Terms(resolution, body=self.body), self.split, self.logbook)
+        self.walk = RecordedWalk(
+            self._host.client, index, replace(self.terms, resolution=resolution), self.split, self.logbook
+        )
         if self.walk.called_stop:  # cut off between STOP and its score
             self._finish(self.walk)
         return self.walk

@@ -2,32 +2,51 @@
 
 import contextlib
 import difflib
-import random
-import time
-from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, PositiveFloat, PositiveInt, ValidationError
 
-from bridges.body import R2R, Body
-from bridges.errors import Problem
+from bridges.body import R2R, STEP_BUDGET, Body
+from bridges.errors import NotFound, Problem
 from bridges.splits import Split
-from bridges.worlds.demo import PRACTICE, PRACTICE_NAMES, PRACTICES
+from bridges.tools.conditions import Terms
+from bridges.worlds.demo import PRACTICE
 from bridges.worlds.registry import floor_hashes
-from vlnmon.formats import Json, read_json, write_json, writing_to
+from vlnmon.formats import by_file, read_json, write_json, writing_to
 from vlnmon.formats.loose import require_known_format
 from vlnmon.human.logbook import Logbook, home
-from vlnmon.human.seats import SEATS
-from vlnmon.installed import find_split
-from vlnmon.model import Hashes
+from vlnmon.model import FORMAT, Hashes, RowName
 from vlnmon.model.names import STUDY
-from vlnmon.parts.by_name import body_for
-from vlnmon.runs.checks import require_ready
 from vlnmon.store import STUDIES, check_name, inside
+from vlnmon.store.liveness import one_writer_at_a_time
 
-MAX_PARTICIPANTS = 1000
 PRACTICE_EPISODE = 0
+
+
+class Completion(BaseModel, frozen=True, extra="forbid"):
+    code: str = Field(min_length=1, max_length=200)
+    url: str | None = Field(None, pattern=r"^https?://\S+$")
+    """With `{code}` where the code goes."""
+
+
+class Exclusions(BaseModel, frozen=True, extra="forbid"):
+    failed_practice: bool = False
+    fewer_walks_than: PositiveInt | None = None
+    faster_than_sec: PositiveFloat | None = None
+    """For a person's median walk."""
+
+
+class Member(BaseModel, frozen=True):
+    """A participant who has agreed, or left."""
+
+    place: int | None = None
+    agreed_at: float | None = None
+    consent_hash: str | None = None
+    left: Literal["withdrew", "lapsed"] | None = None
+    practised: bool | None = None
+    """Set in a bundle, which holds no practice walks."""
 
 
 class Study(BaseModel):
@@ -40,10 +59,46 @@ class Study(BaseModel):
     created_at: float
     assigned: dict[str, list[int]]
     practice: str = PRACTICE.name
+    practice_tries: int = 1
+    protocol: str | None = None
+    rgb_resolution: int | None = None
+    step_budget: int = STEP_BUDGET
+    measures: list[str] = []
+    """Those that its protocol shows."""
+    language: str | None = None
+    places: list[list[int]] = []
+    """If anyone can join: the episodes of each place. They are assigned to whoever takes it."""
+    idle_minutes: float = 0
+    closed: bool = False
+    consent: str | None = None
+    completion: Completion | None = None
+    exclude: Exclusions = Exclusions()
+    scripted: bool = False
+    row: RowName = RowName()
+    members: dict[str, Member] = {}
 
     @property
     def full_name(self) -> str:
         return f"{STUDY}/{self.name}"
+
+    @property
+    def terms(self) -> Terms:
+        return Terms(self.rgb_resolution or self.body.frame[0], self.step_budget, self.body)
+
+    @property
+    def withdrawn(self) -> list[str]:
+        return [name for name, member in self.members.items() if member.left == "withdrew"]
+
+    def member(self, participant: str) -> Member:
+        return self.members.get(participant, Member())
+
+    def practised(self, participant: str) -> bool | None:
+        """Whether they reached the practice's goal. None while they have a try left."""
+        if (known := self.member(participant).practised) is not None:
+            return known
+        tries = Logbook(self.practice, participant).tries(PRACTICE_EPISODE)
+        passed = any(record.passed for record in tries)
+        return passed if passed or len(tries) >= self.practice_tries else None
 
     def left(self, participant: str) -> list[int]:
         done = Logbook(self.split, participant).tested()
@@ -51,21 +106,9 @@ class Study(BaseModel):
 
     def next_for(self, participant: str) -> tuple[str, int] | None:
         """The split and episode to walk now; None at the end."""
-        if not Logbook(self.practice, participant).tested():
+        if self.practised(participant) is None:
             return self.practice, PRACTICE_EPISODE
         return next(((self.split, index) for index in self.left(participant)), None)
-
-
-def assign(participants: list[str], each: int, count: int, seed: int) -> dict[str, list[int]]:
-    """Everybody gets the episodes that have been given out least, so no two counts differ by more than one."""
-    dice = random.Random(seed)
-    given = Counter[int]()
-    assigned = {}
-    for participant in participants:
-        chosen = sorted(dice.sample(range(count), count), key=given.__getitem__)[:each]
-        assigned[participant] = dice.sample(chosen, each)
-        given.update(chosen)
-    return assigned
 
 
 def hashes_of(split: Split) -> Hashes:
@@ -76,45 +119,31 @@ def study_path(name: str) -> Path:
     return inside(home() / STUDIES / f"{check_name(name, 'study')}.json")
 
 
-def create_study(
-    name: str, split_name: str, participants: list[str], each: int, seed: int, body: str | None = None
-) -> Study:
-    split = find_split(split_name)
-    path = study_path(name)
-    if path.exists():
-        raise Problem(f"A study named {name!r} exists: choose another name.")
-    if split.name in PRACTICE_NAMES:
-        raise Problem("Participants practise on that split: choose another.")
-    if not 1 <= each <= len(split.episodes):
-        raise Problem(f"Each participant can have from 1 to {len(split.episodes)} episodes, not {each}.")
-    if not 1 <= len(participants) <= MAX_PARTICIPANTS:
-        raise Problem(f"Give from 1 to {MAX_PARTICIPANTS} participant ids.")
-    taken = {person.lower() for study in studies() for person in study.assigned}
-    for participant in participants:
-        if participant.lower() in taken:  # macOS takes P1 and p1 for one folder
-            raise Problem(f"The id {participant!r} is given twice, or belongs to another study.")
-        if Logbook(split.name, participant).history():
-            raise Problem(f"{participant!r} has walked {split.name} before: choose another id.")
-        taken.add(participant.lower())
-    require_ready(split, range(len(split.episodes)))
-    assigned = assign(participants, each, len(split.episodes), seed)
-    where: Json = {"split": split.name, "world": split.world, "hashes": hashes_of(split)}
-    practice = PRACTICES.get(split.task.name, PRACTICE).name
-    study = Study(
-        name=name,
-        practice=practice,
-        seed=seed,
-        created_at=time.time(),
-        assigned=assigned,
-        body=body_for(split, body),
-        **where,
-    )
-    with writing_to(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        write_json(path, study.model_dump())
-    for participant in participants:
-        SEATS[participant].end("idle")  # a walk that is loaded there is none of the study's
-    return study
+def write_study(study: Study) -> None:
+    with writing_to(path := study_path(study.name)):
+        write_json(path, {"format": FORMAT, **study.model_dump()})
+
+
+@contextlib.contextmanager
+def one_change_at_a_time() -> Iterator[None]:
+    with contextlib.ExitStack() as held:
+        with writing_to(folder := home() / STUDIES):
+            held.enter_context(one_writer_at_a_time(folder))
+        yield
+
+
+@contextlib.contextmanager
+def changing(name: str) -> Iterator[Study]:
+    """A copy of the study as it is now, which is saved unless an error is raised."""
+    with one_change_at_a_time():
+        yield (study := study_named(name).model_copy(deep=True))
+        write_study(study)
+
+
+def study_named(name: str) -> Study:
+    if study := _read(study_path(name.removeprefix(f"{STUDY}/"))):
+        return study
+    raise NotFound(f"There is no study named {name!r}, or its file is damaged.")
 
 
 def studies() -> list[Study]:
@@ -127,12 +156,15 @@ def damaged_studies() -> list[Path]:
 
 
 def _read_all() -> dict[Path, Study | None]:
-    found: dict[Path, Study | None] = dict.fromkeys(inside(home() / STUDIES).glob("*.json"))
-    for path in found:
-        with contextlib.suppress(Problem, ValidationError):
-            require_known_format(stored := read_json(path) or {}, path.name)
-            found[path] = Study.model_validate(stored)
-    return found
+    return {path: _read(path) for path in inside(home() / STUDIES).glob("*.json")}
+
+
+@by_file(256)
+def _read(path: Path) -> Study | None:
+    with contextlib.suppress(Problem, ValidationError):
+        require_known_format(stored := read_json(path) or {}, path.name)
+        return Study.model_validate(stored)
+    return None
 
 
 def study_of(participant: str | None) -> Study | None:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain, combinations
+from statistics import fmean
 from textwrap import shorten
 from typing import Any
 
@@ -18,7 +19,7 @@ from vlnmon.model.matching import files_that_vary, scored_alike, unrecorded_term
 from vlnmon.model.model_names import same_model
 from vlnmon.model.progress import LIVE_STATES
 from vlnmon.model.result import Result
-from vlnmon.model.text import words
+from vlnmon.model.text import counted, words
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ def caveats(result: Result) -> list[Caveat]:
         return of_a_cell(result.name, result.repeats, result.absent)
     if result.shards:
         return [*chain(*map(caveats, result.shards)), *_applying(OF_SHARDS, result.name, result.shards)]
-    own = [*result.measure_faults, *_flags(result)]
+    own = [*result.measure_faults, *_flags(result), *_of_recruitment(result)]
     return [*_applying(OF_A_RUN, result.name, result), *(Caveat(result.name, text) for text in own)]
 
 
@@ -157,6 +158,20 @@ def _flags(result: Result) -> list[str]:
     return [f"Flagged '{words(flag)}', and scored all the same: episode {where}." for flag, where in listed.items()]
 
 
+def _of_recruitment(result: Result) -> list[str]:
+    if not (people := result.recruitment):
+        return []
+    stages = "".join(f", {count} {why}" for why, count in people.left_out.items())
+    said = [f"Of {counted(people.agreed, 'participant')}{stages}; the figures are of {people.kept}."]
+    if excluded := [each.score for each in people.excluded if each.score]:
+        rates = (
+            f"{100 * fmean(each.passed for each in own):.1f}% over {counted(len(own), 'walk')}" if own else "unknown"
+            for own in ([*result.scored, *excluded], result.scored)
+        )
+        said.append("{} is {} before the exclusions, and {} after.".format(result.origin.task.success.heading, *rates))
+    return said
+
+
 _FEWER_FRAMES = (
     "With mini-swe, --extra keep_frames=N sends only the last N frames, and num_ctx=N gives Ollama more room."
 )
@@ -177,7 +192,9 @@ OF_A_RUN: dict[str, Callable[[Result], object]] = {
     "It kept a memory through each {}, so its episodes are not independent.": lambda run: run.origin.method.memory,
     "It began with the memory of {}.": lambda run: run.origin.settings.memory_from,
     "Its method was told how it did after each episode.": lambda run: run.origin.method.has_feedback,
-    "It is scripted: no model played it.": lambda run: run.origin.scripted,
+    "It is scripted: no {} played it.": lambda run: (
+        run.origin.scripted and ("person" if run.origin.by_people else "model")
+    ),
     _LAST_TRIES: lambda run: run.origin.by_people and any(record.attempt is None for record in run.scored),
     "{} of its episodes were played more than once; {} counts.": _retried,
     "It is unfinished. {}": _how_far,

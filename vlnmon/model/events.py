@@ -8,7 +8,7 @@ from bridges.body import R2R, Body, Pose
 from bridges.episodes import Episode
 from vlnmon.model.cost import Cost
 from vlnmon.model.metrics import Metrics, Number
-from vlnmon.model.record import Record
+from vlnmon.model.record import Device, Record
 from vlnmon.model.text import Text
 
 Fields = Mapping[str, Any]
@@ -36,6 +36,7 @@ class Seating(_Frozen):
     began_at: Number = None
     earlier_scene_visits: int | None = None
     body: Body = R2R
+    step_budget: int | None = None
 
 
 class Opening(_Timed):
@@ -176,6 +177,7 @@ class Move(_Timed):
     out_of_steps: bool = False
     name: str = ""
     """Its action's."""
+    device: Device | None = None
 
 
 class Notice(_Timed):

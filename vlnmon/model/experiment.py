@@ -1,12 +1,25 @@
 """An experiment as it is stored: its cells, and the runs that each of them is."""
 
 from collections.abc import Sequence
+from typing import Annotated
 
-from pydantic import BaseModel, PositiveInt
+from pydantic import BaseModel, PositiveInt, StringConstraints
 
 from vlnmon.model import names
 
 PREFIX = f"{names.EXPERIMENT}/"
+_KEY = r"[0-9_:./+-]*[A-Za-z][A-Za-z0-9_:./+-]*"
+CITE_KEYS = rf"{_KEY}(, ?{_KEY})*"
+"""They go into LaTeX as they are."""
+
+
+class RowName(BaseModel, frozen=True):
+    """How a paper's table shows a result. It is no part of the result's identity."""
+
+    label: str | None = None
+    group: str | None = None
+    cite: Annotated[str, StringConstraints(pattern=f"^{CITE_KEYS}$")] | None = None
+    """BibTeX keys, with commas between them."""
 
 
 class Cell(BaseModel, frozen=True):
@@ -16,6 +29,7 @@ class Cell(BaseModel, frozen=True):
     """`source/name` of each repeat. It keeps those of repeats that the file no longer asks for."""
     episodes: int | None = None
     """How many each repeat is asked for. Format 1 does not say."""
+    row: RowName = RowName()
 
     @property
     def label(self) -> str:

@@ -71,7 +71,7 @@ class Origin:
     program: str = ""
     """The one that played it, unless it is our own."""
     scripted: bool = False
-    """That program played it against a script, in place of the model that it names."""
+    """A script stood in for the model that it names, or for the people."""
     citation: str | None = None
     """Of figures that a paper reports."""
 
@@ -100,6 +100,11 @@ class Origin:
     @property
     def by_people(self) -> bool:
         return self.kind in ("person", "study")
+
+    @property
+    def walkers(self) -> str:
+        """Of a result by people."""
+        return "scripted walks" if self.scripted else "people"
 
     @property
     def by_a_harness(self) -> bool:

@@ -1,12 +1,12 @@
 """How one attempt at an episode went, an agent's or a person's, and the totals of many."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
-from statistics import fmean
-from typing import Any
+from statistics import fmean, median_low, mode
+from typing import Annotated, Any, Literal
 
-from pydantic import SkipValidation
+from pydantic import Field, SkipValidation
 
 from bridges.episodes import Episode
 from bridges.tasks.r2r_ce import STEPS, SUCCESS
@@ -34,12 +34,34 @@ class AgentsPart:
 
 
 @dataclass(frozen=True, slots=True)
+class Device:
+    """What could bias a person's walk, as their browser reports it."""
+
+    input: Literal["keys", "touch", "mouse"]
+    frame_px: Annotated[int, Field(ge=0, le=100_000)]
+    """The frame's width on the screen, in CSS pixels."""
+    delay_ms: Annotated[int, Field(ge=0, le=3_600_000)] | None = None
+    """From a press to its frame. A press reports that of the one before."""
+
+    @classmethod
+    def typical(cls, reports: Sequence["Device"]) -> "Device | None":
+        if not reports:
+            return None
+        delays = [each.delay_ms for each in reports if each.delay_ms is not None]
+        width = median_low(each.frame_px for each in reports)
+        return cls(mode(each.input for each in reports), width, median_low(delays) if delays else None)
+
+
+@dataclass(frozen=True, slots=True)
 class PersonsPart:
     tested: bool = True
     """They walked it to its end, and did not abandon it."""
     tested_at: float = 0
     resolution: int | None = None
     earlier_scene_visits: int | None = None
+    step_budget: int | None = None
+    """None for the usual one."""
+    device: Device | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,6 @@
 """A run, a person, a study, joined shards, a cell of repeats and an import, as one kind of thing."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,6 +10,7 @@ from bridges.errors import NotFound
 from bridges.tasks.task import Measure
 from vlnmon.model.cost import Spend
 from vlnmon.model.endings import Ending
+from vlnmon.model.experiment import RowName
 from vlnmon.model.identity import Identity, identity_of
 from vlnmon.model.metrics import Metrics
 from vlnmon.model.origin import Origin
@@ -73,6 +74,21 @@ class Retests:
         return cls(usd=sum(part.retests.usd for part in parts))
 
 
+@dataclass(frozen=True)
+class Recruitment:
+    """How many people a study had at each stage."""
+
+    agreed: int
+    left_out: dict[str, int]
+    """By the reason, in the order in which those apply."""
+    excluded: list[Played]
+    """The walks that its rules leave out. Those of a person who withdrew are deleted."""
+
+    @property
+    def kept(self) -> int:
+        return self.agreed - sum(self.left_out.values())
+
+
 @dataclass(frozen=True, eq=False)
 class Result:
     name: str
@@ -101,6 +117,10 @@ class Result:
     labs_measures: tuple[Measure, ...] = ()
     """Those of `vlnmon.yaml`, whose values have been added to its records."""
     measure_faults: tuple[str, ...] = ()
+    recruitment: Recruitment | None = None
+    excluded_for: str | None = None
+    """Of a study's participant: the rule that leaves them out."""
+    row: RowName = RowName()
 
     @property
     def measures(self) -> tuple[Measure, ...]:
@@ -138,12 +158,17 @@ class Result:
     def identity(self) -> Identity:
         return identity_of(self.origin, self.answered_by)
 
+    @property
+    def placed(self) -> Iterator[tuple[int, Played]]:
+        """Each with the index under which it is paired."""
+        return ((self.places[each.index] if self.places else each.index, each) for each in self.played)
+
     @cached_property
     def by_index(self) -> dict[int, Played]:
         """The first of each episode."""
         found: dict[int, Played] = {}
-        for each in self.played:
-            found.setdefault(self.places[each.index] if self.places else each.index, each)
+        for index, each in self.placed:
+            found.setdefault(index, each)
         return found
 
     @cached_property

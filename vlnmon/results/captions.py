@@ -36,7 +36,7 @@ def tags(result: Result) -> list[str]:
     applies = {
         "Baseline, no model": origin.kind == "baseline",
         "As reported" if origin.citation else "Imported paths": origin.kind == "predictions",
-        "People, first attempts": origin.by_people,
+        f"{origin.walkers.capitalize()}, first attempts": origin.by_people,
         f"{plain(origin.world).capitalize()} world": origin.world not in (None, HABITAT.name),
         "Demo houses": origin.world == HABITAT.name and not in_real_scenes(origin),
     }

@@ -1,20 +1,19 @@
 """Every export of a result, by the suffix of its file."""
 
-import tempfile
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 
-from bridges.errors import Conflict, NotFound, Problem
+from bridges.errors import Conflict, Problem
 from vlnmon.foreign.predictions import write_predictions, write_rxrs
 from vlnmon.formats import to_csv
 from vlnmon.model import Played, Result, format_episodes
 from vlnmon.results.episodes.moves import cut_poses
 from vlnmon.results.episodes.replay import split_of
 from vlnmon.results.episodes.rows import episode_rows
-from vlnmon.results.player.floor_map import NO_MAP, WalkMap
+from vlnmon.results.figure.files import VIDEO, drawn
 from vlnmon.store import Trace
 
-OF_EPISODE = {"pdf": "Log as PDF", "html": "Log as HTML", "mp4": "Video", "svg": "Map as SVG"}
+LOGS = {"pdf": "Log as PDF", "html": "Log as HTML"}
+OF_EPISODE = (*LOGS, VIDEO, "svg")
 OF_RUN = {"html": "Run report", "csv": "Episodes as CSV", "json": "VLN-CE predictions", "jsonl": "RxR predictions"}
 
 
@@ -39,8 +38,6 @@ def _of_all(result: Result, suffix: str) -> Iterable[str]:
 
 
 def _of_episode(result: Result, played: Played, suffix: str) -> bytes:
-    if suffix in ("svg", "mp4") and (cut := cut_poses(played)):
-        raise Problem(f"{cut}, so the path is not whole.")
     if suffix == "pdf":
         from vlnmon.results.log.pdf import log_pdf
 
@@ -49,17 +46,7 @@ def _of_episode(result: Result, played: Played, suffix: str) -> bytes:
         from vlnmon.results.report.pages import log_html
 
         return log_html(result, played).encode()
-    if suffix == "svg":
-        from vlnmon.results.player.drawing import to_svg
-
-        if (walk := WalkMap.of(played)) is None:
-            raise NotFound(NO_MAP)
-        return to_svg(walk.at()).encode()
-    from vlnmon.results.player.video import write_video
-
-    with tempfile.TemporaryDirectory() as scratch:
-        write_video(result, played, video := Path(scratch) / "walk.mp4")
-        return video.read_bytes()
+    return drawn([result], played.index, suffix)
 
 
 def _predictions(result: Result, as_rxrs: bool) -> Iterator[str]:

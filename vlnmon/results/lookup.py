@@ -28,9 +28,11 @@ Source = RunFolder | Logbook | Study | Result
 
 
 def people() -> dict[str, Source]:
-    """Practice is no result."""
-    seats = {logbook.name: logbook for logbook in all_logbooks() if logbook.split not in PRACTICE_NAMES}
-    return {**{study.full_name: study for study in studies()}, **seats}
+    """Practice is no result, and nor is anything of a person who withdrew."""
+    known = studies()
+    gone = {person for study in known for person in study.withdrawn}
+    seats = (each for each in all_logbooks() if each.split not in PRACTICE_NAMES and each.participant not in gone)
+    return {**{study.full_name: study for study in known}, **{logbook.name: logbook for logbook in seats}}
 
 
 def everything() -> dict[str, Source]:

@@ -56,7 +56,11 @@ def measured(result: Result) -> Result:
         return result
     if result.repeats:
         runs = list(map(measured, result.repeats))
-        return result if runs == list(result.repeats) else pooled(result.name, runs, result.absent)
+        return (
+            result
+            if runs == list(result.repeats)
+            else replace(pooled(result.name, runs, result.absent), row=result.row)
+        )
     return _with_its_figures(_with_labs_measures(result))
 
 

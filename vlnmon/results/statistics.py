@@ -5,12 +5,13 @@ import warnings
 from statistics import NormalDist, fmean
 
 LEVEL = 0.95
+NORMAL = NormalDist().inv_cdf((1 + LEVEL) / 2)
 DRAWS = 10_000
 
 
-def wilson(successes: int, count: int) -> list[float]:
+def wilson(successes: float, count: float, quantile: float = NORMAL) -> list[float]:
     """In closed form, since every Board has it, and importing scipy takes longer than reading 500 runs."""
-    squared = NormalDist().inv_cdf((1 + LEVEL) / 2) ** 2
+    squared = quantile**2
     half = math.sqrt(squared * (successes * (count - successes) / count + squared / 4))
     return [min(1.0, max(0.0, (successes + squared / 2 + end) / (count + squared))) for end in (-half, half)]
 

@@ -128,12 +128,7 @@ def _indices_of(ids: tuple[str, ...], split: Split) -> list[int]:
 
 def _in_language(spec: RunSettings, split: Split) -> list[int]:
     """Of the episodes that were asked for; if none were, the first ten."""
-    wanted = str(spec.language).lower().replace("_", "-").replace(",", " ").split()
-    meant = {each: [own for own in split.languages if each in (own.lower(), own[:2])] for each in wanted or [""]}
-    if unknown := [each for each, found in meant.items() if not found]:
-        has = ", ".join(split.languages) or "none: only RxR-CE's do"
-        raise Problem(f"{split.name} has no episodes in the language {unknown[0]!r}. It has {has}.")
-    spoken = [each.index for each in split.episodes if any(each.language in found for found in meant.values())]
+    spoken = split.in_language(str(spec.language))
     if spec.recorded("episodes") is None:
         return spoken[:10]
     if not (both := sorted(set(spoken) & set(parse_episodes(spec.episodes, len(split.episodes))))):

@@ -1,7 +1,5 @@
 """A run that keeps a protocol: its settings are filled in from that, and what contradicts it is refused."""
 
-from dataclasses import replace
-
 from bridges.body import Body
 from bridges.errors import Problem
 from bridges.tasks import TASKS
@@ -66,15 +64,11 @@ def require_kept(spec: RunSettings, method: Method | None, task: Task) -> None:
 
 
 def with_its_measures(spec: RunSettings, task: Task) -> Task:
-    """All are still scored, and `success` is always shown, since intervals and tests are of that."""
-    if not (shown := protocol_named(spec.protocol).measures if spec.protocol else []):
-        return task
-    by_name = {each.name: replace(each, listed=each.name in shown or each == task.success) for each in task.measures}
-    if unknown := [name for name in shown if name not in by_name]:
-        raise Problem(f"The protocol {spec.protocol} names {unknown[0]}, and {task.title} has {', '.join(by_name)}.")
-    return replace(
-        task, measures=tuple(by_name[name] for name in dict.fromkeys([*shown, *by_name])), leads=tuple(shown)
-    )
+    shown = protocol_named(spec.protocol).measures if spec.protocol else []
+    known = [each.name for each in task.measures]
+    if unknown := [name for name in shown if name not in known]:
+        raise Problem(f"The protocol {spec.protocol} names {unknown[0]}, and {task.title} has {', '.join(known)}.")
+    return task.showing(shown)
 
 
 def protocol_rows() -> list[Json]:

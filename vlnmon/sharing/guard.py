@@ -4,13 +4,17 @@ from urllib.parse import urlencode
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
-from starlette.responses import JSONResponse, PlainTextResponse, RedirectResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from vlnmon.sharing import rule
+from bridges.errors import Problem
+from vlnmon.human.page import public_page
+from vlnmon.human.recruiting import VISIT, Visit
+from vlnmon.sharing import rule, visits
 from vlnmon.sharing.links import id_of, visitor_with
 
 COOKIE_SEC = 365 * 86_400
+_IN_NO_FRAME = {"x-frame-options": "SAMEORIGIN"}
 
 
 class Guard:
@@ -26,6 +30,8 @@ class Guard:
             return await self._app(scope, receive, send)
         request = HTTPConnection(scope)
         path = scope["path"].removeprefix(self._base)
+        if kind == "http" and not path.startswith("/api") and (door := _at_a_studys_door(request, path, self._base)):
+            return await door(scope, receive, send)
         link_id, refusal = _admit(request, path)
         if refusal and kind == "websocket":
             return await send({"type": "websocket.close", "code": 1008})
@@ -45,7 +51,8 @@ class Guard:
 
         async def in_no_other_sites_frame(message: Message) -> None:
             if message["type"] == "http.response.start":
-                message["headers"] = [*message.get("headers", []), (b"x-frame-options", b"SAMEORIGIN")]
+                message.setdefault("headers", [])
+                MutableHeaders(scope=message).update(_IN_NO_FRAME)
             await send(message)
 
         MutableHeaders(scope=scope)[rule.ID_HEADER] = link_id
@@ -60,22 +67,64 @@ def _admit(request: HTTPConnection, path: str) -> tuple[str, str | None]:
         link_id = rule.identify(request) or ""
     except ValueError:
         return "", "The Host or Origin header is malformed."
-    if (visitor := visitor_with(link_id)) is None:
+    visitor = visitor_with(link_id)
+    seats = request.query_params.getlist("participant")
+    names_a_seat = visitor and visitor.role != "study" and (seats or visits.UNNAMED in request.query_params)
+    if path.startswith("/api/human/") and not names_a_seat and (visit := visits.visit_of(request)):
+        return "", _admit_to_a_study(request, visit, path, seats)
+    if visitor is None:
         refusal = f"This dashboard needs a link. You have none, or yours has been revoked. {rule.whom_to_ask()}"
         return "", f"{refusal} If you started it, open the owner's link, which it printed then."
-    seats = request.query_params.getlist("participant")
     if visitor.role == "participant" and not seats and path.startswith("/api"):
-        request.scope["query_string"] += b"&" + urlencode({"participant": visitor.name}).encode()
+        _seat_as(request, visitor.name)
     return link_id, rule.refusal(visitor, request.scope.get("method", "GET"), path, seats)
+
+
+def _admit_to_a_study(request: HTTPConnection, visit: Visit, path: str, seats: list[str]) -> str | None:
+    try:
+        participant = visit.participant
+    except Problem:
+        return "This study cannot be opened just now. Please try again later."
+    request.scope[VISIT] = visit
+    if participant:
+        _seat_as(request, participant)
+    return visits.refusal(participant, path, seats)
+
+
+def _seat_as(request: HTTPConnection, participant: str) -> None:
+    request.scope["query_string"] += b"&" + urlencode({"participant": participant}).encode()
+
+
+def _at_a_studys_door(request: HTTPConnection, path: str, base: str) -> Response | None:
+    """A study's link moves into a cookie, and leads to a page that is the same for everybody."""
+    try:
+        cookie = visits.cookie_on_arrival(request)
+    except Problem as problem:
+        return PlainTextResponse(str(problem), 400)
+    if cookie:
+        return _with_cookie(
+            RedirectResponse(base + visits.JOIN, 303), request, visits.cookie_name(request), cookie, base
+        )
+    if path != visits.JOIN:
+        return None
+    if "token" in request.query_params or not visits.visit_of(request):
+        return PlainTextResponse(
+            "Please open the study's whole link, and allow its cookie. Or the study has ended.", 403
+        )
+    return HTMLResponse(public_page(f"{base}/api/human"), headers=_IN_NO_FRAME | {"cache-control": "no-store"})
+
+
+def _with_cookie(reply: Response, request: HTTPConnection, name: str, value: str, base: str) -> Response:
+    secure = request.scope["scheme"] == "https"
+    reply.set_cookie(name, value, COOKIE_SEC, path=base or "/", secure=secure, httponly=True, samesite="lax")
+    return reply
 
 
 def _move_token_to_cookie(request: HTTPConnection, link_id: str, base: str) -> Response:
     """Out of the address bar, where it would be copied along with any link to a log."""
     rest = urlencode([pair for pair in request.query_params.multi_items() if pair[0] != "token"])
     reply = RedirectResponse("/" + request.scope["path"].lstrip("/\\") + (f"?{rest}" if rest else ""), 303)
-    secure = request.scope["scheme"] == "https"
-    name = rule.cookie_name(request)
     token = request.query_params["token"]
-    if id_of(token) == link_id:  # an owner who tries a link is not let in by it, and keeps their own cookie
-        reply.set_cookie(name, token, COOKIE_SEC, path=base or "/", secure=secure, httponly=True, samesite="lax")
-    return reply
+    if id_of(token) != link_id:  # an owner who tries a link is not let in by it, and keeps their own cookie
+        return reply
+    return _with_cookie(reply, request, rule.cookie_name(request), token, base)

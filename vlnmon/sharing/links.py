@@ -2,7 +2,6 @@
 
 import hashlib
 import secrets
-import threading
 import time
 from pathlib import Path
 from typing import Literal
@@ -14,14 +13,15 @@ from vlnmon.formats import by_file, read_json, write_json, writing_to
 from vlnmon.formats.loose import strictly
 from vlnmon.settings import settings
 from vlnmon.store import check_name
+from vlnmon.store.liveness import one_writer_at_a_time
 
-Role = Literal["view", "participant", "control", "owner"]
+Role = Literal["view", "participant", "study", "control", "owner"]
 
 
 class Visitor(BaseModel, frozen=True):
     role: Role
     name: str = ""
-    """Whom the link is for. For a participant, the id of their seat."""
+    """Whom the link is for. For a participant, the id of their seat; for a public link, the study's name."""
     created_at: float = 0
 
     @property
@@ -33,7 +33,6 @@ OWNER_ID = "owner"
 OWNER = Visitor(role="owner")
 _LINKS = TypeAdapter(dict[str, Visitor])
 _OF_THIS_START = secrets.token_urlsafe(24)
-_writing = threading.Lock()
 
 
 def _file() -> Path:
@@ -74,17 +73,15 @@ def create_links(role: Role, names: list[str]) -> list[str]:
     """Returns their tokens, which cannot be had again."""
     holders = [check_name(name, role) if role == "participant" else name for name in names]
     new = {secrets.token_urlsafe(24): Visitor(role=role, name=name, created_at=time.time()) for name in holders}
-    with _writing:
+    with writing_to(_file()), one_writer_at_a_time(_file().parent):
         _write(links() | {id_of(token): visitor for token, visitor in new.items()})
     return list(new)
 
 
 def revoke(link_id: str) -> None:
-    with _writing:
+    with writing_to(_file()), one_writer_at_a_time(_file().parent):
         _write({key: visitor for key, visitor in links().items() if key != link_id})
 
 
 def _write(all_links: dict[str, Visitor]) -> None:
-    with writing_to(_file()):
-        _file().parent.mkdir(parents=True, exist_ok=True)
-        write_json(_file(), _LINKS.dump_python(all_links))
+    write_json(_file(), _LINKS.dump_python(all_links))

@@ -24,6 +24,8 @@ _PROXY_HEADERS = ("forwarded", "via", "x-forwarded-for", "x-forwarded-host", "x-
 
 
 def whom_to_ask() -> str:
+    if settings().url:  # anyone may read it
+        return "Ask whoever runs it for a link."
     try:
         return f"Ask {getpass.getuser()}, who runs this dashboard on {socket.gethostname()}, for a link."
     except (KeyError, OSError):  # a container's user may have no name
@@ -70,6 +72,8 @@ def refusal(visitor: Visitor, method: str, path: str, seats: list[str]) -> str |
     """`path` is below the base path, and `seats` are the request's `participant` values."""
     if visitor.controls:
         return None
+    if visitor.role == "study":
+        return "This link is for taking part in a study. Open it in a browser."
     reads = method in ("GET", "HEAD")
     if visitor.role == "view":
         return None if reads and not path.startswith("/api/bundle") else "This link is for viewing only."

@@ -2,7 +2,7 @@
 
 import contextlib
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -100,7 +100,7 @@ class StoredExperiment:
     @cached_property
     def cells(self) -> list[tuple[Cell, Result]]:
         """Each as one result."""
-        return [(cell, self._result_of(cell)) for cell in self.record.cells]
+        return [(cell, replace(self._result_of(cell), row=cell.row)) for cell in self.record.cells]
 
     def asked_of(self, cell: Cell, result: Result) -> int:
         """The episodes of all its repeats, also of those that are not in their place."""

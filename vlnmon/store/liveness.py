@@ -9,6 +9,7 @@ import fcntl
 import os
 import socket
 import time
+from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
@@ -102,6 +103,18 @@ def lock_file(path: Path, refusal: str) -> BinaryIO:
         time.sleep(0.02)
     file.close()
     raise Conflict(refusal)
+
+
+@contextlib.contextmanager
+def one_writer_at_a_time(folder: Path) -> Iterator[None]:
+    """Among threads and processes."""
+    folder.mkdir(parents=True, exist_ok=True)
+    held = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(held, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(held)
 
 
 def is_live(folder: RunFolder) -> bool:

@@ -37,4 +37,4 @@ def _result(name: str, row: Reported) -> Result:
     known = RunSettings(harness="reported", model=row.method, split=row.split)
     means = Metrics(row.means)
     origin = Origin("reported", known, task=read_task({}, [Record(0, means)]), citation=row.citation)
-    return Result(name, origin, [], reported=means, reported_sds=Metrics(row.sds))
+    return Result(name, origin, [], reported=means, reported_sds=Metrics(row.sds), row=row.row)

@@ -1,10 +1,8 @@
 """What one walk has left in its folder: its log, frames, poses, route and note."""
 
 import contextlib
-import fcntl
 import io
 import os
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -19,7 +17,7 @@ from vlnmon.model import Note, Played
 from vlnmon.model.events import Event, Move, Opening
 from vlnmon.store.attempts import counted_in
 from vlnmon.store.layout import RunFolder, check_name, inside
-from vlnmon.store.liveness import is_live
+from vlnmon.store.liveness import is_live, one_writer_at_a_time
 
 SMALL_PX = 512
 IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".gif")
@@ -105,7 +103,7 @@ class Trace:
     def save_note(self, note: Note) -> None:
         """A part that is None stays as it is now. So does the folder's time, by which runs are listed."""
         side = self.folder.side
-        with writing_to(side.notes), _one_writer_at_a_time(side.path):
+        with writing_to(side.notes), one_writer_at_a_time(side.path):
             before = side.path.stat()
             now = notes_of(self.folder).get(self.index, Note())
             now = now if note.label is None else replace(now, label=note.label, labelled_by=note.labelled_by)
@@ -113,17 +111,6 @@ class Trace:
             if not is_live(side):
                 with contextlib.suppress(PermissionError):  # only its owner may
                     os.utime(side.path, ns=(before.st_atime_ns, before.st_mtime_ns))
-
-
-@contextlib.contextmanager
-def _one_writer_at_a_time(folder: Path) -> Iterator[None]:
-    folder.mkdir(parents=True, exist_ok=True)
-    held = os.open(folder, os.O_RDONLY)
-    try:
-        fcntl.flock(held, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(held)
 
 
 def notes_of(folder: RunFolder) -> dict[int, Note]:

@@ -9,6 +9,7 @@ from vlnmon.model.matching import repeats
 from vlnmon.results.captions import distinct_names, of_languages
 from vlnmon.results.paper.cells import Spread
 from vlnmon.results.statistics import wilson
+from vlnmon.results.study.intervals import study_interval
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,8 @@ class Standing:
 
     @property
     def success_interval(self) -> list[float] | None:
+        if self.result.origin.kind == "study":
+            return study_interval(self.result, SUCCESS)
         scored = self.result.scored
         return (
             wilson(sum(record.passed for record in scored), len(scored))

@@ -2,7 +2,8 @@
 
 from bridges.tasks.r2r_ce import SUCCESS
 from bridges.tasks.task import Measure
-from vlnmon.formats import Json, Table, TextRow, figure, written
+from vlnmon.formats import Json, Table, TextRow, written
+from vlnmon.formats.tables import in_table, on_the_scale
 from vlnmon.model import Result, duration, ends_to_four_places, four_places, plain
 from vlnmon.model.identity import WHO
 from vlnmon.results.board.standings import Standing, told_apart
@@ -36,7 +37,7 @@ def board_numbers(standing: Standing) -> dict[str, float | None]:
     result = standing.result
     means = {each: result.totals.exact_means[each.name] for each in result.measures}
     return {
-        **{board_heading(each): value and round(value, each.places) for each, value in means.items()},
+        **{board_heading(each): value and round(*on_the_scale(each, value)) for each, value in means.items()},
         "Cost": result.spend.usd if result.spend.any_known else None,
         "Time": standing.seconds,
         **_counts(result),
@@ -71,9 +72,9 @@ def _cells(standing: Standing, measures: list[Measure]) -> TextRow:
     figures, headings = {}, {each.name: each.heading for each in result.measures}
     for measure in measures:
         is_another_tasks = headings.get(measure.name, measure.heading) != measure.heading
-        figures[board_heading(measure)] = figure(None if is_another_tasks else means[measure.name], measure.places)
+        figures[board_heading(measure)] = in_table(measure, None if is_another_tasks else means[measure.name])
         if measure.name == SUCCESS.name:
-            figures["95% CI"] = figure(standing.success_interval, 2)
+            figures["95% CI"] = in_table(measure, standing.success_interval)
     return {
         "Name": result.name,
         "Who": " ".join([_who(result), *(f"({each})" for each in asides(result))]),
@@ -89,15 +90,15 @@ def _cells(standing: Standing, measures: list[Measure]) -> TextRow:
 
 def _who(result: Result) -> str:
     if result.origin.by_people:
-        return f"{result.origin.kind}: first attempts"
+        return f"{result.origin.walkers if result.origin.scripted else result.origin.kind}: first attempts"
     harness, *rest = (plain(result.identity.terms.get(term)) for term in WHO)
     return ": ".join(filter(None, (harness, " ".join(filter(None, rest)))))
 
 
 def _repeats(standing: Standing) -> str:
     spread = standing.spreads[SUCCESS.name]
-    sd = "" if spread.sd is None else f" ± {figure(spread.sd)}"
-    return f"{figure(spread.mean)}{sd} (n={len(standing.repeats)})" if standing.repeats else "–"
+    sd = "" if spread.sd is None else f" ± {in_table(SUCCESS, spread.sd)}"
+    return f"{in_table(SUCCESS, spread.mean)}{sd} (n={len(standing.repeats)})" if standing.repeats else "–"
 
 
 def board_row(standing: Standing) -> Json:

@@ -8,7 +8,7 @@ const PLOT = { width: 1000, height: 100 };
 // One walk's frame, map and plot.
 class Stage {
   constructor({ title, frame }, pick) {
-    this.frame = frame;
+    Object.assign(this, { frame, pick });
     this.picture = element("img");
     this.caption = element("figcaption");
     this.view = element("figure", "view", this.picture, this.caption);
@@ -41,6 +41,7 @@ class Stage {
       key.style.setProperty("--key", colour);
       return key;
     });
+    if (walk.left_at != null) keys.push(Object.assign(words("button", "", `Go to where it left: step ${walk.left_at}`), { onclick: () => this.pick(walk.left_at) }));
     this.legend.replaceChildren(...keys);
     this.notes.replaceChildren(...walk.notes.map((note) => words("p", "", note)));
     this.drawPlot();

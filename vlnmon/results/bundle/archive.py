@@ -8,9 +8,10 @@ from pathlib import Path
 from bridges.errors import Conflict, Problem
 from vlnmon.formats.bundle import CONTENTS, OUTPUTS, Contents, write_contents
 from vlnmon.harnesses.registry import HARNESSES
+from vlnmon.human.recruiting import for_a_bundle
 from vlnmon.model import Origin, Played, Result
 from vlnmon.model.text import texts_in
-from vlnmon.results.bundle.files import altered_files, files_of, home_of, participant_of, study_in
+from vlnmon.results.bundle.files import all_played, altered_files, files_of, home_of, participant_of, study_in
 from vlnmon.results.bundle.pages import pages_of
 from vlnmon.results.bundle.redaction import Redaction
 from vlnmon.results.captions import full_name, in_real_scenes
@@ -33,14 +34,14 @@ def write_bundle(
     results: list[Result], target: Path, anonymous: bool = False, frames: bool = True, left_out: Sequence[str] = ()
 ) -> list[str]:
     """Returns the lab's files that it has changed or left out. It holds one file in memory at a time."""
-    played = [each for result in results for each in result.played]
-    if not any(result.played or result.reported for result in results):
+    played = all_played(results)
+    if not (played or any(result.reported for result in results)):
         raise Problem("There is nothing to export.")
     if damaged := next((result for result in results if result.damage), None):
         raise Problem(f"{damaged.name} is broken: {damaged.damage}")
     if live := next(filter(is_live, map(RunFolder, {each.folder for each in played})), None):
         raise Conflict(f"{live.name} is still being played. Export it once it has ended, or drain it first.")
-    assigned = [name for study in map(study_in, results) if study for name in study.assigned]
+    assigned = [name for study in map(study_in, results) if study for name in for_a_bundle(study, anonymous).assigned]
     origins = {id(each.origin): each.origin for each in played}.values()
     addresses = dict.fromkeys(name for result in results for name in _names_once_imported(result))
     titles = {title for address in addresses for title in re.split("[/+]", address)} | set(_titles_in(played))

@@ -11,8 +11,9 @@ from vlnmon.formats import dumps, loads
 from vlnmon.formats.secrets import line_with_a_secret
 from vlnmon.formats.summaries import persons_summary
 from vlnmon.human.logbook import Logbook
+from vlnmon.human.recruiting import for_a_bundle
 from vlnmon.human.study import Study, studies, study_path
-from vlnmon.model import IMPORTED, Played, Result
+from vlnmon.model import FORMAT, IMPORTED, Played, Result
 from vlnmon.model.experiment import PREFIX
 from vlnmon.results.bundle.redaction import Redaction
 from vlnmon.settings import settings
@@ -37,8 +38,14 @@ def study_in(result: Result) -> Study | None:
     return next((study for study in studies() if result.name == study.full_name), None)
 
 
+def all_played(results: list[Result]) -> list[Played]:
+    """With the walks that a study's rules exclude, so that a reviewer can apply those again."""
+    excluded = (each for result in results if result.recruitment for each in result.recruitment.excluded)
+    return [*(each for result in results for each in result.played), *excluded]
+
+
 def files_of(results: list[Result], redaction: Redaction, frames: bool) -> Iterator[File]:
-    played = {(each.folder, each.index): each for result in results for each in result.played}.values()
+    played = {(each.folder, each.index): each for each in all_played(results)}.values()
     runs = dict.fromkeys(RunFolder(each.folder) for each in played if not each.origin.by_people)
     if len(set(map(home_of, runs))) < len(runs):
         raise Problem("Two of these runs have one name. Import one under another name first.")
@@ -48,8 +55,12 @@ def files_of(results: list[Result], redaction: Redaction, frames: bool) -> Itera
             yield from _copies(run.side, SIDE / home_of(run), redaction, frames)
     yield from _of_people([each for each in played if each.origin.by_people], redaction)
     for study in filter(None, map(study_in, results)):
-        renamed = {redaction.person(name): own for name, own in study.assigned.items()}
-        stored = redaction.value(study.model_dump(exclude={"assigned"})) | {"assigned": renamed}
+        stored = for_a_bundle(study, redaction.anonymous).model_dump()
+        people = {
+            key: {redaction.person(name): own for name, own in stored.pop(key).items()}
+            for key in ("assigned", "members")
+        }
+        stored = {"format": FORMAT} | redaction.value(stored) | people
         yield _below(study_path(study.name)), dumps(stored, 1).encode()
     for name in dict.fromkeys(result.name.partition(":")[0] for result in results):
         yield from ((_below(path), _redacted(path, redaction)) for path in _records_of(name) if path.exists())

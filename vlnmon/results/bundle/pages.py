@@ -7,6 +7,7 @@ from urllib.parse import quote
 from markupsafe import Markup
 
 from vlnmon.formats import OUTPUTS, Table, to_html
+from vlnmon.formats.tables import Cited, TableFigure
 from vlnmon.model import Played, Result
 from vlnmon.results import browser, colours
 from vlnmon.results.bundle.files import home_of
@@ -45,8 +46,18 @@ def pages_of(results: list[Result], names: list[str], redaction: Redaction, fram
 
 
 def _clean(table: Table, redaction: Redaction) -> Markup:
-    rows = [[redaction.text(cell) if isinstance(cell, str) else cell for cell in row] for row in table.rows]
-    return Markup(to_html(replace(table, headings=list(map(redaction.text, table.headings)), rows=rows)))
+    def clean(cell: str | Cited | TableFigure) -> str | TableFigure:
+        return cell if isinstance(cell, TableFigure) else redaction.text(cell.text if isinstance(cell, Cited) else cell)
+
+    headings, sections = (
+        list(map(redaction.text, table.headings)),
+        {at: redaction.text(each) for at, each in table.sections.items()},
+    )
+    return Markup(
+        to_html(
+            replace(table, headings=headings, rows=[list(map(clean, row)) for row in table.rows], sections=sections)
+        )
+    )
 
 
 def _frame_url(played: Played, redaction: Redaction) -> str:

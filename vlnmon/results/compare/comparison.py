@@ -12,11 +12,12 @@ from bridges.tools.conditions import BARE
 from vlnmon.model import COST, Record, Result, exact_mean
 from vlnmon.model.caveats import mixed_versions, told
 from vlnmon.results.captions import full_name
-from vlnmon.results.compare.memories import by_memory
+from vlnmon.results.compare.memories import Tested, by_memory
 from vlnmon.results.compare.pairing import paired_up
 from vlnmon.results.measures import measure_named
 from vlnmon.results.paper.cells import by_episode
 from vlnmon.results.statistics import bootstrap_interval, holm, mcnemar, mean_interval, sign_flip
+from vlnmon.results.study.intervals import difference
 
 
 @dataclass(frozen=True)
@@ -62,10 +63,15 @@ class Comparison:
 
 MCNEMAR = "McNemar, exact"
 SIGN_FLIP = "Sign flips by episode"
+BY_PERSON = "Student's t by person and episode"
 _OF_REPEATS = (
     "An episode's score is its mean over the repeats, and it counts for the side that passed it more often. "
     "A tie counts as both passing where they passed it in most repeats, and else as both failing. "
     "The interval of a rate is a paired bootstrap over episodes, and any other is Student's."
+)
+_OF_A_STUDY = (
+    "All first attempts count. An episode's score is its mean over those who walked it, and it counts for the side "
+    "that passed it more often. The intervals and p allow for the differences between people and between episodes."
 )
 
 
@@ -87,17 +93,24 @@ def compare(a: Result, b: Result, metric: str | None = None) -> Comparison:
     is_exact = tested.measure.binary and not repeated
     test = MCNEMAR if is_exact else SIGN_FLIP
     p_value: float | None = mcnemar(tested.gaps.count(1), tested.gaps.count(-1)) if is_exact else sign_flip(tested.gaps)
-    if remembers := a.origin.method.memory or b.origin.method.memory:
-        tests = [by_memory(a, b, partial(_value, each.measure)) for each in differences]
+    remembers = a.origin.method.memory or b.origin.method.memory
+    of_a_study = "study" in (a.origin.kind, b.origin.kind)
+    if remembers or of_a_study:
+        tests = [
+            _by_person_and_episode(a, b, each.measure) if of_a_study else by_memory(a, b, partial(_value, each.measure))
+            for each in differences
+        ]
         differences = [replace(each, interval=own.interval) for each, own in zip(differences, tests, strict=True)]
         test, p_value = tests[0].name, tests[0].p_value
     valued = len(tested.gaps)
     twice = sum(a.by_index[index].folder == b.by_index[index].folder for index in passes)
     of_both = {
         f"A is {full_name(a)}, and B is {full_name(b)}.": a.name == b.name and full_name(a) != full_name(b),
-        _OF_REPEATS: repeated,
+        _OF_REPEATS: repeated and not of_a_study,
+        _OF_A_STUDY: of_a_study,
         "Episodes that share a memory are not independent, so the unit is a memory.": remembers,
-        "With one memory on a side, or no spread among them, there is no p. Play repeats.": p_value is None,
+        "With one memory on a side, or no spread among them, there is no p. Play repeats.": remembers
+        and p_value is None,
         **dict.fromkeys([*_of_one_side(a, b, len(passes)), *_of_one_side(b, a, len(passes))], True),
         "The cost is that of the attempts that count, without outages.": tested.measure is COST,
         f"In {twice} of the pairs, both sides are the same walk.": twice,
@@ -117,6 +130,13 @@ def compare(a: Result, b: Result, metric: str | None = None) -> Comparison:
         settings_that_differ=a.identity.differences(b.identity) | _of_protocols_bodies(a, b),
         notes=[note for note, holds in of_both.items() if holds],
     )
+
+
+def _by_person_and_episode(a: Result, b: Result, measure: Measure) -> Tested:
+    is_a_rate = measure.unit == PERCENT or measure.binary
+    if (found := difference(a, b, partial(_value, measure), is_a_rate)) is None:
+        return Tested(BY_PERSON)
+    return Tested(BY_PERSON, found.p_value, [max(-1, min(1, end)) if is_a_rate else end for end in found.interval])
 
 
 def _of_protocols_bodies(a: Result, b: Result) -> dict[str, list[object]]:
@@ -168,8 +188,6 @@ def _of_one_side(own: Result, other: Result, paired: int) -> list[str]:
         )
     if own.origin.by_people:
         said.append(f"{own.name}: first attempts.")
-    if len(own.scored) > len(own.scores) and not own.repeats:
-        said.append(f"{own.name}: where several people walked an episode, the earliest walk is paired.")
     if own.origin.by_a_harness and condition != BARE.name and other.origin.by_people:
         said.append(f"{own.name} ran in the {condition} condition, with aids that people lack.")
     return said

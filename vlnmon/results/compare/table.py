@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from vlnmon.formats import Json, Table, TextRow, figure, written
+from vlnmon.formats import Json, Table, TextRow, written
+from vlnmon.formats.tables import in_table
 from vlnmon.model import ends_to_four_places, format_episodes, four_places, plain
 from vlnmon.results.compare.comparison import MCNEMAR, Comparison
 
@@ -39,7 +40,7 @@ def comparison_facts(found: Comparison) -> TextRow:
         "Both fail": found.neither,
     }
     for each in found.differences:
-        heading, shown = each.measure.heading, partial(figure, places=each.measure.places)
+        heading, shown = each.measure.heading, partial(in_table, each.measure)
         facts[f"{heading} of A, of B"] = f"{shown(each.a)}, {shown(each.b)}"
         facts[f"{heading} of A less B, 95% CI"] = f"{shown(each.mean)} {shown(each.interval)}"
         facts.setdefault("McNemar p, exact" if found.test == MCNEMAR else f"{found.test}, p", _p(found.p_value))
@@ -60,7 +61,7 @@ def _of_several(found: list[Comparison]) -> Table:
     rows = [
         [
             *(each.a.removeprefix(shared), each.b.removeprefix(shared), str(each.paired)),
-            *(figure(value, measure.places) for value in (each.differences[0].mean, each.differences[0].interval)),
+            *(in_table(measure, value) for value in (each.differences[0].mean, each.differences[0].interval)),
             *map(_p, (each.p_value, each.p_holm)),
         ]
         for each in found

@@ -49,7 +49,9 @@ def card(name: str, about: str, played: list[Played], left_out: dict[str, list[P
 
 def _row(source: str, played: list[Played]) -> dict[str, str]:
     origin, scores = played[0].origin, [each.score for each in played if each.score]
-    who = "people" if origin.by_people else " ".join(filter(None, (origin.settings.harness, origin.settings.model)))
+    who = (
+        origin.walkers if origin.by_people else " ".join(filter(None, (origin.settings.harness, origin.settings.model)))
+    )
     return {
         "Result": source,
         "Who": who,

@@ -1,5 +1,5 @@
-// The pages of one episode's log. `log.json` and the frames are put beside this file by pdf.py.
-#let log = json("log.json")
+// The pages of one episode's log.
+#let log = json("data.json")
 #let (muted, accent, red) = (luma(105), rgb("#3451d1"), rgb("#b42318"))
 
 #set document(title: log.title)

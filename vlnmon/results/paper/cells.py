@@ -7,13 +7,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
 
+from bridges.tasks.task import Measure
 from vlnmon.formats.loose import fields
-from vlnmon.model import COST, Record, Result, Spend, exact_mean, format_episodes, plain
+from vlnmon.model import COST, Record, Result, RowName, Spend, exact_mean, format_episodes, plain
 from vlnmon.model.caveats import Caveat, of_a_cell
 from vlnmon.model.identity import FILE
 from vlnmon.model.matching import files_that_vary, grouped, scored_alike, split_labels
+from vlnmon.results.study.intervals import study_interval
 
-TASK = "task"
+TASK, LABEL, GROUP = "task", "label", "group"
 
 
 @dataclass(frozen=True)
@@ -34,11 +36,11 @@ class Spread:
 
 
 def by_episode(runs: Iterable[Result], measure: Callable[[Record], float | None]) -> dict[int, float]:
-    """Each one's mean over the repeats."""
+    """Each one's mean over the repeats, or over the people who walked it."""
     values = defaultdict(list)
     for run in runs:
-        for index, record in run.scores.items():
-            if (value := measure(record)) is not None:
+        for index, played in run.placed:
+            if played.score and (value := measure(played.score)) is not None:
                 values[index].append(value)
     return {index: fmean(own) for index, own in values.items()}
 
@@ -52,6 +54,7 @@ class Row:
     """Its repeats that are missing."""
     files: tuple[str, ...] = ()
     """Those that some rows read with other bytes than others."""
+    named: RowName = RowName()
 
     @cached_property
     def settings(self) -> dict[str, object]:
@@ -60,7 +63,7 @@ class Row:
         terms = dict(result.identity.terms)
         keyed = {kind: fields(terms.pop(kind, None)) for kind in ("options", "extra")}
         if origin.by_people:
-            terms = {"harness": "people", **terms}
+            terms = {"harness": origin.walkers, **terms}
         elif origin.by_a_harness:
             terms.update(briefing=briefing_of(result))
         extras = {f"{kind}.{key}": value for kind, own in keyed.items() for key, value in own.items()}
@@ -114,6 +117,14 @@ class Row:
     def spread(self, metric: str) -> Spread:
         return Spread.of(self.runs, metric)
 
+    def interval(self, measure: Measure) -> list[float] | None:
+        """Of a study, which has no repeats to give an s.d."""
+        return study_interval(self.runs[0], measure) if self.is_a_study else None
+
+    @property
+    def is_a_study(self) -> bool:
+        return self.runs[0].origin.kind == "study"
+
 
 @dataclass(frozen=True)
 class Cells:
@@ -126,7 +137,7 @@ class Cells:
         label = split_labels(result.origin for result in results)
         files = tuple(sorted(files_that_vary(results)))
         rows = [
-            Row(_name(group), _runs_of(group), label(group[0].origin), group[0].absent, files)
+            Row(_name(group), _runs_of(group), label(group[0].origin), group[0].absent, files, group[0].row)
             for group in grouped(results)
         ]
         agents = [row for row in rows if row.runs[0].origin.by_a_harness]
@@ -150,7 +161,8 @@ class Cells:
 
 
 def setting_of(row: Row, name: str) -> object:
-    return {"name": row.name, TASK: row.runs[0].origin.task.title}.get(name) or row.settings.get(name)
+    own = {"name": row.name, TASK: row.runs[0].origin.task.title, LABEL: row.named.label, GROUP: row.named.group}
+    return own.get(name) or row.settings.get(name)
 
 
 def as_text(setting: object) -> str:

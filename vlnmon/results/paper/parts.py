@@ -1,5 +1,6 @@
 """A table broken down by a fact of the episodes, such as the kind of question."""
 
+import re
 from collections.abc import Container
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -46,14 +47,21 @@ def broken_down(cells: Cells, by: str | None) -> Cells:
     parts: list[Row] = []
     for row in cells.rows:
         values = {played.index: GROUPINGS[by](played, record) or UNKNOWN for played, record in walks(row.runs)}
-        for value in sorted(set(values.values())):
+        for value in sorted(set(values.values()), key=_in_order):
             indices = {index for index, own in values.items() if own == value}
             own = {by: value, COUNT: len(indices), "episodes": format_episodes(indices)}
-            parts.append(PartOfARow(row.name, [_only(run, indices) for run in row.runs], row.split, whole=row, own=own))
+            runs = [_only(run, indices) for run in row.runs]
+            parts.append(PartOfARow(row.name, runs, row.split, named=row.named, whole=row, own=own))
     varying = [name for name in cells.varying if name != by]
     return Cells(
         parts or cells.rows, [*varying, by, COUNT], {name: each for name, each in cells.fixed.items() if name != by}
     )
+
+
+def _in_order(value: str) -> list[object]:
+    """So that "9 to under 12 m" comes before "12 to under 18 m"."""
+    parts = re.split(r"(\d+)", value.replace("under", "0", value.startswith("under")))
+    return [int(part) if place % 2 else part for place, part in enumerate(parts)]
 
 
 def _only(run: Result, indices: Container[int]) -> Result:

@@ -7,21 +7,16 @@ from bridges.errors import Problem
 from bridges.tasks import known_measures
 from bridges.tasks.task import PERCENT, Measure
 from vlnmon.formats import Json
-from vlnmon.formats.tables import Table, TableFigure, figure, written
-from vlnmon.model import Result, scored_alike, words
-from vlnmon.model.caveats import Caveat
-from vlnmon.model.identity import FILE, WHO, hash_of_text
+from vlnmon.formats.tables import Cited, Table, TableFigure, in_table, written
+from vlnmon.model import Result
+from vlnmon.model.identity import WHO
 from vlnmon.results.measures import columns_of, measure_named
-from vlnmon.results.paper.cells import TASK, Cells, Row, as_text, setting_of
+from vlnmon.results.paper.cells import GROUP, LABEL, TASK, Cells, Row, setting_of
+from vlnmon.results.paper.names import heading_of, shown_of, under_labels, words_of
+from vlnmon.results.paper.notes import BROKEN, REPLACED, REPORTED, UNFINISHED, notes_of
 from vlnmon.results.paper.parts import broken_down
 
-UNFINISHED = "†"
-BROKEN = "‡"
-REPORTED = "§"
-REPLACED = "¶"
-_HEADINGS = {"tier": "Effort", "rgb_resolution": "Resolution"}
 _ARROWS = {"higher": "↑", "lower": "↓", None: ""}
-_LONGEST_VALUE = 60
 
 
 Names = str | Sequence[str] | None
@@ -58,8 +53,10 @@ def _row(row: Row, settings: list[str], measures: list[Measure]) -> Json:
     spreads = {each.name: row.spread(each.name) for each in measures}
     return {
         **{name: setting_of(row, name) for name in settings},
+        **row.named.model_dump(exclude_none=True),
         "n": row.n,
         **{f"{name}_{part}": value for name, spread in spreads.items() for part, value in vars(spread).items()},
+        **{f"{each.name}_ci": row.interval(each) for each in measures if row.is_a_study},
         "scored": row.scored,
         "broken": row.broken,
         "unfinished": row.unfinished,
@@ -82,10 +79,6 @@ def _measures(rows: list[Row], names: Names) -> list[Measure]:
     return [measure_named(name, runs) for name in _listed(names)] or columns_of(runs)
 
 
-def _figure(measure: Measure, value: float) -> str:
-    return figure(100 * value, measure.places - 2) if measure.unit == PERCENT else figure(value, measure.places)
-
-
 def paper_table(cells: Cells, metrics: Names = None, rows: Names = None, columns: Names = None) -> Table:
     """A setting that varies, and is given for neither, joins the rows: no two cells are ever merged.
 
@@ -99,23 +92,27 @@ def paper_table(cells: Cells, metrics: Names = None, rows: Names = None, columns
         [*_settings_named(cells, _listed(rows)), *(each for each in cells.varying if each not in of_tasks)]
     )
     down = [name for name in wanted if name not in across] or ([] if across else ["name"])
-    placed = {(_shown(row, down), _shown(row, across)): row for row in cells.rows}
+    if any(row.named.label or row.named.cite for row in cells.rows):
+        down = under_labels(cells, _settings_named(cells, _listed(rows)), down, across)
+    placed = {((row.named.group or "", *words_of(row, cells, down)), shown_of(row, across)): row for row in cells.rows}
     groups: dict[tuple[str, ...], list[Measure]] = {}
     for (_, group), row in placed.items():
-        alike = [each for each in cells.rows if TASK not in across or _shown(each, [TASK]) == _shown(row, [TASK])]
+        alike = [each for each in cells.rows if TASK not in across or shown_of(each, [TASK]) == shown_of(row, [TASK])]
         groups[group] = groups.get(group) or _those_of(alike, _measures(alike, metrics), only_its_own=TASK in across)
     labels = list(dict.fromkeys(label for label, _ in placed))
-    if rows:
-        firsts = [list(dict.fromkeys(values)) for values in zip(*labels, strict=True)]
-        labels.sort(key=lambda label: [seen.index(value) for seen, value in zip(firsts, label, strict=True)])
+    firsts = [list(dict.fromkeys(values)) for values in zip(*labels, strict=True)][: None if rows else 1]
+    labels.sort(key=lambda label: [seen.index(value) for seen, value in zip(firsts, label, strict=False)])
+    starts = {str(label[0]): place for place, label in reversed(list(enumerate(labels)))}
     shown = [(group, measure) for group, measures in groups.items() for measure in measures]
     best = {measure: _best(cells.rows, measure) for measure in dict.fromkeys(measure for _, measure in shown)}
-    body: list[list[str | TableFigure]] = [
-        [*label, *(_entry(placed.get((label, group)), each, best[each]) for group, each in shown)] for label in labels
+    body: list[list[str | Cited | TableFigure]] = [
+        [*label[1:], *(_entry(placed.get((label, group)), each, best[each]) for group, each in shown)]
+        for label in labels
     ]
     over = [(", ".join(map(_over, across, group)), len(measures)) for group, measures in groups.items()]
     titles = [each.heading + _ARROWS[each.better] for _, each in shown]
-    return Table([*map(_heading, down), *titles], body, [*_notes(cells, list(best)), *_of_each_task(of_tasks)], over)
+    notes = [*notes_of(cells, list(best)), *_of_each_task(of_tasks)]
+    return Table([*map(heading_of, down), *titles], body, notes, over, {place: each for each, place in starts.items()})
 
 
 def _those_of(rows: list[Row], measures: list[Measure], only_its_own: bool) -> list[Measure]:
@@ -125,12 +122,12 @@ def _those_of(rows: list[Row], measures: list[Measure], only_its_own: bool) -> l
 
 
 def _over(setting: str, value: str) -> str:
-    return value if setting == TASK else f"{_heading(setting)} {value}"
+    return value if setting == TASK else f"{heading_of(setting)} {value}"
 
 
 def _fixed_by_the_task(cells: Cells) -> dict[str, dict[str, str]]:
     """The settings that vary only from task to task, each with its values."""
-    pairs = {name: dict.fromkeys(_shown(row, [TASK, name]) for row in cells.rows) for name in cells.varying}
+    pairs = {name: dict.fromkeys(shown_of(row, [TASK, name]) for row in cells.rows) for name in cells.varying}
     found = {name: {pair[0]: pair[1] for pair in own} for name, own in pairs.items()}
     return {name: own for name, own in found.items() if len(own) == len(pairs[name]) and name not in WHO}
 
@@ -138,33 +135,21 @@ def _fixed_by_the_task(cells: Cells) -> dict[str, dict[str, str]]:
 def _of_each_task(settings: dict[str, dict[str, str]]) -> list[str]:
     tasks = dict.fromkeys(task for own in settings.values() for task in own)
     said = (
-        (task, [f"{_heading(name).lower()} {own[task]}" for name, own in settings.items() if own[task] != "–"])
+        (task, [f"{heading_of(name).lower()} {own[task]}" for name, own in settings.items() if own[task] != "–"])
         for task in tasks
     )
     return [f"{task}: {', '.join(values)}." for task, values in said]
 
 
-def _heading(setting: str) -> str:
-    own = setting.removeprefix(FILE).removeprefix("options.")
-    usual = own if own != setting else words(setting).capitalize()
-    return _HEADINGS.get(setting, usual)
-
-
 def _settings_named(cells: Cells, names: Sequence[str]) -> list[str]:
-    known = {"name": "name", TASK: TASK, "effort": "tier"} | {name: name for row in cells.rows for name in row.settings}
+    known = (
+        {name: name for name in ("name", TASK, LABEL, GROUP)}
+        | {"effort": "tier"}
+        | {name: name for row in cells.rows for name in row.settings}
+    )
     if unknown := [name for name in names if name not in known]:
         raise Problem(f"Unknown setting {unknown[0]!r}. Those that vary here: {', '.join(cells.varying) or 'none'}.")
     return [known[name] for name in names]
-
-
-def _shown(row: Row, names: list[str]) -> tuple[str, ...]:
-    return tuple(_in_short(setting_of(row, name)) for name in names)
-
-
-def _in_short(value: object) -> str:
-    """Two long values stay two."""
-    text = as_text(value)
-    return text if len(text) <= _LONGEST_VALUE else f"{text[: _LONGEST_VALUE - 10]}... {hash_of_text(text)[:4]}"
 
 
 def _best(rows: list[Row], measure: Measure) -> set[Row]:
@@ -174,7 +159,7 @@ def _best(rows: list[Row], measure: Measure) -> set[Row]:
         takes_part = not (row.citation or row.unfinished or row.broken or row.replaced)
         if takes_part and (mean := row.spread(measure.name).mean) is not None:
             walked = *map(row.settings.get, ("split", "world", "episodes")), row.lacking(measure.name)
-            rivals[walked][row] = float(_figure(measure, mean)) * (1 if measure.better == "higher" else -1)
+            rivals[walked][row] = float(in_table(measure, mean)) * (1 if measure.better == "higher" else -1)
     unequal = (own for own in rivals.values() if len(set(own.values())) > 1)
     return {row for own in unequal for row, value in own.items() if value == max(own.values())}
 
@@ -186,37 +171,8 @@ def _entry(row: Row | None, measure: Measure, best: set[Row]) -> TableFigure:
     applies = {UNFINISHED: row.unfinished, BROKEN: row.broken, REPORTED: row.citation and spread.mean is not None}
     applies[REPLACED] = row.replaced
     marks = "".join(mark for mark, holds in applies.items() if holds)
-    text = "–" if spread.mean is None else _figure(measure, spread.mean)
-    return TableFigure(text, "" if spread.sd is None else _figure(measure, spread.sd), marks, row in best)
-
-
-def _notes(cells: Cells, measures: list[Measure]) -> list[str]:
-    rows = cells.rows
-    counts = sorted({row.n for row in rows if row.n}) or [0]
-    cited = any(row.citation for row in rows)
-    repeats = f"{counts[0]} to {counts[-1]}" if counts[1:] else str(counts[0])
-    in_percent = ", ".join(each.heading for each in measures if each.unit == PERCENT)
-    how = [f"{in_percent} in percent" if in_percent else ""]
-    how += [f"{each.heading} in {each.unit}" for each in measures if each.unit not in ("", PERCENT)]
-    measured = [row for row in rows if row.runs[0].played]
-    stated = {name: f"{_heading(name).lower()} {_in_short(value)}" for name, value in cells.fixed.items()}
-    of_all = [name for name in stated if all(name in row.settings for row in measured)]
-    fixed = ", ".join(stated[name] for name in of_all)
-    of_some = ", ".join(said for name, said in stated.items() if name not in of_all)
-    said = {
-        f"Mean ± s.d. over {repeats} repeats.": any(row.n > 1 and scored_alike(row.runs) for row in rows),
-        f"{'; '.join(filter(None, how))}.": any(how),
-        f"All rows{' but the reported ones' if cited else ''}: {fixed}.": measured and fixed,
-        f"The rows that have such settings: {of_some}.": of_some,
-        f"{UNFINISHED} Unfinished: over the episodes scored so far.": any(row.unfinished for row in rows),
-        f"{BROKEN} Has broken episodes, which are left out.": any(row.broken for row in rows),
-        f"{REPLACED} Some of its first scores were replaced by later attempts.": any(row.replaced for row in rows),
-        f"{REPORTED} As reported, and not measured here.": cited,
-    }
-    about: dict[str, list[str]] = defaultdict(list)
-    for caveat in (each for row in rows for each in row.caveats):
-        about[caveat.text] += [caveat.about] * (caveat.about not in about[caveat.text])
-    caveats = (
-        f"{', '.join(names)}: {text}" if names[1:] else str(Caveat(names[0], text)) for text, names in about.items()
+    sd = "" if spread.sd is None else in_table(measure, spread.sd)
+    interval = row.interval(measure) if measure.unit == PERCENT else None
+    return TableFigure(
+        in_table(measure, spread.mean), sd, marks, row in best, in_table(measure, interval) if interval else ""
     )
-    return [*(note for note, holds in said.items() if holds), *caveats]

@@ -1,8 +1,6 @@
-"""Draw the map's shapes: as SVG paths for the player and the export, and as a picture for the video."""
+"""Draw the map's shapes as SVG paths, for the player and an exported log."""
 
 import html
-
-from PIL import Image, ImageColor, ImageDraw
 
 from vlnmon.results.player.floor_map import FloorMap, Point, Shape
 
@@ -44,32 +42,3 @@ def to_svg(plan: FloorMap) -> str:
     key = f'<text x="8" y="{SIZE - 8}" font-family="sans-serif" font-size="13">{_key(plan)}</text>'
     ground = f'<rect width="{SIZE}" height="{SIZE}" fill="white"/>'
     return f'<svg {frame} stroke-linecap="round" stroke-linejoin="round">{ground}{"".join(drawn)}{key}</svg>\n'
-
-
-def floor_picture(plan: FloorMap) -> Image.Image:
-    """All that lies under the marker."""
-    picture = Image.new("RGB", (SIZE, SIZE), "white")
-    _draw(picture, plan, plan.under)
-    ImageDraw.Draw(picture).text((8, SIZE - 20), _key(plan), "black", font_size=13)
-    return picture
-
-
-def with_marker(floor: Image.Image, plan: FloorMap) -> Image.Image:
-    _draw(picture := floor.copy(), plan, [plan.marker, plan.over])
-    return picture
-
-
-def _draw(picture: Image.Image, plan: FloorMap, shapes: list[Shape]) -> None:
-    pen = ImageDraw.Draw(picture)
-    for shape in shapes:
-        tint = tuple(round(255 - (255 - value) * shape.fill) for value in ImageColor.getrgb(shape.colour))
-        for part in (pixels(plan, part) for part in shape.parts):
-            if shape.dots:
-                for point in part:
-                    pen.circle(point, shape.width / 2, shape.colour)
-            elif shape.fill:
-                winding = sum(a[0] * b[1] - a[1] * b[0] for a, b in zip(part, part[1:], strict=False))
-                is_hole = shape.fill < 1 and winding < 0
-                pen.polygon(part, "white" if is_hole else tint, shape.colour)
-            else:
-                pen.line(part, shape.colour, max(1, round(shape.width)))

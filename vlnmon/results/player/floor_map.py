@@ -1,4 +1,4 @@
-"""An episode from above, as shapes that the page, the SVG and the video all draw. Points are (x, z); z is down."""
+"""An episode from above, as shapes that the player and an exported log draw. Points are (x, z); z is down."""
 
 import math
 from dataclasses import dataclass, field, replace
@@ -13,6 +13,7 @@ from vlnmon.formats.side_files import Route, read_floor
 from vlnmon.model import Played
 from vlnmon.results import colours
 from vlnmon.results.episodes.facts import in_the_splits
+from vlnmon.results.failures.departure import departure
 from vlnmon.results.player.reckoning import reckoned
 from vlnmon.store import Trace
 
@@ -20,7 +21,8 @@ Point = tuple[float, float]
 LEVEL_M = 1.0
 """What is further above or below the marker is on another floor."""
 PATH, GOAL, COLLISION, FLOOR = colours.ACCENT, colours.GREEN, colours.RED, colours.GREY
-OVERLAYS = (colours.AMBER, "#b04fc4", "#12a5b8", "#8a6d3b", "#d9578f")
+OVERLAYS = ("#b04fc4", "#12a5b8", "#8a6d3b", "#d9578f", "#7a8f1c")
+LEFT_THE_ROUTE = "Left the route"
 NO_MAP = "This episode has no recorded poses, so there is no map. 'vlnmon verify' replays a run and records them."
 
 
@@ -67,6 +69,7 @@ class WalkMap:
     """The walks that are laid over it."""
     cautions: list[str] = field(default_factory=list)
     """Of a walk that is only reckoned."""
+    failed: bool = False
     _floors: dict[float, FloorMap] = field(default_factory=dict, init=False)
 
     @classmethod
@@ -74,7 +77,7 @@ class WalkMap:
         cls, played: Played, others: dict[str, list[Pose]] | None = None, beside: Played | None = None
     ) -> Self | None:
         """None when there is nothing true to draw. A person's walk has no floor, but may borrow that of `beside`."""
-        radius = played.origin.task.goal_radius
+        radius, failed = played.origin.task.goal_radius, played.badge == "fail"
         traces = [Trace.of(each) for each in (played, beside) if each]
         poses = [pose for pose in traces[0].poses() if pose.position and pose.rotation]
         if not poses:
@@ -84,9 +87,9 @@ class WalkMap:
             return cls(found.walk.poses, Route.of(found.walk.episode), radius, None, others or {}, found.cautions)
         for trace in traces:
             if route := trace.route():
-                return cls(poses, route, radius, trace.folder.side.floor(route.scene_id), others or {})
+                return cls(poses, route, radius, trace.folder.side.floor(route.scene_id), others or {}, failed=failed)
         routes = map(Route.of, in_the_splits(played).values())
-        return next((cls(poses, route, radius, None, others or {}) for route in routes), None)
+        return next((cls(poses, route, radius, None, others or {}, failed=failed) for route in routes), None)
 
     def at(self, step: int | None = None) -> FloorMap:
         """The floor that the agent is on at that step, by default its last."""
@@ -102,10 +105,15 @@ class WalkMap:
         return replace(self._floors[height], marker=marker)
 
     @cached_property
+    def left_at(self) -> int | None:
+        """The step at which a failed walk left the route."""
+        return departure(self.poses, self.route.reference_path) if self.failed else None
+
+    @cached_property
     def bounds(self) -> tuple[float, float, float, float]:
         walked = [pose.position for walk in (self.poses, *self.others.values()) for pose in walk]
         nearest = sorted(self.route.goals, key=lambda goal: math.dist(goal, self.poses[-1].position))[:1]
-        around = [point for goal in nearest for point in _ring(goal, max(self.radius, 1))]
+        around = [point for goal in nearest for point in ring(goal, max(self.radius, 1))]
         return _square(_flat(walked + self.route.reference_path) + around)
 
     def _under(self, height: float) -> list[Shape]:
@@ -115,22 +123,26 @@ class WalkMap:
         goals = [goal for goal in route.goals if _is_at(height, goal)]
         goals_elsewhere = [goal for goal in route.goals if goal not in goals]
         shapes = [
-            Shape("Other floors", self._outline(*heights), FLOOR, 0.6, dashed=True),
-            Shape("Floor", self._outline(height), FLOOR, 0.8, fill=0.22),
-            Shape("Goal, other floor", [_ring(goal, 0.2) for goal in goals_elsewhere], GOAL, 1.2, dashed=True),
+            Shape("Other floors", self.outline(*heights), FLOOR, 0.6, dashed=True),
+            Shape("Floor", self.outline(height), FLOOR, 0.8, fill=0.22),
+            Shape("Goal, other floor", [ring(goal, 0.2) for goal in goals_elsewhere], GOAL, 1.2, dashed=True),
             Shape(
                 "View points", [_flat([each for each in route.view_points if _is_at(height, each)])], GOAL, 2, dots=True
             )
             if route.view_points
-            else Shape(f"Goal, {self.radius:g} m", [_ring(goal, self.radius) for goal in goals], GOAL, 1.2),
+            else Shape(f"Goal, {self.radius:g} m", [ring(goal, self.radius) for goal in goals], GOAL, 1.2),
             Shape("Goal", [_flat(goals)], GOAL, 11, dots=True),
             *_line("Reference", route.reference_path, height, GOAL),
         ]
         for place, (name, theirs) in enumerate(self.others.items()):
             shapes += _line(name, [pose.position for pose in theirs], height, OVERLAYS[place % len(OVERLAYS)])
-        return shapes + _line("Walked, approximate" if self.cautions else "Walked", path, height, PATH)
+        shapes += _line("Walked, approximate" if self.cautions else "Walked", path, height, PATH)
+        left = (
+            [] if self.left_at is None or not _is_at(height, path[self.left_at]) else [ring(path[self.left_at], 0.35)]
+        )
+        return [*shapes, Shape(LEFT_THE_ROUTE, left, colours.AMBER, 3)]
 
-    def _outline(self, *heights: float) -> list[list[Point]]:
+    def outline(self, *heights: float) -> list[list[Point]]:
         return _outline(self.floor, stamp(self.floor), heights) if self.floor and heights else []
 
 
@@ -165,7 +177,7 @@ def _line(name: str, points: list[list[float]], height: float, colour: str) -> l
     ]
 
 
-def _ring(centre: list[float], radius: float) -> list[Point]:
+def ring(centre: list[float], radius: float) -> list[Point]:
     angles = (n * math.tau / 48 for n in range(49))
     return _flat([[centre[0] + radius * math.cos(a), 0, centre[2] + radius * math.sin(a)] for a in angles])
 

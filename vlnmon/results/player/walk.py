@@ -13,7 +13,7 @@ from vlnmon.model import Played
 from vlnmon.model.events import Call, Event, Reply, Shown
 from vlnmon.results.episodes.moves import cut_poses, executed
 from vlnmon.results.player.drawing import SIZE, outline, path_of, pixels
-from vlnmon.results.player.floor_map import NO_MAP, WalkMap
+from vlnmon.results.player.floor_map import LEFT_THE_ROUTE, NO_MAP, WalkMap
 from vlnmon.store import Trace
 
 
@@ -31,6 +31,8 @@ class Playable:
     notes: list[str] = field(default_factory=list)
     size: int = SIZE
     success_m: float | None = None
+    left_at: int | None = None
+    """The step at which a failed walk left the route."""
 
 
 def walk_for_player(
@@ -47,7 +49,7 @@ def walk_for_player(
         with contextlib.suppress(Problem):
             found.steps += ({"call": call} for _, call in executed(played))
         return found
-    named = ("Walked", "Walked, approximate", "Reference", "View points", "Collision", *walk.others)
+    named = ("Walked", "Walked, approximate", "Reference", "View points", "Collision", LEFT_THE_ROUTE, *walk.others)
     for step, pose in enumerate(walk.poses):
         plan = walk.at(step)
         [at] = pixels(plan, [(pose.position[0], pose.position[2])])
@@ -66,6 +68,7 @@ def walk_for_player(
         found,
         notes=[*walk.cautions, *cut, *(answer if walk.route.answer and played.score else [])],
         success_m=walk.radius,
+        left_at=walk.left_at,
     )
 
 

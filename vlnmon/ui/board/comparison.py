@@ -14,8 +14,10 @@ from vlnmon.results.measures import columns_of
 from vlnmon.results.player.walk import walk_for_player
 from vlnmon.store import RunFolder
 from vlnmon.ui.board.standings import downloads
-from vlnmon.ui.shell.urls import frame_url, log_of, page_url
+from vlnmon.ui.shell.urls import figure_url, frame_url, log_of, page_url
 from vlnmon.ui.widgets import components, text
+
+_DRAWN = {"pdf": "Figure of both (PDF)", "mp4": "Video of both"}
 
 
 def draw(known: dict[str, lookup.Source]) -> None:
@@ -54,6 +56,9 @@ def _side_by_side(a: Result, b: Result, differing: list[int]) -> None:
     index = st.selectbox("Play side by side", indices, format_func=labels.__getitem__, width=300)
     ours, theirs = a.by_index[index], b.by_index[index]
     text.notes([plain(a.scores[index].instruction)])
+    both = [full_source(ours), full_source(theirs)]
+    links = (markup.download(label, figure_url(suffix, both, ours.index)) for suffix, label in _DRAWN.items())
+    st.html(f'<div class="vm-line vm-downloads">{"".join(links)}</div>')
     sides = [
         {
             "title": f"{side}: {own.source}",

@@ -74,7 +74,10 @@ def budget_chart(results: list[Result]) -> None:
         }
         for name, curve in list(curves.items())[:MOST_CURVES]
     ]
-    axes = {"xaxis": {"title": f"{budget.capitalize()} in an episode"}, "yaxis": {"title": "SR", "rangemode": "tozero"}}
+    axes = {
+        "xaxis": {"title": f"{budget.capitalize()} in an episode"},
+        "yaxis": {"title": "SR", "rangemode": "tozero", "tickformat": ".0%"},
+    }
     plot({"data": traces, "layout": axes | {"margin": {"l": 0, "r": 0, "t": 0, "b": 0}}}, 300, key="budget_chart")
     notes = [IS_A_BOUND]
     if len(curves) < len(results):

@@ -7,6 +7,7 @@ from typing import Literal
 import streamlit as st
 
 from vlnmon.formats import FORMATS
+from vlnmon.formats.tables import on_the_scale
 from vlnmon.model import Result
 from vlnmon.results import lookup, markup
 from vlnmon.results.board.standings import Standing, told_apart
@@ -51,7 +52,7 @@ def chosen(known: dict[str, lookup.Source]) -> list[Result]:
 def table(rows: list[Standing]) -> None:
     downloads("board", lambda form: board_text(rows, form))  # above it, where its toolbar then covers nothing
     worded = board_cells(shown := told_apart(rows))
-    formats = {board_heading(each): f"%.{each.places}f" for row in rows for each in row.result.measures}
+    formats = {board_heading(each): f"%.{on_the_scale(each, 0)[1]}f" for row in rows for each in row.result.measures}
     has_a_small_cost = any(0 < row.result.spend.usd < 0.01 for row in rows)
     formats |= {"Cost": "$%.4f" if has_a_small_cost else "dollar", "Time": "%.0f s"}
     cells = [

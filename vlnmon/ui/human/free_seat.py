@@ -8,6 +8,7 @@ from streamlit_shortcuts import add_shortcuts, clear_shortcuts
 
 from bridges.errors import Problem
 from bridges.worlds.registry import WORLDS
+from vlnmon.human.controls import keys_of
 from vlnmon.human.desk import Desk
 from vlnmon.human.study import likely_meant, studies
 from vlnmon.installed import available_splits
@@ -76,7 +77,7 @@ def controls(desk: Desk) -> str | None:
     with st.container(horizontal=True, gap="xsmall"):
         _button("Next untested", "next_untested", seated, desk.go_on, split, True)
         _button("Re-test", "retest", walk is not None and walk.metrics is not None, desk.load, index)
-    st.html(markup.tag("p", seat_view.keys(desk.seat.task, desk.seat.body), "vm-muted"))
+    st.html(markup.tag("p", keys_of(desk.seat.task, desk.seat.body), "vm-muted"))
     st.html(markup.tag("p", "Alt+S starts, Alt+N loads the next untested episode, Alt+R re-tests.", "vm-muted"))
     with st.expander("More"):
         _name_field()

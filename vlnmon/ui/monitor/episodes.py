@@ -8,14 +8,16 @@ from vlnmon.results import markup
 from vlnmon.results.captions import other_attempts
 from vlnmon.results.episodes.notes import Notes
 from vlnmon.results.episodes.search import search
-from vlnmon.results.exports import OF_EPISODE, OF_RUN
+from vlnmon.results.exports import LOGS, OF_RUN
 from vlnmon.results.failures.causes import causes
+from vlnmon.results.figure.files import PICTURES, VIDEO
+from vlnmon.results.figure.plan import PENS
 from vlnmon.results.player.floor_map import WalkMap
 from vlnmon.results.progress import heading_html
 from vlnmon.store import StoredRun, Trace
 from vlnmon.ui.monitor import note, player
 from vlnmon.ui.shell import visitor
-from vlnmon.ui.shell.urls import episode_api, frame_url, run_api
+from vlnmon.ui.shell.urls import episode_api, figure_url, frame_url, run_api
 from vlnmon.ui.widgets import bundle, components, selection, text
 
 
@@ -93,20 +95,28 @@ def log(run: StoredRun, index: int | None, notes: Notes) -> None:
 
 
 def _export_links(run: StoredRun, index: int) -> str:
-    trace = Trace(run.folder, index)
     scored = run.result.scores
     all_posed = bool(scored) and all(Trace(run.folder, each).pose_file.exists() for each in scored)
     possible = {
-        "mp4": bool(trace.frame_names()),
-        "svg": bool(WalkMap.of(run.result.by_index[index])),
         "json": all_posed,
         "jsonl": all_posed and bool(run.result.by_language),
     }
-    of_episode = OF_EPISODE if index in run.started else {}
+    of_episode = LOGS if index in run.started else {}
     of_run = OF_RUN if run.result.summarised else {}
-    return "".join(
+    return _figure_links(run, index) + "".join(
         markup.download(label, run_api(run.folder, f"{place}export.{suffix}"))
         for place, formats in ((f"episode/{index}/", of_episode), ("", of_run))
         for suffix, label in formats.items()
         if possible.get(suffix, True)
     )
+
+
+def _figure_links(run: StoredRun, index: int) -> str:
+    """They show what is laid over the map too."""
+    shown = [run.folder.address, *st.query_params.get_all("over")]
+    links = {f"Figure as {each.upper()}": figure_url(each, shown[: len(PENS)], index) for each in PICTURES}
+    links["Video"] = figure_url(VIDEO, shown[:2], index)
+    links = links if WalkMap.of(run.result.by_index[index]) else {}
+    if "fail" in run.result.badges.values():
+        links["Sheet of failures"] = figure_url("pdf", shown[:1])
+    return "".join(markup.download(*each) for each in links.items())

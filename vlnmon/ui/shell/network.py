@@ -8,7 +8,7 @@ import streamlit as st
 from streamlit import config
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from vlnmon.ui.shell.urls import base_path, full_url, page_url
+from vlnmon.ui.shell.urls import base_path, full_url
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
@@ -29,13 +29,17 @@ def own_url(host: str) -> str:
 
 
 def shared_url(token: str) -> str:
-    """At the address that the owner's browser uses, unless that is loopback: then at one that others can reach."""
+    return f"{shared_address()}?{urlencode({'token': token})}"
+
+
+def shared_address() -> str:
+    """The one that the owner's browser uses, unless that is loopback: then one that others can reach."""
     seen = st.context.url if get_script_run_ctx(suppress_warning=True) else None
     if seen and not (is_shared() and urlsplit(seen).hostname in LOOPBACK):
-        return full_url(page_url(token=token))
+        return full_url(f"{base_path()}/")
     host = st.get_option("server.address")
     if host in (None, "0.0.0.0", "::"):
         cards = psutil.net_if_addrs().values()
         own = (each.address for card in cards for each in card if each.family == socket.AF_INET)
         host = next((address for address in own if not address.startswith("127.")), "localhost")
-    return f"{own_url(host)}?{urlencode({'token': token})}"
+    return own_url(host)

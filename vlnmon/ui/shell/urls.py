@@ -48,6 +48,12 @@ def frame_url(folder: RunFolder) -> str | None:
     return episode_api(folder, "frame/{name}", "coding-agent") + "&log={log}" if folder.source else None
 
 
+def figure_url(suffix: str, results: list[str], index: int | None = None) -> str:
+    """With no episode, that of the sheet of failures."""
+    query = {"result": results, "episode": [] if index is None else [index]}
+    return f"{api_path()}/figure.{suffix}?{urlencode(query, doseq=True)}"
+
+
 def full_url(path: str) -> str:
     """As this browser reaches the dashboard."""
     return urljoin(st.context.url or "", path)

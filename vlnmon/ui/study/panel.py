@@ -1,20 +1,24 @@
-"""The owner's side of a study: setting it up, and its progress and results."""
+"""The owner's side of a study: its link, its progress and its results."""
 
-import contextlib
-from textwrap import shorten
+from typing import Any
 
 import streamlit as st
 
 from bridges.errors import Problem
 from vlnmon.formats import to_csv
-from vlnmon.human.participants import parse_participants
-from vlnmon.human.study import Study, create_study, studies
-from vlnmon.model import counted
+from vlnmon.human.recruiting import close, payment_rows
+from vlnmon.human.study import Study
+from vlnmon.model import Result
 from vlnmon.results import markup
-from vlnmon.results.episodes.study_rows import person_rows, walk_rows, walks_of
+from vlnmon.results.captions import told_of
+from vlnmon.results.lookup import load
+from vlnmon.results.study.methods import FORMS, methods
+from vlnmon.results.study.rows import person_rows, walk_rows, walks_of
+from vlnmon.settings import settings
+from vlnmon.sharing.visits import new_link
+from vlnmon.ui.shell import network, visitor
 from vlnmon.ui.shell.urls import full_url, page_url
-from vlnmon.ui.widgets import selection, text
-from vlnmon.ui.widgets.split_field import body_field, split_field
+from vlnmon.ui.widgets import background, selection, text
 
 WELCOME = """
 <div class="vm-welcome">
@@ -23,39 +27,6 @@ WELCOME = """
   end. <b>Set one up in the panel on the left.</b></p>
 </div>
 """
-
-
-def form() -> None:
-    st.html('<div class="vm-brand">vlnmon<small>Set up a study</small></div>')
-    st.text_input("Study name", key="study_name", placeholder="pilot")
-    split_field()
-    body_field(key="study_body")
-    st.text_area("Participant ids", key="study_ids", placeholder="p1, p2, p3", help="Between them: commas or lines.")
-    with st.container(), contextlib.suppress(Problem):  # a press of Create names it
-        if ids := parse_participants(st.session_state.study_ids):
-            text.notes([f"{counted(len(ids), 'participant')}: {shorten(', '.join(ids), 200)}"])
-    left, right = st.columns(2)
-    left.number_input("Episodes each", key="study_each", value=20)
-    right.number_input("Seed", key="study_seed", value=0)
-    st.button("Create study", type="primary", width="stretch", on_click=_create)
-    if refusal := st.session_state.get("study_refusal"):
-        text.message("error", "The study was not created", refusal)
-
-
-def _create() -> None:
-    """A second press on the same form is the other half of a double click."""
-    form = [st.session_state[f"study_{key}"] for key in ("name", "ids", "each", "seed", "body")]
-    form.append(st.session_state.split)
-    name, ids, each, seed, body, split = form
-    name = name.strip()
-    just_created = form == st.session_state.get("study_created") and any(each.name == name for each in studies())
-    try:
-        if not just_created:
-            create_study(name, split or "", parse_participants(ids), each, seed, body)
-        st.session_state.update(study_created=form, study_refusal=None)
-        st.query_params["study"] = name
-    except Problem as problem:
-        st.session_state["study_refusal"] = str(problem)
 
 
 def chosen(found: list[Study]) -> Study:
@@ -67,23 +38,60 @@ def chosen(found: list[Study]) -> Study:
     return found[names.index(asked)]
 
 
+def make_link(study: Study) -> None:
+    st.session_state[f"link:{study.name}"] = new_link(study.name, settings().url or network.shared_address())
+
+
 def progress(study: Study) -> None:
-    walks = walks_of(study)
-    people = person_rows(walks, rounded=False)
-    covered = len({index for indices in study.assigned.values() for index in indices})
+    result, walks = load(study), walks_of(study)
+    covered = len({index for indices in (*study.places, *study.assigned.values()) for index in indices})
+    held = sum(not member.left for member in study.members.values())
+    who = f"{held} of {len(study.places)} places taken" if study.places else f"{len(study.assigned)} participants"
     about = f"{study.split} ({study.world} world) · body {study.body.mark} · seed {study.seed}"
-    about += f" · {len(study.assigned)} participants · {covered} episodes assigned"
+    about += f" · {who} · {covered} episodes assigned{' · closed' if study.closed else ''}"
     st.html(markup.tag("h3", "First attempts") + markup.tag("p", about, "vm-muted"))
-    links = {person: full_url(page_url("human", participant=person)) for person in study.assigned}
-    shown = [row | {"done": row["scored"] / row["assigned"], "seat": links.get(row["participant"])} for row in people]
-    columns = {
-        each.name: st.column_config.NumberColumn(each.label, format=f"%.{each.places}f") for each in walks[0].measures
-    }
-    columns.update(done=st.column_config.ProgressColumn("Progress", format="percent"))
-    columns.update(seat=st.column_config.LinkColumn("Seat", display_text="Open"))
-    st.dataframe(shown, column_config={"attempt": None, **columns}, placeholder="–")
-    st.caption("Open is for this machine. On another, a participant needs a link from the Share page.")
+    if study.places:
+        _recruiting(study)
+    text.notes(told_of(result))
+    if walks:
+        _people(study, walks)
     with st.container(horizontal=True):
-        for label, rows in (("people", person_rows(walks)), ("walks", walk_rows(walks))):
+        tables = {"people": person_rows(walks), "walks": walk_rows(walks)}
+        if visitor.current().role == "owner":
+            tables["payments"] = payment_rows(study)
+        for label, rows in tables.items():
             name = f"{study.name}_{label}.csv"
             st.download_button(f"Download {label} (CSV)", to_csv(rows), name, "text/csv", on_click="ignore")
+    if result.scored:
+        with st.expander("Methods paragraph", key="methods", on_change="rerun") as opened:
+            for form in FORMS if opened.open else ():
+                st.code(methods(study, form), language=form, wrap_lines=True)
+
+
+def _recruiting(study: Study) -> None:
+    if link := st.session_state.get(f"link:{study.name}"):
+        st.code(link, language=None, wrap_lines=True)
+        st.caption("Copy this link now, since it is not stored. Add `&participant=ID`, or let Prolific add its own.")
+    with st.container(horizontal=True):
+        if visitor.current().role == "owner":
+            st.button("Make another link", on_click=make_link, args=[study])
+        if not study.closed:
+            with st.popover("Close the study"):
+                st.write("Nobody else can join. Those who have a place can still finish.")
+                background.button("Close it", close, study.name, key=f"close:{study.name}")
+    background.show_refusal()
+
+
+def _people(study: Study, walks: list[Result]) -> None:
+    listed = [] if study.places else study.assigned
+    links = {person: full_url(page_url("human", participant=person)) for person in listed}
+    people = person_rows(walks, rounded=False)
+    shown = [row | {"done": row["scored"] / row["assigned"], "seat": links.get(row["participant"])} for row in people]
+    columns: dict[str, Any] = {
+        each.name: st.column_config.NumberColumn(each.label, format=f"%.{each.places}f") for each in walks[0].measures
+    }
+    columns.update(done=st.column_config.ProgressColumn("Progress", format="percent"), attempt=None)
+    columns.update(seat=st.column_config.LinkColumn("Seat", display_text="Open") if links else None)
+    st.dataframe(shown, column_config=columns, placeholder="–")
+    if links:
+        st.caption("Open is for this machine. On another, a participant needs a link from the Share page.")

@@ -5,6 +5,8 @@ import hashlib
 import streamlit as st
 
 from bridges.errors import Conflict
+from bridges.tools.conditions import Terms
+from vlnmon.human.controls import keys_of
 from vlnmon.human.seats import SEATS, TAKEN
 from vlnmon.model import check_limit
 from vlnmon.results import markup
@@ -34,7 +36,7 @@ def draw(run: StoredRun, index: int) -> None:
     with right:
         st.html(markup.tag("h3", f"{run.name}, episode {index}") + markup.chip("Not recorded", "warning"))
         steps = len(_replayed(run, index, step))
-        keys = seat_view.keys(run.origin.task, run.origin.body)
+        keys = keys_of(run.origin.task, run.origin.body)
         st.html(markup.tag("p", f"You begin where the agent stood at step {steps}. {keys}"))
         with st.container(horizontal=True):
             background.button("Start again", _sit, name, run, index, step, key=start_key)
@@ -70,6 +72,7 @@ def _sit(name: str, run: StoredRun, index: int, step: int | None) -> None:
     settings = run.result.origin.settings
     check_limit("rgb_resolution", settings.rgb_resolution)
     check_limit("step_budget", settings.step_budget)
-    mine = SEATS.start(name, split, run.origin.body, recorded=False, first_episode=index)
+    body = run.origin.body
+    mine = SEATS.start(name, split, Terms(body.frame[0], body=body), recorded=False, first_episode=index)
     if mine.state[0] == "ready":
         mine.take_over(index, settings, _replayed(run, index, step))

@@ -30,7 +30,7 @@ def success_against_cost(dots: list[Dot], bars_are: str, height: int = 300) -> N
     dearest = max(dot.cost for dot in dots) or 1
     layout = {
         "xaxis": {"title": "Cost of an episode ($)", "range": [-0.03 * dearest, 1.45 * dearest]},
-        "yaxis": {"title": f"SR, {bars_are}", "range": [-0.04, 1.08]},
+        "yaxis": {"title": f"SR, {bars_are}", "range": [-0.04, 1.08], "tickformat": ".0%"},
         "margin": {"l": 0, "r": 0, "t": 0, "b": 0},
         "legend": {"orientation": "h", "y": 1.12},
     }
@@ -63,5 +63,5 @@ def _trace(dots: list[Dot], labels: dict[Dot, str]) -> object:
         "name": html.escape(dots[0].group),
         "mode": "markers+text",
         "marker": {"size": 10},
-        "hovertemplate": "%{hovertext}: SR %{y:.2f} at $%{x:.2f}<extra></extra>",
+        "hovertemplate": "%{hovertext}: SR %{y:.1%} at $%{x:.2f}<extra></extra>",
     }

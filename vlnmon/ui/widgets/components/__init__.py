@@ -1,4 +1,4 @@
-"""Our components, each a `.js` file in this folder. The log and the player wrap those of `results/browser`."""
+"""Our components, each a `.js` file in this folder. Most wrap those of `results/browser` or `human/page`."""
 
 from collections.abc import Callable, Mapping
 from functools import cache, partial
@@ -7,6 +7,7 @@ from typing import Any
 
 import streamlit as st
 
+from vlnmon.human import page
 from vlnmon.results import browser
 from vlnmon.results.progress import by_badge
 
@@ -20,6 +21,8 @@ def _component(name: str) -> Callable[..., Any]:
         js, css = browser.script(name) + _read("following.js") + own, browser.style(name)
     elif name == "grid":
         js, css = browser.script() + _read("following.js") + own, _read("grid.css")
+    elif name in ("walk", "study"):
+        js, css = page.script() + own, page.style()
     else:
         js, css = own, _read(f"{name}.css")
     return st.components.v2.component(f"vlnmon_{name}", js=js, css=css)
@@ -83,3 +86,8 @@ def player(key: str, on_pin: Callable[[int, int], None] = lambda index, step: No
 def walk(**data: object) -> None:
     """A seat's frame and controls, which call the API by themselves, and rerun the page when a walk is scored."""
     _component("walk")(key="walk", data=data, on_changed_change=lambda: None)
+
+
+def study(**data: object) -> None:
+    """All that a study's participant sees, which follows the API by itself."""
+    _component("study")(key="study_seat", data=data)

@@ -1,6 +1,7 @@
 """A study's two tables. They hold first attempts only."""
 
 from vlnmon.formats import Json
+from vlnmon.human.exclusions import exclusion
 from vlnmon.human.first_attempts import of_participants
 from vlnmon.human.study import Study
 from vlnmon.model import Metrics, Record, Result, pooled
@@ -11,7 +12,11 @@ POOLED = "(pooled)"
 
 def walks_of(study: Study) -> list[Result]:
     """Each participant's episodes in their order, under that person's id."""
-    return [measured(Result(person, own[0].origin, own)) for person, own in of_participants(study).items()]
+    people = ((person, own) for person, own in of_participants(study).items() if own)
+    return [
+        measured(Result(person, own[0].origin, own, excluded_for=exclusion(study, person, own)))
+        for person, own in people
+    ]
 
 
 def walk_rows(people: list[Result]) -> list[Json]:
@@ -21,6 +26,7 @@ def walk_rows(people: list[Result]) -> list[Json]:
         for order, played in enumerate(person.played, 1):
             why_none = "unfinished" if played.begun else "not begun"
             record = played.record or Record(played.index, Metrics(), ending=why_none)
+            device = record.person and record.person.device
             row = {
                 "participant": person.name,
                 "attempt": "first",
@@ -36,18 +42,23 @@ def walk_rows(people: list[Result]) -> list[Json]:
                 "earlier_scene_visits": record.person.earlier_scene_visits if record.person else None,
                 "flags": record.flags,
                 "language": record.language,
+                "excluded": person.excluded_for,
+                **{name: getattr(device, name, None) for name in ("input", "frame_px", "delay_ms")},
             }
             rows.append(row | measure_columns(person, record.metrics, row))
     return rows
 
 
 def person_rows(people: list[Result], rounded: bool = True) -> list[Json]:
-    """The means for each participant, and last for all of them."""
+    """The means for each participant, and last for all who are not excluded."""
     rows = []
-    for each in [*people, pooled(POOLED, people)]:
+    kept = [each for each in people if not each.excluded_for]
+    for each in [*people, *([pooled(POOLED, kept)] if kept else [])]:
         row = {"participant": each.name, "attempt": "first"}
         counts = {"assigned": len(each.played), "scored": each.totals.count, "unfinished": each.broken}
         shown = [*each.origin.task.leads, *(measure.name for measure in each.labs_measures)]
         means = each.totals.means if rounded else each.totals.exact_means
-        rows.append({**row, **counts, **measure_columns(each, means, row | counts, shown)})
+        rows.append(
+            {**row, **counts, **measure_columns(each, means, row | counts, shown), "excluded": each.excluded_for}
+        )
     return rows

@@ -1,0 +1,2 @@
+harnesses:
+  wanderer: {python: wanderer.py:play, options: {turns: 2}}

@@ -1,0 +1,98 @@
+"""Pictures of a result's scenes, rendered again: what a walk saw at each step, and a floor from above."""
+
+import contextlib
+import io
+import math
+from collections.abc import Collection, Iterator
+from itertools import zip_longest
+
+from PIL import Image
+
+from bridges.body import SAME_PLACE_M, yaw
+from bridges.errors import Problem
+from bridges.host.client import HostClient, Placement
+from bridges.host.top_view import SURVEY, Bounds
+from bridges.pixels import Pixels
+from bridges.tools.conditions import Terms
+from bridges.tools.frames import step_of
+from vlnmon.hosts import env_host
+from vlnmon.model import Played, Result
+from vlnmon.results.episodes.moves import executed, free_turns
+from vlnmon.results.episodes.replay import split_of
+from vlnmon.results.player.floor_map import WalkMap
+from vlnmon.results.player.walk import frames_seen
+from vlnmon.runs.checks import require_ready
+from vlnmon.store import Trace
+
+FRAME_PX = 512
+
+
+class Scenery:
+    """With no scene at hand it has no top view, and its frames are those that the agent had last seen."""
+
+    def __init__(self, host: HostClient | None, why_not: str | None = None) -> None:
+        self._host = host
+        self.why_not = why_not
+
+    def top_view(self, played: Played, level: float, bounds: Bounds) -> Image.Image | None:
+        """Paled, so that paths stand out on it."""
+        if not self._host:
+            return None
+        picture = _image(self._host.place(played.index, SURVEY).host.top_view(level, bounds))
+        return Image.blend(picture, Image.new("RGB", picture.size, "white"), 0.25)
+
+    def frames(self, played: Played, walk: WalkMap, steps: Collection[int]) -> dict[int, bytes]:
+        """As JPEGs, by step. One that there is none for is left out."""
+        if not self._host or walk.cautions:
+            return _stored(played, steps)
+        origin = played.origin
+        placed = self._host.place(played.index, Terms(FRAME_PX, len(walk.poses), origin.body))
+        found = {}
+        for step in _replayed(played, walk, placed):
+            if step in steps:
+                seen = placed.host.sense(None)
+                if math.dist(seen.pose.position, walk.poses[step].position) > SAME_PLACE_M:
+                    raise Problem(
+                        f"Walked again, episode {played.index} of {played.source} does not go as it was recorded."
+                    )
+                _image(seen.rgb).save(file := io.BytesIO(), "JPEG", quality=90)
+                found[step] = file.getvalue()
+            if len(found) == len(steps):
+                break
+        return found
+
+
+@contextlib.contextmanager
+def scenery_of(result: Result, indices: list[int]) -> Iterator[Scenery]:
+    """The world runs in an env host, so that a dashboard does not keep its memory."""
+    try:
+        require_ready(split := split_of(result), indices, writes=False)
+    except Problem as problem:
+        yield Scenery(None, str(problem))
+        return
+    with env_host(split, SURVEY, indices[:1]) as host:
+        yield Scenery(host.client)
+
+
+def _replayed(played: Played, walk: WalkMap, placed: Placement) -> Iterator[int]:
+    """Each step, once the body stands there."""
+    yield 0
+    if played.origin.kind == "predictions":
+        for step, pose in enumerate(walk.poses[1:], 1):
+            placed.host.follow([(pose.position, yaw(pose.rotation))], stops=False)
+            yield step
+    else:
+        for step, (move, faced) in enumerate(zip_longest(executed(played), free_turns(played)), 1):
+            placed.host.act([move[0]], frame=False, faced=[faced])
+            yield step
+
+
+def _stored(played: Played, steps: Collection[int]) -> dict[int, bytes]:
+    names, trace = frames_seen(played), Trace.of(played)
+    last = {step: name for step in steps for name in names if step_of(name) <= step}
+    small = {name: trace.small_frame(name) for name in set(last.values())}
+    return {step: jpeg for step, name in last.items() if (jpeg := small[name])}
+
+
+def _image(pixels: Pixels) -> Image.Image:
+    return Image.fromarray(pixels.as_array())

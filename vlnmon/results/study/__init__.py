@@ -1,0 +1,1 @@
+"""What a study gives a paper: its tables, its intervals, its size and its methods paragraph."""

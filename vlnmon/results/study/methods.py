@@ -1,0 +1,96 @@
+"""A study's methods paragraph, from its records."""
+
+from collections import Counter
+from collections.abc import Iterator
+from statistics import median
+
+from bridges.errors import Problem
+from vlnmon.formats.tables import as_latex, as_markdown, in_table
+from vlnmon.human.exclusions import rules_of
+from vlnmon.human.first_attempts import of_study
+from vlnmon.human.study import Study
+from vlnmon.model import Device, Recruitment, Result, counted
+from vlnmon.results.study.intervals import study_interval
+
+FORMS = {"markdown": as_markdown, "latex": as_latex}
+_INPUTS = {"keys": "a keyboard", "touch": "a touch screen", "mouse": "a mouse"}
+
+
+def methods(study: Study, form: str) -> str:
+    if form not in FORMS:
+        raise Problem(f"A methods paragraph is written as {' or '.join(FORMS)}, not {form!r}.")
+    if not (result := of_study(study)).scored:
+        raise Problem(f"No walk of {study.full_name} counts yet, so there is nothing to describe.")
+    parts = _people(study, result), _episodes(study, result), _devices(result), _score(result)
+    return FORMS[form](" ".join(sentence for part in parts for sentence in part)) + "\n"
+
+
+def _people(study: Study, result: Result) -> Iterator[str]:
+    absent = len(study.assigned) - len({each.source for each in result.played if each.score})
+    people = result.recruitment or Recruitment(len(study.assigned), {"finished no walk": absent}, [])
+    if study.scripted:
+        yield "These walks are scripted: no person took part, and each participant below is a script."
+    how = " through a public link" if study.places else ""
+    consent = ", and each agreed to a consent form before any walk" if study.consent else ""
+    yield f"We recruited {counted(people.agreed, 'participant')}{how}{consent}."
+    if rules := rules_of(study):
+        yield "The exclusion rules were fixed before the first walk."
+    if stages := [f"{count} {why}" for why, count in people.left_out.items() if count or why in rules]:
+        yield f"Of the participants, {_listed(stages)}, which leaves {people.kept}."
+    if lapsed := sum(member.left == "lapsed" for member in study.members.values()):
+        yield f"After {study.idle_minutes:g} idle minutes, {lapsed} lost their place to another."
+
+
+def _episodes(study: Study, result: Result) -> Iterator[str]:
+    origin, body = result.origin, study.body
+    each = max(map(len, (*study.places, *study.assigned.values())))
+    language = f", in the language {study.language}" if study.language else ""
+    protocol = f", under the protocol {study.protocol}" if study.protocol else ""
+    where = f"the {origin.task.title} split {study.split}{language}, in the {study.world} world{protocol}"
+    yield f"After a practice episode, each was given {counted(each, 'episode')} of {where}."
+    scenes = counted(len({record.scene_id for record in result.scored}), "scene")
+    episodes = counted(len({record.index for record in result.scored}), "episode")
+    yield f"Only first attempts count: {counted(len(result.scored), 'walk')} of {episodes} in {scenes}."
+    if result.broken:
+        yield f"Another {result.broken} had been begun and not finished, and have no score."
+    width, height = body.frame_of(study.terms.resolution)
+    yield (
+        f"Participants saw RGB frames of {width} by {height} pixels with a {body.hfov}-degree field of view, from a "
+        f"height of {body.camera_height:g} m, and no map, depth or score. They moved in steps of "
+        f"{body.forward_step:g} m and turns of {body.turn_angle} degrees, with at most {study.step_budget} actions "
+        "in an episode."
+    )
+    if times := [record.seconds for record in result.scored if record.seconds is not None]:
+        yield f"The median walk took {median(times):.0f} s."
+
+
+def _devices(result: Result) -> Iterator[str]:
+    devices = [record.person.device for record in result.scored if record.person and record.person.device]
+    if typical := Device.typical(devices):
+        inputs = [
+            f"{count} with {_INPUTS[kind]}" for kind, count in Counter(each.input for each in devices).most_common()
+        ]
+        yield f"Of the {counted(len(devices), 'walk')} whose device is known, there were {_listed(inputs)}."
+        delay = "" if typical.delay_ms is None else f", and appeared {typical.delay_ms} ms after a press"
+        yield f"At the median, a frame was {typical.frame_px} CSS pixels wide on the screen{delay}."
+
+
+def _score(result: Result) -> Iterator[str]:
+    success = result.origin.task.success
+    interval = study_interval(result, success)
+    is_of_several = len({each.source for each in result.played if each.score}) > 1
+    clusters = "participant and by episode" if is_of_several else "episode"
+    doubt = (
+        f" (95% CI {' to '.join(in_table(success, end) for end in interval)}, clustered by {clusters})"
+        if interval
+        else ""
+    )
+    yield f"{success.heading} was {in_table(success, result.totals.exact_means[success.name])}%{doubt}."
+    if excluded := [each.score for each in result.recruitment.excluded if each.score] if result.recruitment else []:
+        walks = [*result.scored, *excluded]
+        rate = in_table(success, sum(each.passed for each in walks) / len(walks))
+        yield f"With the excluded participants, it was {rate}% over {len(walks)} walks."
+
+
+def _listed(parts: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
