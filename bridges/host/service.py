@@ -154,7 +154,7 @@ class HostService:
         return self._walk.simulator.walkable()
 
     def top_view(self, level: float, bounds: Bounds) -> Pixels:
-        """For an episode that was placed on the terms `SURVEY`. It ends the walk."""
+        """For an episode that was placed on the terms of `surveying`. It ends the walk."""
         self._evaluated = True
         return Pixels.of(top_view(self._walk.simulator, level, bounds))
 

@@ -2,6 +2,7 @@
 
 import io
 import math
+import re
 import subprocess
 
 import imageio_ffmpeg
@@ -10,8 +11,8 @@ import pytest
 from PIL import Image, ImageColor
 from pypdf import PdfReader
 
-from bridges.body import Pose
-from bridges.host.top_view import CELL_M, SURVEY, top_view
+from bridges.body import R2R, Pose
+from bridges.host.top_view import CELL_M, surveying, top_view
 from bridges.worlds.demo import DEMO100, GUIDE
 from bridges.worlds.demo.house import build_house
 from bridges.worlds.demo.mesh import build_mesh
@@ -33,7 +34,7 @@ def play(episode):
     episode.step({WAY[:12]})
     episode.say("No, it was behind me.")
     episode.observe()
-    episode.step([2] * 12 + [1] * 30)
+    episode.step([2] * 12 + [1] * 12)
     episode.stop()
 """
 
@@ -62,8 +63,7 @@ def test_paths_and_the_top_view_lie_where_they_should_in_each_kind_of_file(lab, 
     bounds = view.bounds(1.2, 2)
     colour_at = pixels_of(drawn([best], 0, "png"), bounds)
     path = list(dict.fromkeys((x, z) for x, _, z in view.first.path))[2:-2]
-    inks = [ImageColor.getrgb(PENS[0].colour), (0, 0, 0)]
-    assert np.mean([min(abs(colour_at(*point) - ink).max() for ink in inks) < 90 for point in path]) > 0.85
+    assert np.mean([abs(colour_at(*point) - ImageColor.getrgb(PENS[0].colour)).max() < 20 for point in path]) > 0.85
     with scenery_of(best, [0]) as scenery:
         ground = np.asarray(scenery.top_view(view.first.played, view.levels[0], bounds), int)
     cells = [(row, column) for row in range(9, len(ground) - 9, 23) for column in range(9, ground.shape[1] - 9, 23)]
@@ -98,7 +98,8 @@ def test_paths_and_the_top_view_lie_where_they_should_in_each_kind_of_file(lab, 
 
 
 def test_the_top_view_has_a_houses_walls_where_they_stand_and_no_ceiling():
-    (world := open_world(DEMO100, SURVEY.resolution, SURVEY.body)).reset(episode := DEMO100.episodes[0])
+    terms = surveying(R2R)
+    (world := open_world(DEMO100, terms.resolution, terms.body)).reset(episode := DEMO100.episodes[0])
     corners = build_mesh(build_house(episode.scene_id)).corners.reshape(-1, 3)[:, ::2]
     low, high = corners.min(0), corners.max(0)
     picture = top_view(world, episode.start_position[1], (*(low - (1, 2)), *(high + (3, 1))))
@@ -134,7 +135,7 @@ def test_with_no_scene_it_has_the_floor_plan_and_the_stored_frames(lab, outputs)
     manifest = lab.run_path("run") / "run.json"
     manifest.write_text(manifest.read_text().replace(DEMO100.hash, "0" * 64))
     assert "not at hand" in lab.vlnmon("figure", "run", "--episode", 0, "--to", "plan.pdf").stderr
-    assert len(PdfReader(lab.folder / "plan.pdf").pages[0].images) >= 1
+    assert re.findall(r"step \d+", PdfReader(lab.folder / "plan.pdf").pages[0].extract_text()) == ["step 12"]
     colour_at = pixels_of(drawn(found := find_all(["run"]), 0, "png"), (view := Overview.of(found, 0)).bounds(1.2, 2))
     x, _, z = view.first.path[0]
     assert any((colour_at(x + 0.5 * math.cos(turn), z + 0.5 * math.sin(turn)) == 228).all() for turn in range(6))
@@ -147,6 +148,7 @@ def test_with_no_scene_it_has_the_floor_plan_and_the_stored_frames(lab, outputs)
         ([(0, 0), (2, 0), (2, 2), (2, 0), (6, 0), (6, 1), (6, 2)], 4),
         ([(0, 0), (4, 0), (4, 2), (1, 2), (1, 0)], 1),
         ([(0, 0), (2, 0), (4, 1)], None),
+        ([(0, 0), (4, 0), (4, 0), (3, 0), (1, 0)], 2),
         ([(0, 0), (10, 0), (11, 0), (14, 0)], 1),
         ([(0, 0), (-1, 0), (-2, 0)], 0),
     ],

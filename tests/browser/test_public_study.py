@@ -140,7 +140,7 @@ def test_five_browsers_share_one_link_for_three_places(lab, outputs, browser):
     assert (row["scored"], row["broken"], row["not_run"], row["success"]) == (3, 0, 0, 0.6667)
     assert row["notes"] == [
         "study/pilot is scripted: no person played it.",
-        "study/pilot: Of 4 participants, 1 withdrew; the figures are of 3.",
+        "study/pilot: Of 4 participants, 1 withdrew, which leaves 3.",
     ]
     walks = walk_rows(walks_of(study_named("pilot")))
     assert sorted(each["index"] for each in walks) == [0, 1, 2]

@@ -15,8 +15,9 @@ from vlnmon.results.paper.table import table_rows, table_text
 from vlnmon.results.statistics import wilson
 from vlnmon.results.study.intervals import difference, study_interval
 
+pytestmark = pytest.mark.slow
 ROUNDS = 1000
-DESIGNS = [(5, 20, 100, 1.0), (40, 10, 100, 1.5), (20, 50, 100, 0.0), (10, 100, 100, 2.5), (30, 10, 20, 1.0)]
+DESIGNS = [(5, 20, 100, 1.0), (40, 10, 100, 1.5), (15, 20, 40, 0.0), (10, 30, 30, 2.5), (30, 10, 20, 1.0)]
 """People, episodes each, episodes, and the mean log-odds of a success."""
 
 

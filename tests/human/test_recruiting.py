@@ -103,7 +103,7 @@ def test_practice_queue_exclusions_withdrawal_and_what_leaves(lab, outputs):
 
     told = [
         "study/pilot is scripted: no person played it.",
-        "study/pilot: Of 3 participants, 1 withdrew, 1 failed the practice; the figures are of 1.",
+        "study/pilot: Of 3 participants, 1 withdrew, 1 failed the practice, which leaves 1.",
         "study/pilot: SR is 50.0% over 2 walks before the exclusions, and 100.0% over 1 walk after.",
     ]
     [row] = vlnmon.table("study/pilot")

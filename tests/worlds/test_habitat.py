@@ -22,7 +22,7 @@ import vlnmon
 from bridges.actions import DOWN, FORWARD, LEFT, RIGHT, UP
 from bridges.body import BODIES, RXR
 from bridges.host.process import HostProcess
-from bridges.host.top_view import CELL_M, SURVEY
+from bridges.host.top_view import CELL_M, surveying
 from bridges.splits import Split
 from bridges.tools import ToolCall
 from bridges.tools.conditions import NAV, Terms
@@ -37,6 +37,8 @@ from vlnmon.installed import find_split
 from vlnmon.results.figure.plan import Overview
 from vlnmon.results.lookup import find_result
 from vlnmon.results.player.floor_map import WalkMap
+
+SURVEY = surveying(RXR)
 
 
 def bare_habitat(python, *arguments, script="bare_habitat.py"):
@@ -230,7 +232,7 @@ def test_walks_up_and_down_a_staircase_have_the_right_map_cause_and_replay(
         assert "not at hand" not in habitat_lab.vlnmon("figure", "run", "--episode", 0, "--to", file).stderr
     said = PdfReader(habitat_lab.folder / "stairs.pdf").pages[0].extract_text()
     assert "Lower floor" in said and "Upper floor" in said
-    with HostProcess(find_split(own_data / "datasets/storeys/storeys.json.gz"), habitat_python, SURVEY) as host:
+    with HostProcess(find_split(own_data / "storeys/storeys.json.gz"), habitat_python, SURVEY) as host:
         floors = [
             host.client.place(0, SURVEY).host.top_view(level, (-1, -1, 13, 6)).as_array() for level in view.levels
         ]

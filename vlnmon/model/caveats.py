@@ -162,7 +162,7 @@ def _of_recruitment(result: Result) -> list[str]:
     if not (people := result.recruitment):
         return []
     stages = "".join(f", {count} {why}" for why, count in people.left_out.items())
-    said = [f"Of {counted(people.agreed, 'participant')}{stages}; the figures are of {people.kept}."]
+    said = [f"Of {counted(people.agreed, 'participant')}{stages}, which leaves {people.kept}."]
     if excluded := [each.score for each in people.excluded if each.score]:
         rates = (
             f"{100 * fmean(each.passed for each in own):.1f}% over {counted(len(own), 'walk')}" if own else "unknown"

@@ -1,4 +1,4 @@
-settings: {split: demo100, episodes: 0-5, condition: bare, rgb_resolution: 64}
+settings: {split: demo100, episodes: 0-5, condition: bare}
 cells:
   - {harness: wanderer, options.turns: 2, label: Ours, group: Zero-shot}
   - {harness: wanderer, options.turns: 0, label: Ours (w/o turns), group: Zero-shot}

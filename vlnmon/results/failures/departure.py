@@ -14,16 +14,20 @@ ON_M = 0.5
 def departure(poses: list[Pose], route: Points) -> int | None:
     """The last step on the route before the walk left it, after getting as far along it as it ever did.
 
-    A detour from which it came back and went further is none. None if it never left, or there is no route.
+    A detour from which it came back and went further is none, and turning back along the route is one.
+    None if it never left, or there is no route.
     """
     if len(route) < 2:
         return None
     away, along = zip(*(_nearest(pose.position, route) for pose in poses), strict=True)
     near = [step for step, distance in enumerate(away) if distance <= OFF_M]
     furthest = max(near, key=along.__getitem__, default=0)
-    if (off := next((step for step in range(furthest, len(poses)) if away[step] > OFF_M), None)) is None:
+    strayed = [max(distance, along[furthest] - own) for distance, own in zip(away, along, strict=True)]
+    if (off := next((step for step in range(furthest, len(poses)) if strayed[step] > OFF_M), None)) is None:
         return None
-    return next((step for step in reversed(range(off)) if away[step] <= ON_M), 0)
+    return next(
+        (step for step in reversed(range(off)) if away[step] <= ON_M and (step <= furthest or strayed[step] <= ON_M)), 0
+    )
 
 
 def _nearest(point: list[float], route: Points) -> tuple[float, float]:

@@ -6,6 +6,7 @@
 #show regex("\S{30}"): box
 
 #let pen(it) = (paint: rgb(it.colour), thickness: it.width * 1pt, cap: "round", join: "round", dash: if it.dashes != () { it.dashes.map(each => each * 1pt) })
+#let edge(it) = pen(it + (colour: it.edge, width: it.width + 0.8, dashes: ()))
 #let start = box(circle(radius: 2.8pt, fill: white, stroke: 1.1pt + black))
 #let end(colour) = box(square(size: 4.6pt, fill: colour, stroke: 0.6pt + white))
 #let star(colour) = box(polygon(fill: colour, stroke: 0.5pt + white, ..range(10).map(n => {
@@ -32,8 +33,10 @@
     if it.floor != () { place(curve(fill: luma(228), fill-rule: "even-odd", stroke: 0.4pt + luma(130), ..it.floor.map(through).flatten())) }
     for each in it.view_points { put(at(each), circle(radius: 0.6pt, fill: goal)) }
     for each in it.goals { put(at(each), circle(radius: it.radius * metre, stroke: pen(it.goal_pen), fill: goal.transparentize(90%))) }
-    for each in it.lines { place(curve(stroke: pen(each + (colour: "#ffffff", width: each.width + 1.2, dashes: ())), ..through(each.points))) }
-    for each in it.lines { place(curve(stroke: pen(each), ..through(each.points))) }
+    for layer in (it.reference, it.lines) {
+      for each in layer { place(curve(stroke: edge(each), ..through(each.points))) }
+      for each in layer { place(curve(stroke: pen(each), ..through(each.points))) }
+    }
     // A frame's letter stands to the left of its place, as the camera looked.
     for each in it.marks {
       let (x, y) = at(each.at)
@@ -55,7 +58,7 @@
   let (left, top, right, bottom) = data.panels.first().bounds
   let is_wide = right - left > 1.4 * (bottom - top)
   grid(columns: (1fr,) * if is_wide { 1 } else { calc.min(2, data.panels.len()) }, gutter: 2pt, ..data.panels.map(panel))
-  let keys = data.lines.map(((name, it)) => key(line(length: 15pt, stroke: pen(it)), name))
+  let keys = data.lines.map(((name, it)) => key(pad(x: 2.5pt, stack(..(edge(it), pen(it)).map(ink => line(length: 14pt, stroke: ink)))), name))
   keys += (key(start, [Start]), key(end(luma(90)), [End]))
   if data.goal != none { keys.push(key(star(rgb(data.panels.first().goal_pen.colour)), data.goal)) }
   block(width: 100%, inset: (y: 2pt), par(leading: 0.55em, keys.join([ #h(5pt)])))
@@ -76,7 +79,7 @@
 
 #let sheet() = page(width: 210mm, height: if data.paged { 297mm } else { auto }, margin: 12mm, {
   block(below: 6pt, text(13pt, strong(data.title)))
-  block[The thick line is the walk, and the thin one the reference path. The frame is the view at (!).]
+  block[The line is the walk, and the yellow band the reference path. The frame is the view at (!).]
   for note in data.notes { block(text(luma(90), note)) }
   v(6pt)
   grid(columns: (1fr, 1fr), gutter: 12pt, ..data.cards.map(card))

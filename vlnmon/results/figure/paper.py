@@ -13,7 +13,7 @@ from vlnmon.formats import Json
 from vlnmon.model import Result, counted
 from vlnmon.model.caveats import told
 from vlnmon.results.failures.causes import failure_of
-from vlnmon.results.figure.plan import GOAL, PENS, REFERENCE, Overview, Shown, flat, scale_bar
+from vlnmon.results.figure.plan import GOAL, PENS, REFERENCE, Overview, Pen, Shown, flat, scale_bar
 from vlnmon.results.figure.scenery import Scenery
 from vlnmon.results.player.floor_map import Point
 from vlnmon.results.typesetting import typeset
@@ -90,14 +90,17 @@ def _telling_step(shown: Shown) -> int:
 
 def _card(view: Overview, level: float, ground: Json | None, scenery: Scenery, pictures: Pictures) -> Json:
     shown, step = view.first, _telling_step(view.first)
-    frame = scenery.frames(shown.played, shown.walk, [step]).get(step)
+    seen_at, frame = max(scenery.frames(shown.played, shown.walk, [step]).items(), default=(step, None))
     if shown.walk.left_at is not None:
         what = f"Left the route at step {step} (!)."
     else:
         what = f"{'Kept to the route, and ended' if shown.walk.route.reference_path else 'Ended'} at step {step} (!)."
+    what += f" The frame is of step {seen_at}." * (seen_at != step) + " The path is approximate." * bool(
+        shown.walk.cautions
+    )
     return {
-        "title": f"Episode {shown.played.index}: {failure_of(shown.played)}",
-        "what": f"{what} {shown.name}{', approximate path' if shown.walk.cautions else ''}",
+        "title": f"{shown.name}, episode {shown.played.index}: {failure_of(shown.played)}",
+        "what": what,
         "panel": _panel(view, level, ground, view.bounds(_CARD_SHAPE, _CARD_SHAPE), {step: "!"}),
         "frame": frame and pictures.add(frame),
         "instruction": view.instruction,
@@ -115,15 +118,18 @@ def _panel(view: Overview, level: float, ground: Json | None, bounds: Bounds, ma
     def here(points: list[list[float]]) -> list[Point]:
         return flat([point for point in points if view.level_of(point) == level])
 
+    def drawn(points: list[list[float]], pen: Pen) -> list[Json]:
+        return [{"points": part, **vars(pen)} for part in view.on(level, points)]
+
     first, route = view.first, view.first.walk.route
-    lines = [(each.path, each.pen) for each in view.walks] + [(route.reference_path, REFERENCE)]
     tied = ((mark, first.walk.poses[step]) for step, mark in marks.items())
     return {
         "title": view.title_of(level),
         "bounds": bounds,
         "ground": ground,
         "floor": [] if ground else first.walk.outline(level),
-        "lines": [{"points": part, **vars(pen)} for points, pen in lines for part in view.on(level, points)],
+        "reference": drawn(route.reference_path, REFERENCE),
+        "lines": [line for each in view.walks for line in drawn(each.path, each.pen)],
         "starts": here(first.path[:1]),
         "ends": [{"at": at, "colour": each.pen.colour} for each in view.walks for at in here(each.path[-1:])],
         "goals": here(view.goals),

@@ -28,6 +28,7 @@ class Pen:
     width: float
     dashes: tuple[float, ...] = ()
     """Both in points."""
+    edge: str = "#ffffff"
 
 
 PENS = (
@@ -38,7 +39,8 @@ PENS = (
     Pen("#56B4E9", 1.4, (1.5, 2.5)),
 )
 """Okabe and Ito's colours, which the colour-blind tell apart. Each has its own dashes, for grey print."""
-REFERENCE = Pen("#000000", 0.7)
+REFERENCE = Pen("#F0E442", 4, edge="#333333")
+"""A band, which shows on both sides of a walk that keeps to it."""
 GOAL = Pen("#007A59", 0.8, (2, 2))
 
 

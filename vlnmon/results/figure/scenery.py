@@ -11,7 +11,7 @@ from PIL import Image
 from bridges.body import SAME_PLACE_M, yaw
 from bridges.errors import Problem
 from bridges.host.client import HostClient, Placement
-from bridges.host.top_view import SURVEY, Bounds
+from bridges.host.top_view import Bounds, surveying
 from bridges.pixels import Pixels
 from bridges.tools.conditions import Terms
 from bridges.tools.frames import step_of
@@ -38,11 +38,11 @@ class Scenery:
         """Paled, so that paths stand out on it."""
         if not self._host:
             return None
-        picture = _image(self._host.place(played.index, SURVEY).host.top_view(level, bounds))
+        picture = _image(self._host.place(played.index, surveying(played.origin.body)).host.top_view(level, bounds))
         return Image.blend(picture, Image.new("RGB", picture.size, "white"), 0.25)
 
     def frames(self, played: Played, walk: WalkMap, steps: Collection[int]) -> dict[int, bytes]:
-        """As JPEGs, by step. One that there is none for is left out."""
+        """As JPEGs, by the step at which each was seen. For a stored one, that may be earlier than was asked."""
         if not self._host or walk.cautions:
             return _stored(played, steps)
         origin = played.origin
@@ -70,7 +70,7 @@ def scenery_of(result: Result, indices: list[int]) -> Iterator[Scenery]:
     except Problem as problem:
         yield Scenery(None, str(problem))
         return
-    with env_host(split, SURVEY, indices[:1]) as host:
+    with env_host(split, surveying(result.origin.body), indices[:1]) as host:
         yield Scenery(host.client)
 
 
@@ -90,8 +90,7 @@ def _replayed(played: Played, walk: WalkMap, placed: Placement) -> Iterator[int]
 def _stored(played: Played, steps: Collection[int]) -> dict[int, bytes]:
     names, trace = frames_seen(played), Trace.of(played)
     last = {step: name for step in steps for name in names if step_of(name) <= step}
-    small = {name: trace.small_frame(name) for name in set(last.values())}
-    return {step: jpeg for step, name in last.items() if (jpeg := small[name])}
+    return {step_of(name): jpeg for name in sorted(set(last.values())) if (jpeg := trace.small_frame(name))}
 
 
 def _image(pixels: Pixels) -> Image.Image:

@@ -14,7 +14,7 @@ from bridges.body import yaw
 from bridges.errors import Problem
 from vlnmon.model import plain
 from vlnmon.model.events import Call, ModelAnswer, Speech, Thinking
-from vlnmon.results.figure.plan import GOAL, REFERENCE, Overview, Shown, flat, scale_bar
+from vlnmon.results.figure.plan import GOAL, REFERENCE, Overview, Pen, Shown, flat, scale_bar
 from vlnmon.results.figure.scenery import FRAME_PX, Scenery
 from vlnmon.results.player.floor_map import Point, ring
 from vlnmon.settings import FONTS
@@ -49,11 +49,12 @@ def video(view: Overview, scenery: Scenery) -> bytes:
             picture.paste(plan.at(now), (FRAME_PX, instruction.height))
             for side, shown in enumerate(view.walks):
                 step, left = min(now, len(shown.path) - 1), 2 * side * FRAME_PX
-                if jpeg := frames[side].get(step):
+                if jpeg := frames[side].get(seen_at := max((at for at in frames[side] if at <= step), default=step)):
                     picture.paste(
                         ImageOps.pad(Image.open(io.BytesIO(jpeg)), (FRAME_PX, FRAME_PX)), (left, instruction.height)
                     )
                 name = shown.caption if step == len(shown.path) - 1 else shown.name
+                name += f" · view of step {seen_at}" * (seen_at != step)
                 said, top = width // len(view.walks), instruction.height + FRAME_PX
                 picture.paste(_text(thoughts[side][step], said, _THOUGHT_LINES, _MUTED), (side * said, top + _LINE_PX))
                 title = _text(f"Step {step} · {name}", said, 1, "white").crop((0, 0, said, _MARGIN_PX + _LINE_PX))
@@ -90,7 +91,7 @@ class _Map:
         pen = ImageDraw.Draw(picture := self._floors[level].copy())
         for shown in reversed(view.walks):
             for part in view.on(level, shown.path[: step + 1]):
-                self._line(pen, part, shown.pen.colour, 9)
+                self._line(pen, part, shown.pen)
             if view.level_of((pose := shown.walk.poses[: step + 1][-1]).position) == level:
                 [(x, y)], heading = self._pixels(flat([pose.position])), yaw(pose.rotation)
                 turns = ((heading + turn, far) for turn, far in ((0, 30), (2.4, 22), (0, 0), (-2.4, 22)))
@@ -110,9 +111,9 @@ class _Map:
         for edge in [] if ground else walk.outline(level):
             pen.line(self._pixels(edge), "grey", 3)
         for part in view.on(level, walk.route.reference_path):
-            self._line(pen, part, REFERENCE.colour, 3)
+            self._line(pen, part, REFERENCE)
         for goal in (goal for goal in view.goals if view.level_of(goal) == level):
-            self._line(pen, ring(goal, walk.radius), GOAL.colour, 3)
+            self._line(pen, ring(goal, walk.radius), GOAL)
             pen.circle(self._pixels(flat([goal]))[0], 12, GOAL.colour, "white", 3)
         metres = scale_bar(self._bounds)
         pen.line([(20, side - 20), (20 + metres * self._metre, side - 20)], "black", 8)
@@ -120,9 +121,9 @@ class _Map:
             pen.text(place, words, "black", font_size=32, stroke_width=4, stroke_fill="white")
         return picture
 
-    def _line(self, pen: ImageDraw.ImageDraw, points: list[Point], colour: str, width: int) -> None:
-        for ink, more in (("white", 4), (colour, 0)):
-            pen.line(self._pixels(points), ink, width + more, "curve")
+    def _line(self, pen: ImageDraw.ImageDraw, points: list[Point], like: Pen) -> None:
+        for ink, more in ((like.edge, 4), (like.colour, 0)):
+            pen.line(self._pixels(points), ink, round(4.5 * like.width) + more, "curve")
 
     def _pixels(self, points: list[Point]) -> list[Point]:
         return [((x - self._bounds[0]) * self._metre, (z - self._bounds[1]) * self._metre) for x, z in points]

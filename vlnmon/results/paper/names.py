@@ -8,7 +8,7 @@ from vlnmon.results.paper.parts import BY, COUNT
 
 _HEADINGS = {LABEL: "Method", "tier": "Effort", "rgb_resolution": "Resolution"}
 _LONGEST_VALUE = 60
-_OF_THE_RULER = ("split", "world", "body", "protocol", "episodes", *BY, COUNT)
+_OF_THE_RULER = ("split", "world", "body", "protocol", "rgb_resolution", "step_budget", "episodes", *BY, COUNT)
 """A label stands for what a method is, and not for where it was measured."""
 
 

@@ -16,7 +16,7 @@ REPLACED = "¶"
 
 def notes_of(cells: Cells, measures: list[Measure]) -> list[str]:
     rows = cells.rows
-    counts = sorted({row.n for row in rows if row.n}) or [0]
+    counts = sorted({row.n for row in rows if row.n and not row.runs[0].origin.by_people}) or [0]
     cited = any(row.citation for row in rows)
     repeats = f"{counts[0]} to {counts[-1]}" if counts[1:] else str(counts[0])
     in_percent = ", ".join(each.heading for each in measures if each.unit == PERCENT)
