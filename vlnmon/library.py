@@ -18,8 +18,8 @@ from vlnmon.results.board.standings import standings
 from vlnmon.results.board.table import board_table
 from vlnmon.results.exports import export
 from vlnmon.results.markup import tag
+from vlnmon.results.means import Spread
 from vlnmon.results.measures import measured
-from vlnmon.results.paper.cells import Spread
 from vlnmon.store import Trace
 
 

@@ -65,6 +65,10 @@ class Measure:
         """Those by which a user may ask for it, in lower case."""
         return {self.name.lower(), self.label.lower(), self.heading.lower()}
 
+    @property
+    def is_a_rate(self) -> bool:
+        return self.binary or self.unit == PERCENT
+
     @classmethod
     def rate(
         cls, name: str, heading: str, compute: Callable[[Walk], float | None], label: str = "", binary: bool = False

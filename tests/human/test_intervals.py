@@ -6,14 +6,16 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
+from bridges.errors import Problem
 from bridges.tasks.r2r_ce import SUCCESS
 from vlnmon.human.design import assign
 from vlnmon.model import Metrics, Origin, Played, Record, Result, RunSettings
 from vlnmon.results.board.standings import standings
+from vlnmon.results.clustered import difference, study_interval
 from vlnmon.results.compare.comparison import compare
+from vlnmon.results.exports import export
 from vlnmon.results.paper.table import table_rows, table_text
 from vlnmon.results.statistics import wilson
-from vlnmon.results.study.intervals import difference, study_interval
 
 pytestmark = pytest.mark.slow
 ROUNDS = 1000
@@ -63,3 +65,5 @@ def test_every_face_uses_all_first_attempts():
     assert f"71.4 [{100 * interval[0]:.1f}, {100 * interval[1]:.1f}]" in table_text([study], "table", "sr")
     found = compare(study, agent)
     assert found.differences[0].mean == pytest.approx((2 / 3 + 1 / 2 + 1) / 3) and found.p_value > 0.05
+    with pytest.raises(Problem, match="several walks of an episode"):
+        list(export(study, None, "json"))

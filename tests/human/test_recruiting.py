@@ -16,10 +16,13 @@ from tests.support.person import Person, listed_study
 from tests.support.visitor import Visitor, open_study
 from vlnmon.human import recruiting
 from vlnmon.human.design import StudyDesign, create_study, planned_study, read_design
-from vlnmon.human.recruiting import Visit
+from vlnmon.human.desk import FOR_THE_PUBLIC
+from vlnmon.human.outside_ids import Visit, participant_with
 from vlnmon.human.study import changing, study_named
 from vlnmon.results.study.methods import methods
+from vlnmon.results.study.rows import payment_rows
 from vlnmon.results.study.size import half_width, plan_lines
+from vlnmon.sharing.links import links, revoke
 
 
 def files_in(folder):
@@ -66,7 +69,15 @@ def test_a_public_link_opens_one_place_after_consent_and_nothing_else(lab, outpu
         assert {me.http.get(path, headers=headers).status_code for path in closed} == {403}
     assert me.http.get("/api/human/fonts/Telugu").content[:4] == b"\0\1\0\0"
 
-    recruiting.withdraw("pilot", recruiting.participant_with(study, outside_id))
+    [link_id] = links()
+    revoke(link_id)
+    assert me.http.get("/api/human/status").status_code == 403
+    link = lab.vlnmon("study", "pilot", "--link").stdout.strip()
+    for each in placed:
+        each.http.get(link)
+    assert me.stage == "ready" and me.post("step", 409, action=1)["detail"] == FOR_THE_PUBLIC
+
+    recruiting.withdraw("pilot", participant_with(study, outside_id))
     lab.vlnmon("study", "pilot", "--close")
     assert "closed" in Visitor(link, "late").post("consent", 409)["detail"]
     assert placed[1].stage == "ready" and me.stage == "ended"
@@ -97,7 +108,7 @@ def test_practice_queue_exclusions_withdrawal_and_what_leaves(lab, outputs):
     assert not clumsy.get()["study"]["practising"]
     clumsy.walk(well=False)
     gone.walk(), gone.walk()
-    pseudonym = recruiting.participant_with(study_named("pilot"), ids[2])
+    pseudonym = participant_with(study_named("pilot"), ids[2])
     assert vlnmon.board("study/pilot")[0]["scored"] == 2
     gone.post("withdraw")
 
@@ -109,7 +120,7 @@ def test_practice_queue_exclusions_withdrawal_and_what_leaves(lab, outputs):
     [row] = vlnmon.table("study/pilot")
     assert (row["scored"], row["success_mean"], row["caveats"]) == (1, 1, told)
     paragraph = lab.vlnmon("study", "pilot", "--methods", "latex").stdout
-    for words in ("no person took part", "1 withdrew and 1 failed the practice", "500 CSS pixels", "40 ms", r"50.0\%"):
+    for words in ("no person took part", "1 withdrew, 1 failed the practice", "500 CSS pixels", "40 ms", r"50.0\%"):
         assert words in paragraph
     paid = csv.DictReader(lab.vlnmon("study", "pilot", "--payments").stdout.splitlines())
     assert [(each["outside_id"], each["status"]) for each in paid] == [
@@ -128,6 +139,8 @@ def test_practice_queue_exclusions_withdrawal_and_what_leaves(lab, outputs):
         lab.vlnmon("export", "study/pilot", "--to", name, *options)
         with zipfile.ZipFile(lab.folder / name) as bundle:
             left |= {f"{name}/{each}": bundle.read(each) for each in bundle.namelist()}
+    assert b"A rule of its study excludes" in left[str(lab.folder / "set/README.md")]
+    assert sum("excludes this participant" in str(row["notes"]) for row in vlnmon.board() if not row["not_run"]) == 1
     for secret in (*ids, pseudonym, "C0FFEE"):
         assert [name for name, content in left.items() if secret.encode() in name.encode() + content] == []
     lab.env["VLNMON_OUTPUTS"] = str(lab.folder / "reviewed")
@@ -144,6 +157,8 @@ def test_an_idle_place_goes_to_the_next_visitor_with_its_episodes(api, outputs):
     for index in (0, walked):
         idle.post("go-on")
         idle.walk(index, [1])
+    idle.post("go-on")
+    idle.post("step", action=1)
     with changing("pilot") as study:
         study.members[first] = study.members[first].model_copy(update={"agreed_at": time.time() - 3600})
     with pytest.raises(Problem, match="All places are taken"):
@@ -155,8 +170,8 @@ def test_an_idle_place_goes_to_the_next_visitor_with_its_episodes(api, outputs):
     assert study.assigned[second] == study.assigned[first]
     assert "gone to somebody else" in idle.post("go-on", 409)["detail"]
     idle.post("step", 409, action=1)
-    assert [(row["scored"], row["not_run"]) for row in vlnmon.board("study/pilot")] == [(1, 3)]
-    assert [row["status"] for row in recruiting.payment_rows(study)] == ["lapsed", "under way"]
+    assert [(row["scored"], row["broken"], row["not_run"]) for row in vlnmon.board("study/pilot")] == [(1, 0, 3)]
+    assert [row["status"] for row in payment_rows(study)] == ["lapsed", "under way"]
 
 
 @pytest.mark.parametrize(
@@ -179,6 +194,15 @@ def test_a_listed_study_with_a_protocol_consent_and_a_rule(api, outputs, rule, t
     assert vlnmon.load_run("human/ann/demo100").settings["step_budget"] == 3
     with pytest.raises(Problem, match="nothing to describe"):
         methods(study, "markdown")
+
+
+def test_withdrawal_leaves_a_persons_walks_outside_the_study(api):
+    ann = Person(api, "ann")
+    ann.post("start-server", split=GUIDE.name)
+    ann.walk(0, [1])
+    listed_study("pilot", "demo100", ["ann"], 1, 0)
+    ann.post("withdraw")
+    assert [(row["name"], row["scored"]) for row in vlnmon.board()] == [("study/pilot", 0), ("human/ann/demo_guide", 1)]
 
 
 def test_a_studys_language_picks_its_episodes(outputs):

@@ -1,5 +1,6 @@
 """How every route reads a body and answers."""
 
+import sys
 from collections.abc import Awaitable, Callable
 from typing import Any
 
@@ -10,6 +11,9 @@ from starlette.datastructures import MutableHeaders
 
 from bridges.errors import Conflict, NotFound
 from vlnmon.formats import dumps
+from vlnmon.human.desk import FOR_THE_PUBLIC
+from vlnmon.human.outside_ids import VISIT
+from vlnmon.human.recruiting import Barred
 
 
 class StrictJson(Response):
@@ -34,9 +38,17 @@ class JsonRoute(APIRoute):
         return as_json
 
 
+def told(problem: Exception, to_the_public: bool) -> str:
+    """What the public is not told goes to the dashboard's terminal."""
+    if to_the_public and not isinstance(problem, Barred):
+        print(f"A study's participant was refused: {problem}", file=sys.stderr, flush=True)
+        return FOR_THE_PUBLIC
+    return str(problem)
+
+
 async def on_problem(request: Request, problem: Exception) -> Response:
     status = 404 if isinstance(problem, NotFound) else 409 if isinstance(problem, Conflict) else 400
-    return StrictJson({"detail": str(problem)}, status)
+    return StrictJson({"detail": told(problem, VISIT in request.scope)}, status)
 
 
 async def on_invalid(request: Request, error: Exception) -> Response:

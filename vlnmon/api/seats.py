@@ -9,13 +9,13 @@ from pydantic import BaseModel, StrictInt
 
 from bridges.errors import Conflict, Problem
 from vlnmon.api import stages
-from vlnmon.api.replies import JsonRoute, StrictJson
+from vlnmon.api.replies import JsonRoute, StrictJson, told
 from vlnmon.formats import Json
 from vlnmon.human import recruiting
 from vlnmon.human.desk import Desk
 from vlnmon.human.logbook import home
+from vlnmon.human.outside_ids import VISIT
 from vlnmon.human.recording import SeatedWalk
-from vlnmon.human.recruiting import VISIT
 from vlnmon.human.seats import SEATS
 from vlnmon.model import Device
 from vlnmon.settings import FONTS
@@ -57,7 +57,7 @@ def start_server(desk: TheDesk, body: Start) -> Json:
     try:
         desk.start(body.split, body.body)
     except Problem as problem:  # a session on another split goes on
-        return server_status(desk) | {"state": "error", "error": str(problem)}
+        return server_status(desk) | {"state": "error", "error": told(problem, desk.is_public)}
     return server_status(desk)
 
 
@@ -71,41 +71,41 @@ def stop_server(desk: TheDesk) -> Json:
 @router.get("/server-status")
 def server_status(desk: TheDesk) -> Json:
     seat = desk.seat
-    (state, why), walk = seat.state, seat.walk
+    (state, why), walk = desk.state, seat.walk
     position = SEATS.position(desk.participant)
     return {
         "state": state,
         "error": why if state == "error" else None,
         **({"queue_position": position} if position else {}),
         "split": seat.split.name if seat.split else desk.logbook().split,
-        "url": None if desk.study and desk.study.places else seat.url,
+        "url": None if desk.is_public else seat.url,
         **({"body": seat.body.name} if seat.split else {}),
         "session": walk and _about(walk) | _outcome(desk, walk) | {"rgb_resolution": walk.resolution},
     }
 
 
 @router.post("/episode/{index}/load")
-def load(desk: TheDesk, index: int, body: Load) -> Response:
+def load(request: Request, desk: TheDesk, index: int, body: Load) -> Response:
     """Begin an episode. An unfinished walk of it goes on, unless `resume` is false and the seat is a free one."""
     walk = desk.load(index, body.rgb_resolution, body.resume)
-    return _with_frame(walk, _about(walk))
+    return _with_frame(request, walk, _about(walk))
 
 
 @router.get("/view")
-def view(desk: TheDesk) -> Response:
+def view(request: Request, desk: TheDesk) -> Response:
     """The present frame, without moving."""
     if (walk := desk.seat.walk) is None:
         raise Conflict("No episode is loaded.")
-    return _with_frame(walk, _about(walk) | {"scored": walk.metrics is not None})
+    return _with_frame(request, walk, _about(walk) | {"scored": walk.metrics is not None})
 
 
 @router.post("/step")
-def step(body: Step, participant: str | None = None) -> Response:
+def step(request: Request, body: Step, participant: str | None = None) -> Response:
     """Action 1 to 3, or to 5 with a tilt.
 
     With `seen`, the `moment` of the last reply, it is refused if the seat has moved.
     """
-    return _with_frame(SEATS[participant].step(body.action, body.seen, body.device), {})
+    return _with_frame(request, SEATS[participant].step(body.action, body.seen, body.device), {})
 
 
 @router.post("/stop")
@@ -202,8 +202,9 @@ def _outcome(desk: Desk, walk: SeatedWalk) -> Json:
     return {"step_count": walk.steps, **ended, "end_reason": walk.end_reason, "metrics": metrics}
 
 
-def _with_frame(walk: SeatedWalk, more: Json) -> Response:
-    seen = {"frame": walk.frame, "position": walk.pose.position, "step_count": walk.steps, "moment": walk.moment}
+def _with_frame(request: Request, walk: SeatedWalk, more: Json) -> Response:
+    position = None if VISIT in request.scope else walk.pose.position
+    seen = {"frame": walk.frame, "position": position, "step_count": walk.steps, "moment": walk.moment}
     ended = {"done": walk.end_reason is not None, "end_reason": walk.end_reason}
     # Or Streamlit would gzip the PNG, which takes longer than the step.
     return StrictJson(more | seen | ended, headers={"Content-Encoding": "identity", "Cache-Control": "no-store"})

@@ -9,7 +9,8 @@ from vlnmon.formats import Json
 from vlnmon.human import controls
 from vlnmon.human.desk import Desk
 from vlnmon.human.logbook import Logbook
-from vlnmon.human.recruiting import BARRIERS, LEFT, Visit, barrier
+from vlnmon.human.outside_ids import Visit
+from vlnmon.human.recruiting import BARRIERS, LEFT, barrier
 from vlnmon.human.seats import SEATS
 from vlnmon.human.study import PRACTICE_EPISODE, Study, study_named
 from vlnmon.installed import find_split
@@ -40,7 +41,12 @@ def of_participant(desk: Desk) -> Json:
         return {"stage": "ended", "message": LEFT[left]}
     due, total = desk.due, len(study.assigned[person])
     practising = due is not None and due[0] == study.practice
-    progress = {"total": total, "done": total - len(study.left(person)), "practising": practising}
+    progress = {
+        "participant": person,
+        "total": total,
+        "done": total - len(study.left(person)),
+        "practising": practising,
+    }
     if left:
         return progress | {"stage": "ended", "message": LEFT[left]}
     if due is None:
@@ -51,13 +57,12 @@ def of_participant(desk: Desk) -> Json:
     if position := SEATS.position(person):
         return progress | {"stage": "queue", "position": position}
     retry = practising and bool(Logbook(study.practice, person).tries(PRACTICE_EPISODE))
-    state, why = desk.seat.state
-    trouble = "The building could not be loaded. Please try again." if study.places and state == "error" else why
+    _, trouble = desk.state
     return progress | _rules(study) | {"stage": "ready", "between": bool(walk), "retry": retry, "trouble": trouble}
 
 
 def _consent(study: Study) -> Json:
-    kept = " The id that came with your link is kept apart from your walks, to pay you." if study.places else ""
+    kept = " The id that came with your link is kept apart from your walks, to pay you." if study.is_public else ""
     return {"stage": "consent", "form": _MARKDOWN.render(study.consent or ""), "recorded": _RECORDED + kept}
 
 
@@ -72,7 +77,7 @@ def _rules(study: Study) -> Json:
             f"{task.aim} That is final, and each episode is walked once.",
             f"You have {study.step_budget} steps for an episode. If you leave, you go on where you were.",
         ],
-        "footer": away if study.places else "Take all the time you need. You see your results at the end.",
+        "footer": away if study.is_public else "Take all the time you need. You see your results at the end.",
     }
 
 

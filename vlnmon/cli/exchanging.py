@@ -112,10 +112,10 @@ def dataset(
     from vlnmon.results.dataset.folder import chosen, write_dataset
 
     check_limit("rgb_resolution", rgb_resolution)
-    played = chosen(lookup.find_all(results), only)
+    played = chosen(found := lookup.find_all(results), only)
     with Progress(console=notices, transient=True) as bar:
         task = bar.add_task("Walks", total=len(played))
-        count, left_out = write_dataset(played, to, form, rgb_resolution, lambda: bar.advance(task))
+        count, left_out = write_dataset(found, played, to, form, rgb_resolution, lambda: bar.advance(task))
     for note in filter(None, [*(f"{len(own)} left out: {why}" for why, own in left_out.items()), warning_for(played)]):
         notices.print(note)
     print(f"{to}: {counted(count, 'walk')}")

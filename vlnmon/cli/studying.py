@@ -11,11 +11,13 @@ from vlnmon.cli.follow import notices
 from vlnmon.formats import to_csv
 from vlnmon.human import recruiting
 from vlnmon.human.design import create_study, episodes_of, planned_study, read_design
+from vlnmon.human.outside_ids import participant_with
 from vlnmon.human.study import Study, study_named
 from vlnmon.results.board.standings import standings
 from vlnmon.results.board.table import board_text
 from vlnmon.results.lookup import load
 from vlnmon.results.study.methods import FORMS, methods
+from vlnmon.results.study.rows import payment_rows
 from vlnmon.results.study.size import plan_lines
 from vlnmon.settings import settings
 
@@ -33,7 +35,7 @@ def study(
     form: Annotated[str | None, typer.Option("--methods", help=f"Print the paragraph as {' or '.join(FORMS)}.")] = None,
 ) -> None:
     """Create a human study from a file and print its link, or manage one."""
-    design = read_design(Path(which)) if which.endswith((".yaml", ".yml")) else None
+    design = read_design(Path(which)) if which.lower().endswith((".yaml", ".yml")) else None
     if plan or precision:
         if not design:
             raise Problem("--plan takes a study's file.")
@@ -45,14 +47,14 @@ def study(
     else:
         name = study_named(design.name if design else which).name
         if withdraw:
-            recruiting.withdraw(name, recruiting.participant_with(study_named(name), withdraw))
+            recruiting.withdraw(name, participant_with(study_named(name), withdraw))
         if close:
             recruiting.close(name)
         found = study_named(name)
         if link:
             _print_links(found)
         elif payments:
-            sys.stdout.write(to_csv(recruiting.payment_rows(found)))
+            sys.stdout.write(to_csv(payment_rows(found)))
         else:
             sys.stdout.write(methods(found, form) if form else board_text(standings([load(found)]), "table"))
 
@@ -62,7 +64,7 @@ def _print_links(made: Study) -> None:
     from vlnmon.sharing.visits import new_link
 
     dashboard = (settings().url or DEFAULT_URL).rstrip("/")
-    if made.places:
+    if made.is_public:
         print(new_link(made.name, dashboard))
     else:
         for name, token in zip(made.assigned, create_links("participant", list(made.assigned)), strict=True):

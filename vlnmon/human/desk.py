@@ -9,13 +9,15 @@ from bridges.splits import RULER_HASHES, SPLIT, Split
 from bridges.tools.conditions import Terms
 from vlnmon.human.logbook import Logbook
 from vlnmon.human.recording import SeatedWalk
-from vlnmon.human.recruiting import LEFT, note_presence
+from vlnmon.human.recruiting import LEFT, Barred, note_presence
 from vlnmon.human.seat import Seat
 from vlnmon.human.seats import SEATS
 from vlnmon.human.study import hashes_of, study_of
 from vlnmon.installed import default_split, find_split
 from vlnmon.model import Device, Hashes
 from vlnmon.parts.by_name import body_for
+
+FOR_THE_PUBLIC = "That did not work. Please try again."
 
 
 class Desk:
@@ -33,9 +35,20 @@ class Desk:
         return self.study.next_for(self.participant) if self.study and self.participant else None
 
     @property
+    def is_public(self) -> bool:
+        """They came by a study's public link."""
+        return bool(self.study and self.study.is_public)
+
+    @property
+    def state(self) -> tuple[str, str | None]:
+        """The seat's. The public is not told an error's cause, which may name the server's files."""
+        state, why = self.seat.state
+        return state, FOR_THE_PUBLIC if self.is_public and state == "error" else why
+
+    @property
     def blind(self) -> bool:
         """A participant sees no score until the end, and one who came by a public link never does."""
-        return bool(self.study and self.study.places) or self.due is not None
+        return self.is_public or self.due is not None
 
     @property
     def bar(self) -> str | None:
@@ -72,18 +85,21 @@ class Desk:
             what = f"split {name}" if changed in RULER_HASHES else changed
             raise Conflict(f"The {what} has changed since the study was set up. Put it back.")
         robot = self.body_on(found, body)
-        return SEATS.start(
-            self.participant, found, self.study.terms if self.study else Terms(robot.frame[0], body=robot)
-        )
+        terms = self.study.terms if self.study else Terms(robot.frame[0], body=robot)
+        seat = SEATS.start(self.participant, found, terms)
+        if why := Desk(self.participant).bar:  # they withdrew while it started
+            seat.end()
+            raise Barred(why)
+        return seat
 
     def _must_wait(self) -> bool:
         """Asked first, since those in the queue ask often, and a start hashes the scenes."""
         if why := self.bar:
-            raise Conflict(why)
-        if not (self.study and self.study.places and self.participant):
+            raise Barred(why)
+        if not (self.is_public and self.participant):
             return False
         if self.due is None:
-            raise Conflict("You have walked all your routes.")
+            raise Barred("You have walked all your routes.")
         note_presence(self.participant)
         return bool(SEATS.wait(self.participant))
 
@@ -101,11 +117,11 @@ class Desk:
         """In a study an open walk always goes on, so leaving it is no way to a second try."""
         seat = self.seat
         if why := self.bar:
-            raise Conflict(why)
+            raise Barred(why)
         if self.study and seat.split and self.participant:
             if (seat.split.name, index) != self.due:
                 rule = "They practise first, and each is walked once."
-                raise Conflict(f"Episode {index} is not this participant's next one. {rule}")
+                raise Barred(f"Episode {index} is not this participant's next one. {rule}")
             if seat.body != self.study.body:
                 raise Conflict("This seat was started with another body than the study's. Start it again.")
             if resolution not in (None, seat.terms.resolution):
@@ -115,7 +131,7 @@ class Desk:
     def stop(self, seen: str | None, answer: str | None, device: Device | None) -> SeatedWalk:
         """After their last walk, a public link's participant makes room for the next."""
         walk = self.seat.stop(seen, answer, device)
-        if self.study and self.study.places and self.due is None:
+        if self.is_public and self.due is None:
             self.seat.end()
         return walk
 

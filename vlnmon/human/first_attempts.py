@@ -20,22 +20,26 @@ from vlnmon.model.origin import Kind
 def of_person(logbook: Logbook) -> Result:
     summary = logbook.last_summary
     first = logbook.first()
-    scripted = any(study.scripted and logbook.participant in study.assigned for study in studies())
+    person = logbook.participant or ""
+    study = next((each for each in studies() if each.split == logbook.split and person in each.assigned), None)
     ruler = {"world": summary.world, "hashes": summary.hashes | logbook.scene_hashes, "body": logbook.body or R2R}
-    origin = people_on(logbook.split, "person", first.values(), task=summary.task, scripted=scripted, **ruler)
-    indices = sorted({*range(summary.split_size), *logbook.first_logs()})
-    return Result(logbook.name, origin, _played(logbook, indices, origin, first))
+    origin = people_on(
+        logbook.split, "person", first.values(), task=summary.task, scripted=bool(study and study.scripted), **ruler
+    )
+    asked = study.assigned[person] if study and study.is_public else range(summary.split_size)
+    played = _played(logbook, sorted({*asked, *logbook.first_logs()}), origin, first)
+    return Result(logbook.name, origin, played, excluded_for=exclusion(study, person, played) if study else None)
 
 
 def of_participants(study: Study) -> dict[str, list[Played]]:
-    """Each one's assigned episodes, in their order. Those that a lapsed one never began went with their place."""
+    """Each one's assigned episodes, in their order. Those that a lapsed one did not finish went with their place."""
     logbooks = {person: Logbook(study.split, person) for person in study.assigned if person not in study.withdrawn}
     firsts = {person: logbook.first() for person, logbook in logbooks.items()}
     walked = [first[index] for person, first in firsts.items() for index in study.assigned[person] if index in first]
     task = next((logbooks[person].last_summary.task for person in firsts if firsts[person]), R2R_CE)
     origin = _origin(study, walked, task)
     found = {person: _played(own, study.assigned[person], origin, firsts[person]) for person, own in logbooks.items()}
-    return {name: [each for each in own if each.begun or not study.member(name).left] for name, own in found.items()}
+    return {name: [each for each in own if each.score or not study.member(name).left] for name, own in found.items()}
 
 
 def of_study(study: Study) -> Result:
@@ -51,8 +55,9 @@ def of_study(study: Study) -> Result:
     idle = sum(not (reasons[name] or any(each.score for each in own)) for name, own in people.items())
     left_out = {"withdrew": len(study.withdrawn)} | {why: [*reasons.values()].count(why) for why in rules_of(study)}
     left_out |= {"finished no walk": idle} if idle else {}
-    is_told = study.places or study.withdrawn or rules_of(study)
-    recruitment = Recruitment(len(study.assigned), left_out, excluded) if is_told else None
+    is_told = study.is_public or study.withdrawn or rules_of(study)
+    lapsed = sum(member.left == "lapsed" for member in study.members.values())
+    recruitment = Recruitment(len(study.assigned), left_out, excluded, lapsed) if is_told else None
     return Result(study.full_name, origin, played, recruitment=recruitment, row=study.row)
 
 

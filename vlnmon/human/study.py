@@ -82,6 +82,10 @@ class Study(BaseModel):
         return f"{STUDY}/{self.name}"
 
     @property
+    def is_public(self) -> bool:
+        return bool(self.places)
+
+    @property
     def terms(self) -> Terms:
         return Terms(self.rgb_resolution or self.body.frame[0], self.step_budget, self.body)
 

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain, combinations
-from statistics import fmean
 from textwrap import shorten
 from typing import Any
 
@@ -19,7 +18,7 @@ from vlnmon.model.matching import files_that_vary, scored_alike, unrecorded_term
 from vlnmon.model.model_names import same_model
 from vlnmon.model.progress import LIVE_STATES
 from vlnmon.model.result import Result
-from vlnmon.model.text import counted, words
+from vlnmon.model.text import words
 
 
 @dataclass(frozen=True)
@@ -159,17 +158,9 @@ def _flags(result: Result) -> list[str]:
 
 
 def _of_recruitment(result: Result) -> list[str]:
-    if not (people := result.recruitment):
-        return []
-    stages = "".join(f", {count} {why}" for why, count in people.left_out.items())
-    said = [f"Of {counted(people.agreed, 'participant')}{stages}, which leaves {people.kept}."]
-    if excluded := [each.score for each in people.excluded if each.score]:
-        rates = (
-            f"{100 * fmean(each.passed for each in own):.1f}% over {counted(len(own), 'walk')}" if own else "unknown"
-            for own in ([*result.scored, *excluded], result.scored)
-        )
-        said.append("{} is {} before the exclusions, and {} after.".format(result.origin.task.success.heading, *rates))
-    return said
+    people = result.recruitment
+    excluded = result.excluded_for and f"Their study excludes this participant, who {result.excluded_for}."
+    return list(filter(None, [people.stages, people.effect_on(result)] if people else [excluded]))
 
 
 _FEWER_FRAMES = (

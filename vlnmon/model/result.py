@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from statistics import fmean
 from typing import Literal
 
 from bridges.errors import NotFound
@@ -15,6 +16,7 @@ from vlnmon.model.identity import Identity, identity_of
 from vlnmon.model.metrics import Metrics
 from vlnmon.model.origin import Origin
 from vlnmon.model.record import Record, Totals
+from vlnmon.model.text import counted
 
 Badge = Literal["pending", "running", "pass", "fail", "error", "not scored"]
 
@@ -83,10 +85,27 @@ class Recruitment:
     """By the reason, in the order in which those apply."""
     excluded: list[Played]
     """The walks that its rules leave out. Those of a person who withdrew are deleted."""
+    lapsed: int = 0
 
     @property
     def kept(self) -> int:
         return self.agreed - sum(self.left_out.values())
+
+    @property
+    def stages(self) -> str:
+        counts = "".join(f", {count} {why}" for why, count in self.left_out.items())
+        idle = f" The unfinished episodes of {counted(self.lapsed, 'idle participant')} went to others."
+        return f"Of {counted(self.agreed, 'participant')}{counts}, which leaves {self.kept}.{idle * bool(self.lapsed)}"
+
+    def effect_on(self, result: "Result") -> str | None:
+        """The success rate with and without the exclusions, if any walk is excluded."""
+        if not (excluded := [each.score for each in self.excluded if each.score]):
+            return None
+        before, after = (
+            f"{100 * fmean(each.passed for each in own):.1f}% over {counted(len(own), 'walk')}" if own else "unknown"
+            for own in ([*result.scored, *excluded], result.scored)
+        )
+        return f"{result.origin.task.success.heading} is {before} before the exclusions, and {after} after."
 
 
 @dataclass(frozen=True, eq=False)

@@ -153,3 +153,14 @@ def full_source(played: Played) -> str:
 
 def _after(name: str, origin: Origin, source: str | None) -> str:
     return f"{source}/{name}" if source and not origin.by_people else name
+
+
+def briefing_of(result: Result) -> str | None:
+    """The built-in one is not the published one, so a row says which it had."""
+    origin = result.origin
+    mark = str(result.identity.terms.get("briefing") or "")[:6]
+    if not origin.by_a_harness:
+        return None
+    if origin.ours:
+        return f"own {mark}" if origin.settings.briefing else "built-in"
+    return f"{origin.program} {mark}".strip()

@@ -53,6 +53,10 @@ def _predictions(result: Result, as_rxrs: bool) -> Iterator[str]:
     """The start and each step of every scored episode. It is refused, if at all, before its first piece."""
     if not result.origin.task.has_routes:
         raise Problem(f"Predictions are of routes, and {result.name} is of {result.origin.task.title}.")
+    if len(result.scored) > len(result.scores):
+        raise Problem(
+            f"{result.name} has several walks of an episode, and predictions have one. Name one run or person."
+        )
     scored = {index: result.by_index[index] for index in result.scores}
     for index, played in scored.items():
         if damage := cut_poses(played):

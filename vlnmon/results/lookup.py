@@ -30,8 +30,12 @@ Source = RunFolder | Logbook | Study | Result
 def people() -> dict[str, Source]:
     """Practice is no result, and nor is anything of a person who withdrew."""
     known = studies()
-    gone = {person for study in known for person in study.withdrawn}
-    seats = (each for each in all_logbooks() if each.split not in PRACTICE_NAMES and each.participant not in gone)
+    gone = {(person, study.split) for study in known for person in study.withdrawn}
+    seats = (
+        each
+        for each in all_logbooks()
+        if each.split not in PRACTICE_NAMES and (each.participant, each.split) not in gone
+    )
     return {**{study.full_name: study for study in known}, **{logbook.name: logbook for logbook in seats}}
 
 

@@ -4,17 +4,13 @@ from urllib.parse import urlencode
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
-from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, RedirectResponse, Response
+from starlette.responses import JSONResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from bridges.errors import Problem
-from vlnmon.human.page import public_page
-from vlnmon.human.recruiting import VISIT, Visit
+from vlnmon.human.outside_ids import VISIT, Visit
 from vlnmon.sharing import rule, visits
 from vlnmon.sharing.links import id_of, visitor_with
-
-COOKIE_SEC = 365 * 86_400
-_IN_NO_FRAME = {"x-frame-options": "SAMEORIGIN"}
 
 
 class Guard:
@@ -30,7 +26,7 @@ class Guard:
             return await self._app(scope, receive, send)
         request = HTTPConnection(scope)
         path = scope["path"].removeprefix(self._base)
-        if kind == "http" and not path.startswith("/api") and (door := _at_a_studys_door(request, path, self._base)):
+        if kind == "http" and not path.startswith("/api") and (door := visits.at_the_door(request, path, self._base)):
             return await door(scope, receive, send)
         link_id, refusal = _admit(request, path)
         if refusal and kind == "websocket":
@@ -52,7 +48,7 @@ class Guard:
         async def in_no_other_sites_frame(message: Message) -> None:
             if message["type"] == "http.response.start":
                 message.setdefault("headers", [])
-                MutableHeaders(scope=message).update(_IN_NO_FRAME)
+                MutableHeaders(scope=message).update(rule.IN_NO_FRAME)
             await send(message)
 
         MutableHeaders(scope=scope)[rule.ID_HEADER] = link_id
@@ -95,31 +91,6 @@ def _seat_as(request: HTTPConnection, participant: str) -> None:
     request.scope["query_string"] += b"&" + urlencode({"participant": participant}).encode()
 
 
-def _at_a_studys_door(request: HTTPConnection, path: str, base: str) -> Response | None:
-    """A study's link moves into a cookie, and leads to a page that is the same for everybody."""
-    try:
-        cookie = visits.cookie_on_arrival(request)
-    except Problem as problem:
-        return PlainTextResponse(str(problem), 400)
-    if cookie:
-        return _with_cookie(
-            RedirectResponse(base + visits.JOIN, 303), request, visits.cookie_name(request), cookie, base
-        )
-    if path != visits.JOIN:
-        return None
-    if "token" in request.query_params or not visits.visit_of(request):
-        return PlainTextResponse(
-            "Please open the study's whole link, and allow its cookie. Or the study has ended.", 403
-        )
-    return HTMLResponse(public_page(f"{base}/api/human"), headers=_IN_NO_FRAME | {"cache-control": "no-store"})
-
-
-def _with_cookie(reply: Response, request: HTTPConnection, name: str, value: str, base: str) -> Response:
-    secure = request.scope["scheme"] == "https"
-    reply.set_cookie(name, value, COOKIE_SEC, path=base or "/", secure=secure, httponly=True, samesite="lax")
-    return reply
-
-
 def _move_token_to_cookie(request: HTTPConnection, link_id: str, base: str) -> Response:
     """Out of the address bar, where it would be copied along with any link to a log."""
     rest = urlencode([pair for pair in request.query_params.multi_items() if pair[0] != "token"])
@@ -127,4 +98,4 @@ def _move_token_to_cookie(request: HTTPConnection, link_id: str, base: str) -> R
     token = request.query_params["token"]
     if id_of(token) != link_id:  # an owner who tries a link is not let in by it, and keeps their own cookie
         return reply
-    return _with_cookie(reply, request, rule.cookie_name(request), token, base)
+    return rule.with_cookie(reply, request, rule.cookie_name(request), token, base)

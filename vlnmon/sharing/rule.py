@@ -6,6 +6,7 @@ from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from starlette.requests import HTTPConnection
+from starlette.responses import Response
 
 from vlnmon.accounts import is_own_account
 from vlnmon.settings import settings
@@ -20,6 +21,8 @@ PAGES = {
 """The first is where the link leads."""
 ID_HEADER = "x-vlnmon-visitor"
 """How the guard tells the pages who is there."""
+COOKIE_SEC = 365 * 86_400
+IN_NO_FRAME = {"x-frame-options": "SAMEORIGIN"}
 _PROXY_HEADERS = ("forwarded", "via", "x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-real-ip")
 
 
@@ -80,3 +83,9 @@ def refusal(visitor: Visitor, method: str, path: str, seats: list[str]) -> str |
     own_seat = path.startswith("/api/human/") and set(seats) <= {visitor.name}
     page_part = reads and not path.startswith(("/api", "/media", "/_stcore/metrics"))
     return None if own_seat or page_part else f"This link is for the seat of {visitor.name} only."
+
+
+def with_cookie(reply: Response, request: HTTPConnection, name: str, value: str, base: str) -> Response:
+    secure = request.scope["scheme"] == "https"
+    reply.set_cookie(name, value, COOKIE_SEC, path=base or "/", secure=secure, httponly=True, samesite="lax")
+    return reply

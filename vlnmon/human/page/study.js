@@ -9,7 +9,7 @@ function make(tag, text, more = {}) {
 
 class StudyPage {
   constructor(parent, address) {
-    Object.assign(this, { address, asked: 0, listeners: new AbortController() });
+    Object.assign(this, { address: { ...address }, asked: 0, listeners: new AbortController() });
     this.standing = make("span");
     this.progress = make("progress");
     this.leave = make("button", "Withdraw", { onclick: () => this.askToWithdraw() });
@@ -62,6 +62,8 @@ class StudyPage {
     if (study.stage === "unreachable") return;
     const isNews = JSON.stringify(study) !== JSON.stringify(this.study) || this.main.querySelector("article :disabled");
     this.study = study;
+    // The browser may later join as somebody else, and this page must not then act for them.
+    if (study.participant) this.address.query = `?${new URLSearchParams({ participant: study.participant })}`;
     this.header.hidden = !study.total;
     this.standing.textContent = study.practising ? "Practice: this route does not count" : `${study.done} of ${study.total} routes done`;
     Object.assign(this.progress, { value: study.done ?? 0, max: study.total || 1 });

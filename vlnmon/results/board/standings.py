@@ -7,9 +7,9 @@ from vlnmon.model import Result
 from vlnmon.model.caveats import Caveat, caveats, of_repeats
 from vlnmon.model.matching import repeats
 from vlnmon.results.captions import distinct_names, of_languages
-from vlnmon.results.paper.cells import Spread
+from vlnmon.results.clustered import study_interval
+from vlnmon.results.means import Spread
 from vlnmon.results.statistics import wilson
-from vlnmon.results.study.intervals import study_interval
 
 
 @dataclass(frozen=True)

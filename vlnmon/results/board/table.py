@@ -7,9 +7,8 @@ from vlnmon.formats.tables import in_table, on_the_scale
 from vlnmon.model import Result, duration, ends_to_four_places, four_places, plain
 from vlnmon.model.identity import WHO
 from vlnmon.results.board.standings import Standing, told_apart
-from vlnmon.results.captions import asides
+from vlnmon.results.captions import asides, briefing_of
 from vlnmon.results.measures import columns_of, measure_columns
-from vlnmon.results.paper.cells import briefing_of
 from vlnmon.runs.standard import kept_protocol
 
 

@@ -8,10 +8,17 @@ from pathlib import Path
 from bridges.errors import Conflict, Problem
 from vlnmon.formats.bundle import CONTENTS, OUTPUTS, Contents, write_contents
 from vlnmon.harnesses.registry import HARNESSES
-from vlnmon.human.recruiting import for_a_bundle
 from vlnmon.model import Origin, Played, Result
 from vlnmon.model.text import texts_in
-from vlnmon.results.bundle.files import all_played, altered_files, files_of, home_of, participant_of, study_in
+from vlnmon.results.bundle.files import (
+    all_played,
+    altered_files,
+    files_of,
+    for_a_bundle,
+    home_of,
+    participant_of,
+    study_in,
+)
 from vlnmon.results.bundle.pages import pages_of
 from vlnmon.results.bundle.redaction import Redaction
 from vlnmon.results.captions import full_name, in_real_scenes

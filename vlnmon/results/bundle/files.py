@@ -11,8 +11,7 @@ from vlnmon.formats import dumps, loads
 from vlnmon.formats.secrets import line_with_a_secret
 from vlnmon.formats.summaries import persons_summary
 from vlnmon.human.logbook import Logbook
-from vlnmon.human.recruiting import for_a_bundle
-from vlnmon.human.study import Study, studies, study_path
+from vlnmon.human.study import Member, Study, studies, study_path
 from vlnmon.model import FORMAT, IMPORTED, Played, Result
 from vlnmon.model.experiment import PREFIX
 from vlnmon.results.bundle.redaction import Redaction
@@ -144,3 +143,22 @@ def _of_people(played: list[Played], redaction: Redaction) -> Iterator[File]:
         yield home.summary, dumps(summary, 1).encode()
         logs = ((each.index, Trace.of(each).log) for each in own if each.begun)
         yield from ((home.log(index), _redacted(log, redaction)) for index, log in logs if log.exists())
+
+
+def for_a_bundle(study: Study, anonymous: bool) -> Study:
+    """Of those who withdrew only their number is left, and nobody can join it.
+
+    The times of consent go too, since a recruiting service has them beside its own ids.
+    """
+    kept = {name: own for name, own in study.assigned.items() if name not in study.withdrawn}
+    gone = [f"withdrawn-{number}" for number in range(1, len(study.withdrawn) + 1)]
+    members = {
+        name: study.member(name).model_copy(update={"practised": study.practised(name), "agreed_at": None})
+        for name in kept
+    }
+    people = {
+        "assigned": kept | {name: [] for name in gone},
+        "members": members | dict.fromkeys(gone, Member(left="withdrew")),
+    }
+    consent = "The consent form is left out." if anonymous and study.consent else study.consent
+    return study.model_copy(update=people | {"completion": None, "closed": True, "consent": consent})

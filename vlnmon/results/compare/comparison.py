@@ -7,17 +7,17 @@ from itertools import combinations
 
 from bridges.errors import Problem
 from bridges.tasks.r2r_ce import SPL, SUCCESS
-from bridges.tasks.task import PERCENT, Measure
+from bridges.tasks.task import Measure
 from bridges.tools.conditions import BARE
 from vlnmon.model import COST, Record, Result, exact_mean
 from vlnmon.model.caveats import mixed_versions, told
 from vlnmon.results.captions import full_name
+from vlnmon.results.clustered import difference
 from vlnmon.results.compare.memories import Tested, by_memory
 from vlnmon.results.compare.pairing import paired_up
+from vlnmon.results.means import by_episode
 from vlnmon.results.measures import measure_named
-from vlnmon.results.paper.cells import by_episode
 from vlnmon.results.statistics import bootstrap_interval, holm, mcnemar, mean_interval, sign_flip
-from vlnmon.results.study.intervals import difference
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,11 @@ class Difference:
     a: float | None
     b: float | None
     gaps: list[float]
-    interval: list[float] | None
+    test: Tested
+
+    @property
+    def interval(self) -> list[float] | None:
+        return self.test.interval
 
     @property
     def mean(self) -> float | None:
@@ -85,23 +89,13 @@ def compare(a: Result, b: Result, metric: str | None = None) -> Comparison:
     beside = (each.name for each in a.measures if each.listed and (each.name == SPL.name or each in a.labs_measures))
     leading = next((each.name for each in a.origin.task.ranked if each.name.startswith(SUCCESS.name)), SUCCESS.name)
     measures = dict.fromkeys(measure_named(name, [a, b]) for name in (metric or leading, SUCCESS.name, *beside))
-    differences = [_difference(a, b, each, repeated) for each in measures]
+    remembers, of_a_study = a.origin.method.memory or b.origin.method.memory, "study" in (a.origin.kind, b.origin.kind)
+    tester = _by_person_and_episode if of_a_study else _by_memory if remembers else _by_episode
+    differences = [_difference(a, b, each, tester) for each in measures]
     tested = differences[0]
     if not tested.gaps:
         lack = f"No episode has a value of {tested.measure.heading} in both {a.name} and {b.name}."
         raise Problem(" ".join([lack, *(each for each in told([a, b]) if tested.measure.name in each)]))
-    is_exact = tested.measure.binary and not repeated
-    test = MCNEMAR if is_exact else SIGN_FLIP
-    p_value: float | None = mcnemar(tested.gaps.count(1), tested.gaps.count(-1)) if is_exact else sign_flip(tested.gaps)
-    remembers = a.origin.method.memory or b.origin.method.memory
-    of_a_study = "study" in (a.origin.kind, b.origin.kind)
-    if remembers or of_a_study:
-        tests = [
-            _by_person_and_episode(a, b, each.measure) if of_a_study else by_memory(a, b, partial(_value, each.measure))
-            for each in differences
-        ]
-        differences = [replace(each, interval=own.interval) for each, own in zip(differences, tests, strict=True)]
-        test, p_value = tests[0].name, tests[0].p_value
     valued = len(tested.gaps)
     twice = sum(a.by_index[index].folder == b.by_index[index].folder for index in passes)
     of_both = {
@@ -110,7 +104,7 @@ def compare(a: Result, b: Result, metric: str | None = None) -> Comparison:
         _OF_A_STUDY: of_a_study,
         "Episodes that share a memory are not independent, so the unit is a memory.": remembers,
         "With one memory on a side, or no spread among them, there is no p. Play repeats.": remembers
-        and p_value is None,
+        and tested.test.p_value is None,
         **dict.fromkeys([*_of_one_side(a, b, len(passes)), *_of_one_side(b, a, len(passes))], True),
         "The cost is that of the attempts that count, without outages.": tested.measure is COST,
         f"In {twice} of the pairs, both sides are the same walk.": twice,
@@ -125,18 +119,33 @@ def compare(a: Result, b: Result, metric: str | None = None) -> Comparison:
         only_a=[index for index, (ours, theirs) in passes.items() if ours > theirs],
         only_b=[index for index, (ours, theirs) in passes.items() if ours < theirs],
         differences=differences,
-        test=test,
-        p_value=p_value,
+        test=tested.test.name,
+        p_value=tested.test.p_value,
         settings_that_differ=a.identity.differences(b.identity) | _of_protocols_bodies(a, b),
         notes=[note for note, holds in of_both.items() if holds],
     )
 
 
-def _by_person_and_episode(a: Result, b: Result, measure: Measure) -> Tested:
-    is_a_rate = measure.unit == PERCENT or measure.binary
-    if (found := difference(a, b, partial(_value, measure), is_a_rate)) is None:
+def _by_episode(a: Result, b: Result, measure: Measure, gaps: list[float]) -> Tested:
+    """The bootstrap is for gaps from -1 to 1, so a measure that is no rate has Student's interval."""
+    repeated = max(len(a.repeats), len(b.repeats)) > 1
+    is_drawn = measure.binary or (repeated and measure.is_a_rate and all(abs(gap) <= 1 for gap in gaps))
+    interval = (bootstrap_interval if is_drawn else mean_interval)(gaps)
+    if measure.binary and not repeated:
+        return Tested(MCNEMAR, mcnemar(gaps.count(1), gaps.count(-1)), interval)
+    return Tested(SIGN_FLIP, sign_flip(gaps), interval)
+
+
+def _by_memory(a: Result, b: Result, measure: Measure, gaps: list[float]) -> Tested:
+    return by_memory(a, b, partial(_value, measure))
+
+
+def _by_person_and_episode(a: Result, b: Result, measure: Measure, gaps: list[float]) -> Tested:
+    if (found := difference(a, b, partial(_value, measure), measure.is_a_rate)) is None:
         return Tested(BY_PERSON)
-    return Tested(BY_PERSON, found.p_value, [max(-1, min(1, end)) if is_a_rate else end for end in found.interval])
+    return Tested(
+        BY_PERSON, found.p_value, [max(-1, min(1, end)) if measure.is_a_rate else end for end in found.interval]
+    )
 
 
 def _of_protocols_bodies(a: Result, b: Result) -> dict[str, list[object]]:
@@ -155,15 +164,13 @@ def _value(measure: Measure, record: Record) -> float | None:
     return (None if record.cost.at_least else record.cost.usd) if measure is COST else record.metrics[measure.name]
 
 
-def _difference(a: Result, b: Result, measure: Measure, repeated: bool) -> Difference:
-    """The bootstrap is for gaps from -1 to 1, so a measure that is no rate has Student's interval."""
+def _difference(a: Result, b: Result, measure: Measure, tester: Callable[..., Tested]) -> Difference:
     if measure in a.labs_measures and all(each.metrics[measure.name] in (0, 1, None) for each in a.scored + b.scored):
         measure = replace(measure, binary=True)
     pairs = _pairs(a, b, partial(_value, measure)).values()
     gaps = [ours - theirs for ours, theirs in pairs]
-    is_drawn = measure.binary or (repeated and measure.unit == PERCENT and all(abs(gap) <= 1 for gap in gaps))
     means = [exact_mean(pair[side] for pair in pairs) for side in (0, 1)]
-    return Difference(measure, means[0], means[1], gaps, (bootstrap_interval if is_drawn else mean_interval)(gaps))
+    return Difference(measure, means[0], means[1], gaps, tester(a, b, measure, gaps) if gaps else Tested(""))
 
 
 def compare_all(results: list[Result], metric: str | None = None) -> list[Comparison]:

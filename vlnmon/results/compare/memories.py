@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from vlnmon.model import Record, Result
-from vlnmon.results.paper.cells import by_episode
+from vlnmon.results.means import by_episode
 from vlnmon.results.statistics import mean_interval, sign_flip, welch
 
 Value = Callable[[Record], float | None]

@@ -50,12 +50,15 @@ def chosen(results: list[Result], only: str | None) -> list[Played]:
 
 
 def write_dataset(
-    played: list[Played], to: Path, form: str, width: int | None, advance: Callable[[], object]
+    results: list[Result], played: list[Played], to: Path, form: str, width: int | None, advance: Callable[[], object]
 ) -> tuple[int, dict[str, list[Played]]]:
     """Returns how many walks it has, and those that are left out, by why."""
     if form not in LAYOUTS:
         raise Problem(f"Unknown format {form!r}: choose from {', '.join(LAYOUTS)}.")
     left_out: dict[str, list[Played]] = defaultdict(list)
+    for each in (each for result in results if result.recruitment for each in result.recruitment.excluded):
+        if each.score and not any((own.folder, own.index) == (each.folder, each.index) for own in played):
+            left_out["A rule of its study excludes its participant."].append(each)
     made: dict[Path, Played] = {}
     with writing_to(to), _taken(to, {"format": form, "rgb_resolution": width}):
         with contextlib.closing(LAYOUTS[form](width)) as layout:

@@ -37,10 +37,17 @@
       for each in layer { place(curve(stroke: edge(each), ..through(each.points))) }
       for each in layer { place(curve(stroke: pen(each), ..through(each.points))) }
     }
-    // A frame's letter stands to the left of its place, as the camera looked.
+    // A frame's letter stands to the left of its place, as the camera looked, unless something else is there.
+    let taken = (it.starts + it.goals + it.ends.map(each => each.at)).map(at)
     for each in it.marks {
       let (x, y) = at(each.at)
-      let aside = (x - 11pt * calc.cos(each.heading), y + 11pt * calc.sin(each.heading))
+      let around = (11pt, 21pt).map(far => (0, 4, 1, 7, 3, 5, 2, 6).map(n => {
+        let turn = each.heading + n * calc.pi / 4
+        (x - far * calc.cos(turn), y + far * calc.sin(turn))
+      })).join()
+      let is_free((a, b)) = taken.all(((c, d)) => calc.norm((a - c).pt(), (b - d).pt()) > 10)
+      let aside = (around.filter(is_free) + around).first()
+      taken.push(aside)
       place(line(start: (x, y), end: aside, stroke: 0.6pt))
       put(aside, badge(each.text))
     }
@@ -79,7 +86,7 @@
 
 #let sheet() = page(width: 210mm, height: if data.paged { 297mm } else { auto }, margin: 12mm, {
   block(below: 6pt, text(13pt, strong(data.title)))
-  block[The line is the walk, and the yellow band the reference path. The frame is the view at (!).]
+  block[The line is the walk. #if data.cards.any(it => it.panel.reference != ()) [The yellow band is the reference path.] The frame is the view at (!).]
   for note in data.notes { block(text(luma(90), note)) }
   v(6pt)
   grid(columns: (1fr, 1fr), gutter: 12pt, ..data.cards.map(card))

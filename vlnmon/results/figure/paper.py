@@ -13,9 +13,9 @@ from vlnmon.formats import Json
 from vlnmon.model import Result, counted
 from vlnmon.model.caveats import told
 from vlnmon.results.failures.causes import failure_of
-from vlnmon.results.figure.plan import GOAL, PENS, REFERENCE, Overview, Pen, Shown, flat, scale_bar
+from vlnmon.results.figure.plan import GOAL, PENS, REFERENCE, DrawnWalk, Overview, Pen, scale_bar
 from vlnmon.results.figure.scenery import Scenery
-from vlnmon.results.player.floor_map import Point
+from vlnmon.results.player.floor_map import Point, flat
 from vlnmon.results.typesetting import typeset
 
 TEMPLATE = Path(__file__).with_name("figure.typ")
@@ -28,7 +28,7 @@ class Pictures(dict[str, bytes]):
         self[name := f"{len(self)}.jpg"] = jpeg
         return name
 
-    def top_view(self, scenery: Scenery, shown: Shown, level: float, bounds: Bounds) -> Json | None:
+    def top_view(self, scenery: Scenery, shown: DrawnWalk, level: float, bounds: Bounds) -> Json | None:
         if (picture := scenery.top_view(shown.played, level, bounds)) is None:
             return None
         picture.save(file := io.BytesIO(), "JPEG", quality=92, subsampling=0)
@@ -40,7 +40,7 @@ def figure(view: Overview, scenery: Scenery, suffix: str) -> bytes:
     first, pictures = view.first, Pictures()
     bounds = view.bounds(*((1.2, 2) if len(view.levels) == 1 else (0.7, 2)))
     grounds = [pictures.top_view(scenery, first, level, bounds) for level in view.levels]
-    frames = scenery.frames(first.played, first.walk, _evenly_along(first))
+    frames = scenery.frames(view, first, _evenly_along(first))
     marks = {step: "abcdefgh"[place] for place, step in enumerate(sorted(frames))}
     route = first.walk.route
     keys = {"Reference path": vars(REFERENCE)} if route.reference_path else {}
@@ -50,7 +50,7 @@ def figure(view: Overview, scenery: Scenery, suffix: str) -> bytes:
         "lines": [*((each.caption, vars(each.pen)) for each in view.walks), *keys.items()],
         "goal": goal if view.goals else None,
         "frames": [{"mark": mark, "step": step, "file": pictures.add(frames[step])} for step, mark in marks.items()],
-        "instruction": view.instruction,
+        "instruction": _asked(view),
         "scripted": any(each.played.origin.scripted for each in view.walks),
     }
     return typeset(TEMPLATE, data, pictures, suffix)
@@ -59,7 +59,7 @@ def figure(view: Overview, scenery: Scenery, suffix: str) -> bytes:
 def failed_views(result: Result) -> list[Overview]:
     if not (failed := [each for each in result.played if each.badge == "fail"]):
         raise Problem(f"{result.name} has no failed episode.")
-    return [Overview([Shown.of(each.source, each, PENS[0])]) for each in failed]
+    return [Overview([DrawnWalk.of(each.source, each, PENS[0])]) for each in failed]
 
 
 def sheet(result: Result, views: list[Overview], scenery: Scenery, suffix: str) -> bytes:
@@ -84,13 +84,18 @@ def sheet(result: Result, views: list[Overview], scenery: Scenery, suffix: str) 
     return typeset(TEMPLATE, data, pictures, suffix)
 
 
-def _telling_step(shown: Shown) -> int:
+def _asked(view: Overview) -> str:
+    right = view.first.walk.route.answer
+    return view.instruction + (f"\nThe right answer is {right}." if right else "")
+
+
+def _telling_step(shown: DrawnWalk) -> int:
     return len(shown.path) - 1 if shown.walk.left_at is None else shown.walk.left_at
 
 
 def _card(view: Overview, level: float, ground: Json | None, scenery: Scenery, pictures: Pictures) -> Json:
     shown, step = view.first, _telling_step(view.first)
-    seen_at, frame = max(scenery.frames(shown.played, shown.walk, [step]).items(), default=(step, None))
+    seen_at, frame = max(scenery.frames(view, shown, [step]).items(), default=(step, None))
     if shown.walk.left_at is not None:
         what = f"Left the route at step {step} (!)."
     else:
@@ -98,16 +103,17 @@ def _card(view: Overview, level: float, ground: Json | None, scenery: Scenery, p
     what += f" The frame is of step {seen_at}." * (seen_at != step) + " The path is approximate." * bool(
         shown.walk.cautions
     )
+    what += f" It answered {shown.answer}." if shown.answer else ""
     return {
         "title": f"{shown.name}, episode {shown.played.index}: {failure_of(shown.played)}",
         "what": what,
         "panel": _panel(view, level, ground, view.bounds(_CARD_SHAPE, _CARD_SHAPE), {step: "!"}),
         "frame": frame and pictures.add(frame),
-        "instruction": view.instruction,
+        "instruction": _asked(view),
     }
 
 
-def _evenly_along(shown: Shown) -> list[int]:
+def _evenly_along(shown: DrawnWalk) -> list[int]:
     """By the way that was walked. At each place it is the last step, which looks where the walk went on."""
     walked = list(accumulate((math.dist(*pair) for pair in pairwise(shown.path)), initial=0.0))
     goals = (walked[-1] * place / (STRIP - 1) for place in range(1, STRIP))

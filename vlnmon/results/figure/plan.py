@@ -13,7 +13,7 @@ from vlnmon.model import Played, Result, plain
 from vlnmon.model.events import Opening
 from vlnmon.results.captions import distinct_names
 from vlnmon.results.episodes.moves import cut_poses
-from vlnmon.results.player.floor_map import NO_MAP, Point, WalkMap, ring
+from vlnmon.results.player.floor_map import NO_MAP, Point, WalkMap, flat, ring
 from vlnmon.results.player.overlays import same_episode
 from vlnmon.store import Trace
 
@@ -45,7 +45,7 @@ GOAL = Pen("#007A59", 0.8, (2, 2))
 
 
 @dataclass(frozen=True)
-class Shown:
+class DrawnWalk:
     """One result's walk."""
 
     name: str
@@ -54,7 +54,7 @@ class Shown:
     pen: Pen
 
     @classmethod
-    def of(cls, name: str, played: Played, pen: Pen, beside: Played | None = None) -> "Shown":
+    def of(cls, name: str, played: Played, pen: Pen, beside: Played | None = None) -> "DrawnWalk":
         if cut := cut_poses(played):
             raise Problem(f"{cut}, so the path is not whole.")
         if (walk := WalkMap.of(played, beside=beside)) is None:
@@ -64,7 +64,13 @@ class Shown:
     @property
     def caption(self) -> str:
         outcome = {"pass": "success", "fail": "failure"}.get(self.played.badge, self.played.badge)
+        outcome += f", answered {self.answer or 'nothing'}" if self.walk.route.answer else ""
         return f"{self.name} ({outcome}{', approximate path' if self.walk.cautions else ''})"
+
+    @property
+    def answer(self) -> str | None:
+        answers = self.played.origin.task.answers
+        return next((letter for letter, action in answers.items() if action == self.walk.poses[-1].action), None)
 
     @property
     def path(self) -> Points:
@@ -73,7 +79,7 @@ class Shown:
 
 @dataclass(frozen=True)
 class Overview:
-    walks: list[Shown]
+    walks: list[DrawnWalk]
 
     @classmethod
     def of(cls, results: list[Result], index: int) -> "Overview":
@@ -88,10 +94,10 @@ class Overview:
             played.append(theirs)
         names = [each.row.label or name for each, name in zip(results, distinct_names(results), strict=True)]
         with_a_floor = next((each for each in played if not each.origin.by_people), None)
-        return cls([Shown.of(*each, beside=with_a_floor) for each in zip(names, played, PENS, strict=False)])
+        return cls([DrawnWalk.of(*each, beside=with_a_floor) for each in zip(names, played, PENS, strict=False)])
 
     @property
-    def first(self) -> Shown:
+    def first(self) -> DrawnWalk:
         return self.walks[0]
 
     @property
@@ -146,10 +152,6 @@ class Overview:
     def title_of(self, level: float) -> str:
         place, count = self.levels.index(level), len(self.levels)
         return "" if count == 1 else ("Lower floor", "Upper floor")[place] if count == 2 else f"Floor {place + 1}"
-
-
-def flat(points: Points) -> list[Point]:
-    return [(point[0], point[2]) for point in points]
 
 
 def scale_bar(bounds: Bounds) -> int:

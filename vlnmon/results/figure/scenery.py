@@ -19,6 +19,7 @@ from vlnmon.hosts import env_host
 from vlnmon.model import Played, Result
 from vlnmon.results.episodes.moves import executed, free_turns
 from vlnmon.results.episodes.replay import split_of
+from vlnmon.results.figure.plan import DrawnWalk, Overview
 from vlnmon.results.player.floor_map import WalkMap
 from vlnmon.results.player.walk import frames_seen
 from vlnmon.runs.checks import require_ready
@@ -41,12 +42,13 @@ class Scenery:
         picture = _image(self._host.place(played.index, surveying(played.origin.body)).host.top_view(level, bounds))
         return Image.blend(picture, Image.new("RGB", picture.size, "white"), 0.25)
 
-    def frames(self, played: Played, walk: WalkMap, steps: Collection[int]) -> dict[int, bytes]:
+    def frames(self, view: Overview, shown: DrawnWalk, steps: Collection[int]) -> dict[int, bytes]:
         """As JPEGs, by the step at which each was seen. For a stored one, that may be earlier than was asked."""
+        played, walk = shown.played, shown.walk
         if not self._host or walk.cautions:
             return _stored(played, steps)
-        origin = played.origin
-        placed = self._host.place(played.index, Terms(FRAME_PX, len(walk.poses), origin.body))
+        index = view.first.played.index  # predictions may be of another split, and have another index there
+        placed = self._host.place(index, Terms(FRAME_PX, len(walk.poses), played.origin.body))
         found = {}
         for step in _replayed(played, walk, placed):
             if step in steps:

@@ -1,7 +1,6 @@
 """An episode as a video: a frame for each step, beside the map, with the instruction and the agent's thought."""
 
 import io
-import math
 import tempfile
 import unicodedata
 from functools import cache, lru_cache
@@ -10,13 +9,12 @@ from pathlib import Path
 import imageio_ffmpeg
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
-from bridges.body import yaw
 from bridges.errors import Problem
 from vlnmon.model import plain
 from vlnmon.model.events import Call, ModelAnswer, Speech, Thinking
-from vlnmon.results.figure.plan import GOAL, REFERENCE, Overview, Pen, Shown, flat, scale_bar
+from vlnmon.results.figure.plan import GOAL, REFERENCE, DrawnWalk, Overview, Pen, scale_bar
 from vlnmon.results.figure.scenery import FRAME_PX, Scenery
-from vlnmon.results.player.floor_map import Point, ring
+from vlnmon.results.player.floor_map import Point, arrow, flat, ring
 from vlnmon.settings import FONTS
 from vlnmon.store import Trace
 
@@ -33,7 +31,7 @@ def video(view: Overview, scenery: Scenery) -> bytes:
     """The first walk stands left of the map, and a second one right of it. The end is held for a second."""
     if len(view.walks) > MOST_SIDES:
         raise Problem(f"A video sets at most {MOST_SIDES} results side by side.")
-    frames = [scenery.frames(each.played, each.walk, range(len(each.path))) for each in view.walks]
+    frames = [scenery.frames(view, each, range(len(each.path))) for each in view.walks]
     if not all(frames):
         raise Problem(f"There are no stored frames to film, and none can be rendered. {scenery.why_not or ''}".strip())
     thoughts, plan = list(map(thoughts_of, view.walks)), _Map(view, scenery)
@@ -65,7 +63,7 @@ def video(view: Overview, scenery: Scenery) -> bytes:
         return file.read_bytes()
 
 
-def thoughts_of(shown: Shown) -> list[str]:
+def thoughts_of(shown: DrawnWalk) -> list[str]:
     """For each step, the last that the agent had thought or said when it asked for that step."""
     last, by_call = "", {}
     for event in Trace.of(shown.played).events():
@@ -93,11 +91,7 @@ class _Map:
             for part in view.on(level, shown.path[: step + 1]):
                 self._line(pen, part, shown.pen)
             if view.level_of((pose := shown.walk.poses[: step + 1][-1]).position) == level:
-                [(x, y)], heading = self._pixels(flat([pose.position])), yaw(pose.rotation)
-                turns = ((heading + turn, far) for turn, far in ((0, 30), (2.4, 22), (0, 0), (-2.4, 22)))
-                pen.polygon(
-                    [(x - far * math.sin(a), y - far * math.cos(a)) for a, far in turns], shown.pen.colour, "white", 3
-                )
+                pen.polygon(self._pixels(arrow(pose, 40 / self._metre)), shown.pen.colour, "white", 3)
         return picture.reduce(_FINE)
 
     def _floor(self, level: float, scenery: Scenery) -> Image.Image:

@@ -1,48 +1,19 @@
 """Results as the cells of a paper's table: repeats together, with the settings that vary set apart from the rest."""
 
-import math
-from collections import defaultdict
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from statistics import fmean
 
 from bridges.tasks.task import Measure
 from vlnmon.formats.loose import fields
-from vlnmon.model import COST, Record, Result, RowName, Spend, exact_mean, format_episodes, plain
+from vlnmon.model import Result, RowName, Spend, format_episodes, plain
 from vlnmon.model.caveats import Caveat, of_a_cell
 from vlnmon.model.identity import FILE
-from vlnmon.model.matching import files_that_vary, grouped, scored_alike, split_labels
-from vlnmon.results.study.intervals import study_interval
+from vlnmon.model.matching import files_that_vary, grouped, split_labels
+from vlnmon.results.captions import briefing_of
+from vlnmon.results.clustered import study_interval
+from vlnmon.results.means import Spread
 
 TASK, LABEL, GROUP = "task", "label", "group"
-
-
-@dataclass(frozen=True)
-class Spread:
-    mean: float | None = None
-    sd: float | None = None
-
-    @classmethod
-    def of(cls, runs: list[Result], metric: str) -> "Spread":
-        """Repeats that scored other episodes have no s.d., and each episode then counts once in their mean."""
-        if runs and (paper := runs[0]).reported and paper.reported_sds:
-            return cls(paper.reported[metric], paper.reported_sds[metric])
-        alike = scored_alike(runs)
-        if metric != COST.name and not alike:
-            return cls(exact_mean(by_episode(runs, lambda record: record.metrics[metric]).values()))
-        values = [value for run in runs if (value := _value(run, metric)) is not None]
-        return cls(fmean(values) if values else None, _sd(values) if values[1:] and alike else None)
-
-
-def by_episode(runs: Iterable[Result], measure: Callable[[Record], float | None]) -> dict[int, float]:
-    """Each one's mean over the repeats, or over the people who walked it."""
-    values = defaultdict(list)
-    for run in runs:
-        for index, played in run.placed:
-            if played.score and (value := measure(played.score)) is not None:
-                values[index].append(value)
-    return {index: fmean(own) for index, own in values.items()}
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,7 +90,7 @@ class Row:
 
     def interval(self, measure: Measure) -> list[float] | None:
         """Of a study, which has no repeats to give an s.d."""
-        return study_interval(self.runs[0], measure) if self.is_a_study else None
+        return study_interval(self.runs[0], measure) if self.is_a_study and measure.better else None
 
     @property
     def is_a_study(self) -> bool:
@@ -161,33 +132,18 @@ class Cells:
 
 
 def setting_of(row: Row, name: str) -> object:
-    own = {"name": row.name, TASK: row.runs[0].origin.task.title, LABEL: row.named.label, GROUP: row.named.group}
+    own = {
+        "name": row.name,
+        TASK: row.runs[0].origin.task.title,
+        LABEL: row.named.label or row.name,
+        GROUP: row.named.group,
+    }
     return own.get(name) or row.settings.get(name)
 
 
 def as_text(setting: object) -> str:
     """Rows are told apart by what a reader sees."""
     return f"{setting:.12g}" if isinstance(setting, float) else plain(setting) or "–"
-
-
-def briefing_of(result: Result) -> str | None:
-    """The built-in one is not the published one, so a row says which it had."""
-    origin = result.origin
-    mark = str(result.identity.terms.get("briefing") or "")[:6]
-    if not origin.by_a_harness:
-        return None
-    if origin.ours:
-        return f"own {mark}" if origin.settings.briefing else "built-in"
-    return f"{origin.program} {mark}".strip()
-
-
-def _sd(values: list[float]) -> float:
-    """In floats: `statistics.stdev` works in fractions, which takes longer than reading a run."""
-    return math.dist(values, [fmean(values)] * len(values)) / math.sqrt(len(values) - 1)
-
-
-def _value(run: Result, metric: str) -> float | None:
-    return run.cost_of_an_episode if metric == COST.name else run.totals.exact_means[metric]
 
 
 def _name(group: list[Result]) -> str:

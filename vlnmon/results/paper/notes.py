@@ -30,7 +30,7 @@ def notes_of(cells: Cells, measures: list[Measure]) -> list[str]:
     said = {
         f"Mean ± s.d. over {repeats} repeats.": any(row.n > 1 and scored_alike(row.runs) for row in rows),
         "In brackets, a study's 95% interval, over people and episodes.": any(
-            row.is_a_study and row.scored for row in rows
+            row.interval(each) for row in rows for each in measures if each.is_a_rate
         ),
         f"{'; '.join(filter(None, how))}.": any(how),
         f"All rows{' but the reported ones' if cited else ''}: {fixed}.": measured and fixed,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from bridges.errors import Problem
 from bridges.tasks import known_measures
-from bridges.tasks.task import PERCENT, Measure
+from bridges.tasks.task import Measure
 from vlnmon.formats import Json
 from vlnmon.formats.tables import Cited, Table, TableFigure, in_table, written
 from vlnmon.model import Result
@@ -172,7 +172,7 @@ def _entry(row: Row | None, measure: Measure, best: set[Row]) -> TableFigure:
     applies[REPLACED] = row.replaced
     marks = "".join(mark for mark, holds in applies.items() if holds)
     sd = "" if spread.sd is None else in_table(measure, spread.sd)
-    interval = row.interval(measure) if measure.unit == PERCENT else None
+    interval = row.interval(measure) if measure.is_a_rate else None
     return TableFigure(
         in_table(measure, spread.mean), sd, marks, row in best, in_table(measure, interval) if interval else ""
     )

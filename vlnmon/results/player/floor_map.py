@@ -84,7 +84,9 @@ class WalkMap:
             found = None if played.origin.keeps_poses else reckoned(played)
             if found is None:
                 return None
-            return cls(found.walk.poses, Route.of(found.walk.episode), radius, None, others or {}, found.cautions)
+            return cls(
+                found.walk.poses, Route.of(found.walk.episode), radius, None, others or {}, found.cautions, failed
+            )
         for trace in traces:
             if route := trace.route():
                 return cls(poses, route, radius, trace.folder.side.floor(route.scene_id), others or {}, failed=failed)
@@ -95,9 +97,9 @@ class WalkMap:
         """The floor that the agent is on at that step, by default its last."""
         pose = self.poses[-1 if step is None else min(step, len(self.poses) - 1)]
         left, _, right, _ = self.bounds
-        marker = Shape("Agent", [_arrow(pose, (right - left) / 24)], PATH, 1.5, fill=1)
+        marker = Shape("Agent", [arrow(pose, (right - left) / 24)], PATH, 1.5, fill=1)
         if (height := _level_of(pose)) not in self._floors:
-            bumps = _flat([each.position for each in self.poses if each.collided and _is_at(height, each.position)])
+            bumps = flat([each.position for each in self.poses if each.collided and _is_at(height, each.position)])
             over = Shape("Collision", [bumps], COLLISION, 6, dots=True)
             self._floors[height] = FloorMap(
                 height, self._under(height), marker, over, self.bounds, bool(self.cautions), self.radius
@@ -114,7 +116,7 @@ class WalkMap:
         walked = [pose.position for walk in (self.poses, *self.others.values()) for pose in walk]
         nearest = sorted(self.route.goals, key=lambda goal: math.dist(goal, self.poses[-1].position))[:1]
         around = [point for goal in nearest for point in ring(goal, max(self.radius, 1))]
-        return _square(_flat(walked + self.route.reference_path) + around)
+        return _square(flat(walked + self.route.reference_path) + around)
 
     def _under(self, height: float) -> list[Shape]:
         route = self.route
@@ -127,11 +129,11 @@ class WalkMap:
             Shape("Floor", self.outline(height), FLOOR, 0.8, fill=0.22),
             Shape("Goal, other floor", [ring(goal, 0.2) for goal in goals_elsewhere], GOAL, 1.2, dashed=True),
             Shape(
-                "View points", [_flat([each for each in route.view_points if _is_at(height, each)])], GOAL, 2, dots=True
+                "View points", [flat([each for each in route.view_points if _is_at(height, each)])], GOAL, 2, dots=True
             )
             if route.view_points
             else Shape(f"Goal, {self.radius:g} m", [ring(goal, self.radius) for goal in goals], GOAL, 1.2),
-            Shape("Goal", [_flat(goals)], GOAL, 11, dots=True),
+            Shape("Goal", [flat(goals)], GOAL, 11, dots=True),
             *_line("Reference", route.reference_path, height, GOAL),
         ]
         for place, (name, theirs) in enumerate(self.others.items()):
@@ -155,7 +157,7 @@ def _is_at(height: float, point: list[float]) -> bool:
     return abs(point[1] - height) <= LEVEL_M
 
 
-def _flat(points: list[list[float]]) -> list[Point]:
+def flat(points: list[list[float]]) -> list[Point]:
     return [(round(point[0], 2), round(point[2], 2)) for point in points]
 
 
@@ -165,7 +167,7 @@ def _line(name: str, points: list[list[float]], height: float, colour: str) -> l
     last = None
     for pair in zip(points, points[1:], strict=False):
         here = all(_is_at(height, point) for point in pair)
-        start, end = _flat(list(pair))
+        start, end = flat(list(pair))
         if here != last:
             parts[here].append([start])
         if end != start:
@@ -179,14 +181,14 @@ def _line(name: str, points: list[list[float]], height: float, colour: str) -> l
 
 def ring(centre: list[float], radius: float) -> list[Point]:
     angles = (n * math.tau / 48 for n in range(49))
-    return _flat([[centre[0] + radius * math.cos(a), 0, centre[2] + radius * math.sin(a)] for a in angles])
+    return flat([[centre[0] + radius * math.cos(a), 0, centre[2] + radius * math.sin(a)] for a in angles])
 
 
-def _arrow(pose: Pose, size: float) -> list[Point]:
+def arrow(pose: Pose, size: float) -> list[Point]:
     x, _, z = pose.position
     outline = (0, 1), (2.4, 0.7), (0, 0), (-2.4, 0.7), (0, 1)
     corners = [(yaw(pose.rotation) + turn, size * far) for turn, far in outline]
-    return _flat([[x - far * math.sin(angle), 0, z - far * math.cos(angle)] for angle, far in corners])
+    return flat([[x - far * math.sin(angle), 0, z - far * math.cos(angle)] for angle, far in corners])
 
 
 def _square(points: list[Point]) -> tuple[float, float, float, float]:
@@ -203,7 +205,7 @@ def _outline(floor: Path, _: Stamp | None, heights: tuple[float, ...]) -> list[l
     import shapely
 
     pieces = (_cut(triangle, height) for triangle in read_floor(floor) for height in heights)
-    near = [shapely.MultiPoint(_flat(piece)).convex_hull for piece in pieces if piece]
+    near = [shapely.MultiPoint(flat(piece)).convex_hull for piece in pieces if piece]
     surface = shapely.orient_polygons(shapely.union_all([each for each in near if each.area]).simplify(0.02))
     return [list(ring.coords) for ring in shapely.get_rings(shapely.get_parts(surface))]
 

@@ -9,8 +9,8 @@ from vlnmon.formats.tables import as_latex, as_markdown, in_table
 from vlnmon.human.exclusions import rules_of
 from vlnmon.human.first_attempts import of_study
 from vlnmon.human.study import Study
-from vlnmon.model import Device, Recruitment, Result, counted
-from vlnmon.results.study.intervals import study_interval
+from vlnmon.model import Device, Result, counted
+from vlnmon.results.clustered import study_interval
 
 FORMS = {"markdown": as_markdown, "latex": as_latex}
 _INPUTS = {"keys": "a keyboard", "touch": "a touch screen", "mouse": "a mouse"}
@@ -26,19 +26,16 @@ def methods(study: Study, form: str) -> str:
 
 
 def _people(study: Study, result: Result) -> Iterator[str]:
-    absent = len(study.assigned) - len({each.source for each in result.played if each.score})
-    people = result.recruitment or Recruitment(len(study.assigned), {"finished no walk": absent}, [])
     if study.scripted:
         yield "These walks are scripted: no person took part, and each participant below is a script."
-    how = " through a public link" if study.places else ""
-    consent = ", and each agreed to a consent form before any walk" if study.consent else ""
-    yield f"We recruited {counted(people.agreed, 'participant')}{how}{consent}."
-    if rules := rules_of(study):
+    how = " through a public link" if study.is_public else ""
+    yield f"We recruited {counted(len(study.assigned), 'participant')}{how}."
+    if study.consent:
+        yield "Nobody walked before agreeing to a consent form."
+    if rules_of(study):
         yield "The exclusion rules were fixed before the first walk."
-    if stages := [f"{count} {why}" for why, count in people.left_out.items() if count or why in rules]:
-        yield f"Of the participants, {_listed(stages)}, which leaves {people.kept}."
-    if lapsed := sum(member.left == "lapsed" for member in study.members.values()):
-        yield f"After {study.idle_minutes:g} idle minutes, {lapsed} lost their place to another."
+    if result.recruitment:
+        yield result.recruitment.stages
 
 
 def _episodes(study: Study, result: Result) -> Iterator[str]:
@@ -48,11 +45,12 @@ def _episodes(study: Study, result: Result) -> Iterator[str]:
     protocol = f", under the protocol {study.protocol}" if study.protocol else ""
     where = f"the {origin.task.title} split {study.split}{language}, in the {study.world} world{protocol}"
     yield f"After a practice episode, each was given {counted(each, 'episode')} of {where}."
+    walkers = counted(len({each.source for each in result.played if each.score}), "participant")
     scenes = counted(len({record.scene_id for record in result.scored}), "scene")
     episodes = counted(len({record.index for record in result.scored}), "episode")
-    yield f"Only first attempts count: {counted(len(result.scored), 'walk')} of {episodes} in {scenes}."
+    yield f"Only first attempts count: {counted(len(result.scored), 'walk')} by {walkers}, of {episodes} in {scenes}."
     if result.broken:
-        yield f"Another {result.broken} had been begun and not finished, and have no score."
+        yield f"This leaves out {counted(result.broken, 'unfinished walk')}."
     width, height = body.frame_of(study.terms.resolution)
     yield (
         f"Participants saw RGB frames of {width} by {height} pixels with a {body.hfov}-degree field of view, from a "
@@ -86,10 +84,7 @@ def _score(result: Result) -> Iterator[str]:
         else ""
     )
     yield f"{success.heading} was {in_table(success, result.totals.exact_means[success.name])}%{doubt}."
-    if excluded := [each.score for each in result.recruitment.excluded if each.score] if result.recruitment else []:
-        walks = [*result.scored, *excluded]
-        rate = in_table(success, sum(each.passed for each in walks) / len(walks))
-        yield f"With the excluded participants, it was {rate}% over {len(walks)} walks."
+    yield from filter(None, [result.recruitment and result.recruitment.effect_on(result)])
 
 
 def _listed(parts: list[str]) -> str:

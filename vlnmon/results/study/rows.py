@@ -1,8 +1,11 @@
-"""A study's two tables. They hold first attempts only."""
+"""A study's tables. They hold first attempts only."""
+
+import time
 
 from vlnmon.formats import Json
 from vlnmon.human.exclusions import exclusion
 from vlnmon.human.first_attempts import of_participants
+from vlnmon.human.outside_ids import outside_ids
 from vlnmon.human.study import Study
 from vlnmon.model import Metrics, Record, Result, pooled
 from vlnmon.results.measures import measure_columns, measured
@@ -60,5 +63,24 @@ def person_rows(people: list[Result], rounded: bool = True) -> list[Json]:
         means = each.totals.means if rounded else each.totals.exact_means
         rows.append(
             {**row, **counts, **measure_columns(each, means, row | counts, shown), "excluded": each.excluded_for}
+        )
+    return rows
+
+
+def payment_rows(study: Study) -> list[Json]:
+    """For the owner alone."""
+    ids = outside_ids(study)
+    rows = []
+    for name, episodes in study.assigned.items():
+        member, left = study.member(name), len(study.left(name))
+        agreed = member.agreed_at and time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(member.agreed_at))
+        rows.append(
+            {
+                "outside_id": ids.get(name, "" if study.is_public else name),
+                "participant": name,
+                "status": member.left or ("under way" if left else "completed"),
+                "walks": len(episodes) - left,
+                "agreed_at": agreed,
+            }
         )
     return rows

@@ -4,7 +4,7 @@ import math
 
 from vlnmon.human.design import MAX_PARTICIPANTS
 from vlnmon.model import counted
-from vlnmon.results.study.intervals import Estimate
+from vlnmon.results.clustered import ClusteredMean
 
 RATE = 0.8
 OF_PEOPLE, OF_EPISODES = 0.1, 0.2
@@ -17,7 +17,7 @@ def half_width(people: int, each: int, episodes: int) -> float:
     walks = people * each
     covered = min(episodes, walks)
     shares = OF_PEOPLE / people + OF_EPISODES / covered + (1 - OF_PEOPLE - OF_EPISODES) / walks
-    low, high = Estimate(0, RATE * (1 - RATE) * shares, min(people, covered) - 1).interval
+    low, high = ClusteredMean(0, RATE * (1 - RATE) * shares, min(people, covered) - 1).interval
     return 50 * (high - low) if math.isfinite(high) else math.inf
 
 

@@ -6,7 +6,7 @@ import streamlit as st
 
 from vlnmon.model import Cell, Played, Result
 from vlnmon.results import markup
-from vlnmon.results.paper.cells import Spread
+from vlnmon.results.means import Spread
 from vlnmon.runs.forecast import time_left
 from vlnmon.store import StoredExperiment, existing_runs, stored_run
 from vlnmon.ui.shell.urls import log_of, page_url

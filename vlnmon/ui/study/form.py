@@ -81,7 +81,7 @@ def _create() -> None:
     try:
         if (
             not just_created
-            and (study := create_study(StudyDesign.model_validate(form))).places
+            and (study := create_study(StudyDesign.model_validate(form))).is_public
             and visitor.current().role == "owner"
         ):
             make_link(study)

@@ -6,14 +6,14 @@ import streamlit as st
 
 from bridges.errors import Problem
 from vlnmon.formats import to_csv
-from vlnmon.human.recruiting import close, payment_rows
+from vlnmon.human.recruiting import close
 from vlnmon.human.study import Study
 from vlnmon.model import Result
 from vlnmon.results import markup
 from vlnmon.results.captions import told_of
 from vlnmon.results.lookup import load
 from vlnmon.results.study.methods import FORMS, methods
-from vlnmon.results.study.rows import person_rows, walk_rows, walks_of
+from vlnmon.results.study.rows import payment_rows, person_rows, walk_rows, walks_of
 from vlnmon.settings import settings
 from vlnmon.sharing.visits import new_link
 from vlnmon.ui.shell import network, visitor
@@ -46,11 +46,11 @@ def progress(study: Study) -> None:
     result, walks = load(study), walks_of(study)
     covered = len({index for indices in (*study.places, *study.assigned.values()) for index in indices})
     held = sum(not member.left for member in study.members.values())
-    who = f"{held} of {len(study.places)} places taken" if study.places else f"{len(study.assigned)} participants"
+    who = f"{held} of {len(study.places)} places taken" if study.is_public else f"{len(study.assigned)} participants"
     about = f"{study.split} ({study.world} world) · body {study.body.mark} · seed {study.seed}"
     about += f" · {who} · {covered} episodes assigned{' · closed' if study.closed else ''}"
     st.html(markup.tag("h3", "First attempts") + markup.tag("p", about, "vm-muted"))
-    if study.places:
+    if study.is_public:
         _recruiting(study)
     text.notes(told_of(result))
     if walks:
@@ -83,7 +83,7 @@ def _recruiting(study: Study) -> None:
 
 
 def _people(study: Study, walks: list[Result]) -> None:
-    listed = [] if study.places else study.assigned
+    listed = [] if study.is_public else study.assigned
     links = {person: full_url(page_url("human", participant=person)) for person in listed}
     people = person_rows(walks, rounded=False)
     shown = [row | {"done": row["scored"] / row["assigned"], "seat": links.get(row["participant"])} for row in people]

@@ -1,7 +1,7 @@
 export default function ({ parentElement: parent, data }) {
-  if (parent.study?.closed || parent.study?.address.query !== data.query) {
+  if (parent.study?.closed || parent.query !== data.query) {
     parent.study?.close();
-    parent.study = new StudyPage(parent, data);
+    Object.assign(parent, { study: new StudyPage(parent, data), query: data.query });
   }
   return () => parent.study.close();
 }

@@ -10,7 +10,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import product
 
-from bridges.tasks.task import PERCENT, Measure
+from bridges.tasks.task import Measure
 from vlnmon.model import Played, Record, Result
 from vlnmon.results.statistics import LEVEL, wilson
 
@@ -18,7 +18,7 @@ Value = Callable[[Record], float | None]
 
 
 @dataclass(frozen=True)
-class Trial:
+class Observation:
     value: float
     episode: Hashable
     walkers: tuple[Hashable, ...]
@@ -27,13 +27,13 @@ class Trial:
 
 
 @dataclass(frozen=True)
-class Estimate:
+class ClusteredMean:
     mean: float
     variance: float
     freedom: int
 
     @classmethod
-    def of(cls, trials: Sequence[Trial]) -> "Estimate | None":
+    def of(cls, trials: Sequence[Observation]) -> "ClusteredMean | None":
         """A grouping with one group, such as a single person, tells of no spread and is left out."""
         if len({each.episode for each in trials}) < 2:
             return None
@@ -78,9 +78,9 @@ def _clustered(residuals: list[float], keys: Iterable[Hashable]) -> tuple[float,
     return sum(each * each for each in sums.values()) * len(sums) / max(1, len(sums) - 1), len(sums)
 
 
-def interval_of(trials: Sequence[Trial], is_a_rate: bool) -> list[float] | None:
+def interval_of(trials: Sequence[Observation], is_a_rate: bool) -> list[float] | None:
     """That of a rate is Wilson's, for as many independent trials as would have this variance."""
-    if (found := Estimate.of(trials)) is None:
+    if (found := ClusteredMean.of(trials)) is None:
         return None
     if not is_a_rate:
         return found.interval
@@ -91,26 +91,26 @@ def interval_of(trials: Sequence[Trial], is_a_rate: bool) -> list[float] | None:
 
 def study_interval(study: Result, measure: Measure) -> list[float] | None:
     values = ((each, each.score.metrics[measure.name]) for each in study.played if each.score)
-    trials = [Trial(value, each.index, (each.source,)) for each, value in values if value is not None]
-    return interval_of(trials, measure.unit == PERCENT and all(0 <= each.value <= 1 for each in trials))
+    trials = [Observation(value, each.index, (each.source,)) for each, value in values if value is not None]
+    return interval_of(trials, measure.is_a_rate and all(0 <= each.value <= 1 for each in trials))
 
 
-def difference(a: Result, b: Result, value: Value, is_a_rate: bool) -> Estimate | None:
+def difference(a: Result, b: Result, value: Value, is_a_rate: bool) -> ClusteredMean | None:
     """Each episode that both have counts once, and each of its walks is set against each of the other side's.
 
     A rate gets half a walk's worth of doubt at each end, or two sides that never disagree would have none.
     """
     ours, theirs = (_walks(each, value) for each in (a, b))
     trials = [
-        Trial(own - other, index, (who, whom), 1 / (len(ours[index]) * len(theirs[index])))
+        Observation(own - other, index, (who, whom), 1 / (len(ours[index]) * len(theirs[index])))
         for index in ours.keys() & theirs.keys()
         for (own, who), (other, whom) in product(ours[index], theirs[index])
     ]
     memories = ({each.walkers[side] for each in trials} for side in (0, 1) if (a, b)[side].origin.method.memory)
-    if (found := Estimate.of(trials)) is None or any(len(each) < 2 for each in memories):
+    if (found := ClusteredMean.of(trials)) is None or any(len(each) < 2 for each in memories):
         return None
     episodes = len(ours.keys() & theirs.keys())
-    return Estimate(found.mean, found.variance + is_a_rate / (episodes + 1) ** 2, found.freedom)
+    return ClusteredMean(found.mean, found.variance + is_a_rate / (episodes + 1) ** 2, found.freedom)
 
 
 def _walks(result: Result, value: Value) -> dict[int, list[tuple[float, Hashable]]]:
