@@ -95,7 +95,8 @@ def test_a_language_picks_among_the_episodes(outputs, asked, episodes):
     plan = planned(RunSettings(harness="baseline", split=GUIDE.name, **asked))
     assert (plan.episodes, plan.body, plan.spec.rgb_resolution) == (episodes, RXR, 640)
     with pytest.raises(Problem, match="no episodes in the language"):
-        planned(RunSettings(harness="baseline", split="demo100", **asked))
+        planned(RunSettings(harness="baseline", split="demo100", language="hi"))
+    assert planned(RunSettings(harness="baseline", split="demo100", language="en")).episodes == list(range(10))
 
 
 def test_results_break_down_by_language_and_show_ndtw_first(lab, outputs):

@@ -120,7 +120,9 @@ def test_damaged_notes_spoil_only_the_notes_and_only_what_can_be_exported_is_off
 
     page.goto(f"{url}/?run=comma&episode=1")
     button(page, "Export").click()
-    expect(page.get_by_role("link", name="Video")).to_be_visible()
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Video").click()
+    assert download.value.path().read_bytes()[4:8] == b"ftyp"
 
 
 def test_the_board_sorts_numbers_rounds_once_and_tells_namesakes_apart(site, page):
@@ -130,11 +132,11 @@ def test_the_board_sorts_numbers_rounds_once_and_tells_namesakes_apart(site, pag
         records = [record(index, metrics=metrics, wall_sec=1) for index in range(size)]
         write_run(lab.outputs, "twin", records, source=source)
     names = ["claude-sdk/twin", "codex/twin", "baseline/twin"]
-    assert re.search(r"claude-sdk/twin .* 0\.946 ", lab.vlnmon("board", *names).stdout)
+    assert re.search(r"claude-sdk/twin .* 94\.6 ", lab.vlnmon("board", *names).stdout)
     row = json.loads(lab.vlnmon("board", *names, "--format", "json").stdout)[0]
     assert (row["name"], row["spl"]) == ("twin", 0.9465)
     compared = lab.vlnmon("compare", *names[:2]).stdout
-    assert "0.946 [0.946, 0.946]" in compared and "A is claude-sdk/twin, and B is codex/twin." in compared
+    assert "94.6 [94.6, 94.6]" in compared and "A is claude-sdk/twin, and B is codex/twin." in compared
 
     page.goto(f"{url}/?source=claude-sdk&run=twin")
     expect(page.locator(".vm-totals")).to_contain_text("SPL0.946")
@@ -143,7 +145,7 @@ def test_the_board_sorts_numbers_rounds_once_and_tells_namesakes_apart(site, pag
     table = page.locator("[data-testid=stDataFrame]")
     first_cells = table.locator("tbody tr td:first-child")
     expect(first_cells).to_have_text(names[::-1])
-    expect(table.locator("tbody tr").last).to_contain_text("0.946")
+    expect(table.locator("tbody tr").last).to_contain_text("94.6")
     heading_of_scored = {"x": table.bounding_box()["width"] - 190, "y": 15}
     table.locator(".dvn-scroller").evaluate("(scroller) => (scroller.scrollLeft = scroller.scrollWidth)")
     table.hover(position=heading_of_scored)

@@ -78,7 +78,7 @@ def test_they_show_as_reported_and_are_never_paired(lab, outputs, tmp_path):
 def test_a_papers_sdtw_is_shown_with_no_run_beside_it(lab, outputs, tmp_path):
     imported(tmp_path, "method,citation,split,SR,nDTW,SDTW\nAlpha,Ames 2031,val_unseen,50,60,41.5\n")
     assert "41.5§" in lab.vlnmon("table", "reported/papers").stdout
-    assert "0.415" in lab.vlnmon("board").stdout
+    assert "41.5" in lab.vlnmon("board").stdout
 
 
 def test_an_sd_a_model_and_a_section_are_kept(outputs, tmp_path):

@@ -117,7 +117,7 @@ def test_no_key_or_password_is_stored_or_shown(lab, model):
     lab.vlnmon("resume", "run", "--episodes", "0", "--extra", f"api_base={address}")
 
     paths = dashboard.http.get("/openapi.json").json()["paths"]
-    known = {"run": "run", "index": 0, "name": "latest.png"}
+    known = {"run": "run", "index": 0, "name": "latest.png", "script": "Telugu"}
     routes = [
         path.format(**known, suffix=suffix) for path in paths if "get" in paths[path] for suffix in ("html", "csv")
     ]

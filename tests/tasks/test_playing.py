@@ -53,7 +53,7 @@ def test_one_file_plays_the_four_tasks_and_gives_one_table(lab, outputs):
         for line in board
         if "shortest" in line and "EQA" in line
     ]
-    assert [cells[key] for key in (" Acc ", " SR ", " SR@0.1m ")] == [" 1.000 ", " – ", " – "]
+    assert [cells[key] for key in (" Acc ", " SR ", " SR@0.1m ")] == [" 100.0 ", " – ", " – "]
     both = [cell("demo_objects"), cell("demo_questions")]
     assert lab.vlnmon("verify", *both).stdout.count("replay as recorded") == 2
     lab.vlnmon("dataset", *both, "--to", "walks", "--format", "vln")

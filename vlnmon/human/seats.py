@@ -35,7 +35,10 @@ class Seats:
     ) -> Seat:
         with self._lock:
             seat = self._seats.setdefault(participant, Seat(participant))
+            waits = participant in self._queue
             if self.wait(participant):
+                if not waits:  # one who is only refused will not ask again by themselves
+                    del self._queue[participant]
                 seat.end("error", f"All {settings().seats} seats are taken. Try again when somebody has finished.")
                 return seat
             self._queue.pop(participant, None)

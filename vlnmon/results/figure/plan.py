@@ -102,10 +102,7 @@ class Overview:
 
     @property
     def instruction(self) -> str:
-        played = self.first.played
-        if played.record:
-            return plain(played.record.instruction)
-        return plain(next((each.instruction for each in Trace.of(played).events() if isinstance(each, Opening)), ""))
+        return instruction_of(self.first.played)
 
     @cached_property
     def goals(self) -> Points:
@@ -152,6 +149,12 @@ class Overview:
     def title_of(self, level: float) -> str:
         place, count = self.levels.index(level), len(self.levels)
         return "" if count == 1 else ("Lower floor", "Upper floor")[place] if count == 2 else f"Floor {place + 1}"
+
+
+def instruction_of(played: Played) -> str:
+    if played.record:
+        return plain(played.record.instruction)
+    return plain(next((each.instruction for each in Trace.of(played).events() if isinstance(each, Opening)), ""))
 
 
 def scale_bar(bounds: Bounds) -> int:

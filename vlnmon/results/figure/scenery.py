@@ -46,7 +46,9 @@ class Scenery:
         """As JPEGs, by the step at which each was seen. For a stored one, that may be earlier than was asked."""
         played, walk = shown.played, shown.walk
         if not self._host or walk.cautions:
-            return _stored(played, steps)
+            stored = stored_frames(played)
+            last = (max((at for at in stored if at <= step), default=-1) for step in steps)
+            return {at: stored[at] for at in last if at in stored}
         index = view.first.played.index  # predictions may be of another split, and have another index there
         placed = self._host.place(index, Terms(FRAME_PX, len(walk.poses), played.origin.body))
         found = {}
@@ -89,10 +91,10 @@ def _replayed(played: Played, walk: WalkMap, placed: Placement) -> Iterator[int]
             yield step
 
 
-def _stored(played: Played, steps: Collection[int]) -> dict[int, bytes]:
-    names, trace = frames_seen(played), Trace.of(played)
-    last = {step: name for step in steps for name in names if step_of(name) <= step}
-    return {step_of(name): jpeg for name in sorted(set(last.values())) if (jpeg := trace.small_frame(name))}
+def stored_frames(played: Played) -> dict[int, bytes]:
+    """The last that the agent saw at each step."""
+    trace, names = Trace.of(played), {step_of(name): name for name in frames_seen(played)}
+    return {step: jpeg for step, name in names.items() if (jpeg := trace.small_frame(name))}
 
 
 def _image(pixels: Pixels) -> Image.Image:

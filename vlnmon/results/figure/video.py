@@ -3,6 +3,8 @@
 import io
 import tempfile
 import unicodedata
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -10,11 +12,11 @@ import imageio_ffmpeg
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from bridges.errors import Problem
-from vlnmon.model import plain
+from vlnmon.model import Played, plain
 from vlnmon.model.events import Call, ModelAnswer, Speech, Thinking
-from vlnmon.results.figure.plan import GOAL, REFERENCE, DrawnWalk, Overview, Pen, scale_bar
-from vlnmon.results.figure.scenery import FRAME_PX, Scenery
-from vlnmon.results.player.floor_map import Point, arrow, flat, ring
+from vlnmon.results.figure.plan import GOAL, PENS, REFERENCE, DrawnWalk, Overview, Pen, instruction_of, scale_bar
+from vlnmon.results.figure.scenery import FRAME_PX, Scenery, stored_frames
+from vlnmon.results.player.floor_map import NO_MAP, Point, arrow, flat, ring
 from vlnmon.settings import FONTS
 from vlnmon.store import Trace
 
@@ -27,40 +29,75 @@ _THOUGHT_LINES = 4
 _DARK, _MUTED = "#1b2230", "#c3cbdb"
 
 
+@dataclass(frozen=True)
+class Reel:
+    """One walk's side of the video."""
+
+    name: str
+    caption: str
+    """In place of its name, at its end."""
+    colour: str
+    frames: dict[int, bytes]
+    thoughts: list[str]
+    """For each step."""
+
+
 def video(view: Overview, scenery: Scenery) -> bytes:
-    """The first walk stands left of the map, and a second one right of it. The end is held for a second."""
     if len(view.walks) > MOST_SIDES:
         raise Problem(f"A video sets at most {MOST_SIDES} results side by side.")
-    frames = [scenery.frames(view, each, range(len(each.path))) for each in view.walks]
-    if not all(frames):
-        raise Problem(f"There are no stored frames to film, and none can be rendered. {scenery.why_not or ''}".strip())
-    thoughts, plan = list(map(thoughts_of, view.walks)), _Map(view, scenery)
-    width = FRAME_PX * (1 + len(view.walks))
-    instruction = _text(view.instruction, width, 12, "white")
-    below = _LINE_PX * (1 + _THOUGHT_LINES * any(map(any, thoughts))) + 2 * _MARGIN_PX
+    reels = [
+        Reel(
+            each.name,
+            each.caption,
+            each.pen.colour,
+            scenery.frames(view, each, range(len(each.path))),
+            thoughts_of(each),
+        )
+        for each in view.walks
+    ]
+    return _filmed(view.instruction, reels, _Map(view, scenery).at)
+
+
+def video_without_a_map(played: Played) -> bytes:
+    """Of another program's walk, which has frames and no poses."""
+    frames = stored_frames(played)
+    reel = Reel(
+        played.source, f"{played.source} ({played.badge})", PENS[0].colour, frames, [""] * (max(frames, default=0) + 1)
+    )
+    return _filmed(instruction_of(played), [reel], lambda _: _text(NO_MAP, FRAME_PX, 4, _MUTED))
+
+
+def _filmed(words: str, reels: list[Reel], map_at: Callable[[int], Image.Image]) -> bytes:
+    """The first walk stands left of the map, and a second one right of it. The end is held for a second."""
+    if not all(reel.frames for reel in reels):
+        raise Problem("There are no stored frames to film, and none can be rendered without the scene.")
+    width = FRAME_PX * (1 + len(reels))
+    instruction = _text(words, width, 12, "white")
+    below = _LINE_PX * (1 + _THOUGHT_LINES * any(any(reel.thoughts) for reel in reels)) + 2 * _MARGIN_PX
     size = width, instruction.height + FRAME_PX + below
     with tempfile.TemporaryDirectory() as scratch:
         options = {"fps": STEPS_A_SEC, "macro_block_size": 2, "output_params": ["-preset", "veryfast"]}
         (writer := imageio_ffmpeg.write_frames(str(file := Path(scratch, "walk.mp4")), size, **options)).send(None)
-        for now in range(max(len(each.path) for each in view.walks) + STEPS_A_SEC):
+        for now in range(max(len(reel.thoughts) for reel in reels) + STEPS_A_SEC):
             (picture := Image.new("RGB", size, _DARK)).paste(instruction)
-            picture.paste(plan.at(now), (FRAME_PX, instruction.height))
-            for side, shown in enumerate(view.walks):
-                step, left = min(now, len(shown.path) - 1), 2 * side * FRAME_PX
-                if jpeg := frames[side].get(seen_at := max((at for at in frames[side] if at <= step), default=step)):
-                    picture.paste(
-                        ImageOps.pad(Image.open(io.BytesIO(jpeg)), (FRAME_PX, FRAME_PX)), (left, instruction.height)
-                    )
-                name = shown.caption if step == len(shown.path) - 1 else shown.name
-                name += f" · view of step {seen_at}" * (seen_at != step)
-                said, top = width // len(view.walks), instruction.height + FRAME_PX
-                picture.paste(_text(thoughts[side][step], said, _THOUGHT_LINES, _MUTED), (side * said, top + _LINE_PX))
-                title = _text(f"Step {step} · {name}", said, 1, "white").crop((0, 0, said, _MARGIN_PX + _LINE_PX))
-                picture.paste(title, (side * said, top))
-                picture.paste(shown.pen.colour, (side * said, top, (side + 1) * said, top + 5))
+            picture.paste(map_at(now), (FRAME_PX, instruction.height))
+            for side, reel in enumerate(reels):
+                _show(picture, reel, min(now, len(reel.thoughts) - 1), side, width // len(reels), instruction.height)
             writer.send(picture.tobytes())
         writer.close()
         return file.read_bytes()
+
+
+def _show(picture: Image.Image, reel: Reel, step: int, side: int, width: int, top: int) -> None:
+    seen_at = max((at for at in reel.frames if at <= step), default=step)
+    if jpeg := reel.frames.get(seen_at):
+        picture.paste(ImageOps.pad(Image.open(io.BytesIO(jpeg)), (FRAME_PX, FRAME_PX)), (2 * side * FRAME_PX, top))
+    name = reel.caption if step == len(reel.thoughts) - 1 else reel.name
+    title = f"Step {step} · {name}" + f" · view of step {seen_at}" * (seen_at != step)
+    left, below = side * width, top + FRAME_PX
+    picture.paste(_text(reel.thoughts[step], width, _THOUGHT_LINES, _MUTED), (left, below + _LINE_PX))
+    picture.paste(_text(title, width, 1, "white").crop((0, 0, width, _MARGIN_PX + _LINE_PX)), (left, below))
+    picture.paste(reel.colour, (left, below, left + width, below + 5))
 
 
 def thoughts_of(shown: DrawnWalk) -> list[str]:

@@ -114,9 +114,10 @@ def _export_links(run: StoredRun, index: int) -> str:
 def _figure_links(run: StoredRun, index: int) -> str:
     """They show what is laid over the map too."""
     shown = [run.folder.address, *st.query_params.get_all("over")]
-    links = {f"Figure as {each.upper()}": figure_url(each, shown[: len(PENS)], index) for each in PICTURES}
-    links["Video"] = figure_url(VIDEO, shown[:2], index)
-    links = links if WalkMap.of(run.result.by_index[index]) else {}
-    if "fail" in run.result.badges.values():
+    has_a_map = bool(WalkMap.of(run.result.by_index[index]))
+    links = {f"Figure as {each.upper()}": figure_url(each, shown[: len(PENS)], index) for each in PICTURES if has_a_map}
+    if has_a_map or Trace(run.folder, index).frame_names():
+        links["Video"] = figure_url(VIDEO, shown[:2], index)
+    if has_a_map and "fail" in run.result.badges.values():
         links["Sheet of failures"] = figure_url("pdf", shown[:1])
     return "".join(markup.download(*each) for each in links.items())
