@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import math
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, fields, replace
 from typing import Any, Iterable, List, Literal, Sequence, Tuple
 
 from bridges.actions import DOWN, LEFT, RIGHT, UP
@@ -59,7 +59,7 @@ class Body(Sendable):
     @property
     def mark(self) -> str:
         """Its name, and unless it has the numbers of the built-in one of that name, a hash of them."""
-        hashed = (*astuple(self)[1:-2], *filter(None, [self.start_tilt]))
+        hashed = (*[getattr(self, each.name) for each in fields(self)][1:-2], *filter(None, [self.start_tilt]))
         numbers = repr([float(each) if isinstance(each, int) else each for each in hashed])
         is_built_in = self.name in BODIES and BODIES[self.name] == replace(self, floor=BODIES[self.name].floor)
         return self.name if is_built_in else f"{self.name} {hashlib.sha256(numbers.encode()).hexdigest()[:6]}"

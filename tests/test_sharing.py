@@ -24,6 +24,7 @@ from vlnmon.sharing.links import id_of, revoke
 HERE, THERE = "10.77.0.1", "10.77.0.2"
 PAGES = [path.stem for path in (REPO / "pages").glob("*.py")]
 FILLED = {"run": "secret_run", "index": 0, "name": "obs_0001_step000.png", "action": "archive", "suffix": "html"}
+FILLED |= {"script": "Telugu"}
 CLONE_NEWNET = 0x40000000
 
 

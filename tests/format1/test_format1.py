@@ -7,6 +7,7 @@ the changelog corrects.
 
 import gzip
 import json
+import re
 import tarfile
 from pathlib import Path
 
@@ -23,6 +24,7 @@ from vlnmon.sharing.links import id_of, visitor_with
 
 HERE = Path(__file__).parent
 RECORDED = json.loads(gzip.decompress((HERE / "answers.json.gz").read_bytes()))
+OF_THE_STUDYS_INTERVALS = re.compile(r"(board|csv > 1) > 6 > success_ci|compare > 2 > p_value").search
 
 
 @pytest.fixture
@@ -39,7 +41,9 @@ def test_it_gives_the_released_answers_and_reading_changes_nothing(stored, lab, 
         assert set(columns.split(",")) >= set(released.split(","))
     for row in (row for each in (now, then) for table in each["csv"] for row in table if "notes" in row):
         row["notes"] = json.loads(row["notes"])
-    assert_holds(now, then)
+    assert_holds(now, then, corrected=OF_THE_STUDYS_INTERVALS)
+    (low, high), (released_low, released_high) = (each["board"][6]["success_ci"] for each in (now, then))
+    assert low < released_low and high > released_high and now["compare"][2]["p_value"] is None
     assert visitor_with(id_of(RECORDED["token"])).name == "a reviewer"
     assert contents(stored) == before
 

@@ -150,6 +150,11 @@ class Result:
         return [score for each in self.played if (score := each.score)]
 
     @cached_property
+    def is_of_several_people(self) -> bool:
+        """Its walks are then no independent trials. A study with one walker is that person's result."""
+        return self.origin.by_people and len({each.source for each in self.played if each.score}) > 1
+
+    @cached_property
     def broken(self) -> int:
         return sum(each.broken for each in self.played) if len(self.scored) < len(self.played) else 0
 

@@ -24,7 +24,7 @@ class Standing:
 
     @property
     def success_interval(self) -> list[float] | None:
-        if self.result.origin.kind == "study":
+        if self.result.is_of_several_people:
             return study_interval(self.result, SUCCESS)
         scored = self.result.scored
         return (

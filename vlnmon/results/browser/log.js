@@ -6,7 +6,7 @@ const SETTLED_MS = 3000;
 const NEAR_END_PX = 24;
 // A long log shows its first screens at once, and the rest follows.
 const FIRST_LINES = 60;
-const MORE_LINES = 1500;
+const MORE_LINES = 4000;
 // A browser skips a block that is off screen, and each thing that it may skip costs it time at every frame.
 const ENTRIES_A_BLOCK = 30;
 
@@ -73,9 +73,13 @@ class Log {
 
   async fetchNews(limit) {
     try {
-      const reply = await fetch(`${this.data.feed}&cursor=${this.cursor}&limit=${limit}`, { cache: "no-store" });
+      const asked = this.ahead ?? this.ask(this.cursor, limit);
+      this.ahead = null;
+      const reply = await asked;
       const news = await reply.json();
       if (!reply.ok) return this.say([String(news.detail)]);
+      // The server reads the next part while the browser lays this one out. Nothing competes with the first screen.
+      if (news.more && this.identity !== null) (this.ahead = this.ask(news.cursor, limit)).catch(() => {});
       this.take(news);
       this.link.player?.renew(news.walk);
       this.onNews?.(news);
@@ -83,6 +87,10 @@ class Log {
     } catch {
       this.say(["The dashboard does not answer. Trying again…"]);
     }
+  }
+
+  ask(cursor, limit) {
+    return fetch(`${this.data.feed}&cursor=${cursor}&limit=${limit}`, { cache: "no-store" });
   }
 
   say(notes) {

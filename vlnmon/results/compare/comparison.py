@@ -89,7 +89,8 @@ def compare(a: Result, b: Result, metric: str | None = None) -> Comparison:
     beside = (each.name for each in a.measures if each.listed and (each.name == SPL.name or each in a.labs_measures))
     leading = next((each.name for each in a.origin.task.ranked if each.name.startswith(SUCCESS.name)), SUCCESS.name)
     measures = dict.fromkeys(measure_named(name, [a, b]) for name in (metric or leading, SUCCESS.name, *beside))
-    remembers, of_a_study = a.origin.method.memory or b.origin.method.memory, "study" in (a.origin.kind, b.origin.kind)
+    remembers = a.origin.method.memory or b.origin.method.memory
+    of_a_study = a.is_of_several_people or b.is_of_several_people
     tester = _by_person_and_episode if of_a_study else _by_memory if remembers else _by_episode
     differences = [_difference(a, b, each, tester) for each in measures]
     tested = differences[0]

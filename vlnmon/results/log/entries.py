@@ -1,6 +1,6 @@
 """The one rule that turns a log's events into what a reader sees."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Literal
 
@@ -18,7 +18,7 @@ from vlnmon.store.trace import IMAGE_SUFFIXES
 Style = Literal["instruction", "fold", "prompt", "thinking", "text", "call", "reply", "notice", "error", "table"]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Entry:
     """Every string in it is plain text."""
 
@@ -36,7 +36,12 @@ class Entry:
 
 def entries(events: list[e.Event], task: Task) -> list[Entry]:
     """One for each event, in order, and one more for the reasoning in a model's answer."""
-    return [replace(each, time=_clock(event.t)) for event in events for each in (*_thought(event), _entry(event, task))]
+    found = []
+    for event in events:
+        for each in (*_thought(event), _entry(event, task)):
+            each.time = _clock(event.t)  # a copy with it would take as long as making the entry
+            found.append(each)
+    return found
 
 
 def whole_log(played: Played) -> tuple[list[Entry], list[str]]:

@@ -94,7 +94,7 @@ class Row:
 
     @property
     def is_a_study(self) -> bool:
-        return self.runs[0].origin.kind == "study"
+        return self.runs[0].is_of_several_people
 
 
 @dataclass(frozen=True)

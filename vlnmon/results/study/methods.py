@@ -10,7 +10,7 @@ from vlnmon.human.exclusions import rules_of
 from vlnmon.human.first_attempts import of_study
 from vlnmon.human.study import Study
 from vlnmon.model import Device, Result, counted
-from vlnmon.results.clustered import study_interval
+from vlnmon.results.board.standings import standings
 
 FORMS = {"markdown": as_markdown, "latex": as_latex}
 _INPUTS = {"keys": "a keyboard", "touch": "a touch screen", "mouse": "a mouse"}
@@ -75,14 +75,9 @@ def _devices(result: Result) -> Iterator[str]:
 
 def _score(result: Result) -> Iterator[str]:
     success = result.origin.task.success
-    interval = study_interval(result, success)
-    is_of_several = len({each.source for each in result.played if each.score}) > 1
-    clusters = "participant and by episode" if is_of_several else "episode"
-    doubt = (
-        f" (95% CI {' to '.join(in_table(success, end) for end in interval)}, clustered by {clusters})"
-        if interval
-        else ""
-    )
+    interval = standings([result])[0].success_interval
+    how = "clustered by participant and by episode" if result.is_of_several_people else "Wilson's"
+    doubt = f" (95% CI {' to '.join(in_table(success, end) for end in interval)}, {how})" if interval else ""
     yield f"{success.heading} was {in_table(success, result.totals.exact_means[success.name])}%{doubt}."
     yield from filter(None, [result.recruitment and result.recruitment.effect_on(result)])
 

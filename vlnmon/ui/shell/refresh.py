@@ -7,9 +7,8 @@ import streamlit as st
 from cachetools import TTLCache
 from streamlit_autorefresh import st_autorefresh
 
-from vlnmon.ui.widgets import background
+from vlnmon.ui.widgets import background, components
 
-FIRST_MS = 100
 FAST_MS = 1000
 SLOW_MS = 4000
 LIVE_RERUNS_A_SEC = 3
@@ -33,12 +32,12 @@ def keep_fresh(live: bool = False) -> None:
         if painted():
             st_autorefresh(interval=_interval_ms(live), key=_this_visit())
         else:
-            st_autorefresh(interval=FIRST_MS, limit=2, key=_this_visit())  # one tick
+            components.first_tick(f"first-{_this_visit()}")  # loading the timer's frame would hold up the log
     st.session_state["painted"] = True
 
 
 def _this_visit() -> str:
-    """New after a restart, so an open tab gets a new timer: its old one has counted past the first tick's limit."""
+    """New after a restart, so an open tab gets a new timer."""
     return str(st.session_state.setdefault("visit", uuid.uuid4()))
 
 
