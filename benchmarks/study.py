@@ -14,7 +14,7 @@ from tests.support.lab import Lab, read_lines
 from tests.support.visitor import Visitor, open_study
 
 VISITORS, SEATS, KEYS_A_SEC, KEYS, POLL_SEC = 100, 12, 2, 20, 2
-MORE_SEATS = (24, 36, 48, 64, 80)
+MORE_SEATS = (24, 36, 42, 48, 64, 80)
 
 
 def press(visitor: Visitor, count: int) -> list[float]:

@@ -1,6 +1,7 @@
 """One person's seat: an env host, and the walk under way on it."""
 
 import contextlib
+import os
 import threading
 import time
 from collections.abc import Iterator
@@ -27,6 +28,8 @@ from vlnmon.store.liveness import lock_file
 
 UNWATCHED_SEC = 30
 """How long a take-over outlives its page."""
+_STARTING = threading.Semaphore(max(1, (os.cpu_count() or 1) // 2))
+"""Starting a simulator takes a core for seconds, so half of them are left to those who walk."""
 
 
 class Seat:
@@ -104,7 +107,8 @@ class Seat:
                     self.logbook.mend(split, terms.body)
                     last = self.logbook.last_open()
                 self._host = env_host(split, terms, [last or first_episode])
-                self._host.start()
+                with _STARTING:
+                    self._host.start()
                 self._state = "ready", None
             except Exception as error:
                 self.end("error", str(error))

@@ -6,7 +6,7 @@ const SETTLED_MS = 3000;
 const NEAR_END_PX = 24;
 // A long log shows its first screens at once, and the rest follows.
 const FIRST_LINES = 60;
-const MORE_LINES = 4000;
+const MORE_LINES = 1500;
 // A browser skips a block that is off screen, and each thing that it may skip costs it time at every frame.
 const ENTRIES_A_BLOCK = 30;
 
