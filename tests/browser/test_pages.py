@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from tests.support.browser import LAPTOP
 from tests.support.lab import Lab, until
 from tests.support.model import observe, step
-from tests.support.records import measured_record, meta, record, save_frame, say, write_run, write_split
+from tests.support.records import append, measured_record, meta, record, save_frame, say, write_run, write_split
 from vlnmon.model.progress import Progress
 from vlnmon.store.layout import RunFolder
 from vlnmon.store.liveness import take_lock, write_progress
@@ -96,6 +96,10 @@ def test_damaged_notes_spoil_only_the_notes_and_only_what_can_be_exported_is_off
         lab.outputs, "comma", [record(0), record(1)], logs={i: [meta("Go."), say("Hm.")] for i in (0, 1)}
     )
     save_frame(folder, 1, 1)
+    looking = {"kind": "tool_use", "id": "a", "name": "observe", "input": {}}
+    append(
+        folder / "episode_1.jsonl", looking, {"kind": "tool_result", "tool_use_id": "a", "texts": ["<image elided>"]}
+    )
     page.goto(f"{url}/?run=comma&episode=0")
     button(page, "Note").click()
     button(page, "Save note").click()

@@ -13,6 +13,7 @@ from vlnmon.results.failures.causes import causes
 from vlnmon.results.figure.files import PICTURES, VIDEO
 from vlnmon.results.figure.plan import PENS
 from vlnmon.results.player.floor_map import WalkMap
+from vlnmon.results.player.walk import frames_seen
 from vlnmon.results.progress import heading_html
 from vlnmon.store import StoredRun, Trace
 from vlnmon.ui.monitor import note, player
@@ -116,7 +117,7 @@ def _figure_links(run: StoredRun, index: int) -> str:
     shown = [run.folder.address, *st.query_params.get_all("over")]
     has_a_map = bool(WalkMap.of(run.result.by_index[index]))
     links = {f"Figure as {each.upper()}": figure_url(each, shown[: len(PENS)], index) for each in PICTURES if has_a_map}
-    if has_a_map or Trace(run.folder, index).frame_names():
+    if has_a_map or frames_seen(run.result.by_index[index]):
         links["Video"] = figure_url(VIDEO, shown[:2], index)
     if has_a_map and "fail" in run.result.badges.values():
         links["Sheet of failures"] = figure_url("pdf", shown[:1])
