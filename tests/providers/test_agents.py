@@ -63,7 +63,7 @@ def test_claude_gets_the_users_gateway_switches_no_fallback_and_a_neutral_folder
     environments = []
 
     def look():
-        environments.extend(process.environ() for process in lab.processes("_bundled/claude"))
+        environments.extend(lab.environments("_bundled/claude").values())
         return step(0)
 
     model.script = [look]

@@ -38,7 +38,7 @@ def start_node(lab, logs, name, *options, **variables):
 
 
 def on_node(lab, name, containing=""):
-    return [process for process in lab.processes(containing) if process.environ().get("NODE") == name]
+    return [process for process, own in lab.environments(containing).items() if own.get("NODE") == name]
 
 
 @in_own_network

@@ -144,10 +144,14 @@ class Lab:
 
     def processes(self, containing=""):
         """The live processes that this lab started, however deep, known by the TMPDIR that they inherit."""
-        found = []
+        return list(self.environments(containing))
+
+    def environments(self, containing=""):
+        """Those processes, each with its environment, which cannot be read once it has ended."""
+        found = {}
         for process in psutil.process_iter():
             with contextlib.suppress(psutil.Error, OSError):
-                ours = process.pid != os.getpid() and process.environ().get("TMPDIR") == self.env["TMPDIR"]
+                ours = process.pid != os.getpid() and (own := process.environ()).get("TMPDIR") == self.env["TMPDIR"]
                 if ours and process.status() != psutil.STATUS_ZOMBIE and containing in " ".join(process.cmdline()):
-                    found.append(process)
+                    found[process] = own
         return found
