@@ -21,7 +21,6 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.sync.client import ClientConnection, connect
 
 POLL_SEC = 0.5
-FIRST_TICK_SEC = 0.15
 VISIT_SEC = 90
 """Then the viewer leaves, and another comes."""
 
@@ -38,8 +37,6 @@ def rerun(socket: Any, query: str = "", page: str = "") -> float | None:
         assert not message.delta.new_element.HasField("exception"), message.delta.new_element.exception
         if "autorefresh" in (component := message.delta.new_element.component_instance).component_name:
             wanted = json.loads(component.json_args)["interval"] / 1000
-        elif "first_tick" in message.delta.new_element.bidi_component.component_name:
-            wanted = FIRST_TICK_SEC
     return wanted
 
 

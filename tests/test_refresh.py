@@ -2,7 +2,7 @@
 
 from contextlib import ExitStack
 
-from benchmarks.viewers import FIRST_TICK_SEC, page_socket, rerun
+from benchmarks.viewers import page_socket, rerun
 from tests.support.lab import until
 from tests.support.records import meta, write_run
 from vlnmon.model.progress import Progress
@@ -17,7 +17,7 @@ def test_the_viewers_of_a_live_run_share_its_reruns_until_they_leave(lab):
     with take_lock(live), ExitStack() as stack:
         write_progress(live, Progress(state="running", active=[0]))
         first, *others = (stack.enter_context(page_socket(port)) for _ in range(20))
-        assert [rerun(first, "run=live") for _ in range(2)] == [FIRST_TICK_SEC, 1]
+        assert [rerun(first, "run=live") for _ in range(2)] == [0.1, 1]
         until(lambda: [rerun(page, "run=live") for page in (*others, first)] == [6.666] * 20)
         for page in others:
             page.close()

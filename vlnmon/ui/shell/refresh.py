@@ -7,8 +7,9 @@ import streamlit as st
 from cachetools import TTLCache
 from streamlit_autorefresh import st_autorefresh
 
-from vlnmon.ui.widgets import background, components
+from vlnmon.ui.widgets import background
 
+FIRST_MS = 100
 FAST_MS = 1000
 SLOW_MS = 4000
 LIVE_RERUNS_A_SEC = 3
@@ -32,12 +33,12 @@ def keep_fresh(live: bool = False) -> None:
         if painted():
             st_autorefresh(interval=_interval_ms(live), key=_this_visit())
         else:
-            components.first_tick(f"first-{_this_visit()}")  # loading the timer's frame would hold up the log
+            st_autorefresh(interval=FIRST_MS, limit=2, key=_this_visit())  # one tick
     st.session_state["painted"] = True
 
 
 def _this_visit() -> str:
-    """New after a restart, so an open tab gets a new timer."""
+    """New after a restart, so an open tab gets a new timer: its old one has counted past the first tick's limit."""
     return str(st.session_state.setdefault("visit", uuid.uuid4()))
 
 

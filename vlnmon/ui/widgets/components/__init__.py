@@ -24,7 +24,7 @@ def _component(name: str) -> Callable[..., Any]:
     elif name in ("walk", "study"):
         js, css = page.script() + own, page.style()
     else:
-        js, css = own, _read("unseen.css")
+        js, css = own, _read(f"{name}.css")
     return st.components.v2.component(f"vlnmon_{name}", js=js, css=css)
 
 
@@ -41,10 +41,6 @@ def guard_presses() -> None:
     """No press on this page is lost to the refresh tick, and a double click is one press."""
     with st.container(key="presses"):
         _component("presses")(key="press_guard")
-
-
-def first_tick(key: str) -> None:
-    _component("first_tick")(key=key, on_tick_change=lambda: None)
 
 
 def grid(
