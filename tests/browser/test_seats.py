@@ -1,7 +1,5 @@
 """Whose seat it is: names, Clear's questions, and take-overs."""
 
-import contextlib
-
 import pytest
 from playwright.sync_api import expect
 
@@ -28,17 +26,9 @@ def test_names_are_read_as_meant_and_answers_stay_with_their_seat(lab, page):
     name = page.get_by_role("textbox", name="Participant")
 
     def sit_as(participant, said):
-        """A refused name moves its field, and what is typed at that very moment is not sent. So it is typed again."""
-
-        def is_answered():
-            name.clear()
-            name.fill(participant)
-            name.press("Enter")
-            with contextlib.suppress(AssertionError):
-                expect(page.get_by_text(said)).to_be_visible(timeout=15_000)
-                return True
-
-        until(is_answered, 60)
+        name.fill(participant)
+        name.press("Enter")
+        expect(page.get_by_text(said)).to_be_visible()
 
     page.get_by_text("More", exact=True).click()
     page.get_by_role("button", name="Clear records").click()

@@ -35,9 +35,15 @@ def visitors_desk() -> Desk:
 
 
 def _name_field() -> None:
+    """It is not bound to the address: a refused name moves it, and Streamlit can then drop the binding."""
+    shown = st.query_params.get("participant", "")
+    key = f"participant:{shown}"
+
+    def follow() -> None:
+        st.query_params["participant"] = st.session_state[key]
+
     if visitor.current().controls:
-        help_text = "Each name has a seat and records of its own."
-        st.text_input("Participant", key="participant", bind="query-params", help=help_text)
+        st.text_input("Participant", shown, key=key, on_change=follow, help="Each name has records of its own.")
 
 
 def warn_of_a_slip(desk: Desk) -> None:
