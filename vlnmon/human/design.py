@@ -11,6 +11,7 @@ from pydantic import BaseModel, BeforeValidator, Field
 from bridges.body import STEP_BUDGET
 from bridges.errors import Problem
 from bridges.splits import SUFFIXES, Split
+from bridges.tools.conditions import BARE
 from bridges.worlds.demo import PRACTICE, PRACTICE_NAMES, PRACTICES
 from vlnmon.formats import Json, read_text
 from vlnmon.formats.yaml_files import MAX_BYTES, YamlFile
@@ -120,9 +121,7 @@ def planned_study(design: StudyDesign) -> Study:
 
 def create_study(design: StudyDesign) -> Study:
     study = planned_study(design)
-    require_ready(
-        find_split(design.split), {index for own in (*study.places, *study.assigned.values()) for index in own}
-    )
+    require_ready(find_split(design.split), {index for own in study.shares for index in own})
     with one_change_at_a_time():
         if study_path(study.name).exists():
             raise Problem(f"A study named {study.name!r} exists: choose another name.")
@@ -166,6 +165,6 @@ def _ruler(design: StudyDesign, split: Split) -> Json:
     fixed, body = protocols.fixed_by(name), protocols.body_of(name)
     if design.body not in (None, body.name):
         raise Problem(f"The protocol {name} fixes the body. Leave it out, or name no protocol.")
-    protocols.require_kept(RunSettings(protocol=name, condition="bare"), None, split.task)
+    protocols.require_kept(RunSettings(protocol=name, condition=BARE.name), None, split.task)
     limits = {key: fixed[key] for key in ("rgb_resolution", "step_budget")}
     return where | limits | {"protocol": name, "body": body, "measures": protocol_named(name).measures}

@@ -33,7 +33,7 @@ def of_person(logbook: Logbook) -> Result:
 
 def of_participants(study: Study) -> dict[str, list[Played]]:
     """Each one's assigned episodes, in their order. Those that a lapsed one did not finish went with their place."""
-    logbooks = {person: Logbook(study.split, person) for person in study.assigned if person not in study.withdrawn}
+    logbooks = {person: Logbook(study.split, person) for person in study.kept}
     firsts = {person: logbook.first() for person, logbook in logbooks.items()}
     walked = [first[index] for person, first in firsts.items() for index in study.assigned[person] if index in first]
     task = next((logbooks[person].last_summary.task for person in firsts if firsts[person]), R2R_CE)

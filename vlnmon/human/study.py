@@ -93,6 +93,16 @@ class Study(BaseModel):
     def withdrawn(self) -> list[str]:
         return [name for name, member in self.members.items() if member.left == "withdrew"]
 
+    @property
+    def kept(self) -> dict[str, list[int]]:
+        """What is assigned to those who have not withdrawn."""
+        return {name: own for name, own in self.assigned.items() if self.member(name).left != "withdrew"}
+
+    @property
+    def shares(self) -> list[list[int]]:
+        """The episodes of each place and of each participant."""
+        return [*self.places, *self.assigned.values()]
+
     def member(self, participant: str) -> Member:
         return self.members.get(participant, Member())
 

@@ -6,15 +6,14 @@ alone gives. Student's t has one degree of freedom fewer than the grouping with 
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import product
 
 from bridges.tasks.task import Measure
 from vlnmon.model import Played, Record, Result
+from vlnmon.results.means import Value
 from vlnmon.results.statistics import LEVEL, wilson
-
-Value = Callable[[Record], float | None]
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,8 @@ from statistics import fmean
 
 from vlnmon.model import COST, Record, Result, exact_mean, scored_alike
 
+Value = Callable[[Record], float | None]
+
 
 @dataclass(frozen=True)
 class Spread:
@@ -26,7 +28,7 @@ class Spread:
         return cls(fmean(values) if values else None, _sd(values) if values[1:] and alike else None)
 
 
-def by_episode(runs: Iterable[Result], measure: Callable[[Record], float | None]) -> dict[int, float]:
+def by_episode(runs: Iterable[Result], measure: Value) -> dict[int, float]:
     """Each one's mean over the repeats, or over the people who walked it."""
     values = defaultdict(list)
     for run in runs:

@@ -150,7 +150,7 @@ def for_a_bundle(study: Study, anonymous: bool) -> Study:
 
     The times of consent go too, since a recruiting service has them beside its own ids.
     """
-    kept = {name: own for name, own in study.assigned.items() if name not in study.withdrawn}
+    kept = study.kept
     gone = [f"withdrawn-{number}" for number in range(1, len(study.withdrawn) + 1)]
     members = {
         name: study.member(name).model_copy(update={"practised": study.practised(name), "agreed_at": None})

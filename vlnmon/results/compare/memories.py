@@ -1,15 +1,12 @@
 """A comparison in which episodes share a memory. Its unit is the memory, and not the episode."""
 
 from collections import defaultdict
-from collections.abc import Callable
 from dataclasses import dataclass
 from statistics import fmean
 
-from vlnmon.model import Record, Result
-from vlnmon.results.means import by_episode
+from vlnmon.model import Result
+from vlnmon.results.means import Value, by_episode
 from vlnmon.results.statistics import mean_interval, sign_flip, welch
-
-Value = Callable[[Record], float | None]
 
 
 @dataclass(frozen=True)

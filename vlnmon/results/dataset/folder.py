@@ -56,8 +56,9 @@ def write_dataset(
     if form not in LAYOUTS:
         raise Problem(f"Unknown format {form!r}: choose from {', '.join(LAYOUTS)}.")
     left_out: dict[str, list[Played]] = defaultdict(list)
+    chosen = {(each.folder, each.index) for each in played}
     for each in (each for result in results if result.recruitment for each in result.recruitment.excluded):
-        if each.score and not any((own.folder, own.index) == (each.folder, each.index) for own in played):
+        if each.score and (each.folder, each.index) not in chosen:
             left_out["A rule of its study excludes its participant."].append(each)
     made: dict[Path, Played] = {}
     with writing_to(to), _taken(to, {"format": form, "rgb_resolution": width}):

@@ -40,7 +40,7 @@ def _people(study: Study, result: Result) -> Iterator[str]:
 
 def _episodes(study: Study, result: Result) -> Iterator[str]:
     origin, body = result.origin, study.body
-    each = max(map(len, (*study.places, *study.assigned.values())))
+    each = max(map(len, study.shares))
     language = f", in the language {study.language}" if study.language else ""
     protocol = f", under the protocol {study.protocol}" if study.protocol else ""
     where = f"the {origin.task.title} split {study.split}{language}, in the {study.world} world{protocol}"

@@ -44,7 +44,7 @@ def make_link(study: Study) -> None:
 
 def progress(study: Study) -> None:
     result, walks = load(study), walks_of(study)
-    covered = len({index for indices in (*study.places, *study.assigned.values()) for index in indices})
+    covered = len({index for indices in study.shares for index in indices})
     held = sum(not member.left for member in study.members.values())
     who = f"{held} of {len(study.places)} places taken" if study.is_public else f"{len(study.assigned)} participants"
     about = f"{study.split} ({study.world} world) · body {study.body.mark} · seed {study.seed}"
